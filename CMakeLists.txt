@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(sixty VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS ON) # For __int128 in the standard library's traits.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict) # GCC 12 raises it falsely inside std::string.
+endif()
+
+add_compile_definitions(SIXTY_VERSION="${PROJECT_VERSION}")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
+include(toolchain)
+include(dependencies)
+include(duckdb)
+include(libraries)
+
+add_subdirectory(messages)
+add_subdirectory(actors)
+add_subdirectory(runtime)
+add_subdirectory(tests)
+sixty_check_includes()
+
+add_executable(lineitem EXCLUDE_FROM_ALL scripts/benchmarks/lineitem.cpp)
+target_link_libraries(lineitem PRIVATE messages_values)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "actors/catalog/catalog_store.hpp"
+#include "actors/catalog/interface.hpp"
+#include "actors/common/actor.hpp"
+
+namespace sixty {
+
+/// Takes commits in turn. The store is touched only on this actor's own thread, since commits wait for the
+/// disk.
+class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
+ public:
+  catalog_actor(actor_context context, catalog_store& store, cluster_shape shape)
+      : actor_of(std::move(context)), store_(store), shape_(shape) {}
+
+  void on(commit_changes&& request, receipt mail);
+  void on(const collect_garbage& request, receipt mail);
+  void on(reserve_jobs request);
+
+ private:
+  catalog_store& store_;
+  cluster_shape shape_;
+  thread_pool writer_{1};
+};
+
+}  // namespace sixty

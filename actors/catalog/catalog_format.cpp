@@ -1,0 +1,216 @@
+#include "actors/catalog/catalog_format.hpp"
+
+#include <algorithm>
+
+#include "actors/common/secrets.hpp"
+#include "messages/base/error.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::int64_t application_id = 0x36307479;
+
+constexpr const char* tables = R"(
+CREATE TABLE warehouse (
+  id TEXT NOT NULL, distributions INTEGER NOT NULL,
+  default_distribution TEXT NOT NULL, default_storage TEXT NOT NULL, default_collation TEXT NOT NULL,
+  last_commit INTEGER NOT NULL, last_object_id INTEGER NOT NULL, first_unreserved_job INTEGER NOT NULL);
+CREATE TABLE logins (name TEXT PRIMARY KEY, password_hash TEXT NOT NULL);
+CREATE TABLE databases (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE schemas (id INTEGER PRIMARY KEY, database_id INTEGER NOT NULL REFERENCES databases, name TEXT NOT NULL);
+CREATE TABLE tables (
+  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL,
+  distribution TEXT NOT NULL, storage TEXT NOT NULL, last_column_id INTEGER NOT NULL, created TEXT NOT NULL);
+CREATE TABLE columns (
+  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, id INTEGER NOT NULL, name TEXT NOT NULL,
+  type TEXT NOT NULL, precision INTEGER NOT NULL, scale INTEGER NOT NULL, length INTEGER NOT NULL,
+  collation TEXT NOT NULL, nullable INTEGER NOT NULL, PRIMARY KEY (table_id, id));
+CREATE TABLE key_columns (
+  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, purpose TEXT NOT NULL, position INTEGER NOT NULL,
+  column_id INTEGER NOT NULL, descending INTEGER NOT NULL, PRIMARY KEY (table_id, purpose, position));
+-- A dropped table's segments stay, marked as removed, until no snapshot needs them.
+CREATE TABLE segments (
+  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, distribution INTEGER NOT NULL, name TEXT NOT NULL UNIQUE,
+  bytes INTEGER NOT NULL, checksum INTEGER NOT NULL, row_count INTEGER NOT NULL,
+  added_by INTEGER NOT NULL, removed_by INTEGER);
+CREATE INDEX segments_by_table ON segments (table_id);
+CREATE TABLE segment_columns (
+  segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE, column_id INTEGER NOT NULL,
+  nulls INTEGER NOT NULL, bytes INTEGER NOT NULL, least BLOB, greatest BLOB, sketch BLOB NOT NULL,
+  PRIMARY KEY (segment_id, column_id)) WITHOUT ROWID;
+)";
+
+template <class T>
+T known(std::optional<T> found, std::string_view name) {
+  if (!found) fail(errc::bad_data_folder, "The catalog is damaged: it holds the unknown name '{}'.", name);
+  return *found;
+}
+
+template <class Enum>
+Enum named(const std::vector<std::string>& names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  return known(found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin())),
+               name);
+}
+
+template <class Enum>
+const std::string& name_in(const std::vector<std::string>& names, Enum kind) {
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+column_definition read_column(sqlite::row& row) {
+  column_definition column{row.integer<std::int32_t>(), row.text()};
+  const std::string type = row.text();
+  column.type = {known(find_type(type), type), row.integer<std::uint8_t>(), row.integer<std::uint8_t>(),
+                 row.integer<std::int32_t>()};
+  column.collation_name = row.text();
+  if (column.type.is_text())
+    column.type.rules = known(find_collation(column.collation_name), column.collation_name);
+  column.nullable = row.integer<bool>();
+  return column;
+}
+
+table_ptr read_table(sqlite::database& file, table_definition table) {
+  file.run(
+      "SELECT id, name, type, precision, scale, length, collation, nullable FROM columns WHERE table_id = ? "
+      "ORDER BY id",
+      {table.id}, [&](sqlite::row row) { table.columns.push_back(read_column(row)); });
+  file.run("SELECT column_id, descending, purpose FROM key_columns WHERE table_id = ? ORDER BY position",
+           {table.id}, [&](sqlite::row row) {
+             const index_key key{row.integer<std::int32_t>(), row.integer<bool>()};
+             if (row.text() == "hash") {
+               table.hash_columns.push_back(key.column_id);
+             } else {
+               table.order.push_back(key);
+             }
+           });
+  auto version = std::make_shared<table_version>(std::move(table));
+  file.run(
+      "SELECT id, distribution, name, bytes, checksum, row_count FROM segments WHERE table_id = ? AND "
+      "removed_by IS NULL",
+      {version->definition.id}, [&](sqlite::row row) {
+        const std::int64_t id = row.integer();
+        segment read{{row.integer<std::uint32_t>(), row.text(), row.integer<std::uint64_t>(),
+                      row.integer<std::uint64_t>()},
+                     row.integer<std::uint64_t>()};
+        file.run(
+            "SELECT column_id, nulls, bytes, least, greatest, sketch FROM segment_columns WHERE segment_id = "
+            "?",
+            {id}, [&](sqlite::row column) {
+              read.columns.push_back({column.integer<std::int32_t>(),
+                                      column.integer<std::uint64_t>(),
+                                      column.integer<std::uint64_t>(),
+                                      column.bytes(),
+                                      column.bytes(),
+                                      {column.bytes()}});
+            });
+        version->add(std::make_shared<const segment>(std::move(read)));
+      });
+  return version;
+}
+
+schema_entry read_schema(sqlite::database& file, schema_entry schema) {
+  file.run("SELECT id, name, distribution, storage FROM tables WHERE schema_id = ?", {schema.id},
+           [&](sqlite::row row) {
+             const table_definition table{
+                 .id = row.integer(),
+                 .schema_id = schema.id,
+                 .name = row.text(),
+                 .distribution = named<distribution_kind>(distribution_names, row.text()),
+                 .storage = named<storage_kind>(storage_names, row.text())};
+             schema.tables[name_key(table.name)] = read_table(file, table);
+           });
+  return schema;
+}
+
+}  // namespace
+
+bool has_catalog(sqlite::database& file) {
+  if (file.integer("SELECT count(*) FROM sqlite_schema") == 0) return false;
+  if (file.integer("PRAGMA application_id") != application_id) {
+    fail(errc::bad_data_folder,
+         "The data folder's catalog.db is not one of sixty's. Name another folder with --data.");
+  }
+  if (const auto version = file.integer("PRAGMA user_version"); version != catalog_format_version) {
+    fail(
+        errc::bad_data_folder,
+        "The catalog has format version {}, and this sixty reads version {}. A newer sixty made it: upgrade, "
+        "or name another folder with --data. Nothing was changed.",
+        version, catalog_format_version);
+  }
+  return true;
+}
+
+void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
+                    const std::string& password_hash) {
+  file.run_script(tables);
+  file.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
+                              catalog_format_version)
+                      .c_str());
+  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 2, 1)",
+           {random_token(20), distributions, name_in(distribution_names, defaults.distribution),
+            name_in(storage_names, defaults.storage), defaults.collation_name});
+  file.run("INSERT INTO logins VALUES (?, ?)", {administrator, password_hash});
+  file.run("INSERT INTO databases VALUES (1, ?)", {default_database});
+  file.run("INSERT INTO schemas VALUES (2, 1, ?)", {default_schema});
+}
+
+snapshot read_snapshot(sqlite::database& file) {
+  snapshot read;
+  file.run(
+      "SELECT id, last_commit, distributions, default_distribution, default_storage, default_collation FROM "
+      "warehouse",
+      {}, [&](sqlite::row row) {
+        read = {row.text(),
+                row.integer<std::uint64_t>(),
+                row.integer<std::uint32_t>(),
+                {named<distribution_kind>(distribution_names, row.text()),
+                 named<storage_kind>(storage_names, row.text()), row.text()}};
+      });
+  file.run("SELECT name, password_hash FROM logins", {}, [&](sqlite::row row) {
+    const login_entry login{row.text(), row.text()};
+    read.logins[name_key(login.name)] = login;
+  });
+  file.run("SELECT id, name FROM databases", {}, [&](sqlite::row row) {
+    database_entry database{row.integer(), row.text()};
+    file.run("SELECT id, name FROM schemas WHERE database_id = ?", {database.id},
+             [&](sqlite::row schema_row) {
+               const schema_entry schema{schema_row.integer(), schema_row.text()};
+               database.schemas[name_key(schema.name)] = read_schema(file, schema);
+             });
+    read.databases[name_key(database.name)] = database;
+  });
+  return read;
+}
+
+void insert_table(sqlite::database& file, const table_definition& table) {
+  file.run("INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, strftime('%Y-%m-%d %H:%M:%f'))",
+           {table.id, table.schema_id, table.name, name_in(distribution_names, table.distribution),
+            name_in(storage_names, table.storage), table.columns.back().id});
+  for (const auto& [id, name, type, nullable, collation] : table.columns) {
+    file.run(
+        "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {table.id, id, name, name_of(type.id), type.precision, type.scale, type.length, collation, nullable});
+  }
+  for (std::size_t i = 0; i < table.hash_columns.size(); ++i) {
+    file.run("INSERT INTO key_columns VALUES (?, 'hash', ?, ?, 0)", {table.id, i, table.hash_columns[i]});
+  }
+  for (std::size_t i = 0; i < table.order.size(); ++i) {
+    file.run("INSERT INTO key_columns VALUES (?, 'order', ?, ?, ?)",
+             {table.id, i, table.order[i].column_id, table.order[i].descending});
+  }
+}
+
+void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit) {
+  const std::int64_t id =
+      file.integer("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING id",
+                   {table, added.file.distribution, added.file.name, added.file.bytes, added.file.checksum,
+                    added.rows, commit});
+  for (const auto& column : added.columns) {
+    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?)",
+             {id, column.column_id, column.nulls, column.bytes, column.least, column.greatest,
+              column.sketch.registers});
+  }
+}
+
+}  // namespace sixty

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "actors/catalog/sqlite.hpp"
+#include "messages/snapshot.hpp"
+
+// How the catalog lies in SQLite. Any change here needs a new format version, and a migration from each older
+// one.
+namespace sixty {
+
+inline constexpr std::int64_t catalog_format_version = 1;
+
+/// False for a new file. Throws, leaving the file untouched, if it is not a catalog or has a newer format.
+bool has_catalog(sqlite::database& file);
+void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
+                    const std::string& password_hash);
+snapshot read_snapshot(sqlite::database& file);
+
+void insert_table(sqlite::database& file, const table_definition& table);
+void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit);
+
+}  // namespace sixty

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+
+#include "actors/catalog/sqlite.hpp"
+#include "messages/changes.hpp"
+#include "messages/flow.hpp"
+#include "messages/snapshot.hpp"
+
+namespace sixty {
+
+/// The catalog's file and its latest snapshot, for one thread at a time.
+///
+/// 1. A commit is durable before its snapshot exists, and a failed one changes neither.
+/// 2. Segments are synced before they are committed, so there is nothing to replay.
+/// 3. A segment is listed until no snapshot can read it, and sweeps spare whatever is listed.
+class catalog_store {
+ public:
+  explicit catalog_store(const fs::path& path);
+
+  bool is_new() const { return !latest_; }
+  /// Makes the default database and the administrator's login.
+  void create(std::uint32_t distributions, const table_defaults& defaults, std::string_view password);
+
+  snapshot_ptr latest() const { return latest_; }
+  /// Throws if a change no longer fits, because another commit came first.
+  void commit(const std::vector<change::any>& changes);
+
+  struct job_range {
+    job_id first;
+    job_id end;
+  };
+  /// Job ids that no earlier run can have used.
+  job_range reserve_jobs();
+  /// Forgets the segments that were removed by `commit` or earlier, and gives the files that are still
+  /// listed.
+  std::vector<segment_file> purge(std::uint64_t commit);
+
+ private:
+  object_id next_object_id();
+  void apply(snapshot& next, const change::create_schema& wanted);
+  void apply(snapshot& next, const change::drop_schema& wanted);
+  void apply(snapshot& next, const change::create_table& wanted);
+  void apply(snapshot& next, const change::drop_table& wanted);
+  void apply(snapshot& next, const change::add_segments& wanted);
+  void apply(snapshot& next, const change::set_password& wanted);
+
+  sqlite::database file_;
+  snapshot_ptr latest_;
+};
+
+}  // namespace sixty

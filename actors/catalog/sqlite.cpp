@@ -1,0 +1,94 @@
+#include "actors/catalog/sqlite.hpp"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+
+#include "messages/base/error.hpp"
+
+namespace sixty::sqlite {
+namespace {
+
+int bind(sqlite3_stmt* statement, int index, const parameter& given) {
+  if (const auto* number = std::get_if<std::int64_t>(&given.held))
+    return sqlite3_bind_int64(statement, index, *number);
+  if (const auto* text = std::get_if<std::string_view>(&given.held)) {
+    return sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(),
+                               SQLITE_STATIC, SQLITE_UTF8);
+  }
+  const blob& bytes = *std::get<const blob*>(given.held);
+  return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(), SQLITE_STATIC);
+}
+
+}  // namespace
+
+std::int64_t row::next_integer() { return sqlite3_column_int64(statement_, next_++); }
+
+std::string row::text() {
+  const blob characters = bytes();
+  return {characters.begin(), characters.end()};
+}
+
+blob row::bytes() {
+  const auto* start = static_cast<const std::uint8_t*>(sqlite3_column_blob(statement_, next_));
+  return {start, start + sqlite3_column_bytes(statement_, next_++)};
+}
+
+database::database(fs::path path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+  file(path_, O_RDWR | O_CREAT).size();  // Made here, so that only its owner can read it.
+  sqlite3* opened = nullptr;
+  const int outcome = sqlite3_open_v2(path_.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
+  handle_.reset(opened);
+  if (outcome != SQLITE_OK) raise();
+}
+
+database::~database() {
+  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+}
+
+void database::raise() const {
+  fail(errc::io_failed, "The catalog {} failed: {}.", path_.string(), sqlite3_errmsg(handle_.get()));
+}
+
+void database::run_script(const char* sql) {
+  if (sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) raise();
+}
+
+void database::run(const std::string& sql, std::initializer_list<parameter> parameters,
+                   const std::function<void(row)>& visit) {
+  sqlite3_stmt*& statement = statements_[sql];
+  if (statement == nullptr &&
+      sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+    raise();
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> resetting(statement, sqlite3_reset);
+  int index = 0;
+  for (const auto& given : parameters) {
+    if (bind(statement, ++index, given) != SQLITE_OK) raise();
+  }
+  for (int outcome = 0; (outcome = sqlite3_step(statement)) != SQLITE_DONE;) {
+    if (outcome != SQLITE_ROW) raise();
+    if (visit) visit(row(statement));
+  }
+}
+
+std::int64_t database::integer(const std::string& sql, std::initializer_list<parameter> parameters) {
+  std::int64_t found = 0;
+  run(sql, parameters, [&](row first) { found = first.integer(); });
+  return found;
+}
+
+void database::transaction(const std::function<void()>& work) {
+  if (outcome_unknown_)
+    fail(errc::io_failed, "A write to the catalog failed. Check its disk, and start the warehouse again.");
+  run("BEGIN IMMEDIATE");
+  auto fault = attempt(work);
+  if (!fault && sqlite3_exec(handle_.get(), "COMMIT", nullptr, nullptr, nullptr) != SQLITE_OK) {
+    outcome_unknown_ = sqlite3_errcode(handle_.get()) != SQLITE_FULL;
+    fault = attempt([&] { raise(); });
+  }
+  if (!fault) return;
+  sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr,
+               nullptr);  // The failure may have done so already.
+  throw failure(*fault);
+}
+
+}  // namespace sixty::sqlite

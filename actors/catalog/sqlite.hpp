@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "actors/common/file.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace sixty::sqlite {
+
+using blob = std::vector<std::uint8_t>;
+
+/// A value to bind.
+struct parameter {
+  template <std::integral T>
+  parameter(T number) : held(static_cast<std::int64_t>(number)) {}
+  parameter(std::string_view text) : held(text) {}
+  parameter(const std::string& text) : held(text) {}
+  parameter(const blob& bytes) : held(&bytes) {}
+
+  std::variant<std::int64_t, std::string_view, const blob*> held;
+};
+
+class row {
+ public:
+  explicit row(sqlite3_stmt* statement) : statement_(statement) {}
+
+  // Each reads the next column.
+  template <class T = std::int64_t>
+  T integer() {
+    return static_cast<T>(next_integer());
+  }
+  std::string text();
+  blob bytes();
+
+ private:
+  std::int64_t next_integer();
+
+  sqlite3_stmt* statement_;
+  int next_ = 0;
+};
+
+/// One connection, for one thread at a time. Every failure throws.
+class database {
+ public:
+  explicit database(fs::path path);
+  ~database();
+
+  void run_script(const char* sql);
+  /// Runs one statement, and calls `visit` for each row that it gives.
+  void run(const std::string& sql, std::initializer_list<parameter> parameters = {},
+           const std::function<void(row)>& visit = nullptr);
+  std::int64_t integer(const std::string& sql, std::initializer_list<parameter> parameters = {});
+
+  /// All or nothing, and durable once it returns. If the commit fails in a way that leaves its outcome
+  /// unknown, every later transaction is refused: only reopening the file settles what it holds.
+  void transaction(const std::function<void()>& work);
+
+ private:
+  [[noreturn]] void raise() const;
+
+  fs::path path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::map<std::string, sqlite3_stmt*> statements_;
+  bool outcome_unknown_ = false;
+};
+
+}  // namespace sixty::sqlite

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace sixty {
+
+namespace fs = std::filesystem;
+
+/// An open descriptor. Every failure throws, naming the path and the cause.
+class file {
+ public:
+  /// Takes open(2)'s flags. A file that it creates is its owner's alone.
+  file(fs::path path, int flags);
+  /// Takes over a descriptor.
+  file(int descriptor, fs::path name) : descriptor_(descriptor), path_(std::move(name)) {}
+  file(file&& other) noexcept;
+  ~file();
+
+  int descriptor() const { return descriptor_; }
+  const fs::path& path() const { return path_; }
+  std::uint64_t size() const;
+
+  void write(std::string_view bytes) const;
+  /// Fills `to`, unless the file ends first. Returns the bytes read.
+  std::size_t read_at(std::uint64_t offset, char* to, std::size_t size) const;
+  /// Starts the disk on what was written, so that the sync has little left to wait for.
+  void start_writeback() const;
+  void sync() const;
+
+  /// Throws for errno, as "Cannot <action> <path>: <cause>".
+  [[noreturn]] void fail_to(std::string_view action) const;
+
+ private:
+  int descriptor_;
+  fs::path path_;
+};
+
+/// Makes the names in a folder durable.
+void sync_folder(const fs::path& folder);
+/// Makes a folder that only its owner can enter, with any missing parents, durably.
+void make_private_folder(const fs::path& folder);
+std::string read_file(const fs::path& path);
+/// Durably, and all or nothing.
+void replace_file(const fs::path& path, std::string_view content);
+
+}  // namespace sixty

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "actors/common/file.hpp"
+#include "actors/common/memory_budget.hpp"
+#include "messages/batch.hpp"
+#include "messages/flow.hpp"
+
+namespace sixty {
+
+/// The rows that one move brought to a node: in memory while the budget lasts, then in a file with no name.
+/// Distributions add to it from any thread. The engine reads it once the move has ended.
+class moved_set {
+ public:
+  moved_set(memory_budget& budget, fs::path spill_folder)
+      : budget_(budget), spill_folder_(std::move(spill_folder)) {}
+  ~moved_set();
+
+  /// False if there is no room, and the batch has to be spilled.
+  bool keep(const batch& rows);
+  void spill(const batch& rows);
+
+  std::uint64_t rows() const;
+  std::size_t batch_count() const;
+  /// Whether the batch is in memory, and so lives as long as the set.
+  bool is_kept(std::size_t index) const;
+  batch read(std::size_t index) const;
+
+ private:
+  struct spilled_column {
+    layout held;
+    bool has_nulls;
+    std::size_t size;
+  };
+  struct spilled_batch {
+    std::uint64_t offset;
+    std::size_t size;
+    std::uint32_t rows;
+    std::vector<spilled_column> columns;
+  };
+
+  memory_budget& budget_;
+  fs::path spill_folder_;
+  mutable std::mutex mutex_;
+  std::uint64_t rows_ = 0;
+  std::uint64_t kept_bytes_ = 0;
+  std::vector<batch> kept_;
+  std::vector<spilled_batch> spilled_;
+  /// Apart from `mutex_`, so that no actor's turn waits for the disk.
+  std::mutex spill_mutex_;
+  std::unique_ptr<file> spill_file_;
+};
+
+/// A node's moved rows, by flow.
+class moved_rows {
+ public:
+  moved_rows(std::uint64_t memory, fs::path spill_folder)
+      : budget_(memory), spill_folder_(std::move(spill_folder)) {}
+
+  /// The set lasts while a distribution or a running step holds it.
+  std::shared_ptr<moved_set> open(const flow_id& flow);
+
+ private:
+  memory_budget budget_;
+  fs::path spill_folder_;
+  std::mutex mutex_;
+  std::map<flow_id, std::weak_ptr<moved_set>> sets_;
+};
+
+}  // namespace sixty

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "actors/common/load_tickets.hpp"
+#include "actors/common/memory_budget.hpp"
+#include "actors/common/moved_rows.hpp"
+#include "actors/common/segment_store.hpp"
+#include "actors/common/thread_pool.hpp"
+
+namespace sixty {
+
+/// A topology's limits, the same on every node, and how a node's memory is divided.
+struct node_limits {
+  std::uint64_t memory = 0;
+  std::uint64_t threads = 0;
+  std::uint64_t chunk_size = 0;
+  std::uint64_t mailbox_limit = 0;
+  /// Bytes a second, or 0 for no limit.
+  std::uint64_t write_limit = 0;
+
+  // Mailboxes and chunks get a tenth each by default, when the topology is read.
+  std::uint64_t engine_memory() const { return memory * 2 / 5; }
+  std::uint64_t moved_rows_memory() const { return memory * 3 / 20; }
+  std::uint64_t write_buffer_memory() const { return memory / 5; }
+  std::uint64_t encoding_memory() const { return memory / 20; }
+
+  /// Enough chunks to keep every thread converting while as many again are on their way.
+  std::uint64_t dms_mailbox_limit() const {
+    return std::clamp(memory / 20 / chunk_size, std::uint64_t{2}, 2 * threads) * chunk_size;
+  }
+  /// Several batches fit in a mailbox, so that its depth shows how full it is.
+  std::uint64_t batch_size() const { return mailbox_limit / 8; }
+  /// The engine has no bound for one query, so only so many run at once.
+  std::uint64_t concurrent_queries() const {
+    return std::clamp<std::uint64_t>(engine_memory() / (128 * mebibyte), 4, 32);
+  }
+};
+
+/// Shared by all nodes in a process.
+struct worker_pools {
+  explicit worker_pools(std::size_t threads) : compute(threads) {}
+
+  thread_pool compute;
+  /// For waiting on the disk. Syncs of many files overlap.
+  thread_pool disk{8};
+};
+
+/// What the actors of one node share. It outlives them and their work on the pools.
+struct node {
+  node(node_id id, std::string name, cluster_shape shape, node_limits limits, worker_pools& pools,
+       const fs::path& store_folder, const fs::path& scratch_folder)
+      : id(id),
+        name(std::move(name)),
+        shape(shape),
+        limits(limits),
+        pools(pools),
+        spill_folder(scratch_folder / "spill"),
+        store(store_folder, scratch_folder / "copies"),
+        moved(limits.moved_rows_memory(), spill_folder),
+        encoding(limits.encoding_memory()) {}
+
+  node_id id;
+  std::string name;
+  cluster_shape shape;
+  node_limits limits;
+  worker_pools& pools;
+  fs::path spill_folder;
+  segment_store store;
+  moved_rows moved;
+  /// Lets distributions go on buffering while their last row groups are encoded.
+  memory_budget encoding;
+  load_tickets tickets;
+};
+
+}  // namespace sixty

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sixty {
+
+/// Letters and digits from the system's random source, about 5.8 bits each.
+std::string random_token(std::size_t length);
+/// Takes as long wherever the two differ.
+bool same_secret(std::string_view left, std::string_view right);
+
+/// Argon2id. Both take tens of milliseconds and 64 MiB, so they belong on a pool.
+std::string hash_password(std::string_view password);
+bool password_matches(const std::string& hash, std::string_view password);
+
+}  // namespace sixty

@@ -1,0 +1,87 @@
+#include "actors/common/segment_store.hpp"
+
+#include <fcntl.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "messages/base/error.hpp"
+
+namespace sixty {
+namespace {
+
+std::optional<job_id> job_that_wrote(const std::string& name) {
+  job_id job = 0;
+  const auto at = name.find("-j");
+  if (!name.starts_with('t') || !name.ends_with(".parquet") || at == std::string::npos) return std::nullopt;
+  if (std::from_chars(name.data() + at + 2, name.data() + name.size(), job).ec != std::errc())
+    return std::nullopt;
+  return job;
+}
+
+std::uint64_t checksum_of(const file& source) {
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset(&state);
+  byte_buffer piece(mebibyte / 4);
+  std::uint64_t offset = 0;
+  while (const std::size_t got = source.read_at(offset, piece.data(), mebibyte / 4)) {
+    XXH3_64bits_update(&state, piece.data(), got);
+    offset += got;
+  }
+  return XXH3_64bits_digest(&state);
+}
+
+void check(const fs::path& path, const segment_file& expected) {
+  if (checksum_of(file(path, O_RDONLY)) == expected.checksum) return;
+  fail(errc::damaged_segment,
+       "The segment {} of distribution {} is damaged: its checksum is not the one it was written with. "
+       "Put the file back from a copy, or drop the table and load it again.",
+       expected.name, expected.distribution);
+}
+
+}  // namespace
+
+std::string segment_store::name_for(object_id table, const flow_id& flow, distribution_id distribution,
+                                    std::uint32_t ordinal) {
+  return fmt::format("t{}-j{}-s{}-d{}-{}.parquet", table, flow.job, flow.step, distribution, ordinal);
+}
+
+void segment_store::trust(const fs::path& path) {
+  const std::scoped_lock lock(mutex_);
+  trusted_.insert(path);
+}
+
+bool segment_store::trusts(const fs::path& path) const {
+  const std::scoped_lock lock(mutex_);
+  return trusted_.contains(path);
+}
+
+void segment_store::verify(const fs::path& path, const segment_file& expected) {
+  if (trusts(path)) return;
+  check(path, expected);
+  trust(path);
+}
+
+void segment_store::adopt(const fs::path& draft, const fs::path& path, const segment_file& expected) {
+  check(draft, expected);
+  fs::rename(draft, path);
+  trust(path);
+}
+
+void segment_store::collect_garbage(const fs::path& folder, const sweep& live) {
+  if (!fs::exists(folder)) return;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const auto job = job_that_wrote(name);
+    if (!job || *job >= live.first_live_job || std::ranges::binary_search(live.keep, name)) continue;
+    {
+      const std::scoped_lock lock(mutex_);
+      trusted_.erase(entry.path());
+    }
+    fs::remove(entry.path());
+  }
+}
+
+}  // namespace sixty

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "actors/common/file.hpp"
+#include "messages/flow.hpp"
+#include "messages/segment.hpp"
+
+namespace sixty {
+
+/// Tells a node which segment files still matter.
+struct sweep {
+  /// Sorted. Every segment that a commit names or that a running statement may read.
+  std::vector<std::string> keep;
+  /// Files of this job and later ones may yet be committed.
+  job_id first_live_job = 0;
+  SIXTY_FIELDS(keep, first_live_job)
+};
+
+/// A node's segment files: its distributions' own, and copies of replicated tables that other nodes hold.
+/// Any thread may use it.
+class segment_store {
+ public:
+  segment_store(fs::path store, fs::path copies) : store_(std::move(store)), copies_(std::move(copies)) {}
+
+  /// Unique, because jobs are, and it tells a sweep which job wrote the file.
+  static std::string name_for(object_id table, const flow_id& flow, distribution_id distribution,
+                              std::uint32_t ordinal);
+
+  const fs::path& root() const { return store_; }
+  const fs::path& copies() const { return copies_; }
+  fs::path folder_of(distribution_id distribution) const { return store_ / std::to_string(distribution); }
+
+  /// Spares a file that this node has just written its check.
+  void trust(const fs::path& path);
+  bool trusts(const fs::path& path) const;
+  /// Throws unless the file's checksum is `expected`'s. Reads each file once: a flipped bit would change
+  /// answers silently.
+  void verify(const fs::path& path, const segment_file& expected);
+  /// Checks a copy from another node, and gives it its name.
+  void adopt(const fs::path& draft, const fs::path& path, const segment_file& expected);
+  /// Deletes the segments in `folder` that no longer matter.
+  void collect_garbage(const fs::path& folder, const sweep& live);
+
+ private:
+  fs::path store_;
+  fs::path copies_;
+  mutable std::mutex mutex_;
+  std::set<std::string> trusted_;
+};
+
+}  // namespace sixty

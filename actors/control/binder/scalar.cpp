@@ -1,0 +1,96 @@
+#include "actors/control/binder/scalar.hpp"
+
+#include <algorithm>
+
+#include "messages/base/error.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::size_t max_scalar_size = 200'000;
+
+}  // namespace
+
+scalar make_column(column_id id, const sql_type& type) {
+  return {.kind = scalar_kind::column, .type = type, .column = id, .collated_by = collation_source::column};
+}
+
+scalar make_constant(value constant, const sql_type& type) {
+  return {.type = type, .constant = std::move(constant)};
+}
+
+scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> operands) {
+  scalar made{kind, type, std::move(operands)};
+  for (const auto& operand : made.operands) {
+    made.size += operand.size;
+    if (type.is_text() && operand.type.is_text())
+      made.collated_by = std::max(made.collated_by, operand.collated_by);
+  }
+  if (made.size > max_scalar_size) {
+    fail(errc::nesting_too_deep, "An expression has over {} parts. Break the statement into smaller ones.",
+         max_scalar_size);
+  }
+  return made;
+}
+
+scalar make_condition(scalar_kind kind, std::vector<scalar> operands) {
+  return make_node(kind, sql_type::of(type_id::bit), std::move(operands));
+}
+
+scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands) {
+  scalar call = make_node(scalar_kind::call, result, std::move(operands));
+  call.called = name;
+  if (!std::ranges::all_of(call.operands, &scalar::is_constant)) return call;
+  std::vector<value> arguments;
+  arguments.reserve(call.operands.size());
+  for (const auto& operand : call.operands) arguments.push_back(operand.constant);
+  scalar folded = make_constant({.null = std::ranges::any_of(arguments, &value::null)}, result);
+  folded.collated_by = call.collated_by;
+  if (!folded.constant.null && attempt([&] { make_kernel(signature_of(call))(arguments, folded.constant); }))
+    return call;
+  return folded;
+}
+
+scalar make_cast(scalar operand, const sql_type& type) {
+  if (operand.is_untyped) return make_constant({}, type);
+  if (operand.type == type) return operand;
+  return make_call(operation::cast, type, list_of(std::move(operand)));
+}
+
+scalar make_comparable(scalar operand) {
+  if (!needs_comparison_key(operand.type)) return operand;
+  const sql_type key_type = comparison_key_type(operand.type);
+  return make_call(operation::comparison_key, key_type, list_of(std::move(operand)));
+}
+
+signature signature_of(const scalar& call) {
+  // The engine keeps a function for each signature, so lengths that cannot matter are left out.
+  const auto general = [](sql_type type) {
+    if (type.is_text() || type.is_binary()) type.length = sql_type::max_length;
+    return type;
+  };
+  signature made{call.called, {}, call.type};
+  for (const auto& operand : call.operands) made.arguments.push_back(general(operand.type));
+  return made;
+}
+
+void add_columns_of(const scalar& expression, column_set& found) {
+  if (expression.is_column()) found.insert(expression.column);
+  for (const auto& operand : expression.operands) add_columns_of(operand, found);
+}
+
+column_set columns_of(const scalar& expression) {
+  column_set found;
+  add_columns_of(expression, found);
+  return found;
+}
+
+void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts) {
+  if (condition.kind != scalar_kind::conjunction) {
+    conjuncts.push_back(std::move(condition));
+    return;
+  }
+  for (auto& operand : condition.operands) add_conjuncts(std::move(operand), conjuncts);
+}
+
+}  // namespace sixty

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "actors/common/actor_host.hpp"
+#include "actors/common/node.hpp"
+#include "actors/control/job_table.hpp"
+#include "actors/control/node_roster.hpp"
+
+namespace sixty {
+
+struct control_settings {
+  cluster_description cluster;
+  node_limits limits;
+  snapshot_ptr latest;
+  /// Job ids that the catalog has set aside for this run.
+  job_id first_job = 0;
+  job_id end_of_jobs = 0;
+  warehouse_endpoints endpoints;
+  std::string server_key;
+};
+
+/// Lets clients in, admits their statements, and knows which jobs run and which nodes can work.
+class control_actor : public actor_of<control_interface, control_actor> {
+ public:
+  control_actor(actor_context context, actor_host& host, control_settings settings);
+
+  void start() override;
+  void on(open_session&& request);
+  void on(close_session request);
+  void on(open_job&& request);
+  void on(admit_statement request);
+  void on(statement_ended ended);
+  void on(job_ended&& ended);
+  void on(new_snapshot&& news);
+  void on(jobs_reserved reserved);
+  void on(node_report&& report);
+  void on(link_changed link);
+  void on(const disruption& news);
+  void on(ask_status request);
+  void on(ask_jobs request);
+  void on(await_job request);
+
+ private:
+  /// What became garbage at `commit` can go once all jobs before `jobs_end` have ended.
+  struct garbage_mark {
+    std::uint64_t commit = 0;
+    job_id jobs_end = 0;
+  };
+
+  void spawn_session(const open_session& request, const std::string& login);
+  void open_waiting_jobs();
+  void admit_waiting();
+  void give_up_on_nodes(job_id job);
+  void admit(const admit_statement& request);
+  void abort(job_id job, error cause);
+  void ask_to_rejoin(node_id process, std::string claim_for = {});
+  void collect_garbage_if_due();
+
+  actor_host& host_;
+  control_settings settings_;
+  node_roster roster_;
+  job_table jobs_;
+  job_id next_job_;
+  bool is_reserving_ = false;
+  std::deque<open_job> unopened_;
+  std::deque<admit_statement> unadmitted_;
+  /// Jobs whose statement is on the nodes, and those of them that are queries.
+  std::set<job_id> on_nodes_;
+  std::set<job_id> querying_;
+  std::deque<garbage_mark> garbage_;
+  std::set<std::uint64_t> logging_in_;
+  thread_pool password_checker_{1};
+};
+
+}  // namespace sixty

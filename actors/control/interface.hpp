@@ -1,0 +1,263 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/address.hpp"
+#include "messages/batch.hpp"
+#include "messages/reports.hpp"
+#include "messages/snapshot.hpp"
+
+// Three interfaces meet on the control node: control itself, the sessions that it spawns, and their clients.
+// A session and its client have the same number.
+namespace sixty {
+
+/// Checks the login and spawns a session. The client hears `welcome` or `refusal`.
+struct open_session {
+  std::uint64_t client = 0;
+  /// The client came through the data folder's socket, so it is the administrator and needs no password.
+  bool owns_folder = false;
+  std::string login;
+  std::string password;
+  std::string database;
+};
+
+struct close_session {
+  std::uint64_t client = 0;
+};
+
+/// The reply is `job_opened`.
+struct open_job {
+  std::uint64_t session = 0;
+  std::string login;
+  std::string command;
+};
+
+/// The reply, `statement_admitted`, waits while too many queries run, and briefly for a missing node.
+struct admit_statement {
+  enum class needs : std::uint8_t { catalog, nodes, engines };
+
+  job_id job = 0;
+  needs what = needs::catalog;
+};
+
+/// Frees the statement's place among the running queries.
+struct statement_ended {
+  job_id job = 0;
+};
+
+struct job_ended {
+  job_id job = 0;
+  std::optional<error> fault;
+  /// It dropped segments, or may have written some that no commit names.
+  bool left_garbage = false;
+};
+
+struct new_snapshot {
+  snapshot_ptr latest;
+};
+
+struct jobs_reserved {
+  job_id end = 0;
+};
+
+/// What a process says of itself in answer to `rejoin`, and whenever that changes.
+struct node_report {
+  /// The process's first node.
+  node_id node = 0;
+  std::uint64_t round = 0;
+  std::int64_t pid = 0;
+  load_door door;
+  /// Its view of the topology, which has to be control's.
+  std::string topology;
+  /// The warehouse that its store belongs to, or empty for a new store.
+  std::string warehouse;
+  /// Its distributions that the store has no folder for.
+  std::vector<distribution_id> absent;
+  std::vector<node_id> unreachable;
+  SIXTY_FIELDS(node, round, pid, door, topology, warehouse, absent, unreachable)
+};
+
+/// Mail may have been lost, or an actor hit a bug, so no running job can be trusted to finish.
+struct disruption {
+  error cause;
+  /// The process that has to rejoin before work goes on.
+  node_id node = 0;
+  SIXTY_FIELDS(cause, node)
+};
+
+struct ask_status {
+  std::uint64_t client = 0;
+};
+
+struct ask_jobs {
+  std::uint64_t client = 0;
+};
+
+/// The client gets the job's `job_status` once it has ended.
+struct await_job {
+  std::uint64_t client = 0;
+  job_id job = 0;
+  bool cancel = false;
+};
+
+/// Sessions, jobs, admission and the nodes' health. Its number is 0.
+struct control_interface {
+  static constexpr role kind = role::control;
+  using message = std::variant<open_session, close_session, open_job, admit_statement, statement_ended,
+                               job_ended, new_snapshot, jobs_reserved, node_report, link_changed, disruption,
+                               ask_status, ask_jobs, await_job>;
+};
+
+/// Runs batches in order, as one job, up to the first error. A detached job outlives its client and returns
+/// no rows.
+struct run_sql {
+  std::vector<std::string> batches;
+  bool detach = false;
+};
+
+/// The client hears `load_grant`, runs a loader, and ends with `finish_load`.
+struct begin_load {
+  std::string table;
+  std::string command;
+  SIXTY_FIELDS(table, command)
+};
+
+struct load_progress {
+  actor_metrics loader;
+  SIXTY_FIELDS(loader)
+};
+
+/// Commits the load or, given the loader's error, fails it.
+struct finish_load {
+  load_totals totals;
+  std::optional<error> fault;
+  SIXTY_FIELDS(totals, fault)
+};
+
+/// The client has finished with one `result_rows`.
+struct more_rows {};
+
+struct client_gone {};
+
+/// Fails the job unless it is already committing. Job 0 is whichever one is running.
+struct abort_job {
+  job_id job = 0;
+  error cause;
+  SIXTY_FIELDS(job, cause)
+};
+
+struct job_opened {
+  job_id job = 0;
+};
+
+struct statement_admitted {
+  job_id job = 0;
+  snapshot_ptr view;
+  std::vector<load_door> doors;
+};
+
+struct commit_ended {
+  std::optional<error> fault;
+};
+
+struct flow_opened {
+  flow_id flow;
+  SIXTY_FIELDS(flow)
+};
+
+struct distribution_rows {
+  distribution_id distribution = 0;
+  std::uint64_t rows = 0;
+  SIXTY_FIELDS(distribution, rows)
+};
+
+/// One DMS has finished, and these rows have been confirmed.
+struct flow_closed {
+  flow_id flow;
+  std::vector<distribution_rows> sent;
+  SIXTY_FIELDS(flow, sent)
+};
+
+struct segments_sealed {
+  flow_id flow;
+  std::vector<segment> segments;
+  SIXTY_FIELDS(flow, segments)
+};
+
+/// The engine needs a `rows_taken` for each.
+struct returned_rows {
+  flow_id flow;
+  node_id node = 0;
+  std::uint64_t sequence = 0;
+  batch rows;
+
+  std::size_t payload_size() const { return rows.size(); }
+  SIXTY_FIELDS(flow, node, sequence, rows)
+};
+
+struct return_ended {
+  flow_id flow;
+  node_id node = 0;
+  std::uint64_t batches = 0;
+  SIXTY_FIELDS(flow, node, batches)
+};
+
+/// Runs one client's jobs, one at a time, each statement against one snapshot.
+struct session_interface {
+  static constexpr role kind = role::session;
+  using message = std::variant<run_sql, begin_load, load_progress, finish_load, more_rows, client_gone,
+                               abort_job, job_opened, statement_admitted, commit_ended, flow_opened,
+                               flow_closed, segments_sealed, returned_rows, return_ended>;
+};
+
+struct welcome {
+  std::string server;
+  std::uint64_t session = 0;
+  SIXTY_FIELDS(server, session)
+};
+
+/// A request was not taken up.
+struct refusal {
+  sixty::error error;
+  SIXTY_FIELDS(error)
+};
+
+struct job_started {
+  job_id job = 0;
+  SIXTY_FIELDS(job)
+};
+
+struct result_column {
+  std::string name;
+  std::string type;
+  SIXTY_FIELDS(name, type)
+};
+
+/// Starts a result. It ends at the next one, or at `job_done`.
+struct result_columns {
+  std::vector<result_column> columns;
+  SIXTY_FIELDS(columns)
+};
+
+/// The session needs a `more_rows` for each.
+struct result_rows {
+  std::vector<sql_type> types;
+  batch rows;
+};
+
+struct job_done {
+  std::optional<sixty::error> error;
+  SIXTY_FIELDS(error)
+};
+
+/// Whatever speaks for a connection. It is not an actor, but it has an address.
+struct client_interface {
+  static constexpr role kind = role::client;
+  using message = std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress,
+                               job_done, load_grant, status_report, metrics_report, jobs_report, job_status>;
+};
+
+}  // namespace sixty

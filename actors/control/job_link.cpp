@@ -1,0 +1,47 @@
+#include "actors/control/job_link.hpp"
+
+#include <utility>
+
+#include "actors/distribution/interface.hpp"
+#include "actors/dms/interface.hpp"
+#include "actors/engine/interface.hpp"
+
+namespace sixty {
+
+void job_link::begin(job_id id, bool is_detached) {
+  job_ = id;
+  next_step_ = 0;
+  session.send<client_interface>(session_number_, job_started{id});
+  is_detached_ = is_detached;
+  if (is_detached) unacknowledged_ = 0;
+}
+
+flow_id job_link::reserve_steps(std::uint32_t count) {
+  return {job_, std::exchange(next_step_, next_step_ + count), session_number_};
+}
+
+void job_link::tell_client(client_interface::message message) {
+  if (!is_detached_) session.send<client_interface>(session_number_, std::move(message));
+}
+
+void job_link::send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types) {
+  result_columns header;
+  for (std::size_t i = 0; i < names.size(); ++i) header.columns.push_back({names[i], types[i].name()});
+  tell_client(std::move(header));
+}
+
+void job_link::send_rows(std::vector<sql_type> types, batch rows) {
+  if (!is_detached_) ++unacknowledged_;
+  tell_client(result_rows{std::move(types), std::move(rows)});
+}
+
+void job_link::release_everywhere() {
+  for (node_id id = 0; id <= shape.nodes; ++id) {
+    session.send<engine_interface>(id, release_job{job_});
+    session.send<dms_interface>(id, release_job{job_});
+  }
+  for (distribution_id id = 0; id <= shape.distributions; ++id)
+    session.send<distribution_interface>(id, release_job{job_});
+}
+
+}  // namespace sixty

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "actors/common/actor.hpp"
+#include "actors/control/interface.hpp"
+
+namespace sixty {
+
+/// A running statement's way to the nodes and to its client, with the credit that the client gives.
+class job_link {
+ public:
+  job_link(actor& session, std::uint64_t session_number, cluster_shape shape)
+      : session(session), shape(shape), session_number_(session_number) {}
+
+  void begin(job_id id, bool is_detached);
+  job_id job() const { return job_; }
+  /// Flows for `count` steps, of which this is the first. The job's other statements have others.
+  flow_id reserve_steps(std::uint32_t count);
+
+  /// A detached job tells its client nothing.
+  void tell_client(client_interface::message message);
+  void send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types);
+  void send_rows(std::vector<sql_type> types, batch rows);
+  bool client_has_room() const { return unacknowledged_ < client_window; }
+  void rows_acknowledged() { unacknowledged_ -= unacknowledged_ > 0 ? 1 : 0; }
+
+  /// Has every node drop all that it does and holds for the job.
+  void release_everywhere();
+
+  actor& session;
+  const cluster_shape shape;
+
+ private:
+  static constexpr std::size_t client_window = 4;
+
+  std::uint64_t session_number_;
+  job_id job_ = 0;
+  bool is_detached_ = false;
+  std::uint32_t next_step_ = 0;
+  std::size_t unacknowledged_ = 0;
+};
+
+}  // namespace sixty

@@ -1,0 +1,130 @@
+#include "actors/control/planner/estimates.hpp"
+
+#include <algorithm>
+
+#include "actors/control/planner/placement.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr double unknown_selectivity = 0.3;
+constexpr double unknown_text_width = 24;
+/// A range past the bounds is never taken to be empty, since a plan for no rows can be ruinous for a few.
+constexpr double least_range_selectivity = 0.001;
+
+double magnitude(const value& number) { return static_cast<double>(number.exact) + number.real; }
+
+}  // namespace
+
+estimates::estimates(const bound_select& select, const column_types& types) : types_(types) {
+  for (const auto& output : select.outputs) used_.insert(output.id);
+  for (const auto& key : select.order) used_.insert(key.column);
+  survey(*select.root);
+}
+
+void estimates::survey(const relation& node) {
+  for (const auto& input : node.inputs) survey(*input);
+  std::visit(
+      [&]<class Node>(const Node& each) {
+        if constexpr (std::is_same_v<Node, op::scan>) {
+          add_facts(each);
+        } else if constexpr (requires { each.conditions; }) {
+          for (const auto& condition : each.conditions) add_columns_of(condition, used_);
+        } else if constexpr (std::is_same_v<Node, op::compute>) {
+          for (const auto& [id, expression] : each.columns) add_columns_of(expression, used_);
+        } else if constexpr (std::is_same_v<Node, op::aggregate>) {
+          used_.insert(each.keys.begin(), each.keys.end());
+          for (const auto& call : each.calls) used_.insert(call.argument);
+        }
+      },
+      node.node);
+}
+
+void estimates::add_facts(const op::scan& scan) {
+  const double rows = std::max(static_cast<double>(scan.table->rows), 1.0);
+  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+    const column_statistics& stored = scan.table->statistics[i];
+    column_facts& facts = facts_[scan.columns[i]] = {std::clamp(stored.sketch.estimate(), 1.0, rows),
+                                                     static_cast<double>(stored.nulls) / rows,
+                                                     static_cast<double>(stored.bytes) / rows};
+    if (stored.least.empty()) continue;
+    value least;
+    value greatest;
+    load_value(types_[scan.columns[i]].held_as(), stored.least.data(), 0, least);
+    load_value(types_[scan.columns[i]].held_as(), stored.greatest.data(), 0, greatest);
+    facts.bounds = {magnitude(least), magnitude(greatest)};
+  }
+}
+
+const estimates::column_facts* estimates::facts_of(const scalar& expression) const {
+  const auto id = hashed_column(expression);
+  const auto found = id ? facts_.find(*id) : facts_.end();
+  return found == facts_.end() ? nullptr : &found->second;
+}
+
+double estimates::distinct_values(const scalar& expression, double rows) const {
+  double distinct = 1;
+  for (const column_id id : columns_of(expression))
+    distinct *= facts_.contains(id) ? facts_.at(id).distinct : rows;
+  return std::clamp(distinct, 1.0, std::max(rows, 1.0));
+}
+
+double estimates::groups(const std::vector<column_id>& keys, double rows) const {
+  double count = 1;
+  for (const column_id key : keys)
+    count = std::min(count * distinct_values(types_.reference(key), rows), std::max(rows, 1.0));
+  return count;
+}
+
+double estimates::row_width(const relation& rows) const {
+  double width = 1;
+  for (const column_id id : rows.columns) {
+    if (facts_.contains(id)) {
+      width += used_.contains(id) ? facts_.at(id).width : 0;
+    } else {
+      width += types_[id].held_as() == layout::bytes ? unknown_text_width
+                                                     : static_cast<double>(width_of(types_[id].held_as()));
+    }
+  }
+  return width;
+}
+
+double estimates::comparison_selectivity(const scalar& comparison) const {
+  const bool constant_first = comparison.operands[0].is_constant();
+  const scalar& tested = comparison.operands[constant_first ? 1 : 0];
+  const scalar& other = comparison.operands[constant_first ? 0 : 1];
+  const column_facts* facts = facts_of(tested);
+  if (facts == nullptr) return unknown_selectivity;
+  if (comparison.compared_by == comparator::equal) return 1 / facts->distinct;
+  if (comparison.compared_by == comparator::not_equal) return 1 - 0.5 / facts->distinct;
+  if (!facts->bounds || !tested.is_column() || !other.is_constant()) return unknown_selectivity;
+  const auto [least, greatest] = *facts->bounds;
+  const double below = greatest > least ? (magnitude(other.constant) - least) / (greatest - least) : 0.5;
+  const bool wants_below = (comparison.compared_by <= comparator::less_or_equal) != constant_first;
+  return std::clamp(wants_below ? below : 1 - below, least_range_selectivity, 1.0);
+}
+
+double estimates::selectivity(const scalar& condition) const {
+  const column_facts* facts = condition.operands.empty() ? nullptr : facts_of(condition.operands[0]);
+  double share = 1;
+  switch (condition.kind) {
+    case scalar_kind::comparison: return comparison_selectivity(condition);
+    case scalar_kind::negation:
+      return std::max(1 - selectivity(condition.operands[0]), least_range_selectivity);
+    case scalar_kind::is_null:
+      return facts != nullptr ? std::max(facts->null_share, least_range_selectivity) : unknown_selectivity;
+    case scalar_kind::in_list:
+      return facts != nullptr
+                 ? std::min(static_cast<double>(condition.operands.size() - 1) / facts->distinct, 1.0)
+                 : unknown_selectivity;
+    case scalar_kind::conjunction:
+      for (const auto& operand : condition.operands) share *= selectivity(operand);
+      return share;
+    case scalar_kind::disjunction:
+      for (const auto& operand : condition.operands) share *= 1 - selectivity(operand);
+      return 1 - share;
+    default: return unknown_selectivity;
+  }
+}
+
+}  // namespace sixty

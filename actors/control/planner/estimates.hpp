@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "actors/control/binder/relation.hpp"
+
+namespace sixty {
+
+/// Guesses row counts from the statistics that every commit brings up to date.
+class estimates {
+ public:
+  estimates(const bound_select& select, const column_types& types);
+
+  /// The share of rows that pass, from 0 to 1.
+  double selectivity(const scalar& condition) const;
+  /// Of an expression, among `rows` rows.
+  double distinct_values(const scalar& expression, double rows) const;
+  double groups(const std::vector<column_id>& keys, double rows) const;
+  /// The bytes of a row, counting only the columns that the query uses.
+  double row_width(const relation& rows) const;
+
+ private:
+  struct column_facts {
+    double distinct = 1;
+    double null_share = 0;
+    double width = 0;
+    std::optional<std::pair<double, double>> bounds;
+  };
+
+  void survey(const relation& node);
+  void add_facts(const op::scan& scan);
+  double comparison_selectivity(const scalar& comparison) const;
+  const column_facts* facts_of(const scalar& expression) const;
+
+  const column_types& types_;
+  std::map<column_id, column_facts> facts_;
+  column_set used_;
+};
+
+}  // namespace sixty

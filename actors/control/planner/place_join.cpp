@@ -1,0 +1,206 @@
+#include "actors/control/planner/place_join.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace sixty {
+namespace {
+
+using kind = placement::kind;
+constexpr std::size_t left = 0;
+constexpr std::size_t right = 1;
+
+/// The two sides of an equality, the left input's first.
+using equality = std::array<const scalar*, 2>;
+using equalities = std::vector<equality>;
+using input_pair = std::array<placed, 2>;
+
+std::optional<equality> as_equality(const scalar& condition, const relation& left_rows,
+                                    const relation& right_rows) {
+  if (condition.kind != scalar_kind::comparison || condition.compared_by != comparator::equal)
+    return std::nullopt;
+  for (const auto& [first, second] : {std::pair(0, 1), std::pair(1, 0)}) {
+    const equality sides{&condition.operands[first], &condition.operands[second]};
+    if (can_compute(left_rows, *sides[left]) && can_compute(right_rows, *sides[right]) &&
+        !can_compute(right_rows, *sides[left]) && !can_compute(left_rows, *sides[right])) {
+      return sides;
+    }
+  }
+  return std::nullopt;
+}
+
+bool hashes_as(const scalar& expression, const column_set& alike) {
+  const auto id = hashed_column(expression);
+  return id && alike.contains(*id);
+}
+
+class join_placer {
+ public:
+  join_placer(const planning& context, const op::join& join, input_pair inputs)
+      : context_(context), join_(join), inputs_(std::move(inputs)) {
+    for (const auto& condition : join.conditions) {
+      if (const auto sides = as_equality(condition, *inputs_[left].root, *inputs_[right].root))
+        equalities_.push_back(*sides);
+    }
+  }
+
+  placed cheapest() {
+    if (!inputs_[left].where.is_distributed() && !inputs_[right].where.is_distributed())
+      return join_on_one_node();
+    if (is_colocated()) return joined(inputs_);
+    for (const std::size_t side : {right, left}) {
+      offer_broadcast(side);
+      offer_shuffle_to_match(side);
+    }
+    offer_shuffle_of_both();
+    // Where no rule gives a parallel plan, one node does the join: slow, but always right.
+    offer({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
+    return joined(best_);
+  }
+
+ private:
+  void offer(input_pair candidate) {
+    if (!best_[left].root ||
+        candidate[left].cost + candidate[right].cost < best_[left].cost + best_[right].cost)
+      best_ = std::move(candidate);
+  }
+
+  void offer_with(std::size_t side, placed replacement) {
+    input_pair candidate = inputs_;
+    candidate[side] = std::move(replacement);
+    offer(std::move(candidate));
+  }
+
+  placed join_on_one_node() const {
+    if (inputs_[left].where.what == inputs_[right].where.what) return joined(inputs_);
+    return joined({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
+  }
+
+  /// Both inputs are hashed on columns that the join equates, in the same order.
+  bool is_colocated() const {
+    const auto& left_keys = inputs_[left].where.keys;
+    const auto& right_keys = inputs_[right].where.keys;
+    return !left_keys.empty() &&
+           std::ranges::equal(left_keys, right_keys, [&](const auto& left_key, const auto& right_key) {
+             return std::ranges::any_of(equalities_, [&](const equality& sides) {
+               return hashes_as(*sides[left], left_key) && hashes_as(*sides[right], right_key);
+             });
+           });
+  }
+
+  /// Copies one input to every node, unless it is there already, so that the other stays put.
+  ///
+  /// It is wrong whenever that input's unmatched rows are kept. In
+  ///   SELECT * FROM Stores t LEFT JOIN Sales s ON s.StoreId = t.StoreId
+  /// each node sees only its own sales, so a store with none would come back once for each node.
+  void offer_broadcast(std::size_t side) {
+    const bool keeps_unmatched =
+        join_.kind == op::join_kind::full || (join_.kind == op::join_kind::left && side == left);
+    if (keeps_unmatched || !inputs_[1 - side].where.is_distributed()) return;
+    offer_with(side, inputs_[side].where.what == kind::replicated ? inputs_[side]
+                                                                  : context_.broadcast(inputs_[side]));
+  }
+
+  /// Hashes one input as the other already is.
+  void offer_shuffle_to_match(std::size_t side) {
+    equalities matched;
+    for (const auto& key : inputs_[1 - side].where.keys) {
+      const auto found = std::ranges::find_if(
+          equalities_, [&](const equality& sides) { return hashes_as(*sides[1 - side], key); });
+      if (found == equalities_.end()) return;
+      matched.push_back(*found);
+    }
+    if (!matched.empty()) offer_with(side, shuffled(side, matched));
+  }
+
+  /// One column with plenty of values spreads rows well, and is likelier to suit a later join or grouping.
+  void offer_shuffle_of_both() {
+    if (equalities_.empty()) return;
+    const equality& widest = *std::ranges::max_element(
+        equalities_, {}, [&](const equality& sides) { return distinct_values(sides); });
+    const equalities chosen =
+        distinct_values(widest) >= 10.0 * context_.shape.distributions ? equalities{widest} : equalities_;
+    offer({shuffled(left, chosen), shuffled(right, chosen)});
+  }
+
+  placed shuffled(std::size_t side, const equalities& on) const {
+    placed input = inputs_[side];
+    op::compute computed;
+    std::vector<column_id> keys;
+    for (const auto& sides : on) {
+      const auto id = hashed_column(*sides[side]);
+      keys.push_back(id ? *id : context_.types.column_for(without_key(*sides[side]), computed));
+    }
+    input.root = with_computed(input.root, std::move(computed));
+    return context_.shuffle(input, keys);
+  }
+
+  double distinct_values(const equality& sides) const {
+    return std::max(context_.guess.distinct_values(*sides[left], inputs_[left].rows),
+                    context_.guess.distinct_values(*sides[right], inputs_[right].rows));
+  }
+
+  /// The columns of one key are seldom independent, so together they have no more values than the larger
+  /// input has rows.
+  double estimated_rows() const {
+    double key_values = 1;
+    for (const auto& sides : equalities_) key_values *= distinct_values(sides);
+    const auto [smaller, larger] = std::minmax(inputs_[left].rows, inputs_[right].rows);
+    constexpr double other_condition_share = 0.5;
+    constexpr double most_rows = 1e18;
+    const double matches = smaller * larger / std::min(key_values, larger) *
+                           std::pow(other_condition_share, join_.conditions.size() - equalities_.size());
+    const double kept = join_.kind == op::join_kind::inner  ? 1
+                        : join_.kind == op::join_kind::left ? inputs_[left].rows
+                                                            : larger;
+    return std::clamp(matches, std::min(kept, most_rows), most_rows);
+  }
+
+  /// An outer join fills a side with NULLs wherever its partner was, so that side's columns no longer say
+  /// where a row is.
+  placement result_placement(const input_pair& sides) const {
+    const bool follows_right =
+        sides[left].where.what == kind::replicated && sides[right].where.is_distributed();
+    placement result = sides[follows_right ? right : left].where;
+    if (result.what == kind::replicated && sides[right].rows > sides[left].rows)
+      result.home = sides[right].where.home;
+    if (result.what != kind::hashed || join_.kind == op::join_kind::left) return result;
+    if (join_.kind == op::join_kind::full) return {kind::scattered};
+    for (std::size_t i = 0; i < result.keys.size(); ++i) {
+      column_set& alike = result.keys[i];
+      if (sides[right].where.what == kind::hashed)
+        alike.insert(sides[right].where.keys[i].begin(), sides[right].where.keys[i].end());
+      for (const auto& equal : equalities_) {
+        const auto first = hashed_column(*equal[left]);
+        const auto second = hashed_column(*equal[right]);
+        if (first && second && (alike.contains(*first) || alike.contains(*second)))
+          alike.insert({*first, *second});
+      }
+    }
+    return result;
+  }
+
+  placed joined(const input_pair& sides) const {
+    return {make_relation(join_, {sides[left].root, sides[right].root}), result_placement(sides),
+            estimated_rows(), sides[left].cost + sides[right].cost};
+  }
+
+  const planning& context_;
+  const op::join& join_;
+  input_pair inputs_;
+  equalities equalities_;
+  input_pair best_;
+};
+
+}  // namespace
+
+placed place_join(const planning& context, const op::join& join, const placed& left, const placed& right) {
+  return join_placer(context, join, {left, right}).cheapest();
+}
+
+bool equates(const scalar& condition, const relation& left, const relation& right) {
+  return as_equality(condition, left, right).has_value();
+}
+
+}  // namespace sixty

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "actors/control/planner/estimates.hpp"
+#include "actors/control/planner/placement.hpp"
+
+namespace sixty {
+
+/// What every rule shares while one query is planned, and the moves that the rules choose among.
+struct planning {
+  column_types& types;
+  const estimates& guess;
+  cluster_shape shape;
+
+  placed shuffle(const placed& input, const std::vector<column_id>& keys) const;
+  /// Only the compute nodes get the rows, so the result may only be joined to distributed ones.
+  placed broadcast(const placed& input) const;
+  /// Replicated rows need no move, since the control node can compute them too.
+  placed gather(const placed& input) const;
+  placed filter(placed input, std::vector<scalar> conditions) const;
+};
+
+/// Whether `rows` has all the columns that `expression` uses.
+bool can_compute(const relation& rows, const scalar& expression);
+
+}  // namespace sixty

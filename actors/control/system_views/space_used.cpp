@@ -1,0 +1,73 @@
+#include "actors/control/system_views/space_used.hpp"
+
+namespace sixty {
+namespace {
+
+struct share {
+  node_id node = 0;
+  /// -1 for a replicated table.
+  std::int64_t distribution = -1;
+  std::uint64_t rows = 0;
+  std::uint64_t kilobytes = 0;
+};
+
+std::vector<share> shares_of(const table_version& table, cluster_shape shape) {
+  const bool is_replicated = table.definition.distribution == distribution_kind::replicate;
+  std::vector<share> shares;
+  for (std::uint32_t i = 1; i <= (is_replicated ? shape.nodes : shape.distributions); ++i) {
+    shares.push_back(is_replicated ? share{i} : share{shape.node_of(i), i});
+  }
+  const auto add = [](share& to, const segment& added) {
+    to.rows += added.rows;
+    to.kilobytes += (added.file.bytes + kibibyte - 1) / kibibyte;
+  };
+  for (const auto& each : table.segments) {
+    if (is_replicated) {
+      for (auto& copy : shares) add(copy, *each);
+    } else {
+      add(shares.at(each->file.distribution - 1), *each);
+    }
+  }
+  return shares;
+}
+
+small_result with_columns(std::vector<std::string> names) {
+  small_result result{std::move(names)};
+  for (const auto& name : result.names)
+    result.types.push_back(sql_type::of(name.ends_with("_id") ? type_id::int_ : type_id::bigint));
+  return result;
+}
+
+std::vector<value> row_of(std::initializer_list<int128> numbers) {
+  std::vector<value> row;
+  for (const int128 number : numbers) row.push_back(value::of_exact(number));
+  return row;
+}
+
+}  // namespace
+
+// A segment is all data: it has no index, and no room is set aside.
+small_result space_used(const table_version& table, cluster_shape shape) {
+  small_result result = with_columns({"rows", "reserved_space", "data_space", "index_space", "unused_space",
+                                      "pdw_node_id", "distribution_id"});
+  for (const auto& [node, distribution, rows, kilobytes] : shares_of(table, shape)) {
+    result.rows.push_back(row_of({rows, kilobytes, kilobytes, 0, 0, node, distribution}));
+  }
+  return result;
+}
+
+small_result space_used(const database_entry& database, cluster_shape shape) {
+  std::vector<std::uint64_t> kilobytes(shape.nodes + 1);
+  for (const auto& [schema_key, schema] : database.schemas) {
+    for (const auto& [key, table] : schema.tables) {
+      for (const auto& each : shares_of(*table, shape)) kilobytes[each.node] += each.kilobytes;
+    }
+  }
+  small_result result =
+      with_columns({"reserved_space", "data_space", "index_space", "unused_space", "pdw_node_id"});
+  for (node_id node = 1; node <= shape.nodes; ++node)
+    result.rows.push_back(row_of({kilobytes[node], kilobytes[node], 0, 0, node}));
+  return result;
+}
+
+}  // namespace sixty

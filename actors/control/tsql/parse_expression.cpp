@@ -1,0 +1,232 @@
+#include "actors/control/tsql/parse_expression.hpp"
+
+#include <algorithm>
+
+#include "messages/base/words.hpp"
+
+namespace sixty::tsql {
+namespace {
+
+using kind = expression_kind;
+
+void add_operand(expression& parent, expression operand) {
+  parent.height = std::max(parent.height, operand.height + 1);
+  if (parent.height > max_nesting) fail_too_deep(parent.where);
+  parent.operands.push_back(std::move(operand));
+}
+
+template <class... Operands>
+expression make(kind what, token word, Operands... operands) {
+  expression made{what, word.where, std::move(word.text)};
+  (add_operand(made, std::move(operands)), ...);
+  return made;
+}
+
+bool at_any(token_stream& tokens, std::initializer_list<std::string_view> texts) {
+  return std::ranges::any_of(texts, [&](auto text) { return tokens.at(text); });
+}
+
+void refuse_subquery(token_stream& tokens) {
+  if (tokens.at("EXISTS") || tokens.at("( SELECT"))
+    fail_unsupported(tokens.where(), "subqueries in expressions");
+}
+
+expression parse_case(token_stream& tokens) {
+  expression choice = make(kind::searched_case, tokens.take());
+  if (!tokens.at("WHEN")) {
+    choice.kind = kind::simple_case;
+    add_operand(choice, parse_expression(tokens));
+  }
+  do {
+    tokens.expect("WHEN");
+    add_operand(choice, parse_expression(tokens));
+    tokens.expect("THEN");
+    add_operand(choice, parse_expression(tokens));
+  } while (tokens.at("WHEN"));
+  add_operand(choice,
+              tokens.accept("ELSE") ? parse_expression(tokens) : expression{kind::null, choice.where});
+  tokens.expect("END");
+  return choice;
+}
+
+expression parse_cast(token_stream& tokens) {
+  const bool type_first = tokens.at("CONVERT") || tokens.at("TRY_CONVERT");
+  expression cast = make(kind::cast, tokens.take());
+  tokens.expect("(");
+  if (type_first) {
+    cast.type = parse_type_name(tokens);
+    tokens.expect(",");
+    add_operand(cast, parse_expression(tokens));
+    if (tokens.at(",")) fail_unsupported(tokens.where(), "CONVERT styles");
+  } else {
+    add_operand(cast, parse_expression(tokens));
+    tokens.expect("AS");
+    cast.type = parse_type_name(tokens);
+  }
+  tokens.expect(")");
+  return cast;
+}
+
+expression parse_call(token_stream& tokens) {
+  expression call = make(kind::call, tokens.take());
+  tokens.expect("(");
+  call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
+  if (!tokens.at(")")) {
+    do {
+      add_operand(call, tokens.at("*") ? make(kind::star, tokens.take()) : parse_expression(tokens));
+    } while (tokens.accept(","));
+  }
+  tokens.expect(")");
+  if (tokens.at("OVER")) fail_unsupported(tokens.where(), "window functions");
+  tokens.refuse({"WITHIN GROUP"});
+  return call;
+}
+
+expression parse_name(token_stream& tokens) {
+  dotted_name name = tokens.take_dotted_name();
+  if (tokens.at("(") && name.parts.size() > 1) fail_unsupported(name.where, "user-defined functions");
+  return {.kind = tokens.accept(". *") ? kind::star : kind::column,
+          .where = name.where,
+          .name = std::move(name.parts)};
+}
+
+expression parse_signed(token_stream& tokens) {
+  if (tokens.at("~")) fail_unsupported(tokens.where(), "bitwise operators");
+  if (tokens.at("-") || tokens.at("+")) {
+    const token_stream::nesting level(tokens);
+    token sign = tokens.take();
+    return make(kind::unary, std::move(sign), parse_signed(tokens));
+  }
+  expression operand = parse_primary(tokens);
+  tokens.refuse({"AT TIME ZONE"});
+  if (!tokens.accept("COLLATE")) return operand;
+  identifier collation = tokens.take_name();
+  return make(kind::collate, {.text = std::move(collation.text), .where = collation.where},
+              std::move(operand));
+}
+
+expression parse_chain(token_stream& tokens, std::initializer_list<std::string_view> operators,
+                       expression (*parse_operand)(token_stream&)) {
+  expression left = parse_operand(tokens);
+  while (at_any(tokens, operators)) {
+    token symbol = tokens.take();
+    left = make(kind::arithmetic, std::move(symbol), std::move(left), parse_operand(tokens));
+  }
+  return left;
+}
+
+expression parse_product(token_stream& tokens) { return parse_chain(tokens, {"*", "/", "%"}, parse_signed); }
+
+expression parse_sum(token_stream& tokens) {
+  expression sum = parse_chain(tokens, {"+", "-"}, parse_product);
+  if (at_any(tokens, {"&", "|", "^"})) fail_unsupported(tokens.where(), "bitwise operators");
+  return sum;
+}
+
+/// BETWEEN, IN or LIKE, and what follows it.
+expression parse_membership(token_stream& tokens, expression tested) {
+  const kind what = tokens.at("IN") ? kind::in_list : tokens.at("LIKE") ? kind::like : kind::between;
+  expression test = make(what, tokens.take(), std::move(tested));
+  if (what == kind::in_list) {
+    refuse_subquery(tokens);
+    for (auto& item : parenthesized_list(tokens, [&] { return parse_sum(tokens); }))
+      add_operand(test, std::move(item));
+    return test;
+  }
+  add_operand(test, parse_sum(tokens));
+  if (what == kind::between) tokens.expect("AND");
+  if (what == kind::between || tokens.accept("ESCAPE")) add_operand(test, parse_sum(tokens));
+  return test;
+}
+
+expression parse_predicate(token_stream& tokens) {
+  expression left = parse_sum(tokens);
+  if (at_any(tokens, {"=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>"})) {
+    token symbol = tokens.take();
+    tokens.refuse({"ANY", "SOME", "ALL"});
+    return make(kind::comparison, std::move(symbol), std::move(left), parse_sum(tokens));
+  }
+  const token next = tokens.peek();
+  if (tokens.accept("IS")) {
+    const bool negated = tokens.accept("NOT");
+    tokens.refuse({"DISTINCT FROM"});
+    tokens.expect("NULL");
+    left = make(kind::is_null, next, std::move(left));
+    return negated ? make(kind::negation, next, std::move(left)) : std::move(left);
+  }
+  if (at_any(tokens, {"NOT BETWEEN", "NOT IN", "NOT LIKE"})) {
+    tokens.take();
+    return make(kind::negation, next, parse_membership(tokens, std::move(left)));
+  }
+  return at_any(tokens, {"BETWEEN", "IN", "LIKE"}) ? parse_membership(tokens, std::move(left))
+                                                   : std::move(left);
+}
+
+expression parse_negation(token_stream& tokens) {
+  if (!tokens.at("NOT")) return parse_predicate(tokens);
+  const token_stream::nesting level(tokens);
+  token word = tokens.take();
+  return make(kind::negation, std::move(word), parse_negation(tokens));
+}
+
+/// All the operands of a run of AND or of OR go in one node, so a long run is not a deep tree.
+expression parse_run(token_stream& tokens, std::string_view word, kind what,
+                     expression (*parse_operand)(token_stream&)) {
+  expression first = parse_operand(tokens);
+  if (!tokens.at(word)) return first;
+  expression run = make(what, tokens.peek(), std::move(first));
+  while (tokens.accept(word)) add_operand(run, parse_operand(tokens));
+  return run;
+}
+
+expression parse_conjunction(token_stream& tokens) {
+  return parse_run(tokens, "AND", kind::conjunction, parse_negation);
+}
+
+}  // namespace
+
+expression parse_expression(token_stream& tokens) {
+  return parse_run(tokens, "OR", kind::disjunction, parse_conjunction);
+}
+
+expression parse_primary(token_stream& tokens) {
+  const token_stream::nesting level(tokens);
+  switch (tokens.peek().kind) {
+    case token_kind::number: return make(kind::number, tokens.take());
+    case token_kind::string: return make(kind::string, tokens.take());
+    case token_kind::national_string: return make(kind::national_string, tokens.take());
+    case token_kind::binary: return make(kind::binary, tokens.take());
+    case token_kind::variable:
+      fail_unsupported(tokens.where(), fmt::format("variables, such as {}", tokens.peek().text));
+    default: break;
+  }
+  refuse_subquery(tokens);
+  tokens.refuse({"CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER"});
+  if (tokens.at("NULL")) return make(kind::null, tokens.take());
+  if (tokens.at("CASE")) return parse_case(tokens);
+  if (at_any(tokens, {"CAST (", "TRY_CAST (", "CONVERT (", "TRY_CONVERT ("})) return parse_cast(tokens);
+  if (tokens.accept("(")) {
+    expression inner = parse_expression(tokens);
+    tokens.expect(")");
+    return inner;
+  }
+  const bool may_be_function =
+      tokens.at("LEFT") || tokens.at("RIGHT") || (tokens.at_name() && tokens.peek().kind == token_kind::word);
+  if (may_be_function && tokens.at("(", 1)) return parse_call(tokens);
+  if (!tokens.at_name()) tokens.fail_syntax("an expression");
+  return parse_name(tokens);
+}
+
+type_name parse_type_name(token_stream& tokens) {
+  type_name type{tokens.take_name()};
+  if (same_word(type.name.text, "national")) type.name.text = "n" + tokens.take_name().text;
+  type.name.text = replace_all(ascii_lower(type.name.text), "character", "char");
+  if (type.name.text == "double" && tokens.accept("PRECISION")) type.name.text = "float";
+  if (tokens.accept("VARYING")) type.name.text.insert(type.name.text.starts_with('n') ? 1 : 0, "var");
+  if (tokens.at("("))
+    type.parameters = parenthesized_list(
+        tokens, [&] { return tokens.accept("MAX") ? type_name::max : tokens.take_integer(); });
+  return type;
+}
+
+}  // namespace sixty::tsql

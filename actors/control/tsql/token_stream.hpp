@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <initializer_list>
+#include <string_view>
+
+#include "actors/control/tsql/lexer.hpp"
+#include "actors/control/tsql/syntax.hpp"
+
+namespace sixty::tsql {
+
+inline constexpr std::uint32_t max_nesting = 256;
+inline constexpr std::uint32_t max_tables = 256;
+
+/// The parser's place in a batch. A `text` below is keywords or symbols separated by blanks, in any letter
+/// case.
+class token_stream {
+ public:
+  explicit token_stream(std::string_view batch) : lexer_(batch) {}
+
+  const token& peek(std::size_t ahead = 0);
+  position where() { return peek().where; }
+  token take();
+
+  bool at(std::string_view text, std::size_t ahead = 0);
+  bool accept(std::string_view text);
+  void expect(std::string_view text);
+  /// Throws "unsupported" if one of these comes next.
+  void refuse(std::initializer_list<std::string_view> texts);
+
+  bool at_name(std::size_t ahead = 0);
+  identifier take_name();
+  dotted_name take_dotted_name();
+  std::int64_t take_integer();
+  [[noreturn]] void fail_syntax(std::string_view expected);
+
+  /// Counts one level of the parser's recursion while it lives.
+  class nesting {
+   public:
+    explicit nesting(token_stream& tokens);
+    nesting(const nesting&) = delete;
+    ~nesting() { --tokens_.depth_; }
+
+   private:
+    token_stream& tokens_;
+  };
+
+  /// Of the statement being read.
+  std::uint32_t table_count = 0;
+
+ private:
+  lexer lexer_;
+  std::deque<token> ahead_;
+  std::uint32_t depth_ = 0;
+};
+
+[[noreturn]] void fail_too_deep(position where);
+
+/// One or more of what `read` reads, separated by commas.
+template <class Reader>
+auto comma_separated(token_stream& tokens, const Reader& read) {
+  std::vector<decltype(read())> items;
+  do {
+    items.push_back(read());
+  } while (tokens.accept(","));
+  return items;
+}
+
+template <class Reader>
+auto parenthesized_list(token_stream& tokens, const Reader& read) {
+  tokens.expect("(");
+  auto items = comma_separated(tokens, read);
+  tokens.expect(")");
+  return items;
+}
+
+}  // namespace sixty::tsql

@@ -1,0 +1,270 @@
+#include "actors/distribution/distribution.hpp"
+
+#include <fcntl.h>
+
+#include "actors/common/log.hpp"
+#include "actors/control/interface.hpp"
+#include "actors/dms/interface.hpp"
+#include "actors/engine/interface.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::uint64_t largest_row_group = 8 * mebibyte;
+constexpr std::uint64_t segment_piece_size = 2 * mebibyte;
+
+}  // namespace
+
+distribution_actor::distribution_actor(actor_context context, node& home)
+    : actor_of(std::move(context)),
+      node_(home),
+      row_group_size_(
+          std::min(home.limits.write_buffer_memory() / home.shape.distributions_of(home.id).size(),
+                   largest_row_group)),
+      credit_(home.limits.mailbox_limit) {
+  counters().set_limit(home.limits.mailbox_limit);
+}
+
+distribution_actor::inbound* distribution_actor::find(const flow_id& flow) {
+  const auto found = flows_.find(flow);
+  return found == flows_.end() ? nullptr : &found->second;
+}
+
+void distribution_actor::on(offer_batch&& offer) {
+  if (offer.target && !flows_.contains(offer.flow)) {
+    inbound& opened = flows_[offer.flow];
+    if (offer.target->is_table()) {
+      opened.table =
+          std::make_unique<table_writer>([this, flow = offer.flow, target = *offer.target](auto ordinal) {
+            const auto name = segment_store::name_for(target.table_id, flow, number(), ordinal);
+            return std::make_shared<parquet::segment_writer>(node_.store.folder_of(number()) / name, number(),
+                                                             target.columns);
+          });
+    } else {
+      opened.moved = node_.moved.open(offer.flow);
+    }
+  }
+  if (const inbound* into = find(offer.flow)) {
+    credit_.ask({offer.flow, offer.sender, offer.bytes}, into->moved != nullptr);
+    grant_credit();
+  }
+}
+
+void distribution_actor::grant_credit() {
+  while (const auto granted = credit_.next_grant()) {
+    send<dms_interface>(granted->sender, batch_credit{granted->flow, static_cast<distribution_id>(number())});
+  }
+}
+
+void distribution_actor::on(row_batch&& next, receipt mail) {
+  inbound* into = find(next.flow);
+  if (into == nullptr) return;
+  stream_totals& received = into->received[next.sender];
+  if (next.sequence != received.batches || !credit_.spend(next.flow, mail.bytes())) {
+    abandon(next.flow,
+            {errc::stream_broken, fmt::format("Rows reached distribution {} out of turn.", number())});
+    return;
+  }
+  received = {received.batches + 1, received.rows + next.rows.rows};
+  if (into->moved) {
+    keep_moved(next.flow, *into, std::move(next.rows), std::move(mail));
+    return;
+  }
+  ++into->in_backlog;
+  backlog_.push_back({next.flow, std::move(next.rows), std::move(mail), clock::now()});
+  take_in_backlog();
+}
+
+void distribution_actor::keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail) {
+  if (into.moved->keep(rows)) {
+    credit_.give_back(receipt(std::move(mail)).bytes());
+    grant_credit();
+    return;
+  }
+  ++into.spills_pending;
+  offload(
+      node_.pools.disk, [moved = into.moved, rows = std::move(rows)] { moved->spill(rows); },
+      [this, flow, mail = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
+        credit_.give_back(receipt(std::move(*mail)).bytes());
+        grant_credit();
+        if (inbound* still = find(flow); still != nullptr && fault) {
+          abandon(flow, *fault);
+        } else if (still != nullptr) {
+          --still->spills_pending;
+          confirm_streams(flow, *still);
+        }
+      });
+}
+
+void distribution_actor::on(const end_stream& ending) {
+  inbound* of = find(ending.flow);
+  if (of == nullptr || of->received[ending.sender] != ending.sent) {
+    abandon(ending.flow,
+            {errc::stream_broken, fmt::format("Rows for distribution {} were lost on the way.", number())});
+    return;
+  }
+  of->unconfirmed.push_back(ending.sender);
+  confirm_streams(ending.flow, *of);
+}
+
+void distribution_actor::confirm_streams(const flow_id& flow, inbound& of) {
+  if (of.spills_pending > 0) return;
+  for (const node_id sender : std::exchange(of.unconfirmed, {}))
+    send<dms_interface>(sender, stream_confirmed{flow});
+}
+
+bool distribution_actor::is_due(const arrival& next) {
+  if (node_.limits.write_limit == 0) return true;
+  const std::chrono::duration<double> cost(static_cast<double>(next.mail.bytes()) /
+                                           static_cast<double>(node_.limits.write_limit));
+  const auto due = std::max(last_taken_, next.time) + std::chrono::duration_cast<clock::duration>(cost);
+  const auto wait = due - clock::now();
+  if (wait <= clock::duration::zero()) {
+    last_taken_ = due;
+    return true;
+  }
+  if (!std::exchange(timer_is_set_, true)) {
+    // Short, so that the wait of a batch whose load is cancelled does not delay the next load.
+    after(std::min<clock::duration>(wait, std::chrono::milliseconds(100)), [this] {
+      timer_is_set_ = false;
+      take_in_backlog();
+    });
+  }
+  return false;
+}
+
+void distribution_actor::take_in_backlog() {
+  while (!backlog_.empty() && blocking_writes_ == 0 && is_due(backlog_.front())) {
+    const flow_id flow = backlog_.front().flow;
+    inbound& into = flows_.at(flow);
+    into.table->add(std::move(backlog_.front().rows));
+    credit_.give_back(backlog_.front().mail.bytes());
+    backlog_.pop_front();
+    --into.in_backlog;
+    make_room();
+    if (into.wants_seal) on(seal_flow{flow});
+  }
+  grant_credit();
+}
+
+void distribution_actor::make_room() {
+  std::uint64_t total = 0;
+  std::pair<flow_id, table_writer*> fullest{};
+  for (const auto& [flow, each] : flows_) {
+    if (!each.table) continue;
+    total += each.table->buffered_bytes();
+    if (fullest.second == nullptr || each.table->buffered_bytes() > fullest.second->buffered_bytes()) {
+      fullest = {flow, each.table.get()};
+    }
+  }
+  if (fullest.second != nullptr && total >= row_group_size_) write_row_group(fullest.first, *fullest.second);
+}
+
+void distribution_actor::write_row_group(const flow_id& flow, table_writer& table) {
+  auto [segment, writer, batches, bytes] = table.take_row_group();
+  const bool has_budget = node_.encoding.try_take(bytes);
+  if (!has_budget) ++blocking_writes_;
+  offload(
+      node_.pools.compute, [writer = writer, batches = std::move(batches)] { writer->append(batches); },
+      [this, flow, segment = segment, bytes = bytes, has_budget](const std::optional<error>& fault) {
+        if (has_budget) {
+          node_.encoding.give_back(bytes);
+        } else {
+          --blocking_writes_;
+        }
+        if (inbound* still = find(flow); still != nullptr && fault) {
+          abandon(flow, *fault);
+        } else if (still != nullptr) {
+          still->table->row_group_written(segment);
+          finish_segments(flow);
+        }
+        take_in_backlog();
+      },
+      urgency::frees_memory);
+}
+
+void distribution_actor::on(const seal_flow& sealing) {
+  inbound* of = find(sealing.flow);
+  if (of == nullptr) {
+    abandon(sealing.flow,
+            {errc::stream_broken, fmt::format("Distribution {} no longer has its rows.", number())});
+    return;
+  }
+  of->wants_seal = true;
+  if (of->in_backlog > 0) return;
+  of->table->seal();
+  while (of->table->buffered_bytes() > 0) write_row_group(sealing.flow, *of->table);
+  finish_segments(sealing.flow);
+}
+
+void distribution_actor::finish_segments(const flow_id& flow) {
+  table_writer& table = *flows_.at(flow).table;
+  while (const auto writer = table.take_segment_to_finish()) {
+    offload(
+        node_.pools.disk, [writer] { writer->finish(); },
+        [this, flow](const std::optional<error>& fault) {
+          if (inbound* still = find(flow); still != nullptr && fault) {
+            abandon(flow, *fault);
+          } else if (still != nullptr) {
+            still->table->segment_finished();
+            finish_segments(flow);
+          }
+        });
+  }
+  if (!table.is_done()) return;
+  segments_sealed sealed{flow};
+  for (const auto& writer : table.writers()) {
+    sealed.segments.push_back(writer->keep());
+    node_.store.trust(writer->path());
+  }
+  send<session_interface>(flow.session, std::move(sealed));
+  flows_.erase(flow);
+}
+
+void distribution_actor::on(const read_segment& wanted) {
+  auto piece = std::make_shared<byte_buffer>();
+  offload(
+      node_.pools.disk,
+      [piece, offset = wanted.offset,
+       path = node_.store.folder_of(number()) / fs::path(wanted.name).filename()] {
+        piece->resize(
+            file(path, O_RDONLY).read_at(offset, piece->extend(segment_piece_size), segment_piece_size));
+      },
+      [this, piece, wanted](const std::optional<error>& fault) {
+        if (fault) {
+          abandon(wanted.flow, *fault);
+        } else {
+          send<engine_interface>(wanted.reader,
+                                 segment_piece{wanted.flow, wanted.offset, {piece->view(), piece}});
+        }
+      });
+}
+
+void distribution_actor::on(sweep&& live) {
+  offload(
+      node_.pools.disk,
+      [&store = node_.store, id = number(), live = std::move(live)] {
+        store.collect_garbage(store.folder_of(id), live);
+      },
+      [this](const std::optional<error>& fault) {
+        if (fault) log(log_level::warning, node_.name, 0, fault->message);
+      });
+}
+
+void distribution_actor::abandon(flow_id flow, error cause) {
+  log(log_level::warning, node_.name, flow.job, cause.message);
+  send<session_interface>(flow.session, abort_job{flow.job, std::move(cause)});
+  on(release_job{flow.job});
+}
+
+void distribution_actor::on(const release_job& job) {
+  credit_.release(job);
+  std::erase_if(backlog_, [&](const arrival& each) {
+    if (job.covers(each.flow)) credit_.give_back(each.mail.bytes());
+    return job.covers(each.flow);
+  });
+  std::erase_if(flows_, [&](const auto& entry) { return job.covers(entry.first); });
+  take_in_backlog();
+}
+
+}  // namespace sixty

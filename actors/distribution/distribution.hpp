@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "actors/common/actor.hpp"
+#include "actors/common/credit_pool.hpp"
+#include "actors/common/node.hpp"
+#include "actors/distribution/interface.hpp"
+#include "actors/distribution/table_writer.hpp"
+
+namespace sixty {
+
+/// Turns rows for tables into segments, and keeps the rows that queries move here.
+///
+/// A batch stays in the mailbox, holding its credit, until it is buffered or spilled. Rows for tables wait
+/// their turn behind the write limit and the encoder. Moved rows pass them, so that loads cannot starve
+/// queries. Invariant: a segment stays invisible until the catalog commits it.
+class distribution_actor : public actor_of<distribution_interface, distribution_actor> {
+ public:
+  distribution_actor(actor_context context, node& home);
+
+  void on(offer_batch&& offer);
+  void on(row_batch&& next, receipt mail);
+  void on(const end_stream& ending);
+  void on(const seal_flow& sealing);
+  void on(const read_segment& wanted);
+  void on(sweep&& live);
+  void on(const release_job& job);
+
+ private:
+  struct inbound {
+    std::map<node_id, stream_totals> received;
+    /// One of the two is set.
+    std::unique_ptr<table_writer> table;
+    std::shared_ptr<moved_set> moved;
+    std::size_t in_backlog = 0;
+    bool wants_seal = false;
+    std::size_t spills_pending = 0;
+    std::vector<node_id> unconfirmed;
+  };
+
+  struct arrival {
+    flow_id flow;
+    batch rows;
+    receipt mail;
+    clock::time_point time;
+  };
+
+  inbound* find(const flow_id& flow);
+  void grant_credit();
+  void keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail);
+  void confirm_streams(const flow_id& flow, inbound& of);
+  void take_in_backlog();
+  bool is_due(const arrival& next);
+  void make_room();
+  void write_row_group(const flow_id& flow, table_writer& table);
+  void finish_segments(const flow_id& flow);
+  void abandon(flow_id flow, error cause);
+
+  node& node_;
+  std::uint64_t row_group_size_;
+  credit_pool credit_;
+  std::map<flow_id, inbound> flows_;
+  std::deque<arrival> backlog_;
+  /// When the write limit let the last batch in.
+  clock::time_point last_taken_;
+  bool timer_is_set_ = false;
+  /// Row groups being encoded that the node's budget had no room for. No rows are taken in meanwhile.
+  std::size_t blocking_writes_ = 0;
+};
+
+}  // namespace sixty

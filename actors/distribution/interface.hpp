@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "actors/common/segment_store.hpp"
+#include "messages/address.hpp"
+#include "messages/batch.hpp"
+#include "messages/flow.hpp"
+
+namespace sixty {
+
+/// A DMS asks for credit for one batch. The reply is `batch_credit`. A stream's first offer carries the
+/// target.
+struct offer_batch {
+  flow_id flow;
+  node_id sender = 0;
+  std::uint64_t bytes = 0;
+  std::optional<flow_target> target;
+  SIXTY_FIELDS(flow, sender, bytes, target)
+};
+
+struct row_batch {
+  flow_id flow;
+  node_id sender = 0;
+  /// Within the stream, from 0.
+  std::uint64_t sequence = 0;
+  batch rows;
+
+  std::size_t payload_size() const { return rows.size(); }
+  SIXTY_FIELDS(flow, sender, sequence, rows)
+};
+
+struct stream_totals {
+  std::uint64_t batches = 0;
+  std::uint64_t rows = 0;
+
+  bool operator==(const stream_totals&) const = default;
+  SIXTY_FIELDS(batches, rows)
+};
+
+/// The reply is `stream_confirmed`, once the rows of a move can be read.
+struct end_stream {
+  flow_id flow;
+  node_id sender = 0;
+  stream_totals sent;
+  SIXTY_FIELDS(flow, sender, sent)
+};
+
+/// Finishes and syncs a flow's segments, then tells its session `segments_sealed`.
+/// From then on they may be committed, so only a sweep deletes them.
+struct seal_flow {
+  flow_id flow;
+  SIXTY_FIELDS(flow)
+};
+
+/// Another node's engine wants a piece of a replicated table's segment. The reply is `segment_piece`.
+struct read_segment {
+  flow_id flow;
+  node_id reader = 0;
+  std::string name;
+  std::uint64_t offset = 0;
+  SIXTY_FIELDS(flow, reader, name, offset)
+};
+
+/// Owns one distribution's buffers, segments and moved rows. Its number is the distribution's.
+struct distribution_interface {
+  static constexpr role kind = role::distribution;
+  using message =
+      std::variant<offer_batch, row_batch, end_stream, seal_flow, read_segment, sweep, release_job>;
+};
+
+}  // namespace sixty

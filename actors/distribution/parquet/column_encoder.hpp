@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "actors/distribution/parquet/format.hpp"
+#include "messages/batch.hpp"
+#include "messages/segment.hpp"
+
+namespace sixty::parquet {
+
+struct encoded_row_group {
+  byte_buffer bytes;
+  row_group layout;
+  std::vector<column_statistics> statistics;
+};
+
+/// Picks a cheap encoding for each column: a dictionary where values repeat, else packed differences for
+/// integers and lengths before text. LZ4 is kept where it pays.
+encoded_row_group encode_row_group(const std::vector<column_definition>& columns,
+                                   std::span<const batch> batches);
+
+}  // namespace sixty::parquet

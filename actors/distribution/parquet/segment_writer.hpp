@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "actors/common/file.hpp"
+#include "actors/distribution/parquet/format.hpp"
+#include "messages/batch.hpp"
+#include "messages/segment.hpp"
+
+namespace sixty::parquet {
+
+/// Writes one segment. Unless it is told to keep the file, it deletes it when destroyed.
+class segment_writer {
+ public:
+  segment_writer(fs::path path, std::uint32_t distribution, std::vector<column_definition> columns);
+  ~segment_writer();
+
+  /// Adds one row group. Several threads may do so at once.
+  void append(std::span<const batch> batches);
+  /// Writes the footer, and syncs the file and then its folder.
+  void finish();
+  const fs::path& path() const { return path_; }
+  /// Only once finished.
+  segment keep();
+
+ private:
+  struct output;
+  void write(std::string_view bytes);
+
+  fs::path path_;
+  std::vector<column_definition> columns_;
+  std::mutex mutex_;
+  std::unique_ptr<output> output_;
+  std::vector<row_group> groups_;
+  segment written_;
+  bool kept_ = false;
+};
+
+}  // namespace sixty::parquet

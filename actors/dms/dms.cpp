@@ -1,0 +1,222 @@
+#include "actors/dms/dms.hpp"
+
+#include "actors/common/log.hpp"
+#include "actors/control/interface.hpp"
+#include "actors/dms/chunk_converter.hpp"
+#include "actors/engine/interface.hpp"
+#include "actors/loader/interface.hpp"
+
+namespace sixty {
+
+struct dms_actor::producer {
+  std::shared_ptr<const open_flow> spec;
+  std::uint64_t first_turn = 0;
+  /// A load's input is a chunk, and a move's is rows.
+  text_chunk chunk;
+  std::optional<batch> rows;
+
+  std::optional<chunk_converter> converter;
+  std::vector<routed_batch> made;
+  std::uint64_t rows_made = 0;
+
+  void make(const node& home) {
+    if (!rows) {
+      if (!converter)
+        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format,
+                          spec->target.columns);
+      // Short lines can make far more bytes of rows than of text.
+      rows = converter->next_batch(2 * home.limits.chunk_size);
+    }
+    if (const auto next = std::exchange(rows, std::nullopt)) {
+      made = route(*next, spec->target.columns, spec->route, home.shape.distributions,
+                   home.limits.batch_size(), first_turn + rows_made);
+      rows_made += next->rows;
+    }
+  }
+
+  std::optional<bad_row> bad() const { return converter ? converter->bad() : std::nullopt; }
+  bool has_more() const { return converter && !converter->bad() && !converter->at_end(); }
+};
+
+dms_actor::dms_actor(actor_context context, node& home)
+    : actor_of(std::move(context)), node_(home), chunk_credit_(home.limits.dms_mailbox_limit()) {
+  counters().set_limit(home.limits.dms_mailbox_limit());
+}
+
+dms_actor::flow* dms_actor::find(const flow_id& id) {
+  const auto found = flows_.find(id);
+  return found == flows_.end() ? nullptr : &found->second;
+}
+
+void dms_actor::on(open_flow&& opening) {
+  const flow_id id = opening.flow;
+  const flow& opened = flows_[id] = {.spec = std::make_shared<const open_flow>(std::move(opening))};
+  if (!opened.is_load()) return;
+  node_.tickets.admit(id, opened.spec->ticket);
+  send<session_interface>(id.session, flow_opened{id});
+}
+
+void dms_actor::on(const offer_chunk& offer) {
+  if (find(offer.flow) == nullptr) return;
+  chunk_credit_.ask({.flow = offer.flow, .bytes = offer.bytes});
+  grant_chunks();
+}
+
+void dms_actor::grant_chunks() {
+  while (const auto granted = chunk_credit_.next_grant())
+    send<loader_interface>(granted->flow.job, chunk_credit{node_.id});
+}
+
+void dms_actor::on(text_chunk&& chunk, receipt mail) {
+  flow* into = find(chunk.flow);
+  if (into == nullptr) return;
+  if (chunk.header.sequence != into->inputs_received || !chunk_credit_.spend(chunk.flow, mail.bytes())) {
+    abandon(chunk.flow, {errc::stream_broken, fmt::format("A chunk reached {} out of turn.", node_.name)});
+    return;
+  }
+  // Turns follow the lines, so a file is dealt evenly however it was cut. The job varies where small loads
+  // start.
+  const std::uint64_t first_turn = chunk.header.first_line + chunk.flow.job;
+  accept(*into, std::make_shared<producer>(into->spec, first_turn, std::move(chunk)), std::move(mail));
+}
+
+void dms_actor::on(route_rows&& move, receipt mail) {
+  flow* into = find(move.flow);
+  if (into == nullptr) return;
+  const std::uint64_t first_turn = std::exchange(into->rows_received, into->rows_received + move.rows.rows) +
+                                   move.flow.job + node_.shape.distributions_of(node_.id).front();
+  accept(*into, std::make_shared<producer>(into->spec, first_turn, text_chunk(), std::move(move.rows)),
+         std::move(mail));
+}
+
+void dms_actor::accept(flow& into, std::shared_ptr<producer> source, receipt mail) {
+  const std::uint64_t sequence = into.inputs_received++;
+  into.inputs.emplace(sequence, input{std::move(mail), std::move(source)});
+  produce(into, sequence);
+}
+
+void dms_actor::produce(flow& of, std::uint64_t sequence) {
+  offload(
+      node_.pools.compute, [source = of.inputs.at(sequence).source, &home = node_] { source->make(home); },
+      [this, id = of.spec->flow, sequence](const std::optional<error>& fault) {
+        if (flow* still = find(id); still != nullptr && fault) {
+          abandon(id, *fault);
+        } else if (still != nullptr) {
+          offer(*still, sequence);
+        }
+      });
+}
+
+void dms_actor::offer(flow& of, std::uint64_t sequence) {
+  input& from = of.inputs.at(sequence);
+  for (auto& [to, rows] : std::exchange(from.source->made, {})) {
+    const auto [place, is_new] = of.streams.try_emplace(to);
+    send<distribution_interface>(to, offer_batch{of.spec->flow, node_.id, rows.size(),
+                                                 is_new ? std::optional(of.spec->target) : std::nullopt});
+    place->second.waiting.emplace_back(std::move(rows), sequence);
+    ++from.unsent;
+    ++batches_waiting_;
+  }
+  counters().set_waiting_for_credit(batches_waiting_ > 0);
+  advance(of, sequence);
+}
+
+void dms_actor::on(const batch_credit& credit) {
+  flow* of = find(credit.flow);
+  if (of == nullptr) return;
+  stream& granted = of->streams.at(credit.distribution);
+  auto [rows, sequence] = std::move(granted.waiting.front());
+  granted.waiting.pop_front();
+  granted.sent.rows += rows.rows;
+  send<distribution_interface>(credit.distribution,
+                               row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows)});
+  counters().set_waiting_for_credit(--batches_waiting_ > 0);
+  --of->inputs.at(sequence).unsent;
+  advance(*of, sequence);
+}
+
+void dms_actor::advance(flow& of, std::uint64_t sequence) {
+  const input& current = of.inputs.at(sequence);
+  if (current.unsent > 0) return;
+  if (current.source->has_more()) {
+    produce(of, sequence);
+    return;
+  }
+  if (of.is_load()) {
+    send<loader_interface>(of.spec->flow.job,
+                           chunk_done{node_.id, sequence, current.source->rows_made, current.source->bad()});
+    chunk_credit_.give_back(current.mail.bytes());
+  } else {
+    send<engine_interface>(node_.id, rows_taken{of.spec->flow});
+  }
+  of.inputs.erase(sequence);
+  grant_chunks();
+  close_if_done(of);
+}
+
+void dms_actor::on(const close_flow& closing) {
+  flow* of = find(closing.flow);
+  if (of == nullptr) return;
+  node_.tickets.release({closing.flow.job});
+  if (closing.inputs != of->inputs_received) {
+    abandon(closing.flow,
+            {errc::stream_broken, fmt::format("{} received {} chunks, but {} were sent.", node_.name,
+                                              of->inputs_received, closing.inputs)});
+    return;
+  }
+  of->inputs_expected = closing.inputs;
+  close_if_done(*of);
+}
+
+void dms_actor::close_if_done(flow& closing) {
+  if (!closing.inputs_expected || !closing.inputs.empty()) return;
+  for (const auto& [to, each] : closing.streams) {
+    send<distribution_interface>(to, end_stream{closing.spec->flow, node_.id, each.sent});
+  }
+  closing.unconfirmed = closing.streams.size();
+  report_if_confirmed(closing);
+}
+
+void dms_actor::on(const stream_confirmed& confirmed) {
+  if (flow* of = find(confirmed.flow)) {
+    --of->unconfirmed;
+    report_if_confirmed(*of);
+  }
+}
+
+void dms_actor::report_if_confirmed(flow& closing) {
+  if (closing.unconfirmed > 0) return;
+  const flow_id id = closing.spec->flow;
+  flow_closed report{id};
+  for (const auto& [to, each] : closing.streams) report.sent.push_back({to, each.sent.rows});
+  send<session_interface>(id.session, std::move(report));
+  flows_.erase(id);
+}
+
+void dms_actor::abandon(flow_id id, error cause) {
+  log(log_level::warning, node_.name, id.job, cause.message);
+  send<session_interface>(id.session, abort_job{id.job, std::move(cause)});
+  on(release_job{id.job});
+}
+
+void dms_actor::on(const release_job& job) {
+  node_.tickets.release(job);
+  chunk_credit_.release(job);
+  std::erase_if(flows_, [&](const auto& entry) {
+    const auto& [id, ending] = entry;
+    if (!job.covers(id)) return false;
+    for (const auto& [sequence, each] : ending.inputs) {
+      if (ending.is_load()) chunk_credit_.give_back(each.mail.bytes());
+      batches_waiting_ -= each.unsent;
+    }
+    // An offer of ours may reach a distribution after the session's release has, so one follows it down the
+    // stream.
+    for (const auto& [to, each] : ending.streams)
+      send<distribution_interface>(to, release_job{id.job, id.step});
+    return true;
+  });
+  counters().set_waiting_for_credit(batches_waiting_ > 0);
+  grant_chunks();
+}
+
+}  // namespace sixty

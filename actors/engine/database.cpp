@@ -1,0 +1,56 @@
+#include "actors/engine/database.hpp"
+
+#include "actors/common/log.hpp"
+#include "actors/engine/scalar_functions.hpp"
+#include "messages/step.hpp"
+
+namespace sixty::duck {
+
+void database::open() {
+  owned<duckdb_config, duckdb_destroy_config> config;
+  duckdb_create_config(config.out());
+  for (const char* option : {"autoinstall_known_extensions", "autoload_known_extensions"}) {
+    duckdb_set_config(config.get(), option, "false");
+  }
+  duckdb_set_config(config.get(), "threads", std::to_string(node_.limits.threads).c_str());
+  duckdb_set_config(config.get(), "memory_limit", fmt::format("{}B", node_.limits.engine_memory()).c_str());
+  duckdb_set_config(config.get(), "temp_directory", (node_.spill_folder / "engine").c_str());
+  owned<duckdb_database, duckdb_close> opened;
+  if (duckdb_open_ext(nullptr, opened.out(), config.get(), nullptr) != DuckDBSuccess)
+    raise(0, "it did not open");
+
+  connection setup;
+  duckdb_connect(opened.get(), setup.out());
+  const std::string settings = fmt::format(
+      "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
+      "SET allowed_directories = [{}, {}]; SET enable_external_access = false; SET lock_configuration = true",
+      engine_string(node_.store.root().string()), engine_string(node_.store.copies().string()));
+  if (result outcome; duckdb_query(setup.get(), settings.c_str(), outcome.out()) != DuckDBSuccess) {
+    raise(0, duckdb_result_error(outcome.out()));
+  }
+  moved_.register_on(setup.get());
+  std::swap(*handle_.out(), *opened.out());
+}
+
+void database::connect(connection& opened, const std::vector<signature>& operations) {
+  const std::scoped_lock lock(mutex_);
+  if (handle_.get() == nullptr) open();
+  if (duckdb_connect(handle_.get(), opened.out()) != DuckDBSuccess) raise(0, "it did not connect");
+  for (const auto& call : operations) {
+    if (registered_.contains(engine_name(call))) continue;
+    register_operation(opened.get(), call);
+    registered_.insert(engine_name(call));
+  }
+}
+
+void database::raise(job_id job, std::string_view message) const {
+  if (auto known = translate_error(message)) throw failure(std::move(*known));
+  log(log_level::error, node_.name, job, fmt::format("The engine failed: {}", message.substr(0, 2000)));
+  if (message.starts_with("IO Error")) {
+    fail(errc::io_failed,
+         "{} could not read a segment or write a temporary file. Check its disk and its log.", node_.name);
+  }
+  fail(errc::internal, "The engine on {} failed unexpectedly. Its log has the cause.", node_.name);
+}
+
+}  // namespace sixty::duck

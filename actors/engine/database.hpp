@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "actors/common/node.hpp"
+#include "actors/engine/handles.hpp"
+#include "actors/engine/moved_scan.hpp"
+#include "messages/values/operations.hpp"
+
+namespace sixty::duck {
+
+/// A node's engine. It holds no tables, and can open no file outside the node's store and scratch folders.
+/// It starts on first use, so a node that only loads never pays for it. Any thread may use it.
+class database {
+ public:
+  explicit database(const node& home) : node_(home) {}
+
+  /// Connects, and makes sure that SQL can call the operations.
+  void connect(connection& opened, const std::vector<signature>& operations);
+  moved_scan& moved() { return moved_; }
+  /// Throws T-SQL's error for the engine's message. One that has none goes to the log.
+  [[noreturn]] void raise(job_id job, std::string_view message) const;
+
+ private:
+  void open();
+
+  const node& node_;
+  std::mutex mutex_;
+  moved_scan moved_;
+  owned<duckdb_database, duckdb_close> handle_;
+  std::set<std::string> registered_;
+};
+
+}  // namespace sixty::duck

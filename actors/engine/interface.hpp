@@ -1,0 +1,41 @@
+#pragma once
+
+#include <variant>
+
+#include "actors/common/segment_store.hpp"
+#include "messages/address.hpp"
+#include "messages/flow.hpp"
+#include "messages/step.hpp"
+
+namespace sixty {
+
+/// Runs a step whose moved inputs are whole. Its rows go to this node's DMS, or to the session as
+/// `returned_rows`.
+struct run_step {
+  flow_id flow;
+  step work;
+  SIXTY_FIELDS(flow, work)
+};
+
+/// Credit for one more batch of the step.
+struct rows_taken {
+  flow_id flow;
+  SIXTY_FIELDS(flow)
+};
+
+struct segment_piece {
+  flow_id flow;
+  std::uint64_t offset = 0;
+  shared_bytes bytes;
+
+  std::size_t payload_size() const { return bytes.view.size(); }
+  SIXTY_FIELDS(flow, offset, bytes)
+};
+
+/// Runs steps on DuckDB. Its number is its node's.
+struct engine_interface {
+  static constexpr role kind = role::engine;
+  using message = std::variant<run_step, rows_taken, segment_piece, sweep, release_job>;
+};
+
+}  // namespace sixty

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <duckdb.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "actors/common/moved_rows.hpp"
+#include "messages/schema.hpp"
+
+namespace sixty::duck {
+
+struct moved_input {
+  std::vector<column_definition> columns;
+  std::shared_ptr<const moved_set> rows;
+};
+
+/// The table function through which SQL reads moved rows, straight from our batches.
+class moved_scan {
+ public:
+  void register_on(duckdb_connection connection);
+  /// SQL for a relation of these rows, which can be used for as long as the caller holds them.
+  std::string publish(const std::shared_ptr<const moved_input>& input);
+  std::shared_ptr<const moved_input> find(std::int64_t number);
+
+ private:
+  std::mutex mutex_;
+  std::int64_t last_number_ = 0;
+  std::map<std::int64_t, std::weak_ptr<const moved_input>> published_;
+};
+
+}  // namespace sixty::duck

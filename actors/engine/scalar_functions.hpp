@@ -1,0 +1,13 @@
+#pragma once
+
+#include <duckdb.h>
+
+#include "messages/values/operations.hpp"
+
+namespace sixty::duck {
+
+/// Lets SQL call the operation by its engine_name. An engine function has one result type, so each signature
+/// is its own.
+void register_operation(duckdb_connection connection, const signature& call);
+
+}  // namespace sixty::duck

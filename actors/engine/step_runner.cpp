@@ -1,0 +1,127 @@
+#include "actors/engine/step_runner.hpp"
+
+#include "actors/engine/vectors.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+/// The engine takes a path as a pattern, and a data folder may be called anything.
+std::string without_wildcards(const std::string& path) {
+  std::string pattern;
+  for (const char c : path)
+    pattern += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  return pattern;
+}
+
+bool same_type(duckdb_logical_type left, duckdb_logical_type right) {
+  return duckdb_get_type_id(left) == duckdb_get_type_id(right) &&
+         duckdb_decimal_width(left) == duckdb_decimal_width(right) &&
+         duckdb_decimal_scale(left) == duckdb_decimal_scale(right);
+}
+
+}  // namespace
+
+fs::path local_path(const node& home, const segment_file& segment) {
+  const bool is_ours = home.shape.node_of(segment.distribution) == home.id;
+  return (is_ours ? home.store.folder_of(segment.distribution) : home.store.copies()) / segment.name;
+}
+
+step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step work)
+    : engine_(engine), node_(home), flow_(flow), work_(std::move(work)) {
+  for (const auto& input : work_.inputs) {
+    if (!input.moved_by_step) continue;
+    auto rows = home.moved.open({flow.job, *input.moved_by_step, flow.session});
+    if (rows->rows() != input.moved_rows) {
+      fail(errc::stream_broken, "{} holds {} moved rows, but {} were sent.", home.name, rows->rows(),
+           input.moved_rows);
+    }
+    moved_[input.name] = std::make_shared<duck::moved_input>(input.columns, std::move(rows));
+  }
+}
+
+std::string step_runner::source_of(const step_input& input) {
+  if (input.moved_by_step) return "SELECT * FROM " + engine_.moved().publish(moved_.at(input.name));
+  std::vector<std::string> parts;
+  if (input.segments.empty()) {
+    for (const auto& column : input.columns)
+      parts.push_back(engine_literal({}, column.type) + " AS " + stored_name(column.id));
+    return fmt::format("SELECT {} WHERE false", join(parts, ", "));
+  }
+  for (const auto& segment : input.segments) {
+    if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
+    const fs::path path = local_path(node_, segment);
+    node_.store.verify(path, segment);
+    parts.push_back(engine_string(without_wildcards(path)));
+  }
+  return fmt::format("SELECT * FROM read_parquet([{}], hive_partitioning = false)", join(parts, ", "));
+}
+
+void step_runner::execute() {
+  std::vector<std::string> sources;
+  sources.reserve(work_.inputs.size());
+  for (const auto& input : work_.inputs)
+    sources.push_back(fmt::format("{} AS NOT MATERIALIZED ({})", input.name, source_of(input)));
+  const std::string sql =
+      sources.empty() ? work_.sql : fmt::format("WITH {} {}", join(sources, ", "), work_.sql);
+
+  engine_.connect(connection_, work_.operations);
+  connected_ = true;
+  if (duckdb_prepare(connection_.get(), sql.c_str(), statement_.out()) != DuckDBSuccess) {
+    engine_.raise(flow_.job, duckdb_prepare_error(statement_.get()));
+  }
+  // The only call that streams is a deprecated one.
+  if (duckdb_execute_prepared_streaming(statement_.get(), result_.out()) != DuckDBSuccess) {
+    engine_.raise(flow_.job, duckdb_result_error(result_.out()));
+  }
+  // Vectors are copied as they lie, so a type other than the plan's would be read as garbage.
+  for (std::size_t i = 0; i < work_.output.size(); ++i) {
+    const duck::logical_type given(duckdb_column_logical_type(result_.out(), i));
+    if (!same_type(given.get(), duck::logical_type_of(work_.output[i]).get())) {
+      engine_.raise(flow_.job,
+                    fmt::format("column {} is not {} in {}", i + 1, work_.output[i].name(), work_.sql));
+    }
+  }
+}
+
+std::optional<batch> step_runner::fetch(std::size_t size) {
+  if (!connected_) execute();
+  if (given_ == fetched_.rows) {
+    fetched_ = fetch_chunks(size);
+    given_ = 0;
+    if (fetched_.rows == 0) return std::nullopt;
+    if (fetched_.size() <= 4 * size) return std::exchange(fetched_, {});
+  }
+  // The engine's chunks are counted in rows, so one of long texts has to be cut up.
+  const std::size_t first = given_;
+  for (std::size_t bytes = 0; given_ < fetched_.rows && bytes < size; ++given_) {
+    for (const auto& column : fetched_.columns)
+      bytes += column.held == layout::bytes ? column.bytes_at(given_).size() : width_of(column.held);
+  }
+  return slice(fetched_, first, given_ - first);
+}
+
+batch step_runner::fetch_chunks(std::size_t size) {
+  auto columns = builders_for(work_.output);
+  for (std::size_t filled = 0; filled < size && !at_end_;) {
+    const duck::owned<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk(duckdb_fetch_chunk(result_.get()));
+    at_end_ = chunk.get() == nullptr;
+    filled = 0;
+    for (std::size_t i = 0; i < columns.size() && !at_end_; ++i) {
+      duck::vector_reader(duckdb_data_chunk_get_vector(chunk.get(), i), columns[i].held)
+          .append_to(columns[i], duckdb_data_chunk_get_size(chunk.get()));
+      filled += columns[i].values.size() + columns[i].text.size();
+    }
+  }
+  // A late error looks like the end of the rows.
+  if (const char* late = at_end_ ? duckdb_result_error(result_.out()) : nullptr)
+    engine_.raise(flow_.job, late);
+  return finish_batch(std::move(columns));
+}
+
+void step_runner::interrupt() {
+  interrupted_ = true;
+  if (connected_) duckdb_interrupt(connection_.get());
+}
+
+}  // namespace sixty

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "messages/address.hpp"
+#include "messages/reports.hpp"
+
+namespace sixty {
+
+/// The control node's monitor gathers every process's metrics and sends the client a `metrics_report`.
+struct ask_metrics {
+  std::uint64_t client = 0;
+};
+
+struct read_mailboxes {
+  std::uint64_t round = 0;
+  SIXTY_FIELDS(round)
+};
+
+struct mailbox_readings {
+  std::uint64_t round = 0;
+  node_id process = 0;
+  std::vector<actor_metrics> actors;
+  SIXTY_FIELDS(round, process, actors)
+};
+
+/// A loader is not on the bus, so its counters come through its session.
+struct loader_reading {
+  actor_metrics loader;
+  bool has_ended = false;
+};
+
+/// Drops all that the process does for any job. The reply to control is a `node_report` of this round.
+struct rejoin {
+  std::uint64_t round = 0;
+  /// Set if the store is to be set up, and marked as this warehouse's.
+  std::string claim_for;
+  SIXTY_FIELDS(round, claim_for)
+};
+
+/// Reads one process's mailboxes, and tells control of its health. Its number is that of the process's first
+/// node.
+struct monitor_interface {
+  static constexpr role kind = role::monitor;
+  using message =
+      std::variant<ask_metrics, read_mailboxes, mailbox_readings, loader_reading, rejoin, link_changed>;
+};
+
+}  // namespace sixty

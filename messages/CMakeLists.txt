@@ -1,0 +1,3 @@
+sixty_library(messages/base)
+sixty_library(messages/values USES messages/base LINKS FastFloat::fast_float PkgConfig::gmpxx PkgConfig::icu-uc)
+sixty_library(messages USES messages/values)

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "messages/base/fields.hpp"
+
+namespace sixty {
+
+/// SQL Server's number where it has one for the cause. sixty's own start at 160000.
+enum class errc : std::int32_t {
+  syntax = 102,
+  name_too_long = 103,
+  unclosed_quote = 105,
+  order_position = 108,
+  unclosed_comment = 113,
+  nested_aggregate = 130,
+  undeclared_variable = 137,
+  order_not_in_distinct = 145,
+  misplaced_aggregate = 147,
+  constant_grouping = 164,
+  argument_count = 174,
+  nesting_too_deep = 191,
+  unknown_function = 195,
+  type_clash = 206,
+  unknown_column = 207,
+  unknown_object = 208,
+  ambiguous_column = 209,
+  small_integer_overflow = 220,
+  bad_money = 235,
+  bad_date = 241,
+  date_out_of_range = 242,
+  bad_integer = 245,
+  integer_text_overflow = 248,
+  star_without_table = 263,
+  constant_ordering = 408,
+  collation_on_non_text = 447,
+  unknown_collation = 448,
+  collation_conflict = 468,
+  conversion_not_allowed = 529,
+  bad_length_argument = 537,
+  out_of_memory = 701,
+  io_failed = 823,
+  damaged_segment = 824,
+  unknown_database = 911,
+  bad_type_size = 1001,
+  duplicate_alias = 1011,
+  bad_top = 1060,
+  order_in_subquery = 1033,
+  too_many_columns = 1702,
+  duplicate_key_column = 1909,
+  unknown_key_column = 1911,
+  duplicate_column = 2705,
+  object_exists = 2714,
+  unknown_type = 2715,
+  unknown_schema = 2760,
+  nothing_to_drop = 3701,
+  schema_not_empty = 3729,
+  unknown_qualifier = 4104,
+  not_a_condition = 4145,
+  bad_row = 4864,
+  bad_number = 8114,
+  overflow = 8115,
+  bad_operand = 8117,
+  not_grouped = 8120,
+  order_not_grouped = 8127,
+  divide_by_zero = 8134,
+  unnamed_column = 8155,
+  duplicate_output = 8156,
+  bad_guid = 8169,
+  unknown_principal = 15151,
+  login_failed = 18456,
+  unsupported = 160000,
+  internal = 160001,
+  cancelled = 160002,
+  node_lost = 160003,
+  stream_broken = 160004,
+  bad_message = 160005,
+  bad_config = 160006,
+  bad_file = 160007,
+  bad_data_folder = 160008,
+  not_connected = 160009,
+  bad_table_option = 160010,
+  unknown_job = 160011,
+  bad_script = 160012,
+};
+
+struct error {
+  errc number = errc::internal;
+  std::string message;
+  SIXTY_FIELDS(number, message)
+};
+
+/// Carries an error up to the edge of an actor or a pool task, where it becomes a message.
+class failure : public std::exception {
+ public:
+  explicit failure(error cause) : cause_(std::move(cause)) {}
+  const error& cause() const { return cause_; }
+  const char* what() const noexcept override { return cause_.message.c_str(); }
+
+ private:
+  error cause_;
+};
+
+[[noreturn]] void fail_with(errc number, fmt::string_view format, fmt::format_args arguments);
+
+template <class... Arguments>
+[[noreturn]] void fail(errc number, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  fail_with(number, format, fmt::make_format_args(arguments...));
+}
+
+/// The error that stands for the exception being handled.
+error current_error();
+
+/// Runs `work`, and returns the error that it threw, if any.
+template <class Work>
+std::optional<error> attempt(Work&& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+}  // namespace sixty

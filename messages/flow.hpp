@@ -1,0 +1,89 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "messages/base/fields.hpp"
+#include "messages/schema.hpp"
+
+// A *flow* is one load or move: rows that go through the DMS actors to distributions.
+// A *stream* is the part of a flow between one DMS and one distribution.
+namespace sixty {
+
+/// A batch of SQL or a load. Ids rise, and are never used again, across restarts too.
+using job_id = std::uint64_t;
+/// The control node is 0, and compute nodes count from 1.
+using node_id = std::uint32_t;
+/// Distributions count from 1. Number 0 is the control node's, which holds gathered rows and no tables.
+using distribution_id = std::uint32_t;
+
+inline constexpr node_id control_node = 0;
+inline constexpr distribution_id control_distribution = 0;
+
+struct flow_id {
+  job_id job = 0;
+  std::uint32_t step = 0;
+  /// The session that runs the job, and hears of the flow's end or failure.
+  std::uint64_t session = 0;
+
+  auto operator<=>(const flow_id&) const = default;
+  SIXTY_FIELDS(job, step, session)
+};
+
+enum class routing_kind : std::uint8_t {
+  hash,
+  round_robin,
+  /// Every row goes to each of the targets.
+  copy,
+};
+constexpr routing_kind last_value(routing_kind /*tag*/) { return routing_kind::copy; }
+
+struct routing {
+  routing_kind kind = routing_kind::round_robin;
+  /// Positions of the hashed columns.
+  std::vector<std::uint32_t> keys;
+  std::vector<distribution_id> targets;
+  SIXTY_FIELDS(kind, keys, targets)
+};
+
+/// Where a flow's rows end: in new segments of a table or, if there is none, among a query's moved rows.
+struct flow_target {
+  object_id table_id = 0;
+  std::vector<column_definition> columns;
+
+  bool is_table() const { return table_id != 0; }
+  SIXTY_FIELDS(table_id, columns)
+};
+
+/// Which node has which distributions: equal runs, in order.
+struct cluster_shape {
+  std::uint32_t nodes = 1;
+  std::uint32_t distributions = 60;
+
+  node_id node_of(distribution_id distribution) const {
+    return distribution == control_distribution ? control_node
+                                                : (distribution - 1) * nodes / distributions + 1;
+  }
+  std::vector<distribution_id> distributions_of(node_id node) const {
+    std::vector<distribution_id> owned;
+    for (distribution_id id = 0; id <= distributions; ++id) {
+      if (node_of(id) == node) owned.push_back(id);
+    }
+    return owned;
+  }
+};
+
+/// Ends all that an actor does and holds for a job, or for one of its steps. Job 0 stands for every job.
+struct release_job {
+  job_id job = 0;
+  std::optional<std::uint32_t> step;
+
+  bool covers(const flow_id& flow) const {
+    return (job == 0 || flow.job == job) && flow.step == step.value_or(flow.step);
+  }
+  SIXTY_FIELDS(job, step)
+};
+
+}  // namespace sixty

@@ -1,0 +1,18 @@
+#include "messages/snapshot.hpp"
+
+namespace sixty {
+
+table_version::table_version(table_definition defined) : definition(std::move(defined)) {
+  for (const auto& column : definition.columns) statistics.push_back({.column_id = column.id});
+}
+
+void table_version::add(std::shared_ptr<const segment> added) {
+  rows += added->rows;
+  for (const auto& column : added->columns) {
+    const std::size_t position = definition.position_of(column.column_id);
+    statistics.at(position).merge(column, definition.columns[position].type.held_as());
+  }
+  segments.push_back(std::move(added));
+}
+
+}  // namespace sixty

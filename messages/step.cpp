@@ -1,0 +1,64 @@
+#include "messages/step.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "messages/base/words.hpp"
+#include "messages/values/decimal.hpp"
+#include "messages/values/to_text.hpp"
+
+namespace sixty {
+
+std::string engine_type(const sql_type& type) {
+  if (type.is_text()) return "VARCHAR";
+  switch (type.id) {
+    case type_id::bit: return "BOOLEAN";
+    case type_id::tinyint: return "UTINYINT";
+    case type_id::smallint: return "SMALLINT";
+    case type_id::int_: return "INTEGER";
+    case type_id::smallmoney:
+    case type_id::money:
+    case type_id::decimal: return fmt::format("DECIMAL({},{})", type.precision, type.scale);
+    case type_id::real: return "FLOAT";
+    case type_id::float_: return "DOUBLE";
+    case type_id::date: return "DATE";
+    case type_id::datetimeoffset: return "DECIMAL(38,0)";
+    default: return type.held_as() == layout::bytes ? "BLOB" : "BIGINT";
+  }
+}
+
+std::string engine_name(const signature& call) {
+  const auto spell = [](const sql_type& type) {
+    return fmt::format("_{}p{}s{}l{}c{}", name_of(type.id), type.precision, type.scale, type.length + 1,
+                       type.rules.counts);
+  };
+  std::string name = fmt::format("op{}{}", static_cast<int>(call.name), spell(call.result));
+  for (const auto& argument : call.arguments) name += spell(argument);
+  return name;
+}
+
+std::string engine_string(std::string_view text) {
+  // The engine's parser stops at a NUL and rewrites unusual blanks, so only plain text is written as it is.
+  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  return plain ? "'" + replace_all(text, "'", "''") + "'" : fmt::format("decode(unhex('{}'))", to_hex(text));
+}
+
+std::string engine_literal(const value& constant, const sql_type& type) {
+  if (constant.null) return fmt::format("CAST(NULL AS {})", engine_type(type));
+  if (type.held_as() == layout::bytes && !type.is_text())
+    return fmt::format("unhex('{}')", to_hex(constant.bytes));
+  const bool as_ticks = type.is_temporal() && type.id != type_id::date;
+  const std::string text = as_ticks ? to_string(decimal{constant.exact}) : to_text(constant, type);
+  return fmt::format("CAST({} AS {})", engine_string(text), engine_type(type));
+}
+
+std::vector<column_definition> numbered_columns(const std::vector<sql_type>& types) {
+  std::vector<column_definition> columns;
+  columns.reserve(types.size());
+  for (const auto& type : types)
+    columns.push_back({.id = static_cast<std::int32_t>(columns.size() + 1), .type = type});
+  return columns;
+}
+
+}  // namespace sixty

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/flow.hpp"
+#include "messages/segment.hpp"
+#include "messages/values/operations.hpp"
+
+namespace sixty {
+
+/// Rows that a step reads: a table's segments, or what an earlier step moved to this node.
+struct step_input {
+  /// The relation's name in the step's SQL. Its columns go by their stored names.
+  std::string name;
+  std::vector<column_definition> columns;
+  std::vector<segment_file> segments;
+  std::optional<std::uint32_t> moved_by_step;
+  /// The rows that the senders say they moved here. The node must find as many.
+  std::uint64_t moved_rows = 0;
+  SIXTY_FIELDS(name, columns, segments, moved_by_step, moved_rows)
+};
+
+/// SQL for one node's engine. It holds no user text but escaped literals.
+struct step {
+  std::string sql;
+  std::vector<step_input> inputs;
+  /// The operations that the SQL calls by their engine_name.
+  std::vector<signature> operations;
+  std::vector<sql_type> output;
+  /// Where the rows go. Without it they are returned to the session.
+  std::optional<routing> move;
+  SIXTY_FIELDS(sql, inputs, operations, output, move)
+};
+
+/// The engine's type for values of `type`. Both have the same layout.
+std::string engine_type(const sql_type& type);
+/// A function name that no other signature has.
+std::string engine_name(const signature& call);
+/// The one place where text is quoted for the engine.
+std::string engine_string(std::string_view text);
+std::string engine_literal(const value& constant, const sql_type& type);
+
+/// Columns with the ids 1, 2, 3 and so on, as moved rows have.
+std::vector<column_definition> numbered_columns(const std::vector<sql_type>& types);
+
+}  // namespace sixty

@@ -1,0 +1,162 @@
+#include "messages/values/convert.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "messages/base/error.hpp"
+#include "messages/base/words.hpp"
+#include "messages/values/calendar.hpp"
+#include "messages/values/decimal.hpp"
+#include "messages/values/from_text.hpp"
+#include "messages/values/to_text.hpp"
+#include "messages/values/unicode.hpp"
+
+namespace sixty {
+namespace {
+
+errc parse_error_number(const sql_type& to, text_fault fault) {
+  if (fault == text_fault::out_of_range) {
+    return to.is_temporal()  ? errc::date_out_of_range
+           : to.is_integer() ? errc::integer_text_overflow
+                             : errc::overflow;
+  }
+  if (to.is_temporal()) return errc::bad_date;
+  if (to.is_money()) return errc::bad_money;
+  if (to.id == type_id::uniqueidentifier) return errc::bad_guid;
+  return to.id <= type_id::int_ ? errc::bad_integer : errc::bad_number;
+}
+
+void parse(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  const text_fault fault = read_cast(given.bytes, to, out);
+  if (fault == text_fault::none) return;
+  fail(parse_error_number(to, fault), "Conversion failed when converting the {} value {} to data type {}{}.",
+       name_of(from.id), quoted_excerpt(given.bytes), to.name(),
+       fault == text_fault::out_of_range ? ": it is out of range" : "");
+}
+
+std::string cast_text(const value& given, const sql_type& from) {
+  if (from.counts_days()) return format_with_month_name(to_moment(given.exact, from));
+  if (from.is_money()) return to_string(decimal{rescale({given.exact, from.scale}, 2).value_or(0), 2});
+  if (!from.is_float()) return to_text(given, from);
+  std::string text = fmt::format("{:g}", given.real);
+  if (const auto e = text.find('e'); e != std::string::npos && text.size() - e == 4) text.insert(e + 2, "0");
+  return text;
+}
+
+void to_characters(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  out.bytes = cast_text(given, from);
+  if (!to.is_max() && std::cmp_greater(text_length(out.bytes), to.length)) {
+    if (from.is_text() || from.is_temporal()) {
+      out.bytes.resize(text_prefix(out.bytes, to.length).size());
+    } else if (from.is_integer() && from.id != type_id::bigint && !to.is_national()) {
+      out.bytes = "*";
+    } else {
+      fail_overflow(to);
+    }
+  }
+  pad(out.bytes, to);
+}
+
+void to_temporal(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  moment when;
+  if (from.is_temporal()) {
+    when = to_moment(given.exact, from);
+  } else {
+    const double days = from.is_float() ? given.real : to_double({given.exact, from.scale});
+    if (std::abs(days) > 4e6) fail_overflow(to);
+    const double whole = std::floor(days);
+    when.ticks +=
+        static_cast<std::int64_t>(whole) * ticks_per_day + std::llround((days - whole) * ticks_per_day);
+  }
+  const auto stored = from_moment(when, to);
+  if (!stored)
+    fail(errc::date_out_of_range, "The value {} is out of range for {}.", to_text(given, from), to.name());
+  out.exact = *stored;
+}
+
+void to_number(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  if (from.is_temporal()) {
+    const auto ticks = static_cast<std::int64_t>(given.exact) - base_date_ticks;
+    const double days = static_cast<double>(ticks) / ticks_per_day;
+    to_number(value::of_real(to.is_integer() ? std::floor(days + 0.5) : days), sql_type::of(type_id::float_),
+              to, out);
+  } else if (to.id == type_id::bit) {
+    out.exact = (from.is_float() ? given.real != 0 : given.exact != 0) ? 1 : 0;
+  } else if (to.is_float()) {
+    set_float(from.is_float() ? given.real : to_double({given.exact, from.scale}), to, out);
+  } else {
+    const auto mode =
+        to.is_integer() && !from.is_money() ? rounding::toward_zero : rounding::half_away_from_zero;
+    if (from.is_integer() && to.id < type_id::int_ && !range_of(to).holds(given.exact)) {
+      fail(errc::small_integer_overflow, "Arithmetic overflow error for data type {}, value = {}.", to.name(),
+           to_text(given, from));
+    }
+    set_exact(from.is_float() ? from_double(given.real, to.scale, mode)
+                              : rescale({given.exact, from.scale}, to.scale, mode),
+              to, out);
+  }
+}
+
+}  // namespace
+
+conversion conversion_between(const sql_type& from, const sql_type& to) {
+  if (from.is_binary() || to.is_binary()) {
+    return from.is_binary() && to.is_binary() ? conversion::implicit : conversion::unsupported;
+  }
+  if (from.id == to.id || from.is_text() || to.is_text()) return conversion::implicit;
+  if (from.is_number() && (to.is_number() || to.counts_days())) return conversion::implicit;
+  if (from.counts_days() && to.is_number()) return conversion::explicit_only;
+  if (!from.is_temporal() || !to.is_temporal()) return conversion::never;
+  return std::max(from.id, to.id) == type_id::date ? conversion::never : conversion::implicit;
+}
+
+void convert(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  out.null = false;
+  if (to.is_text()) {
+    to_characters(given, from, to, out);
+  } else if (from.is_text()) {
+    parse(given, from, to, out);
+  } else if (to.is_temporal()) {
+    to_temporal(given, from, to, out);
+  } else if (to.is_number()) {
+    to_number(given, from, to, out);
+  } else {
+    out.bytes.assign(given.bytes, 0, to.length > 0 ? to.length : std::string::npos);
+    pad(out.bytes, to);
+  }
+}
+
+bool keeps_every_value(const sql_type& from, const sql_type& to) {
+  if (from == to) return true;
+  if ((from.is_text() && to.is_text()) || (from.is_binary() && to.is_binary())) {
+    return to.is_max() || (!from.is_max() && from.length <= to.length);
+  }
+  if (from.is_exact() && to.is_exact()) {
+    const auto least = rescale({range_of(from).least, from.scale}, to.scale);
+    const auto greatest = rescale({range_of(from).greatest, from.scale}, to.scale);
+    return from.scale <= to.scale && least && greatest && range_of(to).holds(*least) &&
+           range_of(to).holds(*greatest);
+  }
+  if (to.id == type_id::float_)
+    return from.id == type_id::real || (from.is_exact() && from.id <= type_id::int_);
+  if (!from.is_temporal() || from.id > to.id) return false;
+  if (to.id == type_id::datetime) return from.id == type_id::smalldatetime;
+  return to.has_fraction_parameter() && to.scale >= (from.id == type_id::datetime ? 7 : from.scale);
+}
+
+void fail_overflow(const sql_type& type) {
+  fail(errc::overflow, "Arithmetic overflow error converting expression to data type {}.", type.name());
+}
+
+void set_exact(std::optional<int128> units, const sql_type& type, value& out) {
+  if (!units || !range_of(type).holds(*units)) fail_overflow(type);
+  out.exact = *units;
+}
+
+void set_float(double number, const sql_type& type, value& out) {
+  if (!(std::abs(number) <= (type.id == type_id::real ? FLT_MAX : DBL_MAX))) fail_overflow(type);
+  out.real = type.id == type_id::real ? static_cast<float>(number) : number;
+}
+
+}  // namespace sixty

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "messages/values/calendar.hpp"
+#include "messages/values/from_text.hpp"
+
+namespace sixty {
+
+struct written_moment {
+  moment when;
+  bool has_date = false;
+};
+
+/// Reads a date, a time or both, with an optional offset. A date is ISO, numeric in `order`, or names its
+/// month.
+text_fault read_moment(std::string_view text, date_order order, written_moment& out);
+
+}  // namespace sixty

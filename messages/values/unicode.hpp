@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// All text inside sixty is valid UTF-8. Lengths count UTF-16 units, as T-SQL's do.
+namespace sixty {
+
+bool is_ascii(std::string_view text);
+bool is_utf8(std::string_view bytes);
+
+/// Removes the first character from `text` and returns it. An invalid sequence gives U+FFFD.
+char32_t take_character(std::string_view& text);
+void append_character(std::string& text, char32_t character);
+
+std::size_t text_length(std::string_view text);
+/// The longest start of `text` that is at most `length` long.
+std::string_view text_prefix(std::string_view text, std::size_t length);
+
+std::string to_upper(std::string_view text);
+std::string to_lower(std::string_view text);
+
+/// Any bytes as one line that is safe on a terminal: controls and invalid bytes are escaped.
+std::string printable(std::string_view bytes);
+/// The start of a user's value, printable and in quotes, for a message.
+std::string quoted_excerpt(std::string_view bytes);
+/// The terminal cells that printable text takes.
+std::size_t display_width(std::string_view text);
+
+}  // namespace sixty

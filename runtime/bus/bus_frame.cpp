@@ -1,0 +1,81 @@
+#include "runtime/bus/bus_frame.hpp"
+
+#include "actors/common/address_book.hpp"
+#include "actors/control/interface.hpp"
+#include "actors/distribution/interface.hpp"
+#include "actors/dms/interface.hpp"
+#include "actors/engine/interface.hpp"
+#include "actors/monitor/interface.hpp"
+#include "runtime/bus/wire.hpp"
+
+namespace sixty {
+namespace {
+
+/// Calls `visit` with the interface of a role whose mail can cross the bus.
+template <class Visitor>
+void with_interface(role kind, const Visitor& visit) {
+  switch (kind) {
+    case role::control: return visit(control_interface());
+    case role::session: return visit(session_interface());
+    case role::dms: return visit(dms_interface());
+    case role::engine: return visit(engine_interface());
+    case role::distribution: return visit(distribution_interface());
+    case role::monitor: return visit(monitor_interface());
+    default: fail(errc::bad_message, "Mail for a {} does not cross the bus.", name_of(kind));
+  }
+}
+
+/// In fixed widths, so that one stamp can be written over another.
+void write_stamp(wire::packer& out, link_stamp stamp) {
+  out.pack_array(3)
+      .pack_fix_uint64(stamp.sender)
+      .pack_fix_uint64(stamp.incarnation)
+      .pack_fix_uint64(stamp.sequence);
+}
+
+}  // namespace
+
+// [stamp] or [stamp, role, number, message]
+byte_buffer pack_bus_frame(const envelope* mail) {
+  wire::output packed{byte_buffer(mail != nullptr ? mail->bytes + 512 : 0)};
+  wire::packer out(packed);
+  write_stamp(out.pack_array(mail != nullptr ? 4 : 1), {});
+  if (mail != nullptr) {
+    wire::write(out, mail->to.kind);
+    wire::write(out, mail->to.number);
+    with_interface(mail->to.kind, [&]<class Interface>(Interface) {
+      wire::write_message(out, std::any_cast<const typename Interface::message&>(mail->body));
+    });
+  }
+  return std::move(packed.bytes);
+}
+
+void stamp_bus_frame(byte_buffer& frame, link_stamp stamp) {
+  wire::output packed;
+  wire::packer out(packed);
+  write_stamp(out, stamp);
+  packed.bytes.view().copy(frame.data() + 1, packed.bytes.size());
+}
+
+bus_frame unpack_bus_frame(shared_bytes frame) {
+  constexpr std::size_t longest_array = 1 << 22;
+  const wire::input in(std::move(frame), longest_array, false);
+  const auto parts = wire::array_of(in.root());
+  if ((parts.size() != 1 && parts.size() != 4) || wire::array_of(parts[0]).size() != 3)
+    wire::fail_shape("a bus frame");
+  bus_frame read;
+  wire::read(in, wire::array_of(parts[0])[0], read.stamp.sender);
+  wire::read(in, wire::array_of(parts[0])[1], read.stamp.incarnation);
+  wire::read(in, wire::array_of(parts[0])[2], read.stamp.sequence);
+  if (parts.size() == 1) return read;
+  address to;
+  wire::read(in, parts[1], to.kind);
+  wire::read(in, parts[2], to.number);
+  with_interface(to.kind, [&]<class Interface>(Interface) {
+    read.mail =
+        envelope_for<Interface>(to.number, wire::read_message<typename Interface::message>(in, parts[3]));
+  });
+  return read;
+}
+
+}  // namespace sixty

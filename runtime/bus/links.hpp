@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "messages/reports.hpp"
+#include "runtime/bus/bus_frame.hpp"
+#include "runtime/bus/socket_loop.hpp"
+
+namespace sixty {
+
+struct link_settings {
+  node_id self = 0;
+  /// Each process's endpoint, by its node's id.
+  std::vector<std::string> endpoints;
+  std::vector<std::string> names;
+  /// Required for TCP.
+  std::optional<key_pair> cluster_keys;
+};
+
+/// One process's links to every other. ZeroMQ reconnects silently and resends nothing, so each frame is
+/// numbered, and each link carries a frame every second: a gap, a restart or a silence takes the link down.
+class links {
+ public:
+  /// Both callbacks run on the loop's thread.
+  links(socket_context& context, socket_loop& loop, link_settings settings,
+        std::function<void(envelope)> on_mail, std::function<void(link_changed)> on_change);
+
+  /// From any thread. Mail for a peer that is not there yet waits for it.
+  void send(node_id to, const envelope* mail);
+  /// For a peer that is known to be dead, sooner than its silence would show.
+  void drop(node_id dead);
+
+ private:
+  struct peer {
+    explicit peer(socket outbound) : outbound(std::move(outbound)) {}
+
+    std::mutex mutex;
+    socket outbound;
+    std::uint64_t sent = 0;
+
+    // For the loop's thread alone.
+    bool is_up = false;
+    link_stamp last_heard;
+    std::uint64_t dead_incarnation = 0;
+    int silent_ticks = 0;
+  };
+
+  bool receive();
+  void tick();
+  void set_up(node_id id, bool is_up);
+
+  socket_loop& loop_;
+  link_settings settings_;
+  std::uint64_t incarnation_;
+  std::function<void(envelope)> on_mail_;
+  std::function<void(link_changed)> on_change_;
+  socket inbound_;
+  std::map<node_id, peer> peers_;
+};
+
+}  // namespace sixty

@@ -1,0 +1,165 @@
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "messages/base/words.hpp"
+#include "runtime/bus/socket.hpp"
+#include "runtime/cli/options.hpp"
+#include "runtime/cli/terminal.hpp"
+#include "runtime/topology/topology.hpp"
+
+namespace sixty::cli {
+namespace {
+
+/// An option whose value is one of some names, which stand for `Enum`'s values from `first` on.
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& chosen,
+                const std::vector<std::string>& names, int first, const std::string& help) {
+  const auto choose = [&chosen, names, first](const std::string& name) {
+    chosen = static_cast<Enum>(std::ranges::find(names, name) - names.begin() + first);
+  };
+  command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
+}
+
+std::string read_delimiter(const std::string& written) {
+  std::string delimiter = same_word(written, "tab") ? "\t" : replace_all(written, "\\t", "\t");
+  if (delimiter.empty() || delimiter.size() > 16 || delimiter.find_first_of("\"\r\n") != std::string::npos) {
+    throw CLI::ValidationError("--delimiter", "it takes 1 to 16 bytes, with no quote or line break");
+  }
+  return delimiter;
+}
+
+class command_line {
+ public:
+  command_line() {
+    app_.require_subcommand(1)->fallthrough()->set_version_flag("--version", "sixty " SIXTY_VERSION);
+    add_target(app_);
+    add_start();
+    add_report("status", "Show whether the warehouse is ready, and its nodes",
+               [this] { return status(target_, format_); });
+    add("stop", "Stop the warehouse", [this] { return stop(target_); });
+    add_sql();
+    add_load();
+    add_report("jobs", "List running and recent jobs", [this] { return jobs(target_, format_); });
+    add_report("wait", "Wait for a job to end", [this] { return wait(target_, job_, false, format_); })
+        .add_option("ID", job_)
+        ->required();
+    add_report("cancel", "Cancel a job", [this] { return wait(target_, job_, true, format_); })
+        .add_option("ID", job_)
+        ->required();
+    add_report("metrics", "Show every actor's mailbox", [this] { return metrics(target_, format_); });
+    add("top", "Watch the mailboxes live", [this] { return top(target_); });
+    add("keygen", "Make the key that a cluster's hosts share", [this] { return keygen(target_); });
+    add("demo", "Take a short tour on generated data", demo);
+  }
+
+  int run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& problem) {
+      if (count == 1) print_error(app_.help());
+      return count > 1 && app_.exit(problem) == 0 ? success : wrong_usage;
+    }
+    return chosen_();
+  }
+
+ private:
+  CLI::App& add(const std::string& name, const std::string& help, std::function<int()> command) {
+    return *app_.add_subcommand(name, help)->callback([this, command = std::move(command)] {
+      chosen_ = command;
+    });
+  }
+
+  CLI::App& add_report(const std::string& name, const std::string& help, std::function<int()> command) {
+    CLI::App& added = add(name, help, std::move(command));
+    add_choice(added, "--format", format_, {"table", "csv", "json"}, 0, "How to print the results");
+    return added;
+  }
+
+  void add_target(CLI::App& command) {
+    const auto must = [](bool (*test)(const std::string&), const std::string& wanted) {
+      return [=](const std::string& given) { return test(given) ? "" : "it has to be " + wanted; };
+    };
+    command.add_option("--data", target_.data, "The data folder (default: sixty, in the XDG data folder)")
+        ->envname("SIXTY_DATA");
+    auto* key = command
+                    .add_option("--server-key", target_.server_key,
+                                "The server's public key, which `status` prints there")
+                    ->envname("SIXTY_SERVER_KEY")
+                    ->check(must(is_curve_key, "the 40 characters that `sixty status` prints"));
+    command.add_option("--server", target_.server, "HOST:PORT of a warehouse to reach over TCP")
+        ->needs(key)
+        ->check(
+            must([](const std::string& given) { return host_port::parse(given).has_value(); }, "HOST:PORT"));
+    command.add_option("--user", target_.user,
+                       "The login for --server, whose password is in SIXTY_PASSWORD or is asked for");
+    command.add_option("--database", target_.database, "The database (default: warehouse)");
+    command.footer(
+        "Every command takes --data, or --server with --server-key and --user. See `sixty --help`.");
+  }
+
+  void add_start() {
+    CLI::App& command =
+        add("start", "Run a topology until it is stopped", [this] { return start(target_, start_); });
+    command.add_option("--config", start_.config,
+                       "A topology file (default: one process, as in config/single.toml)");
+    command.add_option("--node", start_.node, "Run only this node: control, compute1, compute2, ...");
+    command.add_option("--set", start_.settings, "KEY=VALUE, over what the file says")
+        ->allow_extra_args(false);
+    command.add_flag("--any-ports", start_.any_ports,
+                     "Take free ports, so that several warehouses can run at once");
+  }
+
+  void add_sql() {
+    CLI::App& command = add_report("sql", "Run T-SQL from files, -q, standard input or a prompt",
+                                   [this] { return sql(target_, sql_, format_); });
+    auto* files = command.add_option("FILE", sql_.files, "Scripts, with batches split at GO lines");
+    command.add_option("-q,--query", sql_.query, "The text to run")->excludes(files);
+    command.add_option("-v,--variable", sql_.variables, "NAME=VALUE, for $(NAME) in the script")
+        ->allow_extra_args(false);
+    command.add_flag("-x,--no-variables", sql_.no_variables, "Leave $(NAME) as it is");
+    auto* keep_going = command.add_flag("--keep-going", sql_.keep_going, "Go on after a batch fails");
+    command.add_flag("--detach", sql_.detach, "Print the job's id and return; its rows are discarded")
+        ->excludes(keep_going);
+  }
+
+  void add_load() {
+    CLI::App& command = add("load", "Load delimited files into a table, all or nothing",
+                            [this] { return load(target_, load_); });
+    load_options& reading = load_.reading;
+    command.add_option("FILE", load_.files, "Plain, gzip or zstd files, or - for standard input")->required();
+    command.add_option("--table", load_.table, "The table to append to")->required();
+    command.add_option_function<std::string>(
+        "--delimiter", [&](const std::string& written) { reading.delimiter = read_delimiter(written); },
+        "Between fields (default: comma, semicolon, tab or pipe, whichever fits the table)");
+    command
+        .add_option("--skip", reading.skip,
+                    "Lines to skip in each file (default: a header that names the columns)")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--null", reading.null_token,
+                       "The unquoted field that means NULL (default: an empty one)");
+    add_choice(command, "--date-order", reading.values.dates, {"mdy", "dmy", "ymd"}, 1,
+               "For numeric dates that are not ISO");
+    add_choice(command, "--decimal", reading.values.decimals, {".", ","}, 1,
+               "The decimal mark (default: what the file shows)");
+    command.add_option("--encoding", reading.encoding,
+                       "Any that ICU knows (default: UTF-8, or what a byte order mark says)");
+    command.add_option("--mode", "What becomes of the table's rows")->check(CLI::IsMember({"append"}));
+    command.add_option("--read", "The order in which the files are read")
+        ->check(CLI::IsMember({"sequential"}));
+  }
+
+  CLI::App app_{"sixty: an MPP data warehouse that runs T-SQL", "sixty"};
+  std::function<int()> chosen_;
+  target_options target_;
+  output_format format_ = output_format::table;
+  start_options start_;
+  sql_options sql_;
+  load_command_options load_;
+  job_id job_ = 0;
+};
+
+}  // namespace
+
+int run_command_line(int count, char** arguments) { return command_line().run(count, arguments); }
+
+}  // namespace sixty::cli

@@ -1,0 +1,28 @@
+#include "runtime/cli/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace sixty::cli {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+std::string dump(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
+
+}  // namespace
+
+std::string to_json(const protocol::cell& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return dump(*real);
+  if (const auto* text = std::get_if<std::string>(&value)) return dump(*text);
+  return "null";
+}
+
+std::string report_to_json(const protocol::reply& report) {
+  const shared_bytes packed = protocol::pack(report);
+  json object = json::from_msgpack(packed.view.begin(), packed.view.end());
+  object.erase("type");
+  return dump(object);
+}
+
+}  // namespace sixty::cli

@@ -1,0 +1,136 @@
+#include <editline/readline.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "actors/loader/chunk_reader.hpp"
+#include "actors/loader/decoders.hpp"
+#include "messages/base/words.hpp"
+#include "runtime/cli/result_printer.hpp"
+#include "runtime/cli/script.hpp"
+#include "runtime/cli/target.hpp"
+#include "runtime/cli/terminal.hpp"
+
+namespace sixty::cli {
+namespace {
+
+/// Takes a batch and the name of its file, if it has one. Says whether to go on.
+using batch_handler = std::function<bool(const script_batch&, const std::string&)>;
+
+/// Hands over each batch as soon as its GO has been read, so that a program can drive the command through
+/// pipes.
+bool read_script(script& gathered, const std::function<std::string()>& read_more, const std::string& name,
+                 const batch_handler& handle) {
+  std::string pending;
+  for (bool at_end = false; !at_end;) {
+    const std::string more = read_more();
+    at_end = more.empty();
+    std::size_t start = 0;
+    std::size_t end = pending.size();
+    pending += at_end ? "\n" : more;
+    for (; (end = pending.find('\n', end)) != std::string::npos; start = ++end) {
+      const auto batch = gathered.add_line(std::string_view(pending).substr(start, end - start + 1));
+      if (batch && !handle(*batch, name)) return false;
+    }
+    pending.erase(0, start);
+    if (pending.size() + gathered.size() > protocol::largest_request) {
+      fail(errc::bad_script, "A batch is larger than the limit of {}. Split it with GO.",
+           readable_size(protocol::largest_request));
+    }
+  }
+  const auto rest = gathered.take_rest();
+  return !rest || handle(*rest, name);
+}
+
+void read_scripts(const sql_options& options, const batch_handler& handle) {
+  script gathered(options.variables, !options.no_variables);
+  if (options.query) {
+    read_script(gathered, [text = *options.query]() mutable { return std::exchange(text, ""); }, "", handle);
+    return;
+  }
+  for (const auto& path : options.files.empty() ? std::vector<std::string>{"-"} : options.files) {
+    read_progress unused;
+    const source_ptr source = as_utf8(open_file_source(path, unused), "UTF-8");
+    const auto read_more = [&] {
+      std::string piece(16 * kibibyte, '\0');
+      piece.resize(source->read(piece.data(), piece.size()));
+      return piece;
+    };
+    gathered.begin_source(path == "-" && !fs::is_regular_file("/dev/stdin"));
+    if (!read_script(gathered, read_more, path == "-" ? "" : shown_name(path), handle)) return;
+  }
+}
+
+/// At a prompt, a line that ends in a semicolon ends the batch too.
+void read_prompt(const sql_options& options, const batch_handler& handle) {
+  script gathered(options.variables, !options.no_variables);
+  gathered.begin_source(true);
+  std::setlocale(LC_CTYPE, "");
+  if (!is_terminal(STDOUT_FILENO)) rl_outstream = stderr;
+  print_error("End a batch with ; or a GO line. Leave with exit or Ctrl+D.\n");
+  while (const std::unique_ptr<char, decltype(&std::free)> typed{
+      ::readline(gathered.is_blank() ? "sixty> " : "  ...> "), std::free}) {
+    const std::string line(typed.get());
+    if (gathered.is_blank() && (same_word(trim(line, " ;"), "exit") || same_word(trim(line, " ;"), "quit")))
+      return;
+    if (!trim(line).empty()) ::add_history(line.c_str());
+    auto batch = gathered.add_line(line + "\n");
+    if (!batch && trim(line).ends_with(';') && !gathered.is_inside_comment_or_quotes())
+      batch = gathered.take_rest();
+    if (batch) handle(*batch, "");
+  }
+  print_error("\n");
+}
+
+int detach(const target_options& target, const sql_options& options, output_format format) {
+  warehouse running(target, if_not_running::fail);
+  protocol::detach request;
+  read_scripts(options, [&](const script_batch& batch, const std::string& /*name*/) {
+    if (batch.fault) throw failure(*batch.fault);
+    if (batch.times != 1) fail(errc::unsupported, "A detached script cannot repeat a batch with GO n.");
+    request.batches.push_back(batch.text);
+    return true;
+  });
+  const job_id job = running.session().ask<job_started>(request).job;
+  print(format == output_format::json ? fmt::format("{{\"id\": {}}}\n", job) : fmt::format("{}\n", job));
+  return success;
+}
+
+}  // namespace
+
+int sql(const target_options& target, const sql_options& options, output_format format) {
+  for (const auto& path : options.files) {
+    if (path != "-" && !fs::exists(path))
+      fail(errc::bad_file, "There is no file {}. To run text, use -q.", shown_name(path));
+  }
+  if (options.detach) return detach(target, options, format);
+  const bool at_prompt = options.files.empty() && !options.query && is_terminal(STDIN_FILENO);
+  warehouse opened(target, if_not_running::embed);
+  const auto printer = make_printer(format, print);
+  bool any_failed = false;
+  const auto run = [&](const script_batch& batch, const std::string& name) {
+    const interrupt_watch watch;
+    std::optional<error> fault = batch.fault;
+    const auto lost = attempt([&] {
+      for (std::uint64_t i = 0; i < batch.times && !fault && !interrupt_watch::was_interrupted(); ++i) {
+        fault = opened.session().run(batch.text, *printer, interrupt_watch::was_interrupted);
+      }
+    });
+    printer->end_batch(lost ? lost : fault);
+    flush_output();
+    if (lost) throw failure(*lost);
+    if (fault) print_error(*fault);
+    if (fault && !name.empty())
+      print_error(fmt::format("  In: {}, the batch that starts at line {}.\n", name, batch.first_line));
+    any_failed |= fault.has_value() || interrupt_watch::was_interrupted();
+    return !interrupt_watch::was_interrupted() && (!fault || options.keep_going);
+  };
+  if (at_prompt) {
+    read_prompt(options, run);
+    return success;
+  }
+  read_scripts(options, run);
+  return any_failed ? failed : success;
+}
+
+}  // namespace sixty::cli

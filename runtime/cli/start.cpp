@@ -1,0 +1,109 @@
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "actors/common/log.hpp"
+#include "messages/base/words.hpp"
+#include "runtime/cli/target.hpp"
+#include "runtime/cli/terminal.hpp"
+#include "runtime/topology/supervisor.hpp"
+
+// The commands that begin and end a warehouse's life.
+namespace sixty::cli {
+namespace {
+
+node_id chosen_node(const topology& plan, const std::optional<std::string>& name) {
+  if (!name) return control_node;
+  if (plan.placement == node_placement::threads)
+    fail(errc::bad_config, "This topology runs all of its nodes in one process, so it takes no --node.");
+  const auto names = plan.node_names();
+  const auto found = std::ranges::find(names, *name);
+  if (found == names.end())
+    fail(errc::bad_config, "The topology has no node '{}'. It has {}.", *name, join(names, ", "));
+  return found - names.begin();
+}
+
+std::vector<std::string> child_arguments(const data_folder& folder, const start_options& options,
+                                         const topology& plan) {
+  std::vector<std::string> arguments{program_invocation_name, "start", "--data", folder.root()};
+  if (options.config) arguments.insert(arguments.end(), {"--config", *options.config});
+  if (options.any_ports) arguments.emplace_back("--any-ports");
+  for (const auto& setting : options.settings) arguments.insert(arguments.end(), {"--set", setting});
+  arguments.insert(arguments.end(),
+                   {"--set", fmt::format("warehouse.distributions={}", plan.shape.distributions)});
+  return arguments;
+}
+
+/// Blocked before any thread starts, so that only this thread's wait takes them.
+sigset_t block_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&signals, number);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return signals;
+}
+
+bool wait_for_stop(const sigset_t& signals, std::optional<clock::duration> patience) {
+  const auto nanoseconds = patience.value_or(clock::duration()) / std::chrono::nanoseconds(1);
+  const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+  const int number = ::sigtimedwait(&signals, nullptr, patience ? &timeout : nullptr);
+  return number == SIGINT || number == SIGTERM;
+}
+
+}  // namespace
+
+int start(const target_options& target, const start_options& options) {
+  if (!target.server.empty())
+    fail(errc::bad_config, "A warehouse is started on its own machine, with --data and not --server.");
+  const topology plan = read_topology(options.config, options.settings);
+  const node_id node = chosen_node(plan, options.node);
+  const std::string name = plan.node_names()[node];
+  const data_folder folder(data_path(target));
+  const auto lock = lock_unless_running(folder, name);
+  if (!lock)
+    fail(errc::bad_data_folder, "{} is already running in {}. See `sixty status`.",
+         options.node ? name : "A warehouse", folder.root().string());
+
+  ::prctl(PR_SET_NAME, "sixty");  // A launched process would otherwise be called "exe".
+  const sigset_t signals = block_signals();
+  start_logging();
+  warehouse_process process(
+      folder, {plan, node, false, options.any_ports, first_password, [] { ::kill(::getpid(), SIGTERM); }});
+  const bool launches = !options.node && plan.placement != node_placement::threads;
+  supervisor children(child_arguments(folder, options, process.plan()),
+                      launches ? plan.node_names() : std::vector<std::string>());
+  while (!wait_for_stop(signals, children.launch_due())) {
+    for (const node_id dead : children.reap()) process.node_died(dead);
+  }
+  log(log_level::info, name, 0, "Stopping.");
+  return success;
+}
+
+int stop(const target_options& target) {
+  warehouse running(target, if_not_running::fail);
+  const auto deadline = clock::now() + std::chrono::seconds(60);
+  running.session().send(protocol::stop());
+  // It has stopped once it has dropped the connection and let go of its folder.
+  while (!attempt([&] { running.session().receive(std::chrono::seconds(1)); }) ||
+         (running.folder() != nullptr && !running.folder()->try_lock("control"))) {
+    if (clock::now() > deadline)
+      fail(errc::not_connected, "The warehouse has not stopped after a minute. It is safe to kill it.");
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return success;
+}
+
+int keygen(const target_options& target) {
+  const data_folder folder(data_path(target));
+  read_or_make_keys(folder.cluster_key());
+  print(folder.cluster_key().string() + "\n");
+  print_error("Copy this file into the data folder on each of the cluster's hosts, and keep it secret.\n");
+  return success;
+}
+
+}  // namespace sixty::cli

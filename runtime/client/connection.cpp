@@ -1,0 +1,86 @@
+#include "runtime/client/connection.hpp"
+
+#include "actors/common/mailbox.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::chrono::milliseconds check_interval(100);
+
+channel open_control(socket_context& context, const warehouse_route& route) {
+  if (!route.local_prefix.empty())
+    return {context, route.local_prefix + std::string(client_socket_name), "", "the warehouse"};
+  return {context, tcp_endpoint(route.host, route.port), route.server_key,
+          fmt::format("the warehouse at {}:{}", route.host, route.port)};
+}
+
+}  // namespace
+
+connection::connection(socket_context& context, warehouse_route route, protocol::hello login)
+    : context_(context), route_(std::move(route)), control_(open_control(context, route_)) {
+  login.version = protocol::version;
+  ask<welcome>(login);
+}
+
+channel connection::open(const load_door& door, node_id node) const {
+  if (door.host.empty() && !route_.local_prefix.empty())
+    return {context_, route_.local_prefix + door.socket, "", fmt::format("compute node {}", node)};
+  const std::string& host = door.host.empty() ? route_.host : door.host;
+  return {context_, tcp_endpoint(host, door.port), door.server_key,
+          fmt::format("compute node {} at {}:{}", node, host, door.port)};
+}
+
+void connection::send(const protocol::request& request) {
+  const shared_bytes frame = protocol::pack(request);
+  if (frame.view.size() > protocol::largest_request - kibibyte) {
+    fail(errc::bad_message, "The batch is larger than the limit of {}. Split it with GO.",
+         readable_size(protocol::largest_request));
+  }
+  control_.send({&frame, 1});
+}
+
+std::optional<protocol::reply> connection::poll() {
+  auto frame = control_.receive();
+  if (!frame) return std::nullopt;
+  auto reply = protocol::unpack<protocol::reply>(std::move(*frame));
+  if (const auto* refused = std::get_if<refusal>(&reply)) throw failure(refused->error);
+  return reply;
+}
+
+std::optional<protocol::reply> connection::receive(std::chrono::milliseconds patience) {
+  if (auto reply = poll()) return reply;
+  wait_for_any(control_.sockets(), nullptr, patience);
+  return poll();
+}
+
+protocol::reply connection::ask(const protocol::request& request,
+                                std::optional<std::chrono::seconds> deadline,
+                                bool (*is_answer)(const protocol::reply&)) {
+  send(request);
+  for (const auto asked = clock::now(); !deadline || clock::now() - asked < *deadline;) {
+    if (auto reply = receive(std::chrono::seconds(1)); reply && is_answer(*reply)) return std::move(*reply);
+  }
+  fail(errc::not_connected, "The warehouse does not answer.");
+}
+
+std::optional<error> connection::run(std::string batch, result_sink& results,
+                                     const std::function<bool()>& wants_cancel) {
+  send(protocol::sql{std::move(batch)});
+  for (bool cancelled = false;;) {
+    if (!cancelled && wants_cancel && wants_cancel()) {
+      send(protocol::cancel());
+      cancelled = true;
+    }
+    auto reply = receive(check_interval);
+    if (!reply) continue;
+    if (auto* done = std::get_if<job_done>(&*reply)) return std::move(done->error);
+    if (const auto* header = std::get_if<result_columns>(&*reply)) results.begin_result(header->columns);
+    if (auto* values = std::get_if<protocol::row_values>(&*reply)) {
+      results.add_rows(std::move(values->rows));
+      send(more_rows());
+    }
+  }
+}
+
+}  // namespace sixty

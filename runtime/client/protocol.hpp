@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "actors/control/interface.hpp"
+#include "actors/dms/interface.hpp"
+#include "actors/loader/interface.hpp"
+
+// What clients and the warehouse say to each other. docs/protocol.md describes it for those who write
+// clients.
+namespace sixty::protocol {
+
+inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint64_t largest_request = 64 * mebibyte;
+
+struct hello {
+  std::uint32_t version = 0;
+  std::optional<std::string> user;
+  std::optional<std::string> password;
+  std::optional<std::string> database;
+  SIXTY_FIELDS(version, user, password, database)
+};
+
+struct sql {
+  std::string text;
+  SIXTY_FIELDS(text)
+};
+
+struct detach {
+  std::vector<std::string> batches;
+  SIXTY_FIELDS(batches)
+};
+
+struct cancel {};
+struct status {};
+struct metrics {};
+struct jobs {};
+struct stop {};
+
+struct wait {
+  job_id job = 0;
+  std::optional<bool> cancel;
+  SIXTY_FIELDS(job, cancel)
+};
+
+using request = std::variant<hello, sql, detach, more_rows, cancel, status, metrics, jobs, wait, stop,
+                             begin_load, load_progress, finish_load>;
+
+using cell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using row = std::vector<cell>;
+
+struct row_values {
+  std::vector<row> rows;
+  SIXTY_FIELDS(rows)
+};
+
+using reply = std::variant<welcome, refusal, job_started, result_columns, row_values, job_progress, job_done,
+                           load_grant, status_report, metrics_report, jobs_report, job_status>;
+
+// A loader and a node's door. Each request names the load by its ticket, and the DMS by its node.
+struct knock {
+  std::string ticket;
+  node_id dms = 0;
+  SIXTY_FIELDS(ticket, dms)
+};
+
+struct offer {
+  std::string ticket;
+  node_id dms = 0;
+  std::uint64_t bytes = 0;
+  SIXTY_FIELDS(ticket, dms, bytes)
+};
+
+/// Its text and then 64 bytes of slack follow in a frame of their own, so that no copy is made on either
+/// side.
+struct chunk {
+  std::string ticket;
+  node_id dms = 0;
+  chunk_header header;
+  SIXTY_FIELDS(ticket, dms, header)
+};
+
+struct door_open {};
+
+using door_request = std::variant<knock, offer, chunk>;
+using door_reply = std::variant<door_open, refusal, chunk_credit, chunk_done>;
+
+/// For each of the four variants above.
+template <class Message>
+shared_bytes pack(const Message& message);
+template <class Message>
+Message unpack(shared_bytes frame);
+
+/// Integers, bit and floats become numbers, and all else its text.
+row_values values_of(const result_rows& rows);
+
+}  // namespace sixty::protocol

@@ -1,0 +1,100 @@
+#include "runtime/topology/data_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "messages/base/error.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+fs::path made_root(const fs::path& root) {
+  make_private_folder(root / "run");
+  return fs::canonical(root);
+}
+
+}  // namespace
+
+data_folder::data_folder(const fs::path& root)
+    : root_(made_root(root)), run_(root_ / "run", O_RDONLY | O_DIRECTORY) {
+  // Whoever can reach the sockets is the administrator, so a copy that lost its modes must not open them to
+  // all.
+  if (::fchmod(run_.descriptor(), S_IRWXU) != 0) run_.fail_to("restrict");
+}
+
+fs::path data_folder::fresh_scratch(const std::string& node) const {
+  const fs::path scratch = run_.path() / node;
+  fs::remove_all(scratch);
+  fs::create_directories(scratch / "spill");
+  fs::create_directories(scratch / "copies");
+  return scratch;
+}
+
+// A socket's path may have only 107 bytes, so it goes through the open folder, however deep that is.
+std::string data_folder::socket_prefix() const {
+  return fmt::format("ipc:///proc/self/fd/{}/", run_.descriptor());
+}
+
+bool data_folder::is_listening(std::string_view socket_name) const {
+  sockaddr_un address{AF_UNIX, {}};
+  fmt::format("/proc/self/fd/{}/{}", run_.descriptor(), socket_name)
+      .copy(address.sun_path, sizeof(address.sun_path) - 1);
+  const file probe(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "a socket");
+  return ::connect(probe.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 ||
+         errno == EAGAIN;
+}
+
+std::optional<file> data_folder::try_lock(const std::string& node) const {
+  file lock(run_.path() / (node + ".lock"), O_RDWR | O_CREAT);
+  if (::flock(lock.descriptor(), LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) lock.fail_to("lock");
+  return std::nullopt;
+}
+
+std::string data_folder::store_owner() const {
+  return fs::exists(store() / "owner") ? std::string(trim(read_file(store() / "owner"))) : "";
+}
+
+std::vector<distribution_id> data_folder::absent_among(
+    const std::vector<distribution_id>& distributions) const {
+  std::vector<distribution_id> absent = distributions;
+  std::erase_if(absent, [&](distribution_id id) { return fs::is_directory(store() / std::to_string(id)); });
+  return absent;
+}
+
+void data_folder::claim_store(const std::string& warehouse,
+                              const std::vector<distribution_id>& distributions) const {
+  make_private_folder(store());
+  for (const distribution_id id : distributions) {
+    const fs::path folder = store() / std::to_string(id);
+    // Sweeps would take another warehouse's segments for garbage.
+    if (!fs::create_directory(folder, store()) && store_owner() != warehouse && !fs::is_empty(folder)) {
+      fail(errc::bad_data_folder,
+           "{} holds files, and store/owner does not say whose they are. Use another folder.",
+           folder.string());
+    }
+  }
+  replace_file(store() / "owner", warehouse + "\n");
+}
+
+key_pair read_keys(const fs::path& path) {
+  const std::string text(trim(read_file(path)));
+  if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
+    fail(errc::bad_data_folder, "Others can read the secret key {0}. Run: chmod 600 {0}", path.string());
+  }
+  const auto keys = key_pair::from_secret(text);
+  if (!keys) fail(errc::bad_data_folder, "{} is not a key. Copy it again.", path.string());
+  return *keys;
+}
+
+key_pair read_or_make_keys(const fs::path& path) {
+  if (!fs::exists(path)) replace_file(path, key_pair::generate().secret_key + "\n");
+  return read_keys(path);
+}
+
+}  // namespace sixty

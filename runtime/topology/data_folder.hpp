@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/common/file.hpp"
+#include "messages/flow.hpp"
+#include "runtime/bus/socket.hpp"
+
+namespace sixty {
+
+/// Where a warehouse, or one host's share of it, keeps everything. docs/storage.md shows the layout.
+class data_folder {
+ public:
+  /// Makes the folder if it is missing.
+  explicit data_folder(const fs::path& root);
+  static bool exists(const fs::path& root) { return fs::is_directory(root / "run"); }
+
+  const fs::path& root() const { return root_; }
+  fs::path catalog() const { return root_ / "catalog.db"; }
+  fs::path store() const { return root_ / "store"; }
+  fs::path cluster_key() const { return root_ / "cluster.key"; }
+  /// Empties a node's folder for spills and copies.
+  fs::path fresh_scratch(const std::string& node) const;
+
+  /// An endpoint, less the socket's name. It is valid in this process, while this object lives.
+  std::string socket_prefix() const;
+  bool is_listening(std::string_view socket_name) const;
+  /// Only one process at a time runs a node here. It holds the lock for as long as it keeps the file.
+  std::optional<file> try_lock(const std::string& node) const;
+
+  /// The warehouse that the store belongs to, or empty.
+  std::string store_owner() const;
+  std::vector<distribution_id> absent_among(const std::vector<distribution_id>& distributions) const;
+  void claim_store(const std::string& warehouse, const std::vector<distribution_id>& distributions) const;
+
+ private:
+  fs::path root_;
+  file run_;
+};
+
+/// Throws if others can read the file.
+key_pair read_keys(const fs::path& path);
+key_pair read_or_make_keys(const fs::path& path);
+
+}  // namespace sixty

@@ -1,0 +1,53 @@
+"""A throwaway warehouse, driven through its command line."""
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+SIXTY = "build/sixty"
+
+
+@dataclass
+class Warehouse:
+    folder: Path
+    pid: int
+
+    def rows(self, text: str) -> list[list[object]]:
+        output = subprocess.check_output([SIXTY, "sql", "--data", self.folder, "--format", "json", "-q", text])
+        results = json.loads(output)["results"]
+        return list(results[-1]["rows"]) if results else []
+
+    def load(self, source: Path | IO[bytes], table: str) -> int:
+        """Loads a file or a pipe, and gives the peak resident bytes of the command."""
+        path, pipe = (source, None) if isinstance(source, Path) else (Path("-"), source)
+        command = subprocess.Popen([SIXTY, "load", path, "--data", self.folder, "--table", table],
+                                   stdin=pipe, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(command.pid, 0)
+        if status:
+            raise RuntimeError("The load failed.")
+        return usage.ru_maxrss * 1024
+
+    def peak_resident_bytes(self) -> int:
+        """Of the control node's process."""
+        return int(Path(f"/proc/{self.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+
+
+@contextmanager
+def started(folder: Path, topology: str, *settings: str) -> Iterator[Warehouse]:
+    options = [word for setting in settings for word in ("--set", setting)]
+    with (folder / "log").open("w") as log, subprocess.Popen(
+            [SIXTY, "start", "--data", folder, "--any-ports", "--config", f"config/{topology}", *options],
+            stderr=log) as server:
+        try:
+            while subprocess.run([SIXTY, "status", "--data", folder], capture_output=True).returncode:
+                if server.poll() is not None:
+                    raise RuntimeError((folder / "log").read_text())
+                time.sleep(0.05)
+            yield Warehouse(folder, server.pid)
+        finally:
+            server.terminate()
