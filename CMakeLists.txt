@@ -25,6 +25,7 @@ include(libraries)
 add_subdirectory(messages)
 add_subdirectory(actors)
 add_subdirectory(runtime)
+enable_testing()
 add_subdirectory(tests)
 sixty_check_includes()
 

@@ -29,15 +29,26 @@ class credit_pool {
   bool spend(const flow_id& flow, std::uint64_t bytes);
   /// Returns spent credit, once its message is buffered, written or dropped.
   void give_back(std::uint64_t bytes) { in_use_ -= bytes; }
+  /// Stops counting the credit of flows that have spent none since the last call, so that a suspended sender
+  /// holds no one up. Such a flow is granted no more until it sends, which may then overshoot the bound by
+  /// what it held.
+  void set_aside_idle_credit();
+  bool has_requests() const { return !first_.empty() || !others_.empty(); }
   /// Forgets the job's requests, and takes back what it has not spent.
   void release(const release_job& job);
 
  private:
+  struct granted_credit {
+    std::uint64_t bytes = 0;
+    bool is_idle = false;
+    bool is_set_aside = false;
+  };
+
   std::uint64_t limit_;
   std::uint64_t in_use_ = 0;
   std::deque<request> first_;
   std::deque<request> others_;
-  std::map<flow_id, std::uint64_t> unspent_;
+  std::map<flow_id, granted_credit> unspent_;
 };
 
 }  // namespace sixty

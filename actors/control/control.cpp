@@ -35,12 +35,13 @@ void control_actor::on(open_session&& request) {
     spawn_session(request, std::string(administrator));
     return;
   }
-  if (logging_in_.size() >= most_pending_logins) {
+  if (passwords_unchecked_ >= most_pending_logins) {
     send<client_interface>(
         request.client, refusal{{errc::login_failed, "Too many clients are logging in. Try again shortly."}});
     return;
   }
   logging_in_.insert(request.client);
+  ++passwords_unchecked_;
   const login_entry* login = find_named(settings_.latest->logins, request.login);
   // An unknown login takes as long to refuse as a wrong password.
   const login_entry& checked = login != nullptr ? *login : settings_.latest->logins.begin()->second;
@@ -53,6 +54,7 @@ void control_actor::on(open_session&& request) {
       },
       [this, request = open_session{.client = request.client, .database = request.database},
        name = checked.name](const std::optional<error>& fault) {
+        --passwords_unchecked_;
         if (logging_in_.erase(request.client) == 0) return;
         if (fault) {
           note(log_level::warning, 0, fault->message);
@@ -148,7 +150,11 @@ void control_actor::admit(const admit_statement& request) {
 
 void control_actor::on(statement_ended ended) {
   on_nodes_.erase(ended.job);
-  if (querying_.erase(ended.job) > 0) admit_waiting();
+  on(query_parked{ended.job});
+}
+
+void control_actor::on(query_parked parked) {
+  if (querying_.erase(parked.job) > 0) admit_waiting();
 }
 
 void control_actor::on(job_ended&& ended) {

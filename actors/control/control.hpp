@@ -32,6 +32,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(open_job&& request);
   void on(admit_statement request);
   void on(statement_ended ended);
+  void on(query_parked parked);
   void on(job_ended&& ended);
   void on(new_snapshot&& news);
   void on(jobs_reserved reserved);
@@ -71,6 +72,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   std::set<job_id> querying_;
   std::deque<garbage_mark> garbage_;
   std::set<std::uint64_t> logging_in_;
+  /// Including those of clients that have since gone.
+  std::size_t passwords_unchecked_ = 0;
   thread_pool password_checker_{1};
 };
 

@@ -48,6 +48,12 @@ struct statement_ended {
   job_id job = 0;
 };
 
+/// The query's rows come faster than its client reads them. It gives up its place, so that it keeps no one
+/// waiting.
+struct query_parked {
+  job_id job = 0;
+};
+
 struct job_ended {
   job_id job = 0;
   std::optional<error> fault;
@@ -107,8 +113,8 @@ struct await_job {
 struct control_interface {
   static constexpr role kind = role::control;
   using message = std::variant<open_session, close_session, open_job, admit_statement, statement_ended,
-                               job_ended, new_snapshot, jobs_reserved, node_report, link_changed, disruption,
-                               ask_status, ask_jobs, await_job>;
+                               query_parked, job_ended, new_snapshot, jobs_reserved, node_report,
+                               link_changed, disruption, ask_status, ask_jobs, await_job>;
 };
 
 /// Runs batches in order, as one job, up to the first error. A detached job outlives its client and returns
@@ -146,7 +152,9 @@ struct client_gone {};
 struct abort_job {
   job_id job = 0;
   error cause;
-  SIXTY_FIELDS(job, cause)
+  /// Set by a node, for the step that failed there.
+  std::optional<std::uint32_t> step;
+  SIXTY_FIELDS(job, cause, step)
 };
 
 struct job_opened {

@@ -18,6 +18,8 @@ class job_link {
   job_id job() const { return job_; }
   /// Flows for `count` steps, of which this is the first. The job's other statements have others.
   flow_id reserve_steps(std::uint32_t count);
+  void retire_steps() { first_live_step_ = next_step_; }
+  bool is_retired(std::uint32_t step) const { return step < first_live_step_; }
 
   /// A detached job tells its client nothing.
   void tell_client(client_interface::message message);
@@ -38,6 +40,7 @@ class job_link {
   std::uint64_t session_number_;
   job_id job_ = 0;
   bool is_detached_ = false;
+  std::uint32_t first_live_step_ = 0;
   std::uint32_t next_step_ = 0;
   std::size_t unacknowledged_ = 0;
 };

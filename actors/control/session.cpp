@@ -68,6 +68,9 @@ void session_actor::within_job(const std::function<void(job&)>& work) {
 
 void session_actor::move_on(job& current) {
   if (current.query && current.query->is_done()) end_statement(current);
+  if (current.query && !link_.client_has_room() && !std::exchange(current.waits_for_client, true)) {
+    send<control_interface>(0, query_parked{link_.job()});
+  }
   if (current.load && current.now == phase::running) {
     if (auto added = current.load->take_change()) commit(current, {std::move(*added)});
   }
@@ -92,7 +95,8 @@ void session_actor::move_on(job& current) {
 }
 
 void session_actor::on(statement_admitted&& admitted) {
-  if (admitted.job != link_.job()) return;
+  // It may be for a job that was cancelled while it waited.
+  if (!job_ || job_->now != phase::running || admitted.job != link_.job()) return;
   within_job([&](job& current) {
     const object_names objects(*admitted.view, settings_.database);
     if (const auto table = std::exchange(current.table_to_load, std::nullopt)) {
@@ -146,6 +150,8 @@ void session_actor::on(const commit_ended& ended) {
 void session_actor::end_statement(job& current) {
   current.query.reset();
   current.load.reset();
+  current.waits_for_client = false;
+  link_.retire_steps();
   current.now = phase::between_statements;
   send<control_interface>(0, statement_ended{link_.job()});
 }
@@ -169,6 +175,8 @@ void session_actor::end_job(std::optional<error> fault) {
 
 void session_actor::on(abort_job&& aborting) {
   if (!job_ || (aborting.job != 0 && (aborting.job != link_.job() || job_->now == phase::opening))) return;
+  // Once TOP has its rows, a slower node may still fail on rows that no one wants.
+  if (aborting.step && link_.is_retired(*aborting.step)) return;
   if (job_->now == phase::opening || job_->now == phase::committing) {
     job_->put_off = std::move(aborting.cause);
   } else {

@@ -56,6 +56,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
     /// An abort that came while the job could not yet, or no longer, be stopped.
     std::optional<error> put_off;
     bool leaves_garbage = false;
+    bool waits_for_client = false;
   };
 
   void open(job wanted, std::string command);

@@ -253,8 +253,8 @@ void distribution_actor::on(sweep&& live) {
 
 void distribution_actor::abandon(flow_id flow, error cause) {
   log(log_level::warning, node_.name, flow.job, cause.message);
-  send<session_interface>(flow.session, abort_job{flow.job, std::move(cause)});
-  on(release_job{flow.job});
+  send<session_interface>(flow.session, abort_job{flow.job, std::move(cause), flow.step});
+  on(release_job{flow.job, flow.step});
 }
 
 void distribution_actor::on(const release_job& job) {

@@ -21,6 +21,11 @@ std::size_t least_row_size(const std::vector<column_definition>& columns) {
   return size;
 }
 
+/// With one field, a grid could not tell a blank line, which only a one-column table keeps, from a row.
+bool suits_grid(const text_format& format, const std::vector<column_definition>& columns) {
+  return least_row_size(columns) < wide_row_size && (format.field_count > 1 || columns.size() == 1);
+}
+
 const text_format& checked(const text_format& format, const std::vector<column_definition>& columns) {
   bool sound = !format.cut.delimiter.empty() &&
                format.cut.delimiter.find_first_of("\"\r\n") == std::string::npos &&
@@ -43,7 +48,7 @@ chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line
       first_line_(first_line),
       format_(checked(format, columns)),
       columns_(columns),
-      scanner_(text, format.cut, true, least_row_size(columns) < wide_row_size ? format.field_count : 0),
+      scanner_(text, format.cut, true, suits_grid(format, columns) ? format.field_count : 0),
       least_row_size_(least_row_size(columns)) {}
 
 std::optional<batch> chunk_converter::next_batch(std::size_t size) {
@@ -128,7 +133,7 @@ void chunk_converter::convert_records() {
   std::vector<const record_span*> rows;
   while (next_record_ < scanner_.records().size() && rows.size() < most_rows) {
     const record_span& record = scanner_.records()[next_record_++];
-    if (format_.field_count > 1 && scanner_.is_blank(record)) continue;
+    if (columns_.size() > 1 && scanner_.is_blank(record)) continue;
     if (!check_shape(record)) break;
     rows.push_back(&record);
   }

@@ -63,8 +63,16 @@ void dms_actor::on(const offer_chunk& offer) {
 }
 
 void dms_actor::grant_chunks() {
-  while (const auto granted = chunk_credit_.next_grant())
+  while (const auto granted = chunk_credit_.next_grant()) {
     send<loader_interface>(granted->flow.job, chunk_credit{node_.id});
+  }
+  if (!chunk_credit_.has_requests() || std::exchange(watching_credit_, true)) return;
+  // Loaders are users' processes, and can be suspended while they hold credit.
+  after(std::chrono::seconds(1), [this] {
+    watching_credit_ = false;
+    chunk_credit_.set_aside_idle_credit();
+    grant_chunks();
+  });
 }
 
 void dms_actor::on(text_chunk&& chunk, receipt mail) {
@@ -157,7 +165,7 @@ void dms_actor::advance(flow& of, std::uint64_t sequence) {
 void dms_actor::on(const close_flow& closing) {
   flow* of = find(closing.flow);
   if (of == nullptr) return;
-  node_.tickets.release({closing.flow.job});
+  node_.tickets.release({closing.flow.job, closing.flow.step});
   if (closing.inputs != of->inputs_received) {
     abandon(closing.flow,
             {errc::stream_broken, fmt::format("{} received {} chunks, but {} were sent.", node_.name,
@@ -195,8 +203,8 @@ void dms_actor::report_if_confirmed(flow& closing) {
 
 void dms_actor::abandon(flow_id id, error cause) {
   log(log_level::warning, node_.name, id.job, cause.message);
-  send<session_interface>(id.session, abort_job{id.job, std::move(cause)});
-  on(release_job{id.job});
+  send<session_interface>(id.session, abort_job{id.job, std::move(cause), id.step});
+  on(release_job{id.job, id.step});
 }
 
 void dms_actor::on(const release_job& job) {

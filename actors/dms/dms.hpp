@@ -71,6 +71,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
 
   node& node_;
   credit_pool chunk_credit_;
+  bool watching_credit_ = false;
   std::map<flow_id, flow> flows_;
   std::size_t batches_waiting_ = 0;
 };

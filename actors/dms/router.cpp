@@ -61,8 +61,8 @@ struct row_place {
   std::uint32_t row = 0;
 };
 
-/// Deals rows out to parts a column at a time. Reading in order and writing to a few dozen open ends stays within
-/// the first-level cache, which having each part pick out its rows does not.
+/// Deals rows out to parts a column at a time. Reading in order and writing to a few dozen open ends stays
+/// within the first-level cache, which having each part pick out its rows does not.
 class scatterer {
  public:
   scatterer(const batch& source, const std::vector<std::uint32_t>& chosen, std::uint32_t distributions,
@@ -102,13 +102,15 @@ class scatterer {
   std::vector<std::uint32_t> text_size_of_each_part(const column_view& column) const {
     if (column.held != layout::bytes) return {};
     std::vector<std::uint32_t> sizes(parts_.size());
-    for (std::size_t row = 0; row < places_.size(); ++row) sizes[places_[row].part] += column.bytes_at(row).size();
+    for (std::size_t row = 0; row < places_.size(); ++row)
+      sizes[places_[row].part] += column.bytes_at(row).size();
     return sizes;
   }
 
   /// Adds one of a column's arrays to every part, and gives where each starts.
   template <class SizeOf>
-  std::vector<char*> extend(std::size_t column, std::string_view column_view::*array, const SizeOf& size_of) {
+  std::vector<char*> extend(std::size_t column, std::string_view column_view::* array,
+                            const SizeOf& size_of) {
     std::vector<char*> starts(parts_.size());
     for (std::size_t p = 0; p < parts_.size(); ++p) {
       starts[p] = parts_[p].bytes.extend(size_of(p));
@@ -118,7 +120,7 @@ class scatterer {
   }
 
   template <class T>
-  void scatter_array(std::size_t column, std::string_view column_view::*array) {
+  void scatter_array(std::size_t column, std::string_view column_view::* array) {
     const auto starts = extend(column, array, [&](std::size_t p) { return parts_[p].rows * sizeof(T); });
     char* const* to = starts.data();
     const char* from = (source_.columns[column].*array).data();
@@ -136,9 +138,11 @@ class scatterer {
       with_element_type(column.held, [&]<class T>(T) { scatter_array<T>(position, &column_view::values); });
       return;
     }
-    const auto offset_starts =
-        extend(position, &column_view::values, [&](std::size_t p) { return (parts_[p].rows + 1) * sizeof(std::uint32_t); });
-    const auto text_starts = extend(position, &column_view::text, [&](std::size_t p) { return text_sizes[p]; });
+    const auto offset_starts = extend(position, &column_view::values, [&](std::size_t p) {
+      return (parts_[p].rows + 1) * sizeof(std::uint32_t);
+    });
+    const auto text_starts =
+        extend(position, &column_view::text, [&](std::size_t p) { return text_sizes[p]; });
     for (char* first : offset_starts) store(first, 0, std::uint32_t{0});
     char* const* offsets = offset_starts.data();
     char* const* texts = text_starts.data();
@@ -161,7 +165,8 @@ class scatterer {
 std::vector<routed_batch> route(const batch& rows, const std::vector<column_definition>& columns,
                                 const routing& how, std::uint32_t distributions, std::uint64_t batch_size,
                                 std::uint64_t first_turn) {
-  const std::uint64_t most_rows = std::clamp<std::uint64_t>(batch_size * rows.rows / rows.size(), 1, rows.rows);
+  const std::uint64_t most_rows =
+      std::clamp<std::uint64_t>(batch_size * rows.rows / rows.size(), 1, rows.rows);
   const auto chosen = destinations(rows, columns, how, distributions, first_turn);
   std::vector<routed_batch> routed;
   for (auto& each : scatterer(rows, chosen, distributions, most_rows).scatter()) {

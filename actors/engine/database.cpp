@@ -2,9 +2,17 @@
 
 #include "actors/common/log.hpp"
 #include "actors/engine/scalar_functions.hpp"
+#include "messages/base/words.hpp"
 #include "messages/step.hpp"
 
 namespace sixty::duck {
+
+std::string without_wildcards(const std::string& path) {
+  std::string pattern;
+  for (const char c : path)
+    pattern += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  return pattern;
+}
 
 void database::open() {
   owned<duckdb_config, duckdb_destroy_config> config;
@@ -21,10 +29,16 @@ void database::open() {
 
   connection setup;
   duckdb_connect(opened.get(), setup.out());
+  std::vector<std::string> folders;
+  for (const fs::path& folder : {node_.store.root(), node_.store.copies()}) {
+    folders.insert(folders.end(), {engine_string(folder.string()), engine_string(without_wildcards(folder))});
+  }
+  // Looking for common parts takes minutes on some short expressions, and cannot be interrupted.
   const std::string settings = fmt::format(
+      "SET GLOBAL disabled_optimizers = 'common_subexpressions,common_subplan';"
       "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
-      "SET allowed_directories = [{}, {}]; SET enable_external_access = false; SET lock_configuration = true",
-      engine_string(node_.store.root().string()), engine_string(node_.store.copies().string()));
+      "SET allowed_directories = [{}]; SET enable_external_access = false; SET lock_configuration = true",
+      join(folders, ", "));
   if (result outcome; duckdb_query(setup.get(), settings.c_str(), outcome.out()) != DuckDBSuccess) {
     raise(0, duckdb_result_error(outcome.out()));
   }

@@ -11,6 +11,9 @@
 
 namespace sixty::duck {
 
+/// The engine takes a path as a pattern, and a data folder may be called anything.
+std::string without_wildcards(const std::string& path);
+
 /// A node's engine. It holds no tables, and can open no file outside the node's store and scratch folders.
 /// It starts on first use, so a node that only loads never pays for it. Any thread may use it.
 class database {

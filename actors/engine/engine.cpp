@@ -162,8 +162,8 @@ void engine_actor::on(sweep&& live) {
 }
 
 void engine_actor::abandon(flow_id flow, error cause) {
-  send<session_interface>(flow.session, abort_job{flow.job, std::move(cause)});
-  on(release_job{flow.job});
+  send<session_interface>(flow.session, abort_job{flow.job, std::move(cause), flow.step});
+  on(release_job{flow.job, flow.step});
 }
 
 void engine_actor::on(const release_job& job) {

@@ -6,14 +6,6 @@
 namespace sixty {
 namespace {
 
-/// The engine takes a path as a pattern, and a data folder may be called anything.
-std::string without_wildcards(const std::string& path) {
-  std::string pattern;
-  for (const char c : path)
-    pattern += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
-  return pattern;
-}
-
 bool same_type(duckdb_logical_type left, duckdb_logical_type right) {
   return duckdb_get_type_id(left) == duckdb_get_type_id(right) &&
          duckdb_decimal_width(left) == duckdb_decimal_width(right) &&
@@ -52,7 +44,7 @@ std::string step_runner::source_of(const step_input& input) {
     if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
     const fs::path path = local_path(node_, segment);
     node_.store.verify(path, segment);
-    parts.push_back(engine_string(without_wildcards(path)));
+    parts.push_back(engine_string(duck::without_wildcards(path)));
   }
   return fmt::format("SELECT * FROM read_parquet([{}], hive_partitioning = false)", join(parts, ", "));
 }

@@ -51,34 +51,38 @@ class reading {
     for (std::size_t i = 0; i < columns.size(); ++i) positions_[name_key(trim(columns[i].name))] = i;
   }
 
-  /// A header is the first record, or follows lines that cannot be rows.
+  /// A header is the first record, or one that names every column a few lines down.
   void find_header() {
-    for (std::size_t i = 0; i < std::min(records_.size(), most_title_lines) && !header_; ++i) {
-      const auto names = names_in(records_[i]);
-      const auto known = static_cast<std::size_t>(
-          std::ranges::count_if(names, [&](const auto& name) { return position_of(name).has_value(); }));
-      // Under a title, only a full header will do: what is above it is dropped.
-      if (i == 0 ? 2 * known > names.size() &&
-                       (names.size() > 1 || columns_->size() == 1 || all_have_one_field())
-                 : known == columns_->size()) {
-        header_ = i;
-      } else if (!is_title(records_[i])) {
-        break;
-      }
+    const std::size_t searched = std::min(records_.size(), columns_->size() > 1 ? most_title_lines + 1 : 1);
+    for (std::size_t i = 0; i < searched && !header_; ++i) {
+      if (known_names_in(records_[i]) >= columns_->size()) header_ = i;
     }
+    if (header_ || records_.empty() || known_names_in(records_[0]) == 0) return;
+    // A line with a number or a date in its place is a row, whatever its texts say.
+    const bool has_only_names = known_names_in(records_[0]) == names_in(records_[0]).size();
+    if (has_only_names || !has_typed_value(records_[0])) header_ = 0;
   }
 
   /// Greater for the reading that fits the table better.
-  auto fit() const {
-    const auto fitting =
-        std::ranges::count_if(records_, [&](const auto& record) { return record.has_fields(field_count()); });
-    const auto convertible =
-        std::ranges::count_if(records_, [&](const auto& record) { return could_be_row(record); });
-    return std::tuple(header_ ? field_count() : 0, fitting, convertible,
-                      records_.empty() ? 0 : records_[0].fields.size());
+  std::tuple<std::size_t, std::ptrdiff_t, std::ptrdiff_t> fit() const {
+    return {
+        header_ ? known_names_in(records_[*header_]) : 0,
+        std::ranges::count_if(records_, [&](const auto& record) { return record.has_fields(field_count()); }),
+        std::ranges::count_if(records_, [&](const auto& record) { return could_be_row(record); })};
   }
 
+  /// Whether it has fields to tell apart, and some record has the right number of them.
+  bool cuts_rows() const { return field_count() > 1 && std::get<1>(fit()) > 0; }
+  std::size_t fields_in_first_record() const { return records_.empty() ? 0 : records_[0].fields.size(); }
+  const std::string& delimiter() const { return cut_.delimiter; }
+
   file_format format(const load_options& options) const {
+    const auto above = std::span(records_).first(header_.value_or(0));
+    if (!std::ranges::all_of(above, [&](const auto& record) { return is_title(record); })) {
+      fail(errc::bad_file,
+           "It has a header below lines that may be rows. Remove the header, or skip it and them with "
+           "--skip.");
+    }
     file_format found{{cut_, static_cast<std::uint32_t>(field_count()), field_of_column(), options.null_token,
                        options.values},
                       header_ ? records_[*header_].end : 0};
@@ -101,27 +105,35 @@ class reading {
     return found == positions_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  bool all_have_one_field() const {
-    return std::ranges::all_of(records_, [](const auto& record) { return record.fields.size() == 1; });
+  std::size_t known_names_in(const sampled_record& record) const {
+    return std::ranges::count_if(names_in(record),
+                                 [&](const auto& name) { return position_of(name).has_value(); });
   }
 
   /// Spreadsheets fill a title's line with empty fields.
   bool is_title(const sampled_record& record) const {
-    const bool lone_text = std::all_of(record.fields.begin() + 1, record.fields.end(),
-                                       [](const auto& field) { return field.empty(); });
-    return columns_->size() > 1 &&
-           (!record.has_fields(columns_->size()) || (lone_text && !could_be_row(record)) ||
-            (lone_text && record.fields[0].empty()));
+    const bool is_lone_text = std::all_of(record.fields.begin() + 1, record.fields.end(),
+                                          [](const auto& field) { return field.empty(); });
+    return !has_typed_value(record) &&
+           (is_lone_text || (!record.has_fields(columns_->size()) && !could_be_row(record)));
+  }
+
+  bool is_malformed(const sampled_record& record, std::size_t field) const {
+    value ignored;
+    return read_field(record.fields[field], (*columns_)[field].type, {}, ignored) == text_fault::malformed;
+  }
+
+  bool has_typed_value(const sampled_record& record) const {
+    for (std::size_t i = 0; i < std::min(columns_->size(), record.fields.size()); ++i) {
+      const sql_type& type = (*columns_)[i].type;
+      if ((type.is_number() || type.is_temporal()) && !is_malformed(record, i)) return true;
+    }
+    return false;
   }
 
   bool could_be_row(const sampled_record& record) const {
-    value ignored;
     for (std::size_t i = 0; i < std::min(columns_->size(), record.fields.size()); ++i) {
-      const bool is_null = record.fields[i].empty();
-      if (is_null ? !(*columns_)[i].nullable
-                  : read_field(record.fields[i], (*columns_)[i].type, {}, ignored) == text_fault::malformed) {
-        return false;
-      }
+      if (record.fields[i].empty() ? !(*columns_)[i].nullable : is_malformed(record, i)) return false;
     }
     return true;
   }
@@ -162,18 +174,26 @@ class reading {
          quoted_excerpt(name), suggestion(name, known));
   }
 
-  /// Only where every number that shows a mark shows the same one.
+  /// Only where every number that shows a mark shows the same one. A comma would turn 1.250 into a thousand
+  /// and more, so a few odd values are not enough for that.
   decimal_mark evident_mark(const text_format& format) const {
     std::map<decimal_mark, int> seen;
+    int with_doubtful_point = 0;
     for (std::size_t i = 0; i < columns_->size(); ++i) {
       const auto field = static_cast<std::size_t>(format.field_of_column[i]);
-      for (const auto& record : records_) {
-        if ((*columns_)[i].type.is_number() && field < record.fields.size())
-          ++seen[evident_decimal_mark(record.fields[field])];
+      for (const auto& record : std::span(records_).subspan(header_ ? *header_ + 1 : 0)) {
+        if (!(*columns_)[i].type.is_number() || field >= record.fields.size()) continue;
+        const decimal_mark mark = evident_decimal_mark(record.fields[field]);
+        if (mark != decimal_mark::unknown) {
+          ++seen[mark];
+        } else if (record.fields[field].find('.') != std::string::npos) {
+          ++with_doubtful_point;
+        }
       }
     }
-    seen.erase(decimal_mark::unknown);
-    return seen.size() == 1 ? seen.begin()->first : decimal_mark::unknown;
+    if (seen.size() != 1) return decimal_mark::unknown;
+    const auto [mark, count] = *seen.begin();
+    return mark == decimal_mark::point || count >= with_doubtful_point ? mark : decimal_mark::unknown;
   }
 
   dialect cut_;
@@ -190,16 +210,35 @@ std::optional<std::string> declared_delimiter(std::string_view first_line) {
   return std::string(first_line.substr(4));
 }
 
+const reading& best_of(const std::vector<reading>& readings) {
+  const reading* best = &*std::ranges::max_element(readings, {}, &reading::fit);
+  for (const reading& other : readings) {
+    if (&other == best || other.fit() != best->fit()) continue;
+    if (best->cuts_rows()) {
+      fail(errc::bad_file,
+           "Both {} and {} cut it into rows that fit the table. Name the delimiter with --delimiter.",
+           quoted_excerpt(best->delimiter()), quoted_excerpt(other.delimiter()));
+    }
+    // None fits. The error says most under the one that the file seems to use.
+    if (std::get<1>(best->fit()) == 0 && other.fields_in_first_record() > best->fields_in_first_record())
+      best = &other;
+  }
+  return *best;
+}
+
 }  // namespace
 
 char line_end_of(std::string_view sample) {
   // Line breaks inside quotes may be of any kind, so only those outside count.
   bool in_quotes = false;
   bool any_return = false;
+  char previous = '\n';
   for (const char c : sample) {
-    in_quotes ^= c == '"';
+    const bool may_start_field = !is_digit(previous) && !is_ascii_letter(previous) && previous != ' ';
+    if (c == '"') in_quotes = !in_quotes && may_start_field;
     if (c == '\n' && !in_quotes) return '\n';
     any_return |= c == '\r' && !in_quotes;
+    previous = c;
   }
   return any_return ? '\r' : '\n';
 }
@@ -223,14 +262,15 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, char l
   sample.remove_prefix(declaration);
 
   std::vector<std::string> delimiters{",", ";", "\t", "|"};
+  // For one column, commas are likelier to be data, so a delimiter that text does not have comes first.
+  if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
-  std::optional<reading> best;
+  std::vector<reading> readings;
   for (const auto& delimiter : delimiters) {
-    reading next(sample, is_whole_file, {delimiter, line_end}, columns);
-    if (!options.skip) next.find_header();
-    if (!best || next.fit() > best->fit()) best = std::move(next);
+    readings.emplace_back(sample, is_whole_file, dialect{delimiter, line_end}, columns);
+    if (!options.skip) readings.back().find_header();
   }
-  file_format found = best->format(options);
+  file_format found = best_of(readings).format(options);
   found.preamble += declaration;
   return found;
 }

@@ -17,9 +17,10 @@ namespace {
 
 errc parse_error_number(const sql_type& to, text_fault fault) {
   if (fault == text_fault::out_of_range) {
-    return to.is_temporal()  ? errc::date_out_of_range
-           : to.is_integer() ? errc::integer_text_overflow
-                             : errc::overflow;
+    if (to.is_temporal()) return errc::date_out_of_range;
+    return to.id < type_id::int_    ? errc::small_integer_text_overflow
+           : to.id == type_id::int_ ? errc::integer_text_overflow
+                                    : errc::overflow;
   }
   if (to.is_temporal()) return errc::bad_date;
   if (to.is_money()) return errc::bad_money;

@@ -51,9 +51,8 @@ bool links::receive() {
   const auto found = peers_.find(stamp.sender);
   if (found == peers_.end() || stamp.incarnation == found->second.dead_incarnation) return true;
   peer& from = found->second;
-  const bool follows =
-      stamp.incarnation == from.last_heard.incarnation && stamp.sequence == from.last_heard.sequence + 1;
-  from.last_heard = stamp;
+  const bool is_same_run = from.incarnation.exchange(stamp.incarnation) == stamp.incarnation;
+  const bool follows = std::exchange(from.next_sequence, stamp.sequence + 1) == stamp.sequence && is_same_run;
   from.silent_ticks = 0;
   if (!follows) set_up(stamp.sender, false);
   set_up(stamp.sender, true);
@@ -82,10 +81,10 @@ void links::tick() {
 }
 
 void links::drop(node_id dead) {
-  loop_.post([this, dead] {
+  loop_.post([this, dead, incarnation = peers_.at(dead).incarnation.load()] {
     peer& link = peers_.at(dead);
-    link.dead_incarnation = link.last_heard.incarnation;
-    set_up(dead, false);
+    link.dead_incarnation = incarnation;
+    if (link.incarnation == incarnation) set_up(dead, false);
   });
 }
 

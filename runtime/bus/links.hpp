@@ -40,9 +40,11 @@ class links {
     socket outbound;
     std::uint64_t sent = 0;
 
+    std::atomic<std::uint64_t> incarnation = 0;
+
     // For the loop's thread alone.
     bool is_up = false;
-    link_stamp last_heard;
+    std::uint64_t next_sequence = 0;
     std::uint64_t dead_incarnation = 0;
     int silent_ticks = 0;
   };

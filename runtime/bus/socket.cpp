@@ -73,11 +73,16 @@ socket::socket(socket_context& context, socket_kind kind, std::uint64_t largest_
   socket_->set(zmq::sockopt::tcp_keepalive_idle, 10);
   socket_->set(zmq::sockopt::tcp_keepalive_intvl, 5);
   socket_->set(zmq::sockopt::tcp_keepalive_cnt, 3);
-  if (kind == socket_kind::router) socket_->set(zmq::sockopt::router_mandatory, true);
+  if (kind != socket_kind::router) return;
+  socket_->set(zmq::sockopt::router_mandatory, true);
+  socket_->set(zmq::sockopt::rcvhwm, 8);  // Its peers are clients, which credit may not hold back.
 }
 
 socket::socket(socket&& other) noexcept = default;
-socket::~socket() = default;
+socket::~socket() {
+  // An event with no watcher to take it would block ZeroMQ's own thread for good.
+  if (watcher_) zmq_socket_monitor(socket_->handle(), nullptr, 0);
+}
 
 void socket::serve_curve(const key_pair& keys, const std::string& domain) {
   const int enforce = 1;
@@ -112,17 +117,17 @@ void socket::connect(const std::string& endpoint) {
   socket_->connect(endpoint);
 }
 
-socket socket::watch_links(socket_context& context) {
+socket& socket::watch_links(socket_context& context) {
   static std::atomic<std::uint64_t> watches = 0;
   const std::string endpoint = fmt::format("inproc://links-{}", ++watches);
   const int events = ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CONNECT_RETRIED |
                      ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
                      ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
   if (zmq_socket_monitor(socket_->handle(), endpoint.c_str(), events) != 0) throw zmq::error_t();
-  socket watcher(context, socket_kind::pair, kibibyte);
-  watcher.socket_->set(zmq::sockopt::rcvhwm, 0);  // A full queue would block ZeroMQ's own thread.
-  watcher.connect(endpoint);
-  return watcher;
+  watcher_ = std::make_unique<socket>(context, socket_kind::pair, kibibyte);
+  watcher_->socket_->set(zmq::sockopt::rcvhwm, 0);  // A full queue would block ZeroMQ's own thread.
+  watcher_->connect(endpoint);
+  return *watcher_;
 }
 
 bool socket::send(std::span<const shared_bytes> frames) {

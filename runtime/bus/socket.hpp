@@ -71,8 +71,8 @@ class socket {
   /// Gives the TCP port, if it is one.
   std::uint16_t bind(const std::string& endpoint);
   void connect(const std::string& endpoint);
-  /// A socket that receives an event whenever a connection of this one fails or ends.
-  socket watch_links(socket_context& context);
+  /// A socket, owned by this one, that receives an event whenever a connection of this one fails or ends.
+  socket& watch_links(socket_context& context);
 
   /// False if the peer is unknown or its queue is full. The frames are not copied.
   bool send(std::span<const shared_bytes> frames);
@@ -84,6 +84,7 @@ class socket {
   friend void wait_for_any(std::span<socket* const>, const class waker*,
                            std::optional<std::chrono::milliseconds>);
   std::unique_ptr<zmq::socket_t> socket_;
+  std::unique_ptr<socket> watcher_;
 };
 
 /// Lets any thread end another's wait_for_any.

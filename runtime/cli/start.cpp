@@ -29,9 +29,9 @@ node_id chosen_node(const topology& plan, const std::optional<std::string>& name
 std::vector<std::string> child_arguments(const data_folder& folder, const start_options& options,
                                          const topology& plan) {
   std::vector<std::string> arguments{program_invocation_name, "start", "--data", folder.root()};
-  if (options.config) arguments.insert(arguments.end(), {"--config", *options.config});
+
   if (options.any_ports) arguments.emplace_back("--any-ports");
-  for (const auto& setting : options.settings) arguments.insert(arguments.end(), {"--set", setting});
+  for (const auto& setting : plan.settings) arguments.insert(arguments.end(), {"--set", setting});
   arguments.insert(arguments.end(),
                    {"--set", fmt::format("warehouse.distributions={}", plan.shape.distributions)});
   return arguments;
@@ -69,6 +69,8 @@ int start(const target_options& target, const start_options& options) {
     fail(errc::bad_data_folder, "{} is already running in {}. See `sixty status`.",
          options.node ? name : "A warehouse", folder.root().string());
 
+  if (options.node && plan.placement == node_placement::hosts) folder.mark_as_one_host_of_many();
+
   ::prctl(PR_SET_NAME, "sixty");  // A launched process would otherwise be called "exe".
   const sigset_t signals = block_signals();
   start_logging();
@@ -81,6 +83,11 @@ int start(const target_options& target, const start_options& options) {
     for (const node_id dead : children.reap()) process.node_died(dead);
   }
   log(log_level::info, name, 0, "Stopping.");
+  // The engine cannot be interrupted while it plans. Ending abruptly is as safe as any crash.
+  std::thread([] {
+    std::this_thread::sleep_for(std::chrono::seconds(5));
+    std::_Exit(success);
+  }).detach();
   return success;
 }
 

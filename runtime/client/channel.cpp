@@ -7,14 +7,14 @@ namespace sixty {
 channel::channel(socket_context& context, const std::string& endpoint, const std::string& server_key,
                  std::string peer)
     : dealer_(context, socket_kind::dealer, 2 * gibibyte - 1),
-      events_(dealer_.watch_links(context)),
+      events_(&dealer_.watch_links(context)),
       peer_(std::move(peer)) {
   if (!server_key.empty()) dealer_.use_curve(key_pair::generate(), server_key);
   dealer_.connect(endpoint);
 }
 
 std::optional<shared_bytes> channel::receive() {
-  if (!ending_) ending_ = events_.receive_event();
+  if (!ending_) ending_ = events_->receive_event();
   if (auto message = dealer_.receive()) {
     has_heard_ = true;
     return std::move(message->frames.at(0));

@@ -21,11 +21,11 @@ class channel {
   /// Does not wait. Throws once the connection has failed and all that came before has been read.
   std::optional<shared_bytes> receive();
   /// What to wait on.
-  std::array<socket*, 2> sockets() { return {&dealer_, &events_}; }
+  std::array<socket*, 2> sockets() { return {&dealer_, events_}; }
 
  private:
   socket dealer_;
-  socket events_;
+  socket* events_;
   std::string peer_;
   bool has_heard_ = false;
   std::optional<link_event> ending_;

@@ -25,8 +25,8 @@ gateway::gateway(socket_context& context, address_book& book, std::function<void
 
 std::uint16_t gateway::listen(const std::string& endpoint, const key_pair* keys) {
   socket router(context_, socket_kind::router, protocol::largest_request);
-  socket events = router.watch_links(context_);
-  listener& added = listeners_.emplace_back(std::move(router), std::move(events), keys == nullptr);
+  socket& events = router.watch_links(context_);
+  listener& added = listeners_.emplace_back(std::move(router), events, keys == nullptr);
   if (keys != nullptr) added.router.serve_curve(*keys, client_domain);
   loop_.watch(added.router, [this, &added] { return receive(added); });
   loop_.watch(added.events, [this, &added] { return close_dropped(added); });
@@ -127,13 +127,20 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
   if (found == clients_.end()) return;
   client& to = found->second;
   to.is_welcome |= std::holds_alternative<welcome>(message);
-  const protocol::reply reply =
-      std::visit(overloaded{
-                     [](result_rows& rows) -> protocol::reply { return protocol::values_of(rows); },
-                     [](auto& other) -> protocol::reply { return std::move(other); },
-                 },
-                 message);
-  if (!send_reply(to.through->router, to.routing_id, reply) || !to.is_welcome) close(number);
+  bool was_sent = false;
+  attempt([&] {
+    const overloaded as_reply{
+        [](result_rows& rows) -> protocol::reply { return protocol::values_of(rows); },
+        [](auto& other) -> protocol::reply { return std::move(other); },
+    };
+    was_sent = send_reply(to.through->router, to.routing_id, std::visit(as_reply, message));
+  });
+  if (was_sent && to.is_welcome) return;
+  // With a reply missing, a result could seem whole when it is not.
+  if (!was_sent)
+    send_reply(to.through->router, to.routing_id,
+               refusal{{errc::not_connected, "A reply could not be sent, so the session has ended."}});
+  close(number);
 }
 
 }  // namespace sixty

@@ -27,7 +27,7 @@ class gateway {
  private:
   struct listener {
     socket router;
-    socket events;
+    socket& events;
     bool is_owners = false;
     /// By routing id.
     std::map<std::string, std::uint64_t, std::less<>> clients;

@@ -14,9 +14,10 @@ constexpr std::chrono::milliseconds explanation_patience(300);
 /// Does all of a load's socket work on the caller's thread. To the loader it is the address book.
 class load_job : public address_book {
  public:
-  load_job(connection& session, load_request request) : session_(session), request_(std::move(request)) {}
+  load_job(connection& session, load_request request, std::function<bool(const load_meter&)> watch)
+      : session_(session), request_(std::move(request)), watch_(std::move(watch)) {}
 
-  load_outcome run(const std::string& table, const std::function<bool(const load_meter&)>& watch) {
+  load_outcome run(const std::string& table) {
     std::vector<std::string> names;
     for (const auto& each : request_.files) names.push_back(shown_name(each));
     session_.send(begin_load{table, fmt::format("load {} into {}", join(names, " ").substr(0, 1000), table)});
@@ -27,8 +28,7 @@ class load_job : public address_book {
         finish({}, door_fault_->first);
       if (clock::now() >= next_watch) {
         next_watch = clock::now() + watch_interval;
-        report_progress();
-        if (!watch(*request_.meter) && !std::exchange(cancelled_, true)) session_.send(protocol::cancel());
+        look_up();
       }
       wait();
     }
@@ -128,19 +128,24 @@ class load_job : public address_book {
         shared_bytes{{text.view.data(), text.view.size() + byte_buffer::slack}, text.owner}});
   }
 
-  void report_progress() {
+  /// Reports progress, and cancels the load if the watcher says so.
+  void look_up() {
     for (auto& loader : host_.metrics()) session_.send(load_progress{std::move(loader)});
+    if (!watch_(*request_.meter) && !std::exchange(cancelled_, true)) session_.send(protocol::cancel());
   }
 
   void finish(const load_totals& totals, const std::optional<error>& fault) {
     if (std::exchange(finished_, true)) return;
-    report_progress();
+    // Ctrl+C also ends whatever feeds a pipe, which looks like the end of the file.
+    look_up();
+    if (cancelled_) return;
     may_commit_ = !fault;
     session_.send(finish_load{totals, fault});
   }
 
   connection& session_;
   load_request request_;
+  std::function<bool(const load_meter&)> watch_;
   job_id job_ = 0;
   clock::time_point granted_;
   std::deque<channel> doors_;
@@ -160,8 +165,8 @@ class load_job : public address_book {
 
 load_outcome run_load(connection& session, const std::string& table, std::vector<std::string> files,
                       load_options options, const std::function<bool(const load_meter&)>& watch) {
-  return load_job(session, {std::move(files), std::move(options), {}, std::make_shared<load_meter>()})
-      .run(table, watch);
+  return load_job(session, {std::move(files), std::move(options), {}, std::make_shared<load_meter>()}, watch)
+      .run(table);
 }
 
 }  // namespace sixty

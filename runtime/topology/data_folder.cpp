@@ -93,7 +93,11 @@ key_pair read_keys(const fs::path& path) {
 }
 
 key_pair read_or_make_keys(const fs::path& path) {
-  if (!fs::exists(path)) replace_file(path, key_pair::generate().secret_key + "\n");
+  while (!fs::exists(path)) {
+    // A public key that starts with a dash would be taken for a flag.
+    const key_pair made = key_pair::generate();
+    if (is_ascii_letter(made.public_key[0])) replace_file(path, made.secret_key + "\n");
+  }
   return read_keys(path);
 }
 

@@ -30,6 +30,9 @@ class data_folder {
   /// Only one process at a time runs a node here. It holds the lock for as long as it keeps the file.
   std::optional<file> try_lock(const std::string& node) const;
 
+  void mark_as_one_host_of_many() const { replace_file(root_ / "clustered", ""); }
+  bool is_one_host_of_many() const { return fs::exists(root_ / "clustered"); }
+
   /// The warehouse that the store belongs to, or empty.
   std::string store_owner() const;
   std::vector<distribution_id> absent_among(const std::vector<distribution_id>& distributions) const;

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <functional>
 #include <set>
+#include <sstream>
 
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -128,6 +129,9 @@ void apply(topology& read, const setting& next) {
   }
   found->second(read, next);
   read.origins[next.key] = next.origin;
+  std::ostringstream written;
+  written << next.key << '=' << toml::node_view(next.given);
+  read.settings.push_back(written.str());
 }
 
 void apply_table(topology& read, const toml::table& table, const std::string& prefix, const fs::path& file) {

@@ -55,7 +55,7 @@ std::vector<node_id> supervisor::reap() {
     int status = 0;
     if (each.pid == 0 || ::waitpid(each.pid, &status, WNOHANG) <= 0) continue;
     each.pid = 0;
-    if (WIFEXITED(status) && WEXITSTATUS(status) != 0)
+    if (each.launches == 1 && WIFEXITED(status) && WEXITSTATUS(status) != 0)
       fail(errc::node_lost, "{} could not run. Its own message says why.", names_[id]);
     log(log_level::warning, "control", 0, fmt::format("{} ended, and will be started again.", names_[id]));
     each.due = std::max(clock::now() + 100ms, each.started + 1s);
@@ -75,7 +75,7 @@ std::optional<clock::duration> supervisor::launch_due() {
     }
     std::vector<std::string> arguments = arguments_;
     arguments.insert(arguments.end(), {"--node", names_[id]});
-    each = {launch(std::move(arguments)), now};
+    each = {launch(std::move(arguments)), each.launches + 1, now};
   }
   return next;
 }

@@ -19,7 +19,7 @@ class supervisor {
   supervisor(std::vector<std::string> arguments, std::vector<std::string> names);
   ~supervisor();
 
-  /// The nodes that have ended since the last call. Throws if one gave up with an error, as it would again.
+  /// The nodes that have ended since the last call. Throws if one could not start in the first place.
   std::vector<node_id> reap();
   /// Starts those whose pause is over. Gives the time until the next one's is, if one is waiting.
   std::optional<clock::duration> launch_due();
@@ -27,6 +27,7 @@ class supervisor {
  private:
   struct child {
     pid_t pid = 0;
+    int launches = 0;
     clock::time_point started;
     clock::time_point due;
   };

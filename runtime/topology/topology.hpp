@@ -33,6 +33,8 @@ struct topology {
   node_limits limits;
   /// Where each key that was given was given, for messages: "single.toml, line 3".
   std::map<std::string, std::string> origins;
+  /// All that was given, as KEY=VALUE, for processes that must not depend on the file still being there.
+  std::vector<std::string> settings;
 
   /// Takes a data folder's fixed settings where the file is silent, and throws where it disagrees.
   void adopt(std::uint32_t distributions, const table_defaults& fixed);

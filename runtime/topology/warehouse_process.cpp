@@ -88,6 +88,14 @@ class warehouse_process::parts : public address_book {
       catalog_->create(plan().shape.distributions, plan().defaults, options_.first_password());
     }
     options_.plan.adopt(catalog_->latest()->distributions, catalog_->latest()->defaults);
+    // Rows loaded here would be committed, and then be missing on the hosts that should have them.
+    const cluster_shape one_node{1, plan().shape.distributions};
+    if (!is_on_hosts() && folder_.is_one_host_of_many() &&
+        !folder_.absent_among(one_node.distributions_of(1)).empty()) {
+      fail(errc::bad_data_folder,
+           "{} belongs to a cluster, whose rows are on other hosts. Start the cluster first.",
+           folder_.root().string());
+    }
   }
 
   void open_network() {

@@ -73,7 +73,10 @@ scalar expression_binder::bind_unary(const tsql::expression& expression) const {
   }
   const sql_type result =
       operand.type.id == type_id::tinyint ? sql_type::of(type_id::smallint) : operand.type;
-  return make_call(operation::negate, result, list_of(std::move(operand)));
+  const bool is_literal = operand.is_literal;
+  scalar negated = make_call(operation::negate, result, list_of(std::move(operand)));
+  negated.is_literal = is_literal;
+  return negated;
 }
 
 scalar expression_binder::bind_cast(const tsql::expression& expression) const {

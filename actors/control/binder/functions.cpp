@@ -77,6 +77,7 @@ scalar bind_datalength(call_site& call) {
 }
 
 scalar bind_substring(call_site& call) {
+  if (call.arguments[0].type.is_binary()) tsql::fail_unsupported(call.where, "SUBSTRING of a binary value");
   return text_call(operation::substring,
                    list_of(call.text(0), call.as(1, type_id::bigint), call.as(2, type_id::bigint)));
 }
@@ -128,10 +129,11 @@ const std::map<std::string, function>& functions() {
 void check_function_exists(const tsql::expression& call) {
   const std::string name = ascii_upper(call.text);
   if (functions().contains(name)) return;
-  std::vector<std::string> known{"AVG", "COUNT", "COUNT_BIG", "MAX", "MIN", "SUM"};
+  std::vector<std::string> known;
   for (const auto& [other, facts] : functions()) known.push_back(other);
-  tsql::fail_at(call.where, errc::unknown_function, "sixty does not support a function named {}.{}", name,
-                suggestion(name, known));
+  tsql::fail_at(call.where, errc::unknown_function,
+                "sixty does not support a function named {}. Besides the aggregates, it has {}.", name,
+                join(known, ", "));
 }
 
 scalar bind_function(const tsql::expression& call, std::vector<scalar> arguments, collation rules) {

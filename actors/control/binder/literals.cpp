@@ -25,8 +25,9 @@ scalar bind_number(const tsql::expression& literal) {
                   sql_type::decimal(static_cast<int>(precision), static_cast<int>(scale))};
   }
   for (const auto& type : candidates) {
-    if (value read; read_cast(text, type, read) == text_fault::none)
-      return make_constant(std::move(read), type);
+    if (value read; read_cast(text, type, read) == text_fault::none) {
+      return {.type = type, .constant = std::move(read), .is_literal = true};
+    }
   }
   tsql::fail_at(literal.where, errc::overflow, "The number {} is out of range.", quoted_excerpt(text));
 }

@@ -47,6 +47,8 @@ struct scalar {
   collation_source collated_by = collation_source::literal;
   /// The bare word NULL, which takes its type from whatever it meets.
   bool is_untyped = false;
+  /// A number as it was written, and not one that was computed.
+  bool is_literal = false;
   /// The nodes in this tree.
   std::size_t size = 1;
 

@@ -17,7 +17,7 @@ int whole_digits(const sql_type& type) { return type.precision - type.scale; }
 
 /// Beside a decimal, an integer literal counts only the digits that it has.
 sql_type as_decimal(const scalar& operand) {
-  if (operand.is_constant() && operand.type.id == type_id::int_ && !operand.constant.null) {
+  if (operand.is_literal && operand.type.id == type_id::int_) {
     const int128 size = operand.constant.exact < 0 ? -operand.constant.exact : operand.constant.exact;
     return sql_type::decimal(static_cast<int>(to_string(decimal{size}).size()), 0);
   }
@@ -118,7 +118,8 @@ scalar make_concatenation(std::vector<scalar> operands, position where) {
 void check_parameter(const tsql::type_name& written, std::int64_t given, std::int64_t least,
                      std::int64_t greatest) {
   if (given >= least && given <= greatest) return;
-  fail_at(written.name.where, errc::bad_type_size, "{} is not a valid size for {}. It goes from {} to {}.",
+  fail_at(written.name.where, errc::bad_type_size,
+          "{} is not a valid parameter for {} here. It goes from {} to {}.",
           given == tsql::type_name::max ? "max" : std::to_string(given), written.name.text, least, greatest);
 }
 
@@ -189,6 +190,7 @@ scalar explicit_cast(scalar operand, const sql_type& type, operation how, positi
     fail_at(where, errc::conversion_not_allowed, "Conversion from {} to {} is not allowed.",
             name_of(operand.type.id), name_of(type.id));
   }
+  operand.is_literal = false;
   return operand.type == type ? std::move(operand) : make_call(how, type, list_of(std::move(operand)));
 }
 

@@ -119,6 +119,8 @@ expression parse_product(token_stream& tokens) { return parse_chain(tokens, {"*"
 
 expression parse_sum(token_stream& tokens) {
   expression sum = parse_chain(tokens, {"+", "-"}, parse_product);
+  if (tokens.at("| |"))
+    fail_at(tokens.where(), errc::syntax, "Incorrect syntax near '||'. Texts are joined with +.");
   if (at_any(tokens, {"&", "|", "^"})) fail_unsupported(tokens.where(), "bitwise operators");
   return sum;
 }

@@ -36,6 +36,23 @@ void parse_table_hints(token_stream& tokens) {
   });
 }
 
+/// How many of the parentheses that come next hold a query and nothing else. In ((SELECT ...) a JOIN b), the
+/// first does not.
+std::size_t parentheses_around_query(token_stream& tokens) {
+  std::size_t opened = 0;
+  while (tokens.at("(", opened) && opened <= max_nesting) ++opened;
+  if (!tokens.at("SELECT", opened)) return 0;
+  if (opened <= 1) return opened;
+  std::size_t ahead = opened;
+  for (std::size_t depth = 1; depth > 0 && tokens.peek(ahead).kind != token_kind::end; ++ahead) {
+    depth = depth + (tokens.at("(", ahead) ? 1 : 0) - (tokens.at(")", ahead) ? 1 : 0);
+  }
+  for (std::size_t closed = 1; closed < opened; ++closed) {
+    if (!tokens.at(")", ahead++)) return 0;
+  }
+  return opened;
+}
+
 table_reference parse_table(token_stream& tokens) {
   const token_stream::nesting level(tokens);
   if (++tokens.table_count > max_tables) {
@@ -44,11 +61,11 @@ table_reference parse_table(token_stream& tokens) {
   }
   table_reference table;
   if (tokens.at("( VALUES")) fail_unsupported(tokens.where(), "VALUES lists");
-  if (tokens.at("( SELECT")) {
-    tokens.take();
+  if (const std::size_t depth = parentheses_around_query(tokens); depth > 0) {
+    for (std::size_t i = 0; i < depth; ++i) tokens.take();
     table = {.what = table_reference::kind::derived,
              .query = std::make_unique<select_statement>(parse_select(tokens))};
-    tokens.expect(")");
+    for (std::size_t i = 0; i < depth; ++i) tokens.expect(")");
   } else if (tokens.accept("(")) {
     table = parse_joins(tokens);
     tokens.expect(")");
@@ -100,7 +117,7 @@ table_reference parse_joins(token_stream& tokens) {
 }
 
 expression parse_grouping(token_stream& tokens) {
-  tokens.refuse({"GROUPING SETS"});
+  tokens.refuse({"GROUPING SETS", "( )"});
   if (tokens.at("ROLLUP (") || tokens.at("CUBE (")) tokens.refuse({"ROLLUP", "CUBE"});
   return parse_expression(tokens);
 }

@@ -32,8 +32,10 @@ set_password_statement parse_alter_login(token_stream& tokens) {
 }
 
 space_used_statement parse_dbcc(token_stream& tokens) {
-  if (!tokens.accept("PDW_SHOWSPACEUSED"))
-    fail_unsupported(tokens.where(), "DBCC " + ascii_upper(tokens.take_name().text));
+  if (!tokens.accept("PDW_SHOWSPACEUSED")) {
+    const identifier name = tokens.take_name();
+    fail_unsupported(name.where, "DBCC " + ascii_upper(name.text));
+  }
   space_used_statement command;
   if (tokens.accept("(")) {
     const token_kind kind = tokens.peek().kind;

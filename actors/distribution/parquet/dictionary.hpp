@@ -30,7 +30,8 @@ bool same_value(T left, T right) {
 inline bool same_value(std::string_view left, std::string_view right) {
   const auto same_ends = [&]<class Word>(Word) {
     const std::size_t last = left.size() - sizeof(Word);
-    return ((load<Word>(left.data()) ^ load<Word>(right.data())) | (load<Word>(&left[last]) ^ load<Word>(&right[last]))) == 0;
+    return ((load<Word>(left.data()) ^ load<Word>(right.data())) |
+            (load<Word>(&left[last]) ^ load<Word>(&right[last]))) == 0;
   };
   if (left.size() != right.size() || left.empty() || left.size() > 32) return left == right;
   if (left.size() >= 16) return same_ends(uint128{});

@@ -1,0 +1,115 @@
+#include <catch2/catch.hpp>
+
+#include "messages/base/words.hpp"
+#include "messages/values/calendar.hpp"
+#include "messages/values/decimal.hpp"
+#include "messages/values/to_text.hpp"
+#include "tests/support/values.hpp"
+#include "tests/support/warehouse.hpp"
+
+using namespace sixty;
+using namespace sixty::test;
+
+namespace {
+
+const words type_names{"bit",
+                       "tinyint",
+                       "smallint",
+                       "int",
+                       "bigint",
+                       "decimal(4,1)",
+                       "decimal(9,2)",
+                       "decimal(18,0)",
+                       "decimal(38,10)",
+                       "smallmoney",
+                       "money",
+                       "real",
+                       "float",
+                       "date",
+                       "time(7)",
+                       "smalldatetime",
+                       "datetime",
+                       "datetime2(7)",
+                       "datetimeoffset(3)",
+                       "char(8)",
+                       "varchar(max)",
+                       "nchar(6)",
+                       "nvarchar(30)",
+                       "binary(4)",
+                       "varbinary(max)",
+                       "uniqueidentifier"};
+
+/// Anywhere in the type's range, and often at its ends.
+value random_value(const sql_type& type, dice& roll) {
+  uint128 bits = 0;
+  for (int i = 0; i < 8; ++i) bits = bits << 16 | roll.below(65536);
+  if (type.is_exact()) {
+    const auto [least, greatest] = range_of(type);
+    const uint128 span = static_cast<uint128>(greatest) - static_cast<uint128>(least) + 1;
+    return value::of_exact(roll.one_in(20) ? least
+                           : roll.one_in(20)
+                               ? greatest
+                               : static_cast<int128>(static_cast<uint128>(least) + bits % span));
+  }
+  // Eighths print alike in every language.
+  if (type.is_float()) return value::of_real((roll.below(160'000) - 80'000) / 8.0);
+  if (type.is_temporal()) {
+    const auto stored = from_moment(
+        {static_cast<std::int64_t>(bits % days_to_ticks(to_days({9999, 12, 31}))), roll.below(1681) - 840},
+        type);
+    return stored ? value::of_exact(*stored) : random_value(type, roll);
+  }
+  value made = value::of_bytes("");
+  const int length =
+      type.id == type_id::uniqueidentifier ? 16 : 1 + roll.below(type.is_max() ? 90 : type.length);
+  for (int i = 0; i < length; ++i)
+    made.bytes += type.is_text() ? roll.pick({"a", "B", "é", "語", "7"})
+                                 : std::string(1, static_cast<char>(roll.below(256)));
+  pad(made.bytes, type);
+  return made;
+}
+
+void check_same(words got, const words& expected) {
+  std::ranges::sort(got);
+  REQUIRE(got.size() == expected.size());
+  const auto [wrong, right] = std::ranges::mismatch(got, expected);
+  if (wrong != got.end()) CHECK(*wrong == *right);
+}
+
+}  // namespace
+
+TEST_CASE("Every type comes back alike from the engine, after a move, and from a second Parquet reader") {
+  // Between them these choose every encoding, with NULLs and without.
+  const auto [rows, distinct, null_chances] = GENERATE(table<int, int, int>(
+      {{1, 1, 0}, {9, 1, 1}, {300, 1, 0}, {3000, 40, 5}, {3001, 3001, 7}, {12'000, 12'000, 0}}));
+  CAPTURE(rows, distinct, null_chances);
+  words declarations;
+  std::vector<words> table(rows);
+  dice roll(rows);
+  for (const auto& name : type_names) {
+    declarations.push_back(fmt::format("c{} {}", declarations.size(), name));
+    const sql_type type = type_named(name);
+    words pool(distinct);
+    for (auto& text : pool) text = to_text(random_value(type, roll), type);
+    for (auto& row : table)
+      row.push_back(null_chances > 0 && roll.one_in(null_chances) ? "NULL" : pool[roll.below(distinct)]);
+  }
+  words expected;
+  for (const auto& row : table) expected.push_back(join(row, "|"));
+
+  warehouse running("processes", {"warehouse.distributions=2", "compute.nodes=2"});
+  running.rows(
+      fmt::format("CREATE TABLE t ({}) WITH (DISTRIBUTION = HASH(c3, c19)) CREATE TABLE nothing (n bit)",
+                  join(declarations, ", ")));
+  running.fill("t", join(expected, "\n"), {"--null", "NULL"});
+  std::ranges::sort(expected);
+  check_same(running.rows("SELECT * FROM t"), expected);
+  check_same(running.rows("SELECT t.* FROM t FULL JOIN nothing ON n = c0"), expected);
+
+  words command{"node", sources() / "tests/clients/read_segments.js", join(type_names, " ")};
+  for (const auto& path : running.segment_files()) command.push_back(path);
+  const outcome read = process(command).finish();
+  REQUIRE(read.errors.empty());
+  const auto second_opinion = split(trim_end(read.output, '\n'), '\n');
+  check_same({second_opinion.begin(), second_opinion.end()}, expected);
+}

@@ -1,0 +1,103 @@
+#include <catch2/catch.hpp>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "tests/support/warehouse.hpp"
+
+using namespace sixty;
+using namespace sixty::test;
+using Catch::Contains;
+
+TEST_CASE("No process outlives the one that launched it") {
+  const int signal = GENERATE(SIGTERM, SIGINT, SIGKILL);
+  warehouse running("processes");
+  const auto status = nlohmann::json::parse(running.run({"status", "--format", "json"}).output);
+  CHECK(status["state"] == "running");
+  CHECK(status["nodes"][0]["role"] == "control");
+  CHECK(status["nodes"][4]["distributions"].size() == 15);
+  std::set<pid_t> ids;
+  for (const auto& node : status["nodes"]) ids.insert(node["pid"].get<pid_t>());
+  CHECK(ids.size() == 5);
+
+  running.server().signal(signal);
+  CHECK(running.server().finish().status == (signal == SIGKILL ? 128 + SIGKILL : 0));
+  if (signal == SIGKILL)
+    wait_until("its children have ended", [&] { return std::ranges::none_of(ids, is_running); });
+  CHECK(std::ranges::none_of(ids, is_running));
+  CHECK(running.run({"status"}).status == 1);
+}
+
+TEST_CASE("What was acknowledged survives a crash, under any topology") {
+  warehouse running("threads");
+  running.rows("CREATE SCHEMA s; CREATE TABLE s.t (n int) WITH (DISTRIBUTION = HASH(n))");
+  running.fill("s.t", lines(1000, [](int n) { return std::to_string(n); }));
+  for (const char* topology : {"processes", "single"}) {
+    running.server().signal(SIGKILL);
+    running.server().finish();
+    running.start(topology);
+    CHECK(running.rows("SELECT COUNT(*), SUM(a.n) FROM s.t a JOIN s.t b ON a.n = b.n + 0") ==
+          words{"1000|499500"});
+  }
+  CHECK_THAT(running.run({"start", "--any-ports"}).errors, Contains("already running"));
+}
+
+TEST_CASE("A folder keeps the shape and defaults that it was made with") {
+  warehouse running("appliance");
+  running.rows("CREATE TABLE copied (n int); CREATE TABLE dealt (n int) WITH (DISTRIBUTION = ROUND_ROBIN)");
+  CHECK(running.rows("DBCC PDW_SHOWSPACEUSED (copied)").back() == "0|0|0|0|0|6|-1");
+  CHECK(running.run({"stop"}).status == 0);
+
+  running.fill("dealt", lines(96, [](int n) { return std::to_string(n); }));
+  CHECK(running.segment_files().size() == 48);
+  const outcome refused = running.run({"start", "--any-ports", "--config", sources() / "config/single.toml"});
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.errors, Contains("single.toml, line 6: warehouse.distributions was fixed as 48"));
+}
+
+TEST_CASE("A compute process is restarted even if the topology file has gone") {
+  const warehouse folder;
+  const std::string config = folder.scratch.write("my.toml", "[compute]\nnodes = 2\nplacement = 'processes'");
+  const auto server = folder.launch({"start", "--any-ports", "--config", config});
+  const auto ready_node = [&] {
+    const outcome asked = folder.run({"status", "--format", "json"});
+    return asked.status == 0 ? nlohmann::json::parse(asked.output)["nodes"][2]["pid"].get<pid_t>() : 0;
+  };
+  pid_t first = 0;
+  wait_until("it is ready", [&] { return (first = ready_node()) != 0; });
+  fs::remove(config);
+  ::kill(first, SIGKILL);
+  wait_until("another has taken its place", [&] { return !std::set{0, first}.contains(ready_node()); });
+  CHECK_FALSE(server->has_ended());
+}
+
+TEST_CASE("A store whose catalog is missing is not swept away") {
+  const warehouse folder;
+  REQUIRE(folder.run({"sql", "-q", "CREATE TABLE t (n int)"}).status == 0);
+  folder.fill("t", "1\n");
+  fs::remove(folder.data / "catalog.db");
+  CHECK_THAT(folder.run({"sql", "-q", "SELECT 1"}).errors, Contains("has a store but no catalog"));
+  CHECK(folder.segment_files().size() == 1);
+}
+
+TEST_CASE("A damaged segment is an error, not a wrong answer") {
+  const std::string distribution = GENERATE("HASH(n)", "REPLICATE");
+  warehouse running;
+  REQUIRE(
+      running
+          .run({"sql", "-q",
+                "CREATE TABLE u (n int) CREATE TABLE t (n int) WITH (DISTRIBUTION = " + distribution + ")"})
+          .status == 0);
+  running.fill("t", lines(1000, [](int n) { return std::to_string(n * n); }));
+  const fs::path victim = running.segment_files().at(0);
+  std::string bytes = read_file(victim);
+  bytes[40] ^= 1;
+  replace_file(victim, bytes);
+
+  running.start("processes");
+  CHECK(running.ask("SELECT SUM(t.n) FROM t LEFT JOIN u ON u.n = t.n").fault.value_or(error()).number ==
+        errc::damaged_segment);
+  CHECK(running.ask("SELECT SUM(t.n) FROM u LEFT JOIN t ON u.n = t.n").fault.value_or(error()).number ==
+        errc::damaged_segment);
+  CHECK(running.rows("SELECT COUNT(*) FROM u") == words{"0"});
+}

@@ -1,0 +1,64 @@
+// Runs the .test files beside this one. Records are separated by blank lines, and # starts a comment:
+//   statement ok | statement error NUMBER [words of the message]    then SQL
+//   load TABLE                                                      then the lines of a file
+//   query [rowsort]                                                 then SQL, ----, and rows with cells
+//   joined by |
+#include <catch2/catch.hpp>
+
+#include "messages/base/words.hpp"
+#include "tests/support/warehouse.hpp"
+
+using namespace sixty;
+using namespace sixty::test;
+
+namespace {
+
+void run_record(warehouse& running, const words& record) {
+  const auto head = split(record[0], ' ');
+  const auto rule = std::ranges::find(record, "----");
+  const std::string body = join({record.begin() + 1, rule}, "\n");
+  CAPTURE(body);
+  if (head[0] == "load") {
+    running.fill(std::string(head.at(1)), body + "\n");
+    return;
+  }
+  answer got = running.ask(body);
+  const std::string said =
+      got.fault ? fmt::format("{} {}", static_cast<int>(got.fault->number), got.fault->message) : "no error";
+  if (record[0].starts_with("statement error ")) {
+    CHECK_THAT(said, Catch::StartsWith(std::string(head[2]) + " ") &&
+                         Catch::Contains(join({head.begin() + 3, head.end()}, " ")));
+    return;
+  }
+  CHECK(said == "no error");
+  if (record[0] == "statement ok") return;
+  REQUIRE((head[0] == "query" && rule != record.end()));
+  words expected(rule + 1, record.end());
+  if (head.back() == "rowsort") {
+    std::ranges::sort(got.rows);
+    std::ranges::sort(expected);
+  }
+  CHECK(got.rows == expected);
+}
+
+}  // namespace
+
+TEST_CASE("SQL logic files pass on every topology") {
+  const auto [topology, settings] = GENERATE(
+      table<std::string, words>({{"single", {}}, {"threads", {"compute.nodes=3"}}, {"processes", {}}}));
+  int records = 0;
+  for (const auto& entry : fs::directory_iterator(sources() / "tests/sql")) {
+    if (entry.path().extension() != ".test") continue;
+    CAPTURE(topology, entry.path().filename());
+    warehouse running(topology, settings);
+    words record;
+    const std::string text = read_file(entry.path()) + "\n";
+    for (const auto line : split(text, '\n')) {
+      if (!line.empty() && !line.starts_with('#')) record.emplace_back(line);
+      if (!line.empty() || record.empty()) continue;
+      run_record(running, std::exchange(record, {}));
+      ++records;
+    }
+  }
+  CHECK(records > 100);
+}

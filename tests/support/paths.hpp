@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "actors/common/file.hpp"
+
+namespace sixty::test {
+
+fs::path program();
+fs::path sources();
+
+/// A new folder, removed with all that it holds.
+class scratch_folder {
+ public:
+  scratch_folder();
+  scratch_folder(const scratch_folder&) = delete;
+  ~scratch_folder();
+
+  const fs::path& path() const { return path_; }
+  /// Gives the file's path.
+  std::string write(const std::string& name, std::string_view content) const;
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace sixty::test
