@@ -23,10 +23,12 @@ async function duckdb() {
 async function clickhouse() {
   const session = new (require("chdb").Session)(folder);
   session.query(`CREATE TABLE lineitem (${columns}) ENGINE = MergeTree ORDER BY tuple()`);
+  // Its fastest way here: no sorting, no merges meanwhile, and parsing on every core into one writer.
+  session.query("SYSTEM STOP MERGES");
   const seconds = await timed(() => {
     session.query(
       `INSERT INTO lineitem SELECT * FROM file(${quoted(file)}, CSV, ${quoted(columns)})
-       SETTINGS format_csv_delimiter = '|', input_format_csv_trim_whitespaces = 0, max_insert_threads = 0`,
+       SETTINGS format_csv_delimiter = '|', input_format_csv_trim_whitespaces = 0, max_insert_threads = 1`,
     );
     // One sync at the end costs it less than syncing each part.
     execFileSync("sync", ["--file-system", folder]);
