@@ -37,7 +37,7 @@ class actor {
   virtual void receive(std::any& body, receipt mail) = 0;
 
   template <class Interface>
-  void send(std::uint64_t number, typename Interface::message message) {
+  void send(std::uint64_t number, Interface::message message) {
     context_.book->send<Interface>(number, std::move(message));
   }
 

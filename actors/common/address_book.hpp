@@ -29,7 +29,7 @@ class address_book {
   virtual void deliver(envelope mail) = 0;
 
   template <class Interface>
-  void send(std::uint64_t number, typename Interface::message message) {
+  void send(std::uint64_t number, Interface::message message) {
     deliver(envelope_for<Interface>(number, std::move(message)));
   }
 };

@@ -30,6 +30,9 @@ bool thread_pool::idle() const {
 }
 
 void thread_pool::work() {
+  // Batch threads do not push each other off a core when they wake, and give way to those that pass messages.
+  const sched_param no_priority{};
+  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
   std::unique_lock lock(mutex_);
   while (true) {
     wake_.wait(lock, [this] { return stopping_ || !urgent_.empty() || !normal_.empty(); });

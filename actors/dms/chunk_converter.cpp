@@ -26,7 +26,7 @@ bool suits_grid(const text_format& format, const std::vector<column_definition>&
   return least_row_size(columns) < wide_row_size && (format.field_count > 1 || columns.size() == 1);
 }
 
-const text_format& checked(const text_format& format, const std::vector<column_definition>& columns) {
+void check_format(const text_format& format, const std::vector<column_definition>& columns) {
   bool sound = !format.cut.delimiter.empty() &&
                format.cut.delimiter.find_first_of("\"\r\n") == std::string::npos &&
                (format.cut.line_end == '\n' || format.cut.line_end == '\r') && format.field_count > 0 &&
@@ -37,7 +37,6 @@ const text_format& checked(const text_format& format, const std::vector<column_d
                                          : field >= 0 && std::cmp_less(field, format.field_count);
   }
   if (!sound) fail(errc::bad_message, "A chunk's format does not describe the table's columns.");
-  return format;
 }
 
 }  // namespace
@@ -46,10 +45,12 @@ chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line
                                  const std::vector<column_definition>& columns)
     : text_(text),
       first_line_(first_line),
-      format_(checked(format, columns)),
+      format_(format),
       columns_(columns),
       scanner_(text, format.cut, true, suits_grid(format, columns) ? format.field_count : 0),
-      least_row_size_(least_row_size(columns)) {}
+      least_row_size_(least_row_size(columns)) {
+  check_format(format, columns);
+}
 
 std::optional<batch> chunk_converter::next_batch(std::size_t size) {
   converters_.clear();

@@ -58,15 +58,17 @@ class reading {
       if (known_names_in(records_[i]) >= columns_->size()) header_ = i;
     }
     if (header_ || records_.empty() || known_names_in(records_[0]) == 0) return;
-    // A line with a number or a date in its place is a row, whatever its texts say.
+    // A line with a number or a date in its place is a row, whatever its texts say. One with a stray name or
+    // two is a header only if it has the table's shape: under the wrong delimiter, any word can be a field.
     const bool has_only_names = known_names_in(records_[0]) == names_in(records_[0]).size();
-    if (has_only_names || !has_typed_value(records_[0])) header_ = 0;
+    const bool has_shape = is_mostly_names(records_[0]) || records_[0].has_fields(columns_->size());
+    if (has_only_names || (has_shape && !has_typed_value(records_[0]))) header_ = 0;
   }
 
   /// Greater for the reading that fits the table better.
   std::tuple<std::size_t, std::ptrdiff_t, std::ptrdiff_t> fit() const {
     return {
-        header_ ? known_names_in(records_[*header_]) : 0,
+        header_ && is_mostly_names(records_[*header_]) ? known_names_in(records_[*header_]) : 0,
         std::ranges::count_if(records_, [&](const auto& record) { return record.has_fields(field_count()); }),
         std::ranges::count_if(records_, [&](const auto& record) { return could_be_row(record); })};
   }
@@ -108,6 +110,10 @@ class reading {
   std::size_t known_names_in(const sampled_record& record) const {
     return std::ranges::count_if(names_in(record),
                                  [&](const auto& name) { return position_of(name).has_value(); });
+  }
+
+  bool is_mostly_names(const sampled_record& record) const {
+    return 2 * known_names_in(record) > names_in(record).size();
   }
 
   /// Spreadsheets fill a title's line with empty fields.

@@ -14,7 +14,7 @@ socket.rcvtimeo, socket.linger = 60_000, 0
 socket.connect(f"tcp://{address}")
 
 
-def send(kind: str, **fields: object) -> None:
+def send(kind: str, **fields: Any) -> None:
     socket.send(msgpack.packb({"type": kind, **fields}))
 
 

@@ -16,7 +16,7 @@ UChar32 take_checked(std::string_view& text) {
   const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   std::int32_t used = 0;
   UChar32 character = 0;
-  U8_NEXT(text.data(), used, size, character);
+  U8_NEXT(text.data(), used, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
   text.remove_prefix(used);
   return character;
 }

@@ -19,6 +19,7 @@ class load_job : public address_book {
 
   load_outcome run(const std::string& table) {
     std::vector<std::string> names;
+    names.reserve(request_.files.size());
     for (const auto& each : request_.files) names.push_back(shown_name(each));
     session_.send(begin_load{table, fmt::format("load {} into {}", join(names, " ").substr(0, 1000), table)});
     for (auto next_watch = clock::now(); !take_replies();) {
@@ -102,7 +103,7 @@ class load_job : public address_book {
 
   void on(protocol::door_open /*opened*/) {
     if (++doors_open_ < doors_.size()) return;
-    request_.on_end = [this](load_totals totals, std::optional<error> fault) {
+    request_.on_end = [this](const load_totals& totals, const std::optional<error>& fault) {
       post([=, this] { finish(totals, fault); });
     };
     host_.spawn<loader_actor>(job_, "client", request_);

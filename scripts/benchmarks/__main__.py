@@ -10,7 +10,7 @@ def main() -> int:
     benchmarks = parser.add_subparsers(required=True)
     loading = benchmarks.add_parser("load", help=load.__doc__)
     loading.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
-    loading.add_argument("--rounds", type=int, default=3, help="of which each system's best counts (default: 3)")
+    loading.add_argument("--rounds", type=int, default=5, help="of which each system's best counts (default: 5)")
     loading.add_argument("--only", choices=["speed", "memory"])
     options = parser.parse_args()
     return 0 if load.run(int(options.gigabytes * 1e9), options.rounds, options.only) else 1

@@ -30,7 +30,7 @@ class Warehouse:
         _, status, usage = os.wait4(command.pid, 0)
         if status:
             raise RuntimeError("The load failed.")
-        return usage.ru_maxrss * 1024
+        return int(usage.ru_maxrss) * 1024
 
     def peak_resident_bytes(self) -> int:
         """Of the control node's process."""

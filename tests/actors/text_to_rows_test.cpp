@@ -97,6 +97,7 @@ TEST_CASE("Text columns, which take anything, are not filled with a wrong readin
   CHECK_THAT(rows_of("Apple;1,50\n", columns_named({"a varchar(9)", "b float"})).at(0),
              Contains("--delimiter"));
   CHECK(rows_of("name\nAnn\n\nBo\n", people) == words{"Ann|NULL", "Bo|NULL"});
+  CHECK(rows_of("1|the, name|2\n", sales()) == words{"1|the, name|2.00"});
   CHECK(rows_of("1,name,\n", sales()) == words{"1|name|NULL"});
 
   const auto lines = columns_named({"line varchar(20)"});

@@ -115,6 +115,16 @@ scalar make_concatenation(std::vector<scalar> operands, position where) {
   return make_call(operation::concatenate, result, std::move(operands));
 }
 
+[[noreturn]] void fail_unknown_type(const tsql::identifier& name) {
+  std::vector<std::string> known;
+  for (int i = 0; i <= static_cast<int>(last_value(type_id{})); ++i)
+    known.emplace_back(name_of(static_cast<type_id>(i)));
+  std::string hint = suggestion(name.text, known);
+  if (name.text == "text" || name.text == "ntext" || name.text == "xml") hint = " Use nvarchar(max).";
+  if (name.text == "image") hint = " Use varbinary(max).";
+  fail_at(name.where, errc::unknown_type, "Cannot find the data type '{}'.{}", name.text, hint);
+}
+
 void check_parameter(const tsql::type_name& written, std::int64_t given, std::int64_t least,
                      std::int64_t greatest) {
   if (given >= least && given <= greatest) return;
@@ -129,16 +139,7 @@ sql_type resolve_type(const tsql::type_name& written, std::int32_t default_lengt
   const auto& [name, given] = written;
   if (name.text == "sysname" && given.empty()) return sql_type::sized(type_id::nvarchar, 128, rules);
   const auto id = find_type(name.text);
-  if (!id) {
-    std::vector<std::string> known;
-    for (int i = 0; i <= static_cast<int>(last_value(type_id{})); ++i)
-      known.emplace_back(name_of(static_cast<type_id>(i)));
-    const std::string hint = name.text == "text" || name.text == "ntext" || name.text == "xml"
-                                 ? " Use nvarchar(max)."
-                             : name.text == "image" ? " Use varbinary(max)."
-                                                    : suggestion(name.text, known);
-    fail_at(name.where, errc::unknown_type, "Cannot find the data type '{}'.{}", name.text, hint);
-  }
+  if (!id) fail_unknown_type(name);
   sql_type type = sql_type::of(*id);
   const bool is_sized = type.is_text() || type.is_binary();
   const std::size_t most_parameters = *id == type_id::decimal ? 2

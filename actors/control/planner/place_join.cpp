@@ -130,7 +130,9 @@ class join_placer {
     std::vector<column_id> keys;
     for (const auto& sides : on) {
       const auto id = hashed_column(*sides[side]);
-      keys.push_back(id ? *id : context_.types.column_for(without_key(*sides[side]), computed));
+      const scalar& value =
+          sides[side]->is_call(operation::comparison_key) ? sides[side]->operands[0] : *sides[side];
+      keys.push_back(id ? *id : context_.types.column_for(value, computed));
     }
     input.root = with_computed(input.root, std::move(computed));
     return context_.shuffle(input, keys);

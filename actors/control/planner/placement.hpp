@@ -45,6 +45,5 @@ struct placed {
 /// The column whose distribution hash is that of `expression`, if any: comparison keys and conversions that
 /// keep every value are looked through.
 std::optional<column_id> hashed_column(const scalar& expression);
-const scalar& without_key(const scalar& expression);
 
 }  // namespace sixty
