@@ -28,8 +28,9 @@ column_view column_view::over(std::string_view bytes, layout held, bool has_null
     ordered &= next >= end;
     end = next;
   }
-  if (!ordered || end != column.text.size())
+  if (!ordered || end != column.text.size()) {
     fail(errc::bad_message, "A column's offsets do not fit its text.");
+  }
   return column;
 }
 

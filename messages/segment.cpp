@@ -5,8 +5,9 @@
 namespace sixty {
 
 void distinct_sketch::merge(const distinct_sketch& other) {
-  for (std::size_t i = 0; i < register_count; ++i)
+  for (std::size_t i = 0; i < register_count; ++i) {
     registers[i] = std::max(registers[i], other.registers.at(i));
+  }
 }
 
 double distinct_sketch::estimate() const {
@@ -25,8 +26,9 @@ void column_statistics::merge(const column_statistics& other, layout held) {
   if (other.least.empty()) return;
   with_element_type(held, [&]<class T>(T) {
     if (least.empty() || load<T>(other.least.data()) < load<T>(least.data())) least = other.least;
-    if (greatest.empty() || load<T>(other.greatest.data()) > load<T>(greatest.data()))
+    if (greatest.empty() || load<T>(other.greatest.data()) > load<T>(greatest.data())) {
       greatest = other.greatest;
+    }
   });
 }
 

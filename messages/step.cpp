@@ -46,8 +46,9 @@ std::string engine_string(std::string_view text) {
 
 std::string engine_literal(const value& constant, const sql_type& type) {
   if (constant.null) return fmt::format("CAST(NULL AS {})", engine_type(type));
-  if (type.held_as() == layout::bytes && !type.is_text())
+  if (type.held_as() == layout::bytes && !type.is_text()) {
     return fmt::format("unhex('{}')", to_hex(constant.bytes));
+  }
   const bool as_ticks = type.is_temporal() && type.id != type_id::date;
   const std::string text = as_ticks ? to_string(decimal{constant.exact}) : to_text(constant, type);
   return fmt::format("CAST({} AS {})", engine_string(text), engine_type(type));
@@ -56,8 +57,9 @@ std::string engine_literal(const value& constant, const sql_type& type) {
 std::vector<column_definition> numbered_columns(const std::vector<sql_type>& types) {
   std::vector<column_definition> columns;
   columns.reserve(types.size());
-  for (const auto& type : types)
+  for (const auto& type : types) {
     columns.push_back({.id = static_cast<std::int32_t>(columns.size() + 1), .type = type});
+  }
   return columns;
 }
 

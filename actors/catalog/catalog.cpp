@@ -39,8 +39,9 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
           own.at(each.distribution).keep.push_back(each.name);
           copies.keep.push_back(each.name);
         }
-        for (distribution_id id = 1; id <= shape_.distributions; ++id)
+        for (distribution_id id = 1; id <= shape_.distributions; ++id) {
           send<distribution_interface>(id, std::move(own[id]));
+        }
         for (node_id id = 0; id <= shape_.nodes; ++id) send<engine_interface>(id, copies);
       });
 }

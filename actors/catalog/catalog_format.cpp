@@ -64,8 +64,9 @@ column_definition read_column(sqlite::row& row) {
   column.type = {known(find_type(type), type), row.integer<std::uint8_t>(), row.integer<std::uint8_t>(),
                  row.integer<std::int32_t>()};
   column.collation_name = row.text();
-  if (column.type.is_text())
+  if (column.type.is_text()) {
     column.type.rules = known(find_collation(column.collation_name), column.collation_name);
+  }
   column.nullable = row.integer<bool>();
   return column;
 }

@@ -9,8 +9,9 @@ namespace sixty::sqlite {
 namespace {
 
 int bind(sqlite3_stmt* statement, int index, const parameter& given) {
-  if (const auto* number = std::get_if<std::int64_t>(&given.held))
+  if (const auto* number = std::get_if<std::int64_t>(&given.held)) {
     return sqlite3_bind_int64(statement, index, *number);
+  }
   if (const auto* text = std::get_if<std::string_view>(&given.held)) {
     return sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(),
                                SQLITE_STATIC, SQLITE_UTF8);
@@ -57,8 +58,9 @@ void database::run(const std::string& sql, std::initializer_list<parameter> para
                    const std::function<void(row)>& visit) {
   sqlite3_stmt*& statement = statements_[sql];
   if (statement == nullptr &&
-      sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+      sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
     raise();
+  }
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> resetting(statement, sqlite3_reset);
   int index = 0;
   for (const auto& given : parameters) {
@@ -77,8 +79,9 @@ std::int64_t database::integer(const std::string& sql, std::initializer_list<par
 }
 
 void database::transaction(const std::function<void()>& work) {
-  if (outcome_unknown_)
+  if (outcome_unknown_) {
     fail(errc::io_failed, "A write to the catalog failed. Check its disk, and start the warehouse again.");
+  }
   run("BEGIN IMMEDIATE");
   auto fault = attempt(work);
   if (!fault && sqlite3_exec(handle_.get(), "COMMIT", nullptr, nullptr, nullptr) != SQLITE_OK) {

@@ -41,8 +41,9 @@ HWY_INLINE std::uint64_t matching(const char* text, char byte) { return matching
 HWY_INLINE void write_positions(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
   do {
 #pragma GCC unroll 12
-    for (int i = 0; i < 12; ++i, bits &= bits - 1)
+    for (int i = 0; i < 12; ++i, bits &= bits - 1) {
       to[i] = base + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | 1ULL << 63);
+    }
     to += 12;
   } while (bits != 0);
 }
@@ -75,8 +76,9 @@ found_marks find_marks_here(std::string_view text, char delimiter, std::uint32_t
 
 std::size_t count_byte_here(std::string_view text, char byte) {
   std::size_t count = 0;
-  for (; text.size() >= stride; text.remove_prefix(stride))
+  for (; text.size() >= stride; text.remove_prefix(stride)) {
     count += hwy::PopCount(matching(text.data(), byte));
+  }
   for (const char c : text) count += c == byte ? 1 : 0;
   return count;
 }

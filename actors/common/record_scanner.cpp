@@ -112,8 +112,9 @@ bool record_scanner::next_block() {
 }
 
 bool record_scanner::cut_grid(std::string_view window) {
-  if (grid_fields_ == 0 || found_.any_quote || cut_.delimiter.size() != 1 || cut_.line_end != '\n')
+  if (grid_fields_ == 0 || found_.any_quote || cut_.delimiter.size() != 1 || cut_.line_end != '\n') {
     return false;
+  }
   const std::uint32_t* ends = marks();
   std::size_t stride = 1;
   while (stride <= found_.count && window[ends[stride - 1]] != '\n') ++stride;

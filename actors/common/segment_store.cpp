@@ -15,8 +15,9 @@ std::optional<job_id> job_that_wrote(const std::string& name) {
   job_id job = 0;
   const auto at = name.find("-j");
   if (!name.starts_with('t') || !name.ends_with(".parquet") || at == std::string::npos) return std::nullopt;
-  if (std::from_chars(name.data() + at + 2, name.data() + name.size(), job).ec != std::errc())
+  if (std::from_chars(name.data() + at + 2, name.data() + name.size(), job).ec != std::errc()) {
     return std::nullopt;
+  }
   return job;
 }
 

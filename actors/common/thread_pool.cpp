@@ -18,8 +18,9 @@ void thread_pool::submit(std::function<void()> task, urgency level) {
   {
     const std::scoped_lock lock(mutex_);
     (level == urgency::normal ? normal_ : urgent_).push_back(std::move(task));
-    if (++unfinished_ > threads_.size() && threads_.size() < max_threads_)
+    if (++unfinished_ > threads_.size() && threads_.size() < max_threads_) {
       threads_.emplace_back([this] { work(); });
+    }
   }
   wake_.notify_one();
 }

@@ -49,8 +49,9 @@ void control_actor::on(open_session&& request) {
       password_checker_,
       [hash = checked.password_hash, password = std::move(request.password), is_known = login != nullptr,
        name = request.login] {
-        if (!password_matches(hash, password) || !is_known)
+        if (!password_matches(hash, password) || !is_known) {
           fail(errc::login_failed, "Login failed for user {}.", quoted_excerpt(name));
+        }
       },
       [this, request = open_session{.client = request.client, .database = request.database},
        name = checked.name](const std::optional<error>& fault) {
@@ -97,8 +98,9 @@ void control_actor::open_waiting_jobs() {
     jobs_.add(next_job_, session, std::move(login), std::move(command));
     send<session_interface>(session, job_opened{next_job_++});
   }
-  if (settings_.end_of_jobs - next_job_ < spare_job_ids && !std::exchange(is_reserving_, true))
+  if (settings_.end_of_jobs - next_job_ < spare_job_ids && !std::exchange(is_reserving_, true)) {
     send<catalog_interface>(0, reserve_jobs{});
+  }
 }
 
 void control_actor::on(jobs_reserved reserved) {
@@ -175,8 +177,9 @@ void control_actor::on(job_ended&& ended) {
 void control_actor::collect_garbage_if_due() {
   const job_id first_live = jobs_.running().empty() ? next_job_ : jobs_.running().begin()->first;
   std::optional<std::uint64_t> commit;
-  for (; !garbage_.empty() && garbage_.front().jobs_end <= first_live; garbage_.pop_front())
+  for (; !garbage_.empty() && garbage_.front().jobs_end <= first_live; garbage_.pop_front()) {
     commit = garbage_.front().commit;
+  }
   if (commit) send<catalog_interface>(0, collect_garbage{*commit, first_live});
 }
 
@@ -193,8 +196,9 @@ void control_actor::ask_to_rejoin(node_id process, std::string claim_for) {
 void control_actor::on(node_report&& report) {
   const node_id process = report.node;
   const auto before = roster_.problem();
-  if (roster_.take_report(std::move(report), *settings_.latest))
+  if (roster_.take_report(std::move(report), *settings_.latest)) {
     ask_to_rejoin(process, settings_.latest->warehouse_id);
+  }
   const auto now = roster_.problem();
   if (now == before) return;
   if (now && now->find(';') != std::string::npos) note(log_level::error, 0, fmt::format("{}.", *now));
@@ -220,8 +224,9 @@ void control_actor::on(const disruption& news) {
   note(log_level::warning, 0, news.cause.message);
   for (const job_id job : on_nodes_) abort(job, news.cause);
   ask_to_rejoin(news.node);
-  for (const auto& request : unadmitted_)
+  for (const auto& request : unadmitted_) {
     after(node_patience, [this, job = request.job] { give_up_on_nodes(job); });
+  }
 }
 
 void control_actor::on(ask_status request) {

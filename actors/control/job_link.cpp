@@ -40,8 +40,9 @@ void job_link::release_everywhere() {
     session.send<engine_interface>(id, release_job{job_});
     session.send<dms_interface>(id, release_job{job_});
   }
-  for (distribution_id id = 0; id <= shape.distributions; ++id)
+  for (distribution_id id = 0; id <= shape.distributions; ++id) {
     session.send<distribution_interface>(id, release_job{job_});
+  }
 }
 
 }  // namespace sixty

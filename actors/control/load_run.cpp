@@ -8,8 +8,9 @@ namespace sixty {
 namespace {
 
 routing routing_for(const table_definition& table, cluster_shape shape) {
-  if (table.distribution == distribution_kind::replicate)
+  if (table.distribution == distribution_kind::replicate) {
     return {routing_kind::copy, {}, {table.home_distribution(shape.distributions)}};
+  }
   routing route{table.distribution == distribution_kind::hash ? routing_kind::hash
                                                               : routing_kind::round_robin};
   for (const std::int32_t id : table.hash_columns) route.keys.push_back(table.position_of(id));
@@ -17,8 +18,9 @@ routing routing_for(const table_definition& table, cluster_shape shape) {
 }
 
 void check_rows(std::string_view where, std::uint64_t found, std::uint64_t expected) {
-  if (found != expected)
+  if (found != expected) {
     fail(errc::stream_broken, "{} has {} rows, but {} were sent.", where, found, expected);
+  }
 }
 
 }  // namespace
@@ -47,8 +49,9 @@ void load_run::on(const load_totals& totals) {
     fail(errc::bad_message, "The load's totals came out of turn, or do not list every node.");
   }
   rows_read_ = totals.rows;
-  for (node_id node = 1; node <= link_.shape.nodes; ++node)
+  for (node_id node = 1; node <= link_.shape.nodes; ++node) {
     link_.session.send<dms_interface>(node, close_flow{flow_, totals.chunks[node - 1]});
+  }
 }
 
 void load_run::on(const flow_closed& closed) {

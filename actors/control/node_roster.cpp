@@ -47,8 +47,9 @@ std::string node_roster::problem_with(const node_report& report, const snapshot&
     return fmt::format("runs another topology or version ({}, not {}); give every host the same file",
                        report.topology, cluster_.topology);
   }
-  if (!report.warehouse.empty() && report.warehouse != view.warehouse_id)
+  if (!report.warehouse.empty() && report.warehouse != view.warehouse_id) {
     return "has the store of another warehouse; check its --data";
+  }
   if (const auto lacking = first_with_rows(report.absent, view)) {
     return fmt::format("has a store without distribution {}, which holds rows; check its --data and --config",
                        *lacking);
@@ -63,8 +64,9 @@ std::optional<std::string> node_roster::problem() const {
   std::optional<std::string> found;
   for (node_id node = 0; node < members_.size(); ++node) {
     const std::string& problem = members_[node].problem;
-    if (!problem.empty() && (!found || !problem.starts_with("cannot reach")))
+    if (!problem.empty() && (!found || !problem.starts_with("cannot reach"))) {
       found = fmt::format("{} {}", cluster_.names[node], problem);
+    }
   }
   return found;
 }
@@ -82,8 +84,9 @@ std::vector<node_status> node_roster::statuses() const {
 
 std::vector<load_door> node_roster::doors() const {
   std::vector<load_door> all;
-  for (node_id node = 1; node < cluster_.names.size(); ++node)
+  for (node_id node = 1; node < cluster_.names.size(); ++node) {
     all.emplace_back(member_of(node).report.door).host = cluster_.hosts[node];
+  }
   return all;
 }
 

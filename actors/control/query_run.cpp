@@ -28,8 +28,9 @@ std::vector<node_id> query_run::nodes_of(const planned_step& planned) const {
 void query_run::start_step() {
   const auto nodes = nodes_of(plan_.steps[current_]);
   nodes_moving_ = nodes.size();
-  for (const node_id node : nodes)
+  for (const node_id node : nodes) {
     link_.session.send<engine_interface>(node, run_step{flow_of(current_), step_for(node)});
+  }
   link_.tell_client(job_progress{static_cast<std::uint32_t>(current_ + 1),
                                  static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
 }
@@ -40,15 +41,17 @@ step query_run::step_for(node_id node) const {
   for (std::size_t i = 0; i < work.inputs.size(); ++i) {
     step_input& input = work.inputs[i];
     if (input.moved_by_step) {
-      for (const auto& [to, rows] : moved_[*input.moved_by_step])
+      for (const auto& [to, rows] : moved_[*input.moved_by_step]) {
         input.moved_rows += link_.shape.node_of(to) == node ? rows : 0;
+      }
       input.moved_by_step = flow_of(*input.moved_by_step).step;
       continue;
     }
     const bool is_replicated = planned.tables[i]->definition.distribution == distribution_kind::replicate;
     for (const auto& each : planned.tables[i]->segments) {
-      if (is_replicated || link_.shape.node_of(each->file.distribution) == node)
+      if (is_replicated || link_.shape.node_of(each->file.distribution) == node) {
         input.segments.push_back(each->file);
+      }
     }
   }
   return work;
@@ -58,8 +61,9 @@ void query_run::release_inputs() {
   for (const auto& input : plan_.steps[current_].work.inputs) {
     if (!input.moved_by_step) continue;
     const release_job release{first_.job, flow_of(*input.moved_by_step).step};
-    for (const auto& [to, rows] : moved_[*input.moved_by_step])
+    for (const auto& [to, rows] : moved_[*input.moved_by_step]) {
       link_.session.send<distribution_interface>(to, release);
+    }
   }
 }
 

@@ -102,9 +102,10 @@ void session_actor::on(statement_admitted&& admitted) {
     if (const auto table = std::exchange(current.table_to_load, std::nullopt)) {
       const tsql::dotted_name name = tsql::parse_object_name(*table);
       const found_table target = objects.find(name);
-      if (!target.table)
+      if (!target.table) {
         fail(errc::unknown_object, "{} Make the table first, with CREATE TABLE.",
              objects.describe_missing(name));
+      }
       current.load =
           std::make_unique<load_run>(link_, target, settings_.chunk_size, std::move(admitted.doors));
       return;

@@ -10,8 +10,9 @@ namespace {
 
 std::partial_ordering compare(const column_view& left, std::size_t left_row, const column_view& right,
                               std::size_t right_row) {
-  if (left.is_null(left_row) || right.is_null(right_row))
+  if (left.is_null(left_row) || right.is_null(right_row)) {
     return right.is_null(right_row) <=> left.is_null(left_row);
+  }
   if (left.held == layout::bytes) return left.bytes_at(left_row) <=> right.bytes_at(right_row);
   return with_element_type(left.held, [&]<class T>(T) -> std::partial_ordering {
     return load<T>(left.values.data(), left_row) <=> load<T>(right.values.data(), right_row);
@@ -75,15 +76,17 @@ stream_merger::merged stream_merger::take_whole(node_id node, stream& from) {
 stream_merger::merged stream_merger::interleave(const std::vector<std::pair<node_id, stream*>>& ready) {
   std::vector<column_builder> columns;
   columns.reserve(shown_columns_);
-  for (std::size_t i = 0; i < shown_columns_; ++i)
+  for (std::size_t i = 0; i < shown_columns_; ++i) {
     columns.emplace_back(ready[0].second->batches.front().columns[i].held);
+  }
   std::optional<node_id> drained;
   for (std::uint64_t taken = 0; taken < rows_left_ && !drained; ++taken) {
     const auto [node, first] = *std::ranges::min_element(
         ready, [&](const auto& a, const auto& b) { return goes_before(*a.second, *b.second); });
     const batch& source = first->batches.front();
-    for (std::size_t i = 0; i < shown_columns_; ++i)
+    for (std::size_t i = 0; i < shown_columns_; ++i) {
       columns[i].append_from(source.columns[i], first->next_row);
+    }
     if (++first->next_row < source.rows) continue;
     first->batches.pop_front();
     first->next_row = 0;

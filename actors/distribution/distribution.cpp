@@ -109,8 +109,9 @@ void distribution_actor::on(const end_stream& ending) {
 
 void distribution_actor::confirm_streams(const flow_id& flow, inbound& of) {
   if (of.spills_pending > 0) return;
-  for (const node_id sender : std::exchange(of.unconfirmed, {}))
+  for (const node_id sender : std::exchange(of.unconfirmed, {})) {
     send<dms_interface>(sender, stream_confirmed{flow});
+  }
 }
 
 bool distribution_actor::is_due(const arrival& next) {

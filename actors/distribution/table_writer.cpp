@@ -16,8 +16,9 @@ void table_writer::add(batch rows) {
 }
 
 table_writer::row_group table_writer::take_row_group() {
-  if (segments_.empty() || segments_.back().rows == segment::max_rows)
+  if (segments_.empty() || segments_.back().rows == segment::max_rows) {
     segments_.push_back({open_segment_(segments_.size())});
+  }
   open_segment& open = segments_.back();
   row_group group{segments_.size() - 1, open.writer};
   ++open.groups_pending;
@@ -42,8 +43,9 @@ table_writer::row_group table_writer::take_row_group() {
 segment_writer_ptr table_writer::take_segment_to_finish() {
   if (finishing_ == segments_.size()) return nullptr;
   const open_segment& next = segments_[finishing_];
-  if (next.groups_pending > 0 || (next.rows < segment::max_rows && !(sealed_ && buffer_.empty())))
+  if (next.groups_pending > 0 || (next.rows < segment::max_rows && !(sealed_ && buffer_.empty()))) {
     return nullptr;
+  }
   ++finishing_;
   return next.writer;
 }

@@ -83,8 +83,9 @@ void chunk_converter::reserve(std::size_t blocks) {
   for (auto& converter : converters_) {
     column_builder& built = converter.built();
     built.values.reserve(built.values.size() * generous);
-    if (built.held == layout::bytes)
+    if (built.held == layout::bytes) {
       built.text.reserve(built.text.size() * generous + 2 * scanner_.block().size());
+    }
   }
 }
 
@@ -113,8 +114,9 @@ void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_o
       bad_field_number = field;
     }
   }
-  if (first_bad)
+  if (first_bad) {
     reject(start_of(first_bad->row), bad_field_number + 1, first_bad->problem, first_bad->advice);
+  }
 }
 
 void chunk_converter::convert_grid() {

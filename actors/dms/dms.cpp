@@ -21,9 +21,10 @@ struct dms_actor::producer {
 
   void make(const node& home) {
     if (!rows) {
-      if (!converter)
+      if (!converter) {
         converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format,
                           spec->target.columns);
+      }
       // Short lines can make far more bytes of rows than of text.
       rows = converter->next_batch(2 * home.limits.chunk_size);
     }
@@ -219,8 +220,9 @@ void dms_actor::on(const release_job& job) {
     }
     // An offer of ours may reach a distribution after the session's release has, so one follows it down the
     // stream.
-    for (const auto& [to, each] : ending.streams)
+    for (const auto& [to, each] : ending.streams) {
       send<distribution_interface>(to, release_job{id.job, id.step});
+    }
     return true;
   });
   counters().set_waiting_for_credit(batches_waiting_ > 0);

@@ -113,8 +113,9 @@ inline bool read_iso_moment(std::string_view text, std::int64_t& ticks) {
   int minute = 0;
   int second = 0;
   if (text.size() < 19 || text.size() > 27 || (text[10] != ' ' && text[10] != 'T')) return false;
-  if (!read_iso_date(text.data(), days) || !read_three_pairs(text.data() + 11, ':', hour, minute, second))
+  if (!read_iso_date(text.data(), days) || !read_three_pairs(text.data() + 11, ':', hour, minute, second)) {
     return false;
+  }
   std::uint64_t fraction = 0;
   if (text.size() > 19) {
     if (text[19] != '.' || !read_digits(text.data() + 20, text.size() - 20, fraction)) return false;

@@ -102,8 +102,9 @@ class scatterer {
   std::vector<std::uint32_t> text_size_of_each_part(const column_view& column) const {
     if (column.held != layout::bytes) return {};
     std::vector<std::uint32_t> sizes(parts_.size());
-    for (std::size_t row = 0; row < places_.size(); ++row)
+    for (std::size_t row = 0; row < places_.size(); ++row) {
       sizes[places_[row].part] += column.bytes_at(row).size();
+    }
     return sizes;
   }
 

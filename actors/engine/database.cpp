@@ -9,8 +9,9 @@ namespace sixty::duck {
 
 std::string without_wildcards(const std::string& path) {
   std::string pattern;
-  for (const char c : path)
+  for (const char c : path) {
     pattern += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  }
   return pattern;
 }
 
@@ -24,8 +25,9 @@ void database::open() {
   duckdb_set_config(config.get(), "memory_limit", fmt::format("{}B", node_.limits.engine_memory()).c_str());
   duckdb_set_config(config.get(), "temp_directory", (node_.spill_folder / "engine").c_str());
   owned<duckdb_database, duckdb_close> opened;
-  if (duckdb_open_ext(nullptr, opened.out(), config.get(), nullptr) != DuckDBSuccess)
+  if (duckdb_open_ext(nullptr, opened.out(), config.get(), nullptr) != DuckDBSuccess) {
     raise(0, "it did not open");
+  }
 
   connection setup;
   duckdb_connect(opened.get(), setup.out());

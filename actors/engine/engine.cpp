@@ -137,8 +137,9 @@ void engine_actor::note_waiting() {
 
 void engine_actor::pass_on(const flow_id& flow, running_step& of, std::optional<batch> rows) {
   if (rows && of.is_move) send<dms_interface>(node_.id, route_rows{flow, *rows});
-  if (rows && !of.is_move)
+  if (rows && !of.is_move) {
     send<session_interface>(flow.session, returned_rows{flow, node_.id, of.batches_sent, *rows});
+  }
   if (rows) ++of.batches_sent;
   if (!of.runner->at_end()) {
     advance(flow, of);

@@ -23,10 +23,12 @@ duckdb_type primitive_of(const sql_type& type) {
 }  // namespace
 
 logical_type logical_type_of(const sql_type& type) {
-  if (type.id == type_id::datetimeoffset)
+  if (type.id == type_id::datetimeoffset) {
     return logical_type(duckdb_create_decimal_type(sql_type::max_precision, 0));
-  if (type.id == type_id::decimal || type.is_money())
+  }
+  if (type.id == type_id::decimal || type.is_money()) {
     return logical_type(duckdb_create_decimal_type(type.precision, type.scale));
+  }
   return logical_type(duckdb_create_logical_type(primitive_of(type)));
 }
 

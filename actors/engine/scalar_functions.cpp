@@ -12,8 +12,9 @@ namespace {
 void apply(const signature& call, duckdb_data_chunk input, duckdb_vector output) {
   std::vector<vector_reader> readers;
   readers.reserve(call.arguments.size());
-  for (const auto& type : call.arguments)
+  for (const auto& type : call.arguments) {
     readers.emplace_back(duckdb_data_chunk_get_vector(input, readers.size()), type.held_as());
+  }
   vector_writer writer(output, call.result.held_as());
   const kernel compute = make_kernel(call);
   std::vector<value> arguments(readers.size());
@@ -41,8 +42,9 @@ void register_operation(duckdb_connection connection, const signature& call) {
   const owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
       duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(function.get(), engine_name(call).c_str());
-  for (const auto& type : call.arguments)
+  for (const auto& type : call.arguments) {
     duckdb_scalar_function_add_parameter(function.get(), logical_type_of(type).get());
+  }
   duckdb_scalar_function_set_return_type(function.get(), logical_type_of(call.result).get());
   duckdb_scalar_function_set_extra_info(function.get(), new signature(call), destroy<signature>);
   duckdb_scalar_function_set_function(function.get(), call_operation);

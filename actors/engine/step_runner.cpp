@@ -36,8 +36,9 @@ std::string step_runner::source_of(const step_input& input) {
   if (input.moved_by_step) return "SELECT * FROM " + engine_.moved().publish(moved_.at(input.name));
   std::vector<std::string> parts;
   if (input.segments.empty()) {
-    for (const auto& column : input.columns)
+    for (const auto& column : input.columns) {
       parts.push_back(engine_literal({}, column.type) + " AS " + stored_name(column.id));
+    }
     return fmt::format("SELECT {} WHERE false", join(parts, ", "));
   }
   for (const auto& segment : input.segments) {
@@ -52,8 +53,9 @@ std::string step_runner::source_of(const step_input& input) {
 void step_runner::execute() {
   std::vector<std::string> sources;
   sources.reserve(work_.inputs.size());
-  for (const auto& input : work_.inputs)
+  for (const auto& input : work_.inputs) {
     sources.push_back(fmt::format("{} AS NOT MATERIALIZED ({})", input.name, source_of(input)));
+  }
   const std::string sql =
       sources.empty() ? work_.sql : fmt::format("WITH {} {}", join(sources, ", "), work_.sql);
 
@@ -87,8 +89,9 @@ std::optional<batch> step_runner::fetch(std::size_t size) {
   // The engine's chunks are counted in rows, so one of long texts has to be cut up.
   const std::size_t first = given_;
   for (std::size_t bytes = 0; given_ < fetched_.rows && bytes < size; ++given_) {
-    for (const auto& column : fetched_.columns)
+    for (const auto& column : fetched_.columns) {
       bytes += column.held == layout::bytes ? column.bytes_at(given_).size() : width_of(column.held);
+    }
   }
   return slice(fetched_, first, given_ - first);
 }
@@ -106,8 +109,9 @@ batch step_runner::fetch_chunks(std::size_t size) {
     }
   }
   // A late error looks like the end of the rows.
-  if (const char* late = at_end_ ? duckdb_result_error(result_.out()) : nullptr)
+  if (const char* late = at_end_ ? duckdb_result_error(result_.out()) : nullptr) {
     engine_.raise(flow_.job, late);
+  }
   return finish_batch(std::move(columns));
 }
 

@@ -26,8 +26,9 @@ void vector_reader::append_to(column_builder& column, std::size_t rows) const {
   const std::size_t first = column.rows();
   const std::size_t width = width_of(held_);
   if (held_ == layout::bytes) {
-    for (std::size_t row = 0; row < rows; ++row)
+    for (std::size_t row = 0; row < rows; ++row) {
       column.append_bytes(is_null(row) ? std::string_view() : bytes_at(row));
+    }
   } else {
     column.values.append({static_cast<const char*>(data_), rows * width});
   }

@@ -16,8 +16,9 @@ class file_source : public byte_source {
  public:
   file_source(file opened, read_progress& progress)
       : file_(std::move(opened)), progress_(progress), opened_as_(examine()) {
-    if (S_ISDIR(opened_as_.st_mode))
+    if (S_ISDIR(opened_as_.st_mode)) {
       fail(errc::bad_file, "It is a folder. Name the files in it, as in folder/*.csv.");
+    }
     ::posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
     ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);  // Fewer wake-ups, if it is a pipe.
   }
@@ -83,8 +84,9 @@ source_ptr open_file_source(const std::string& path, read_progress& progress) {
 std::string peek(source_ptr& source, std::size_t size) {
   std::string start(size, '\0');
   std::size_t filled = 0;
-  for (std::size_t got = 1; filled < size && got > 0; filled += got)
+  for (std::size_t got = 1; filled < size && got > 0; filled += got) {
     got = source->read(start.data() + filled, size - filled);
+  }
   start.resize(filled);
   source = std::make_unique<peeked_source>(start, std::move(source));
   return start;

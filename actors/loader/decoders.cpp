@@ -95,8 +95,9 @@ converter_ptr open_converter(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   converter_ptr opened(ucnv_open(encoding.c_str(), &status), ucnv_close);
   ucnv_setToUCallBack(opened.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-  if (U_FAILURE(status) != 0)
+  if (U_FAILURE(status) != 0) {
     fail(errc::bad_file, "'{}' is not an encoding. Try windows-1252 or utf-16le.", encoding);
+  }
   return opened;
 }
 

@@ -88,8 +88,9 @@ class reading {
     file_format found{{cut_, static_cast<std::uint32_t>(field_count()), field_of_column(), options.null_token,
                        options.values},
                       header_ ? records_[*header_].end : 0};
-    if (options.values.decimals == decimal_mark::unknown)
+    if (options.values.decimals == decimal_mark::unknown) {
       found.text.values.decimals = evident_mark(found.text);
+    }
     return found;
   }
 
@@ -226,8 +227,9 @@ const reading& best_of(const std::vector<reading>& readings) {
            quoted_excerpt(best->delimiter()), quoted_excerpt(other.delimiter()));
     }
     // None fits. The error says most under the one that the file seems to use.
-    if (std::get<1>(best->fit()) == 0 && other.fields_in_first_record() > best->fields_in_first_record())
+    if (std::get<1>(best->fit()) == 0 && other.fields_in_first_record() > best->fields_in_first_record()) {
       best = &other;
+    }
   }
   return *best;
 }
@@ -254,8 +256,9 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, char l
   if (sample.starts_with("PAR1") && !is_utf8(sample.substr(0, sample.rfind('\n')))) {
     fail(errc::unsupported, "It is Parquet, and only delimited text can be loaded.");
   }
-  if (sample.starts_with("PK\x03\x04"))
+  if (sample.starts_with("PK\x03\x04")) {
     fail(errc::bad_file, "It is a zip archive or a workbook. Unpack it, or save it as CSV.");
+  }
   if (sample.size() >= 4 && ((sample[0] == 0 && sample[2] == 0) || (sample[1] == 0 && sample[3] == 0))) {
     fail(errc::bad_file, "It looks like UTF-16 with no byte order mark. If so, use --encoding utf-16{}.",
          sample[0] == 0 ? "be" : "le");

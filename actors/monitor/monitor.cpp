@@ -64,8 +64,9 @@ void monitor_actor::release_every_job() {
   for (const node_id id : process_.nodes) {
     send<engine_interface>(id, release_job{});
     send<dms_interface>(id, release_job{});
-    for (const distribution_id each : process_.shape.distributions_of(id))
+    for (const distribution_id each : process_.shape.distributions_of(id)) {
       send<distribution_interface>(each, release_job{});
+    }
   }
 }
 

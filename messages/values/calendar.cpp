@@ -109,8 +109,9 @@ std::string format_with_month_name(moment when) {
 
 int month_number(std::string_view name) {
   for (std::size_t i = 0; i < month_names.size(); ++i) {
-    if (name.size() >= 3 && same_word(name, month_names[i].substr(0, name.size())))
+    if (name.size() >= 3 && same_word(name, month_names[i].substr(0, name.size()))) {
       return static_cast<int>(i) + 1;
+    }
   }
   return 0;
 }

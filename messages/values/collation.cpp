@@ -96,10 +96,13 @@ std::optional<collation> find_collation(std::string_view name) {
        {"SQL_LATIN1_GENERAL_CP1_", "LATIN1_GENERAL_100_", "LATIN1_GENERAL_"}) {
     if (!upper.starts_with(family)) continue;
     const auto flags = split(std::string_view(upper).substr(family.size()), '_');
-    if (flags.size() == 1 && (flags[0] == "BIN" || flags[0] == "BIN2"))
+    if (flags.size() == 1 && (flags[0] == "BIN" || flags[0] == "BIN2")) {
       return collation{collation::code_points};
-    if (flags.size() < 2 || (flags[0] != "CI" && flags[0] != "CS") || (flags[1] != "AI" && flags[1] != "AS"))
+    }
+    if (flags.size() < 2 || (flags[0] != "CI" && flags[0] != "CS") ||
+        (flags[1] != "AI" && flags[1] != "AS")) {
       break;
+    }
     collation rules{0};
     for (const auto flag : flags) {
       if (flag == "CS") {

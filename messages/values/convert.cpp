@@ -71,8 +71,9 @@ void to_temporal(const value& given, const sql_type& from, const sql_type& to, v
         static_cast<std::int64_t>(whole) * ticks_per_day + std::llround((days - whole) * ticks_per_day);
   }
   const auto stored = from_moment(when, to);
-  if (!stored)
+  if (!stored) {
     fail(errc::date_out_of_range, "The value {} is out of range for {}.", to_text(given, from), to.name());
+  }
   out.exact = *stored;
 }
 
@@ -139,8 +140,9 @@ bool keeps_every_value(const sql_type& from, const sql_type& to) {
     return from.scale <= to.scale && least && greatest && range_of(to).holds(*least) &&
            range_of(to).holds(*greatest);
   }
-  if (to.id == type_id::float_)
+  if (to.id == type_id::float_) {
     return from.id == type_id::real || (from.is_exact() && from.id <= type_id::int_);
+  }
   if (!from.is_temporal() || from.id > to.id) return false;
   if (to.id == type_id::datetime) return from.id == type_id::smalldatetime;
   return to.has_fraction_parameter() && to.scale >= (from.id == type_id::datetime ? 7 : from.scale);

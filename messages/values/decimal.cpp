@@ -97,8 +97,9 @@ std::optional<int128> multiply(decimal left, decimal right, int scale) {
 }
 
 std::optional<int128> divide(decimal left, decimal right, int scale) {
-  if (const auto dividend = rescale(left, scale + right.scale, rounding::toward_zero))
+  if (const auto dividend = rescale(left, scale + right.scale, rounding::toward_zero)) {
     return *dividend / right.units;
+  }
   return units_of(fraction(left) / fraction(right), scale, rounding::toward_zero);
 }
 

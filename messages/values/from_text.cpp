@@ -67,8 +67,9 @@ text_fault read_exact(std::string_view text, const sql_type& type, value& out, b
   }
   const std::string_view whole = text.substr(0, text.find('.'));
   const std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
-  if (whole.size() + fraction.size() == 0 || !all_digits(whole) || !all_digits(fraction))
+  if (whole.size() + fraction.size() == 0 || !all_digits(whole) || !all_digits(fraction)) {
     return text_fault::malformed;
+  }
 
   const auto digits = static_cast<std::int64_t>(whole.size() + fraction.size());
   const auto digit = [&](std::size_t i) {
@@ -181,8 +182,9 @@ text_fault read_cast(std::string_view text, const sql_type& type, value& out) {
     written_moment read;
     std::string whole_date;
     if (all_digits(text) && text.size() == 4) text = whole_date = std::string(text) + "0101";
-    if (all_digits(text) && text.size() == 6)
+    if (all_digits(text) && text.size() == 6) {
       text = whole_date = (text[0] < '5' ? "20" : "19") + std::string(text);
+    }
     const auto fault = text.empty() ? text_fault::none : read_moment(text, date_order::mdy, read);
     return fault == text_fault::none ? store_moment(read.when, type, out) : fault;
   }

@@ -132,8 +132,9 @@ class like_kernel {
   void operator()(arguments given, value& out) {
     std::string_view escape = given.size() > 2 ? std::string_view(given[2].bytes) : "";
     if (!pattern_ || given[1].bytes != pattern_text_ || escape != escape_) {
-      if (given.size() > 2 && text_length(escape) != 1)
+      if (given.size() > 2 && text_length(escape) != 1) {
         fail(errc::bad_escape, "The ESCAPE of a LIKE has to be one character.");
+      }
       pattern_text_ = given[1].bytes;
       escape_ = escape;
       pattern_.emplace(pattern_text_, escape.empty() ? std::nullopt : std::optional(take_character(escape)),

@@ -61,8 +61,9 @@ bus_frame unpack_bus_frame(shared_bytes frame) {
   constexpr std::size_t longest_array = 1 << 22;
   const wire::input in(std::move(frame), longest_array, false);
   const auto parts = wire::array_of(in.root());
-  if ((parts.size() != 1 && parts.size() != 4) || wire::array_of(parts[0]).size() != 3)
+  if ((parts.size() != 1 && parts.size() != 4) || wire::array_of(parts[0]).size() != 3) {
     wire::fail_shape("a bus frame");
+  }
   bus_frame read;
   wire::read(in, wire::array_of(parts[0])[0], read.stamp.sender);
   wire::read(in, wire::array_of(parts[0])[1], read.stamp.incarnation);

@@ -33,15 +33,17 @@ zmq::message_t message_of(const shared_bytes& frame) {
 key_pair key_pair::generate() {
   std::array<char, key_size + 1> public_key{};
   std::array<char, key_size + 1> secret_key{};
-  if (zmq_curve_keypair(public_key.data(), secret_key.data()) != 0)
+  if (zmq_curve_keypair(public_key.data(), secret_key.data()) != 0) {
     fail(errc::internal, "ZeroMQ was built without CURVE.");
+  }
   return {public_key.data(), secret_key.data()};
 }
 
 std::optional<key_pair> key_pair::from_secret(const std::string& secret_key) {
   std::array<char, key_size + 1> public_key{};
-  if (!is_curve_key(secret_key) || zmq_curve_public(public_key.data(), secret_key.c_str()) != 0)
+  if (!is_curve_key(secret_key) || zmq_curve_public(public_key.data(), secret_key.c_str()) != 0) {
     return std::nullopt;
+  }
   return key_pair{public_key.data(), secret_key};
 }
 
@@ -50,8 +52,9 @@ bool is_curve_key(const std::string& text) { return !curve_key_bytes(text).empty
 std::string curve_key_bytes(const std::string& text) {
   std::array<std::uint8_t, key_size / 5 * 4> bytes{};
   if (text.size() != key_size || text.find('\0') != std::string::npos ||
-      zmq_z85_decode(bytes.data(), text.c_str()) == nullptr)
+      zmq_z85_decode(bytes.data(), text.c_str()) == nullptr) {
     return "";
+  }
   return {bytes.begin(), bytes.end()};
 }
 
@@ -89,8 +92,9 @@ void socket::serve_curve(const key_pair& keys, const std::string& domain) {
   socket_->set(zmq::sockopt::curve_server, true);
   socket_->set(zmq::sockopt::curve_secretkey, keys.secret_key);
   socket_->set(zmq::sockopt::zap_domain, domain);
-  if (zmq_setsockopt(socket_->handle(), zap_enforce_domain, &enforce, sizeof(enforce)) != 0)
+  if (zmq_setsockopt(socket_->handle(), zap_enforce_domain, &enforce, sizeof(enforce)) != 0) {
     throw zmq::error_t();
+  }
 }
 
 void socket::use_curve(const key_pair& own_keys, const std::string& server_key) {
@@ -177,8 +181,9 @@ void wait_for_any(std::span<socket* const> sockets, const waker* wake,
   for (const socket* each : sockets) items.push_back({each->socket_->handle(), 0, ZMQ_POLLIN, 0});
   if (wake != nullptr) items.push_back({nullptr, wake->counter_.descriptor(), ZMQ_POLLIN, 0});
   zmq_poll(items.data(), static_cast<int>(items.size()), timeout ? std::max<long>(timeout->count(), 0) : -1);
-  if (eventfd_t count = 0; wake != nullptr && items.back().revents != 0)
+  if (eventfd_t count = 0; wake != nullptr && items.back().revents != 0) {
     ::eventfd_read(wake->counter_.descriptor(), &count);
+  }
 }
 
 shared_bytes frame_of(std::string_view text) {

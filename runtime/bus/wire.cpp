@@ -57,8 +57,9 @@ void write_batch(packer& out, const batch& rows) {
     write(out, column.held);
     write(out, !column.nulls.empty());
     out.pack_bin(column.size());
-    for (const auto part : {column.nulls, column.values, column.text})
+    for (const auto part : {column.nulls, column.values, column.text}) {
       out.pack_bin_body(part.data(), part.size());
+    }
   }
 }
 

@@ -94,13 +94,15 @@ class trial {
   connection& session() { return session_; }
 
   std::string picture() {
-    if (!is_loading())
+    if (!is_loading()) {
       return fmt::format("{:<{}}", fmt::format("done in {:.1f} s", seconds()), strip_width + 4);
+    }
     auto actors = session_.ask<metrics_report>(protocol::metrics()).actors;
     // Only what has happened since the last picture counts as activity.
     for (auto& each : actors) {
-      if (each.role == "distribution")
+      if (each.role == "distribution") {
         each.bytes_per_second = each.processed_bytes - std::exchange(taken_[each.id], each.processed_bytes);
+      }
     }
     return fmt::format("{} {:2}%", heat_strip(actors, 2, is_terminal(STDOUT_FILENO)),
                        std::min<std::uint64_t>(rows_ * 100 / cards / trips_per_card, 99));

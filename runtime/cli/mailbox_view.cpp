@@ -21,8 +21,9 @@ void print_mailboxes(const std::vector<actor_metrics>& actors, output_format for
                     size(each.bytes_per_second), number(each.credit_wait_ms)});
   }
   std::vector<result_column> columns{{"actor"}, {"node"}};
-  for (const char* name : {"depth", "peak", "queued", "done", "per_second", "wait_ms"})
+  for (const char* name : {"depth", "peak", "queued", "done", "per_second", "wait_ms"}) {
     columns.push_back({name, "bigint"});
+  }
   print_rows(format, write, columns, std::move(rows));
 }
 

@@ -27,8 +27,9 @@ std::string progress_line(const load_position& at, std::size_t columns) {
   if (columns < room_for_figures + 8) return figures.substr(0, columns - 1);
   const std::size_t width = std::min<std::size_t>(columns - room_for_figures, 40);
   std::string bar;
-  for (std::size_t i = 0; i < width; ++i)
+  for (std::size_t i = 0; i < width; ++i) {
     bar += static_cast<double>(i) < std::floor(share * static_cast<double>(width)) ? "█" : "░";
+  }
   return bar + " " + figures.substr(0, room_for_figures - 2);
 }
 

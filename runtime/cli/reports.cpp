@@ -67,8 +67,9 @@ int metrics(const target_options& target, output_format format) {
   const auto report =
       warehouse(target, if_not_running::embed).session().ask<metrics_report>(protocol::metrics());
   format == output_format::json ? print_json(report) : print_mailboxes(report.actors, format, print);
-  if (!report.silent_nodes.empty())
+  if (!report.silent_nodes.empty()) {
     print_error(fmt::format("No answer from {}.\n", join(report.silent_nodes, ", ")));
+  }
   return success;
 }
 

@@ -79,9 +79,10 @@ class table_printer : public result_printer {
     if (!std::exchange(has_header_, true)) {
       std::vector<std::string> rules;
       for (std::size_t i = 0; i < columns_.size(); ++i) {
-        for (const auto& texts : waiting_)
+        for (const auto& texts : waiting_) {
           columns_[i].width =
               std::max(columns_[i].width, std::clamp<std::size_t>(display_width(texts[i]), 1, widest_padded));
+        }
         rules.emplace_back(columns_[i].width, '-');
       }
       waiting_.insert(waiting_.begin() + 1, std::move(rules));
@@ -153,8 +154,9 @@ class json_printer : public result_printer {
   }
 
   void add_rows(std::vector<protocol::row> rows) override {
-    for (const auto& row : rows)
+    for (const auto& row : rows) {
       write_(fmt::format("{}[{}]", std::exchange(has_rows_, true) ? ", " : "", joined(row, ", ", to_json)));
+    }
   }
 
   void end_batch(const std::optional<error>& fault) override {

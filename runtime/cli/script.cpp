@@ -80,8 +80,9 @@ std::optional<script_batch> script::add_line(std::string_view line) {
       batch_.text += text;
     }
   });
-  if (fault && !batch_.fault)
+  if (fault && !batch_.fault) {
     batch_.fault = {fault->number, fmt::format("Line {}: {}", line_ - batch_.first_line + 1, fault->message)};
+  }
   return std::nullopt;
 }
 

@@ -71,12 +71,14 @@ void read_prompt(const sql_options& options, const batch_handler& handle) {
   while (const std::unique_ptr<char, decltype(&std::free)> typed{
       ::readline(gathered.is_blank() ? "sixty> " : "  ...> "), std::free}) {
     const std::string line(typed.get());
-    if (gathered.is_blank() && (same_word(trim(line, " ;"), "exit") || same_word(trim(line, " ;"), "quit")))
+    if (gathered.is_blank() && (same_word(trim(line, " ;"), "exit") || same_word(trim(line, " ;"), "quit"))) {
       return;
+    }
     if (!trim(line).empty()) ::add_history(line.c_str());
     auto batch = gathered.add_line(line + "\n");
-    if (!batch && trim(line).ends_with(';') && !gathered.is_inside_comment_or_quotes())
+    if (!batch && trim(line).ends_with(';') && !gathered.is_inside_comment_or_quotes()) {
       batch = gathered.take_rest();
+    }
     if (batch) handle(*batch, "");
   }
   print_error("\n");
@@ -100,8 +102,9 @@ int detach(const target_options& target, const sql_options& options, output_form
 
 int sql(const target_options& target, const sql_options& options, output_format format) {
   for (const auto& path : options.files) {
-    if (path != "-" && !fs::exists(path))
+    if (path != "-" && !fs::exists(path)) {
       fail(errc::bad_file, "There is no file {}. To run text, use -q.", shown_name(path));
+    }
   }
   if (options.detach) return detach(target, options, format);
   const bool at_prompt = options.files.empty() && !options.query && is_terminal(STDIN_FILENO);
@@ -120,8 +123,9 @@ int sql(const target_options& target, const sql_options& options, output_format 
     flush_output();
     if (lost) throw failure(*lost);
     if (fault) print_error(*fault);
-    if (fault && !name.empty())
+    if (fault && !name.empty()) {
       print_error(fmt::format("  In: {}, the batch that starts at line {}.\n", name, batch.first_line));
+    }
     any_failed |= fault.has_value() || interrupt_watch::was_interrupted();
     return !interrupt_watch::was_interrupted() && (!fault || options.keep_going);
   };

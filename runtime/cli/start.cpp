@@ -17,12 +17,14 @@ namespace {
 
 node_id chosen_node(const topology& plan, const std::optional<std::string>& name) {
   if (!name) return control_node;
-  if (plan.placement == node_placement::threads)
+  if (plan.placement == node_placement::threads) {
     fail(errc::bad_config, "This topology runs all of its nodes in one process, so it takes no --node.");
+  }
   const auto names = plan.node_names();
   const auto found = std::ranges::find(names, *name);
-  if (found == names.end())
+  if (found == names.end()) {
     fail(errc::bad_config, "The topology has no node '{}'. It has {}.", *name, join(names, ", "));
+  }
   return found - names.begin();
 }
 
@@ -58,16 +60,18 @@ bool wait_for_stop(const sigset_t& signals, std::optional<clock::duration> patie
 }  // namespace
 
 int start(const target_options& target, const start_options& options) {
-  if (!target.server.empty())
+  if (!target.server.empty()) {
     fail(errc::bad_config, "A warehouse is started on its own machine, with --data and not --server.");
+  }
   const topology plan = read_topology(options.config, options.settings);
   const node_id node = chosen_node(plan, options.node);
   const std::string name = plan.node_names()[node];
   const data_folder folder(data_path(target));
   const auto lock = lock_unless_running(folder, name);
-  if (!lock)
+  if (!lock) {
     fail(errc::bad_data_folder, "{} is already running in {}. See `sixty status`.",
          options.node ? name : "A warehouse", folder.root().string());
+  }
 
   if (options.node && plan.placement == node_placement::hosts) folder.mark_as_one_host_of_many();
 
@@ -98,8 +102,9 @@ int stop(const target_options& target) {
   // It has stopped once it has dropped the connection and let go of its folder.
   while (!attempt([&] { running.session().receive(std::chrono::seconds(1)); }) ||
          (running.folder() != nullptr && !running.folder()->try_lock("control"))) {
-    if (clock::now() > deadline)
+    if (clock::now() > deadline) {
       fail(errc::not_connected, "The warehouse has not stopped after a minute. It is safe to kill it.");
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return success;

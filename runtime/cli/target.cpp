@@ -18,8 +18,9 @@ std::string environment(const char* name) {
 
 std::string password_for(const std::string& user) {
   if (std::string given = environment("SIXTY_PASSWORD"); !given.empty()) return given;
-  if (!is_terminal(STDERR_FILENO))
+  if (!is_terminal(STDERR_FILENO)) {
     fail(errc::login_failed, "Set SIXTY_PASSWORD to the password of {}.", user);
+  }
   return ask_password(fmt::format("Password for {}: ", user));
 }
 
@@ -28,8 +29,9 @@ std::string password_for(const std::string& user) {
 fs::path data_path(const target_options& target) {
   if (!target.data.empty()) return target.data;
   if (const fs::path shared = environment("XDG_DATA_HOME"); shared.is_absolute()) return shared / "sixty";
-  if (environment("HOME").empty())
+  if (environment("HOME").empty()) {
     fail(errc::bad_data_folder, "There is no home folder to keep the data in. Name a folder with --data.");
+  }
   return fs::path(environment("HOME")) / ".local/share/sixty";
 }
 
@@ -37,11 +39,13 @@ std::optional<file> lock_unless_running(const data_folder& folder, const std::st
   constexpr int quiet_tries = 10;  // A warehouse that is starting or stopping is not worth a message.
   for (int tries = 0;; ++tries) {
     if (auto lock = folder.try_lock(node)) return lock;
-    if (folder.is_listening(node == "control" ? std::string(client_socket_name) : node + "-loads.sock"))
+    if (folder.is_listening(node == "control" ? std::string(client_socket_name) : node + "-loads.sock")) {
       return std::nullopt;
-    if (tries == quiet_tries)
+    }
+    if (tries == quiet_tries) {
       print_error(
           fmt::format("Waiting for another sixty command to finish with {}.\n", folder.root().string()));
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
 }
@@ -65,11 +69,13 @@ warehouse::warehouse(const target_options& target, if_not_running otherwise) {
         context_, warehouse_route{"", server->host, server->port, target.server_key}, login);
     return;
   }
-  if (!same_name(target.user, administrator))
+  if (!same_name(target.user, administrator)) {
     fail(errc::login_failed, "Through a data folder the login is always sa. --user goes with --server.");
+  }
   const fs::path path = data_path(target);
-  if (otherwise == if_not_running::embed || data_folder::exists(path))
+  if (otherwise == if_not_running::embed || data_folder::exists(path)) {
     folder_ = std::make_unique<data_folder>(path);
+  }
   if (otherwise == if_not_running::fail && (!folder_ || !folder_->is_listening(client_socket_name))) {
     fail(errc::not_connected, "No warehouse is running in {}. Start one with `sixty start`.", path.string());
   }

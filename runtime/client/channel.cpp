@@ -21,10 +21,11 @@ std::optional<shared_bytes> channel::receive() {
   }
   if (!ending_) return std::nullopt;
   if (has_heard_) fail(errc::not_connected, "The connection to {} was lost.", peer_);
-  if (ending_->was_refused)
+  if (ending_->was_refused) {
     fail(errc::not_connected,
          "Cannot make a secure connection to {}. Check the server key, which `sixty status` prints there.",
          peer_);
+  }
   fail(errc::not_connected,
        "Cannot connect to {}. Check that it is running, and that its port can be reached.", peer_);
 }

@@ -9,8 +9,9 @@ namespace {
 constexpr std::chrono::milliseconds check_interval(100);
 
 channel open_control(socket_context& context, const warehouse_route& route) {
-  if (!route.local_prefix.empty())
+  if (!route.local_prefix.empty()) {
     return {context, route.local_prefix + std::string(client_socket_name), "", "the warehouse"};
+  }
   return {context, tcp_endpoint(route.host, route.port), route.server_key,
           fmt::format("the warehouse at {}:{}", route.host, route.port)};
 }
@@ -24,8 +25,9 @@ connection::connection(socket_context& context, warehouse_route route, protocol:
 }
 
 channel connection::open(const load_door& door, node_id node) const {
-  if (door.host.empty() && !route_.local_prefix.empty())
+  if (door.host.empty() && !route_.local_prefix.empty()) {
     return {context_, route_.local_prefix + door.socket, "", fmt::format("compute node {}", node)};
+  }
   const std::string& host = door.host.empty() ? route_.host : door.host;
   return {context_, tcp_endpoint(host, door.port), door.server_key,
           fmt::format("compute node {} at {}:{}", node, host, door.port)};

@@ -23,15 +23,17 @@ std::uint16_t door::listen(const std::string& endpoint, const key_pair* keys) {
 bool door::receive(socket& router) {
   const auto message = router.receive();
   if (!message) return false;
-  if (const auto fault = attempt([&] { admit(router, *message); }))
+  if (const auto fault = attempt([&] { admit(router, *message); })) {
     answer(router, message->frames[0], refusal{*fault});
+  }
   return true;
 }
 
 void door::admit(socket& router, const received_message& message) {
   const auto& frames = message.frames;
-  if (frames.size() < 2 || frames[1].view.size() > largest_header)
+  if (frames.size() < 2 || frames[1].view.size() > largest_header) {
     fail(errc::bad_message, "This socket takes only a load's chunks.");
+  }
   auto request = protocol::unpack<protocol::door_request>(frames[1]);
   const auto [ticket, dms] =
       std::visit([](const auto& each) { return std::pair(each.ticket, each.dms); }, request);
@@ -41,8 +43,9 @@ void door::admit(socket& router, const received_message& message) {
   if (const auto* offer = std::get_if<protocol::offer>(&request)) {
     book_.send<dms_interface>(dms, offer_chunk{*flow, std::min(offer->bytes, max_chunk_size)});
   } else if (auto* chunk = std::get_if<protocol::chunk>(&request)) {
-    if (frames.size() != 3 || frames[2].view.size() <= byte_buffer::slack)
+    if (frames.size() != 3 || frames[2].view.size() <= byte_buffer::slack) {
       fail(errc::bad_message, "A chunk lacks its text.");
+    }
     shared_bytes text = frames[2];
     text.view.remove_suffix(byte_buffer::slack);
     book_.send<dms_interface>(dms, text_chunk{*flow, std::move(chunk->header), std::move(text)});

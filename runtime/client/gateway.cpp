@@ -38,8 +38,9 @@ bool gateway::close_dropped(listener& from) {
   if (!event) return false;
   std::vector<std::uint64_t> dropped;
   for (const auto& [routing_id, number] : from.clients) {
-    if (event->descriptor >= 0 && clients_.at(number).descriptor == event->descriptor)
+    if (event->descriptor >= 0 && clients_.at(number).descriptor == event->descriptor) {
       dropped.push_back(number);
+    }
   }
   for (const std::uint64_t number : dropped) close(number);
   return true;
@@ -84,8 +85,9 @@ void gateway::greet(listener& from, const received_message& message) {
     fail(errc::bad_message, "The client speaks version {} of the protocol, and this server version {}.",
          hello->version, protocol::version);
   }
-  if (from.clients.size() >= most_clients)
+  if (from.clients.size() >= most_clients) {
     fail(errc::login_failed, "The warehouse has {} connections, which is its limit.", most_clients);
+  }
   const std::string routing_id(message.frames[0].view);
   clients_[++last_client_] = {&from, routing_id, message.descriptor};
   from.clients[routing_id] = last_client_;
@@ -137,9 +139,10 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
   });
   if (was_sent && to.is_welcome) return;
   // With a reply missing, a result could seem whole when it is not.
-  if (!was_sent)
+  if (!was_sent) {
     send_reply(to.through->router, to.routing_id,
                refusal{{errc::not_connected, "A reply could not be sent, so the session has ended."}});
+  }
   close(number);
 }
 

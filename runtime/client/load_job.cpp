@@ -23,10 +23,12 @@ class load_job : public address_book {
     for (const auto& each : request_.files) names.push_back(shown_name(each));
     session_.send(begin_load{table, fmt::format("load {} into {}", join(names, " ").substr(0, 1000), table)});
     for (auto next_watch = clock::now(); !take_replies();) {
-      if (const auto fault = attempt([&] { pump_doors(); }); fault && !door_fault_)
+      if (const auto fault = attempt([&] { pump_doors(); }); fault && !door_fault_) {
         door_fault_ = {*fault, clock::now()};
-      if (door_fault_ && clock::now() - door_fault_->second > explanation_patience)
+      }
+      if (door_fault_ && clock::now() - door_fault_->second > explanation_patience) {
         finish({}, door_fault_->first);
+      }
       if (clock::now() >= next_watch) {
         next_watch = clock::now() + watch_interval;
         look_up();
@@ -88,8 +90,9 @@ class load_job : public address_book {
           std::array{protocol::pack<protocol::door_request>(protocol::knock{request_.grant.ticket, node})});
     }
     for (auto& each : doors_) {
-      while (auto frame = each.receive())
+      while (auto frame = each.receive()) {
         std::visit([&](const auto& reply) { on(reply); }, protocol::unpack<protocol::door_reply>(*frame));
+      }
     }
     if (doors_open_ < doors_.size() && clock::now() - granted_ > door_deadline) {
       fail(errc::not_connected,

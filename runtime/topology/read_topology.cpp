@@ -29,8 +29,9 @@ struct setting {
 
   std::int64_t integer(std::int64_t least, std::int64_t greatest) const {
     const std::int64_t number = given.value_exact<std::int64_t>().value_or(least - 1);
-    if (number < least || number > greatest)
+    if (number < least || number > greatest) {
       refuse(fmt::format("a whole number from {} to {}", least, greatest));
+    }
     return number;
   }
 
@@ -60,8 +61,9 @@ struct setting {
     const char* end = std::from_chars(written.data(), written.data() + written.size(), number).ptr;
     const auto unit = units.find(ascii_lower(trim(end)));
     const double bytes = unit == units.end() ? 0 : number * unit->second;
-    if (bytes >= static_cast<double>(least) && bytes <= static_cast<double>(greatest))
+    if (bytes >= static_cast<double>(least) && bytes <= static_cast<double>(greatest)) {
       return static_cast<std::uint64_t>(bytes);
+    }
     refuse(fmt::format("a size such as \"256KiB\" or \"2GiB\", of at least {}{}", readable_size(least),
                        greatest < pebibyte ? " and at most " + readable_size(greatest) : ""));
   }
@@ -95,8 +97,9 @@ const std::map<std::string, reader> readers{
     {"warehouse.collation",
      [](auto& t, auto& s) {
        t.defaults.collation_name = s.text();
-       if (!find_collation(s.text()))
+       if (!find_collation(s.text())) {
          s.refuse(fmt::format("a Latin1_General collation, such as \"{}\"", default_collation_name));
+       }
      }},
     {"control.host", [](auto& t, auto& s) { t.control.host = s.text(); }},
     {"control.port", [](auto& t, auto& s) { t.control.port = s.integer(1, 65000); }},
@@ -120,8 +123,9 @@ void apply(topology& read, const setting& next) {
     std::string hint;
     for (const auto& [key, how] : readers) {
       known.push_back(key);
-      if (split(key, '.').back() == split(next.key, '.').back())
+      if (split(key, '.').back() == split(next.key, '.').back()) {
         hint = fmt::format(" Did you mean '{}'?", key);
+      }
     }
     if (hint.empty()) hint = suggestion(next.key, known);
     fail(errc::bad_config, "{}: there is no key {}.{}", next.origin, quoted_excerpt(next.key),
@@ -178,16 +182,18 @@ void check_together(topology& read) {
            R"(compute.hosts and compute.placement = "hosts" go together)");
   }
   if (!read.hosts.empty() && !read.origins.contains("compute.nodes")) read.shape.nodes = read.hosts.size();
-  if (!read.hosts.empty() && read.hosts.size() != read.shape.nodes)
+  if (!read.hosts.empty() && read.hosts.size() != read.shape.nodes) {
     refuse({"compute.nodes"}, "compute.nodes is not the number of compute.hosts");
+  }
   if (read.shape.nodes > read.shape.distributions) {
     refuse({"compute.nodes", "compute.hosts"},
            fmt::format("{} nodes cannot share {}", read.shape.nodes,
                        counted(read.shape.distributions, "distribution")));
   }
   const node_limits limits = read.effective_limits();
-  if (limits.chunk_size * 8 > limits.memory)
+  if (limits.chunk_size * 8 > limits.memory) {
     refuse({"loader.chunk_size"}, "loader.chunk_size has to be at most an eighth of node.memory");
+  }
   if (limits.mailbox_limit * read.shape.distributions_of(1).size() > limits.memory) {
     refuse({"distribution.mailbox_limit"},
            "a node's mailboxes, at distribution.mailbox_limit each, would exceed node.memory");

@@ -24,8 +24,9 @@ pid_t launch(std::vector<std::string> arguments) {
   if (child < 0) throw std::system_error(errno, std::generic_category(), "Cannot start a compute process");
   if (child > 0) return child;
   // The parent may have died before the request took effect.
-  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent)
+  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent) {
     ::execv("/proc/self/exe", pointers.data());
+  }
   ::_exit(1);
 }
 
@@ -55,8 +56,9 @@ std::vector<node_id> supervisor::reap() {
     int status = 0;
     if (each.pid == 0 || ::waitpid(each.pid, &status, WNOHANG) <= 0) continue;
     each.pid = 0;
-    if (each.launches == 1 && WIFEXITED(status) && WEXITSTATUS(status) != 0)
+    if (each.launches == 1 && WIFEXITED(status) && WEXITSTATUS(status) != 0) {
       fail(errc::node_lost, "{} could not run. Its own message says why.", names_[id]);
+    }
     log(log_level::warning, "control", 0, fmt::format("{} ended, and will be started again.", names_[id]));
     each.due = std::max(clock::now() + 100ms, each.started + 1s);
     ended.push_back(id);

@@ -42,9 +42,10 @@ void topology::adopt(std::uint32_t distributions, const table_defaults& fixed) {
         storage_names.at(static_cast<std::size_t>(fixed.storage)));
   check("warehouse.collation", same_word(defaults.collation_name, fixed.collation_name),
         fixed.collation_name);
-  if (shape.nodes > distributions)
+  if (shape.nodes > distributions) {
     fail(errc::bad_config, "The data folder has {}, too few for {} nodes.",
          counted(distributions, "distribution"), shape.nodes);
+  }
   shape.distributions = distributions;
   defaults = fixed;
 }
@@ -53,12 +54,14 @@ node_limits topology::effective_limits() const {
   node_limits effective = limits;
   const std::uint64_t nodes_here = placement == node_placement::hosts ? 1 : shape.nodes;
   const std::uint64_t distributions_per_node = shape.distributions_of(1).size();
-  if (effective.memory == 0)
+  if (effective.memory == 0) {
     effective.memory = std::max(machine_memory() * 3 / 5 / nodes_here, 128 * mebibyte);
+  }
   if (effective.threads == 0) effective.threads = core_count();
   if (effective.chunk_size == 0) effective.chunk_size = std::min(4 * mebibyte, effective.memory / 128);
-  if (effective.mailbox_limit == 0)
+  if (effective.mailbox_limit == 0) {
     effective.mailbox_limit = std::min(4 * mebibyte, effective.memory / 10 / distributions_per_node);
+  }
   return effective;
 }
 

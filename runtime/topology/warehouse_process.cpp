@@ -28,9 +28,10 @@ class warehouse_process::parts : public address_book {
     limits_ = plan().effective_limits();
     pools_.emplace(limits_.threads);
     for (node_id id = 0; id <= plan().shape.nodes; ++id) {
-      if (process_of(id) == options_.node)
+      if (process_of(id) == options_.node) {
         nodes_.emplace_back(id, names_[id], plan().shape, limits_, *pools_, folder.store(),
                             folder.fresh_scratch(names_[id]));
+      }
     }
     if (!options_.is_embedded) open_network();
     open_door();
@@ -111,8 +112,9 @@ class warehouse_process::parts : public address_book {
       settings.endpoints.push_back(tcp_endpoint(plan().control.host, plan().control.port + 1));
       for (const auto& [host, port] : plan().hosts) settings.endpoints.push_back(tcp_endpoint(host, port));
     } else {
-      for (const auto& each : names_)
+      for (const auto& each : names_) {
         settings.endpoints.push_back(fmt::format("{}{}-bus.sock", local_prefix(), each));
+      }
     }
     key_checker_ = std::make_unique<key_checker>(context_, loop_, settings.cluster_keys, name());
     if (is_one_process()) return;
@@ -157,8 +159,9 @@ class warehouse_process::parts : public address_book {
     for (node& each : nodes_) {
       host_.spawn<dms_actor>(each.id, each.name, each);
       host_.spawn<engine_actor>(each.id, each.name, each);
-      for (const distribution_id id : plan().shape.distributions_of(each.id))
+      for (const distribution_id id : plan().shape.distributions_of(each.id)) {
         host_.spawn<distribution_actor>(id, each.name, each);
+      }
     }
     host_.spawn<monitor_actor>(options_.node, name(), host_, describe_process());
     if (!is_control()) return;
@@ -177,8 +180,9 @@ class warehouse_process::parts : public address_book {
     std::vector<distribution_id> stored;
     for (node_id id = 0; id <= plan().shape.nodes; ++id) {
       (process_of(id) == options_.node ? process.nodes : process.peers).push_back(id);
-      if (id != control_node && process_of(id) == options_.node)
+      if (id != control_node && process_of(id) == options_.node) {
         std::ranges::copy(plan().shape.distributions_of(id), std::back_inserter(stored));
+      }
     }
     process.report = {.node = options_.node,
                       .pid = ::getpid(),

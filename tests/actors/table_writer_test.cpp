@@ -16,8 +16,9 @@ TEST_CASE("Segments are full, have true statistics, and vanish unless they are k
   });
   for (int first = 0; first < 1'200'000; first += 400'000) {
     auto builders = builders_for(types_of(columns));
-    for (int n = first; n < first + 400'000; ++n)
+    for (int n = first; n < first + 400'000; ++n) {
       builders[0].append(n % 1000 == 999 ? value() : value::of_exact(n - 5));
+    }
     table->add(finish_batch(std::move(builders)));
   }
   table->seal();

@@ -33,8 +33,9 @@ words rows_of(std::string_view text, const std::vector<column_definition>& colum
           rows.push_back(join(cells, "|"));
         }
       }
-      if (const auto& bad = converter.bad())
+      if (const auto& bad = converter.bad()) {
         fail(errc::bad_row, "line {}, field {}: {} {}", bad->line, bad->field, bad->problem, bad->advice);
+      }
     }
   });
   return fault ? words{fault->message} : rows;
@@ -184,12 +185,14 @@ TEST_CASE("The fast readers agree with the general one") {
     if (roll.one_in(2)) text += "." + roll.digits(roll.below(9));
     if (columns[0].type.is_temporal()) {
       text = fmt::format("{}-{:02}-{:02}", roll.digits(4), roll.below(14), roll.below(33));
-      if (!roll.one_in(3))
+      if (!roll.one_in(3)) {
         text += fmt::format(" {:02}:{:02}:{:02}", roll.below(25), roll.below(61), roll.below(61));
+      }
       if (roll.one_in(2)) text += "." + roll.digits(roll.below(10));
     }
-    if (!text.empty() && roll.one_in(5))
+    if (!text.empty() && roll.one_in(5)) {
       text[roll.below(text.size())] = roll.pick({"/", ":", "-", ".", "x", "\xB0"})[0];
+    }
     if (text.empty()) continue;
 
     value slow;
@@ -200,8 +203,9 @@ TEST_CASE("The fast readers agree with the general one") {
         chunk_converter(chunk.view().substr(0, text.size() + 1), 1, format, columns).next_batch(mebibyte);
     value fast;
     if (made) made->columns[0].read(0, fast);
-    if (made.has_value() != is_sound || (is_sound && fast != slow))
+    if (made.has_value() != is_sound || (is_sound && fast != slow)) {
       FAIL(text << " as " << columns[0].type.name());
+    }
   }
   SUCCEED();
 }

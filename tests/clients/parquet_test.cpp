@@ -62,9 +62,10 @@ value random_value(const sql_type& type, dice& roll) {
   value made = value::of_bytes("");
   const int length =
       type.id == type_id::uniqueidentifier ? 16 : 1 + roll.below(type.is_max() ? 90 : type.length);
-  for (int i = 0; i < length; ++i)
+  for (int i = 0; i < length; ++i) {
     made.bytes += type.is_text() ? roll.pick({"a", "B", "é", "語", "7"})
                                  : std::string(1, static_cast<char>(roll.below(256)));
+  }
   pad(made.bytes, type);
   return made;
 }
@@ -91,8 +92,9 @@ TEST_CASE("Every type comes back alike from the engine, after a move, and from a
     const sql_type type = type_named(name);
     words pool(distinct);
     for (auto& text : pool) text = to_text(random_value(type, roll), type);
-    for (auto& row : table)
+    for (auto& row : table) {
       row.push_back(null_chances > 0 && roll.one_in(null_chances) ? "NULL" : pool[roll.below(distinct)]);
+    }
   }
   words expected;
   for (const auto& row : table) expected.push_back(join(row, "|"));

@@ -73,8 +73,9 @@ TEST_CASE_METHOD(busy_warehouse, "A query reports its steps, and the log has its
   std::vector<std::uint32_t> steps;
   wait_until("the job ends", [&] {
     const auto reply = running.session().poll();
-    if (const auto* progress = reply ? std::get_if<job_progress>(&*reply) : nullptr)
+    if (const auto* progress = reply ? std::get_if<job_progress>(&*reply) : nullptr) {
       steps.push_back(10 * progress->step + progress->steps);
+    }
     return reply && std::holds_alternative<job_done>(*reply);
   });
   CHECK(steps == std::vector<std::uint32_t>{12, 22});
@@ -95,8 +96,9 @@ TEST_CASE_METHOD(busy_warehouse, "Jobs can be cancelled at any moment of their s
 
 TEST_CASE_METHOD(busy_warehouse, "Clients that stop reading do not keep other queries out") {
   std::vector<std::unique_ptr<connection>> stalled;
-  for (int i = 0; i < 6; ++i)
+  for (int i = 0; i < 6; ++i) {
     stalled.emplace_back(running.connect())
         ->ask<protocol::row_values>(protocol::sql{"SELECT * FROM n a, n b"});
+  }
   CHECK(running.rows("SELECT COUNT(*) FROM n") == words{"10000"});
 }

@@ -22,8 +22,9 @@ TEST_CASE("No process outlives the one that launched it") {
 
   running.server().signal(signal);
   CHECK(running.server().finish().status == (signal == SIGKILL ? 128 + SIGKILL : 0));
-  if (signal == SIGKILL)
+  if (signal == SIGKILL) {
     wait_until("its children have ended", [&] { return std::ranges::none_of(ids, is_running); });
+  }
   CHECK(std::ranges::none_of(ids, is_running));
   CHECK(running.run({"status"}).status == 1);
 }

@@ -41,8 +41,9 @@ TEST_CASE("Rows cross the wire unchanged") {
 
 TEST_CASE("A cut or damaged frame is refused or read, and never crashes") {
   const std::string whole(packed_rows().view());
-  for (std::size_t size = 0; size < whole.size(); ++size)
+  for (std::size_t size = 0; size < whole.size(); ++size) {
     CHECK_THROWS_AS(unpack_bus_frame(frame_of(whole.substr(0, size))), failure);
+  }
   CHECK_THROWS_WITH(unpack_bus_frame(frame_of(whole + "x")), Contains("bytes after its end"));
   dice roll(1);
   for (int trial = 0; trial < 20'000; ++trial) {

@@ -24,8 +24,9 @@ TEST_CASE("DBCC PDW_SHOWSPACEUSED shows where the rows are") {
   running.rows(
       "CREATE TABLE hashed (n int) WITH (DISTRIBUTION = HASH(n)) CREATE TABLE dealt (n int) "
       "CREATE TABLE copied (n int) WITH (DISTRIBUTION = REPLICATE)");
-  for (const char* table : {"hashed", "dealt", "copied"})
+  for (const char* table : {"hashed", "dealt", "copied"}) {
     running.fill(table, lines(6000, [](int) { return "7"; }));
+  }
 
   const words hashed = running.rows("DBCC PDW_SHOWSPACEUSED ('dbo.hashed')");
   REQUIRE(hashed.size() == 60);

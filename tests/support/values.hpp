@@ -18,8 +18,9 @@ inline sql_type type_named(std::string_view name) {
 
 inline value value_of(std::string_view text, const sql_type& type) {
   value read;
-  if (read_field(text, type, {}, read) != text_fault::none)
+  if (read_field(text, type, {}, read) != text_fault::none) {
     fail(errc::internal, "'{}' is no {}", text, type.name());
+  }
   return read;
 }
 

@@ -11,8 +11,9 @@ struct row_collector : result_sink {
   void add_rows(std::vector<protocol::row> added) override {
     for (const auto& row : added) {
       words cells;
-      for (const auto& cell : row)
+      for (const auto& cell : row) {
         cells.push_back(std::visit([](const auto& each) { return spelt(each); }, cell));
+      }
       rows.push_back(join(cells, "|"));
     }
   }
@@ -59,8 +60,9 @@ outcome warehouse::load(const std::string& table, std::string_view text, words f
 }
 
 void warehouse::fill(const std::string& table, std::string_view text, words flags) const {
-  if (const outcome done = load(table, text, std::move(flags)); done.status != 0)
+  if (const outcome done = load(table, text, std::move(flags)); done.status != 0) {
     fail(errc::internal, "{}", done.errors);
+  }
 }
 
 answer warehouse::ask(const std::string& batch) {

@@ -18,9 +18,10 @@ column_definition bind_column(const tsql::column_declaration& written, std::int3
   tsql::identifier collation = written.collation.value_or(tsql::identifier{defaults.collation_name});
   if (same_word(collation.text, "DATABASE_DEFAULT")) collation.text = defaults.collation_name;
   const sql_type type = resolve_type(written.type, 1, resolve_collation(collation));
-  if (written.collation && !type.is_text())
+  if (written.collation && !type.is_text()) {
     fail_at(collation.where, errc::collation_on_non_text, "COLLATE applies to text, not {}.",
             name_of(type.id));
+  }
   return {id, written.name.text, type, written.nullable, type.is_text() ? collation.text : ""};
 }
 
@@ -36,8 +37,9 @@ std::vector<index_key> bind_key(const tsql::table_option& option, const table_de
       fail_at(name.where, errc::unknown_key_column, "The table has no column '{}'.{}", name.text,
               suggestion(name.text, known));
     }
-    if (std::ranges::count(key, found->id, &index_key::column_id) > 0)
+    if (std::ranges::count(key, found->id, &index_key::column_id) > 0) {
       fail_at(name.where, errc::duplicate_key_column, "The key lists '{}' twice.", name.text);
+    }
     key.push_back({found->id, descending});
   }
   return key;
@@ -61,11 +63,13 @@ change_list bind_changes(const tsql::create_table_statement& written, const obje
     fail_at(where, errc::unknown_schema, "The schema '{0}' does not exist. Make it with CREATE SCHEMA {0}.",
             schema_part(written.name));
   }
-  if (place.table)
+  if (place.table) {
     fail_at(where, errc::object_exists, "There is already an object named '{}' in the database.",
             place.name());
-  if (written.columns.size() > max_columns)
+  }
+  if (written.columns.size() > max_columns) {
     fail_at(where, errc::too_many_columns, "A table can have {} columns at most.", max_columns);
+  }
 
   const table_defaults& defaults = objects.view().defaults;
   table_definition table{.schema_id = place.schema->id,
@@ -74,9 +78,10 @@ change_list bind_changes(const tsql::create_table_statement& written, const obje
                          .storage = defaults.storage};
   std::set<std::string> seen;
   for (const auto& column : written.columns) {
-    if (!seen.insert(name_key(column.name.text)).second)
+    if (!seen.insert(name_key(column.name.text)).second) {
       fail_at(column.name.where, errc::duplicate_column, "The table has two columns called '{}'.",
               column.name.text);
+    }
     table.columns.push_back(bind_column(column, static_cast<std::int32_t>(seen.size()), defaults));
   }
   if (written.storage) {
@@ -85,11 +90,13 @@ change_list bind_changes(const tsql::create_table_statement& written, const obje
   }
   if (written.distribution) {
     table.distribution = kind_of<distribution_kind>(*written.distribution, distribution_names);
-    for (const auto& key : bind_key(*written.distribution, table))
+    for (const auto& key : bind_key(*written.distribution, table)) {
       table.hash_columns.push_back(key.column_id);
-    if (table.hash_columns.size() > max_hash_columns)
+    }
+    if (table.hash_columns.size() > max_hash_columns) {
       fail_at(written.distribution->where, errc::bad_table_option, "HASH takes {} columns at most.",
               max_hash_columns);
+    }
   }
   return {change::create_table{std::move(table)}};
 }
@@ -111,26 +118,31 @@ change_list bind_changes(const tsql::drop_table_statement& written, const object
 
 change_list bind_changes(const tsql::create_schema_statement& written, const object_names& objects) {
   const auto& [name, where] = written.name;
-  if (is_built_in_schema(name))
+  if (is_built_in_schema(name)) {
     fail_at(where, errc::object_exists, "There is already a schema named '{}' in the database.", name);
+  }
   return {change::create_schema{objects.current_database().id, name}};
 }
 
 change_list bind_changes(const tsql::drop_schema_statement& written, const object_names& objects) {
   const auto& [name, where] = written.name;
-  if (is_built_in_schema(name))
+  if (is_built_in_schema(name)) {
     fail_at(where, errc::nothing_to_drop, "Cannot drop the schema '{}', because it is built in.", name);
-  if (const schema_entry* schema = find_named(objects.current_database().schemas, name))
+  }
+  if (const schema_entry* schema = find_named(objects.current_database().schemas, name)) {
     return {change::drop_schema{schema->id}};
-  if (!written.if_exists)
+  }
+  if (!written.if_exists) {
     fail_at(where, errc::nothing_to_drop, "Cannot drop the schema '{}', because it does not exist.", name);
+  }
   return {};
 }
 
 change_list bind_changes(const tsql::set_password_statement& written, const object_names& objects) {
   const auto& [name, where] = written.login;
-  if (find_named(objects.view().logins, name) == nullptr)
+  if (find_named(objects.view().logins, name) == nullptr) {
     fail_at(where, errc::unknown_principal, "The login '{}' does not exist.", name);
+  }
   if (written.password.empty()) fail_at(where, errc::syntax, "A password cannot be empty.");
   return {change::set_password{name, written.password}};
 }

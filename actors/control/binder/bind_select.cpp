@@ -35,9 +35,10 @@ class select_binder {
     if (select.filter) from_.rows = with_filter(from_.rows, conditions_of(*select.filter, from_.names));
     for (const auto& key : select.group_by) add_group_key(key);
     for (const auto& item : select.items) add_item(item);
-    if (columns_.size() > max_select_items)
+    if (columns_.size() > max_select_items) {
       fail_at(select.where, errc::too_many_columns, "A select list can have {} columns at most.",
               max_select_items);
+    }
     const std::size_t shown = columns_.size();
     std::vector<std::size_t> ordered;
     ordered.reserve(select.order_by.size());
@@ -50,8 +51,9 @@ class select_binder {
     for (auto& column : columns_) ids.push_back(types_.column_for(std::move(column.value), computed));
     bound_select bound{with_computed(from_.rows, std::move(computed))};
     for (std::size_t i = 0; i < shown; ++i) bound.outputs.push_back({columns_[i].name, ids[i]});
-    for (std::size_t i = 0; i < ordered.size(); ++i)
+    for (std::size_t i = 0; i < ordered.size(); ++i) {
       bound.order.push_back({ids[ordered[i]], select.order_by[i].descending});
+    }
     if (select.distinct) {
       const column_set keys(ids.begin(), ids.end());
       bound.root = make_relation(op::aggregate{{keys.begin(), keys.end()}}, {bound.root});
@@ -111,11 +113,13 @@ class select_binder {
     for (std::size_t i = 0; i < inner.outputs.size(); ++i) {
       std::string& name = inner.outputs[i].name;
       if (!written.column_aliases.empty()) name = written.column_aliases[i].text;
-      if (name.empty())
+      if (name.empty()) {
         fail_at(alias.where, errc::unnamed_column, "Column {} of '{}' has no name. Give it an alias.", i + 1,
                 alias.text);
-      if (!seen.insert(name_key(name)).second)
+      }
+      if (!seen.insert(name_key(name)).second) {
         fail_at(alias.where, errc::duplicate_output, "'{}' has two columns called '{}'.", alias.text, name);
+      }
     }
     bound_source bound{inner.limit ? make_relation(op::top{inner.order, *inner.limit}, {inner.root})
                                    : inner.root};
@@ -150,8 +154,9 @@ class select_binder {
   void add_item(const tsql::select_item& item) {
     const tsql::expression& written = item.value;
     if (written.kind == tsql::expression_kind::star) {
-      for (const auto& [name, id] : from_.names.expand(written))
+      for (const auto& [name, id] : from_.names.expand(written)) {
         columns_.push_back({types_.reference(id), name, written.where});
+      }
       return;
     }
     const std::string own_name = written.kind == tsql::expression_kind::column ? written.name.back() : "";
@@ -173,8 +178,9 @@ class select_binder {
     for (std::size_t i = 0;
          written.kind == tsql::expression_kind::column && written.name.size() == 1 && i < shown; ++i) {
       if (!same_name(columns_[i].name, written.name[0])) continue;
-      if (found && columns_[*found].value != columns_[i].value)
+      if (found && columns_[*found].value != columns_[i].value) {
         fail_at(written.where, errc::ambiguous_column, "Ambiguous column name '{}'.", written.name[0]);
+      }
       found = i;
     }
     return found;
@@ -184,14 +190,16 @@ class select_binder {
   std::size_t place_of(const tsql::expression& written, std::size_t shown, bool is_distinct) {
     if (const auto found = shown_column(written, shown)) return *found;
     scalar value = with_aggregates().bind_value(written);
-    if (value.is_constant())
+    if (value.is_constant()) {
       fail_at(written.where, errc::constant_ordering,
               "ORDER BY has a constant expression, which orders nothing.");
+    }
     const auto same = std::ranges::find(columns_, value, &pending_column::value);
     if (same != columns_.end()) return same - columns_.begin();
-    if (is_distinct)
+    if (is_distinct) {
       fail_at(written.where, errc::order_not_in_distinct,
               "With SELECT DISTINCT, ORDER BY items must be in the select list.");
+    }
     columns_.push_back({std::move(value), "", written.where});
     return columns_.size() - 1;
   }
@@ -212,8 +220,9 @@ class select_binder {
                                       i < shown ? errc::not_grouped : errc::order_not_grouped);
     }
     std::vector<scalar> conditions;
-    if (having && condition)
+    if (having && condition) {
       add_conjuncts(over_groups(std::move(*condition), having->where, errc::not_grouped), conditions);
+    }
     from_.rows = with_filter(groups_.apply(from_.rows), std::move(conditions));
   }
 

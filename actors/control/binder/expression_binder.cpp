@@ -91,9 +91,10 @@ scalar expression_binder::bind_cast(const tsql::expression& expression) const {
 
 scalar expression_binder::bind_collate(const tsql::expression& expression) const {
   scalar operand = bind_value(expression.operands[0]);
-  if (!operand.type.is_text())
+  if (!operand.type.is_text()) {
     fail_at(expression.where, errc::collation_on_non_text, "COLLATE applies to text, not {}.",
             name_of(operand.type.id));
+  }
   operand.type.rules = same_word(expression.text, "DATABASE_DEFAULT")
                            ? rules_
                            : resolve_collation({expression.text, expression.where});

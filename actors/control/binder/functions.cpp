@@ -44,8 +44,9 @@ function text_function(operation name) {
 function date_part(operation name) {
   return {1, 1, [=](call_site& call) {
             const sql_type given = call.arguments[0].type;
-            if (given.id == type_id::time)
+            if (given.id == type_id::time) {
               tsql::fail_at(call.where, errc::type_clash, "A time has no year, month or day.");
+            }
             scalar date = given.is_temporal()
                               ? std::move(call.arguments[0])
                               : call.as(0, given.is_text() ? type_id::datetime2 : type_id::datetime);
@@ -66,8 +67,9 @@ scalar bind_abs(call_site& call) {
 
 scalar bind_len(call_site& call) {
   const sql_type result = length_type(call.arguments[0].type);
-  if (call.arguments[0].type.is_binary())
+  if (call.arguments[0].type.is_binary()) {
     return make_call(operation::datalength, result, std::move(call.arguments));
+  }
   return make_call(operation::len, result, list_of(call.text(0)));
 }
 
@@ -139,8 +141,9 @@ void check_function_exists(const tsql::expression& call) {
 scalar bind_function(const tsql::expression& call, std::vector<scalar> arguments, collation rules) {
   const std::string name = ascii_upper(call.text);
   const function& found = functions().at(name);
-  if (call.distinct)
+  if (call.distinct) {
     tsql::fail_at(call.where, errc::syntax, "{} is not an aggregate, so it takes no DISTINCT.", name);
+  }
   if (arguments.size() < found.least_arguments || arguments.size() > found.most_arguments) {
     tsql::fail_at(
         call.where, errc::argument_count, "{} takes {}{}.", name,

@@ -32,8 +32,9 @@ void grouping::add_key(scalar key) {
 scalar grouping::add_call(aggregate_function function, column_id argument, bool distinct,
                           const sql_type& type) {
   for (const auto& call : node_.calls) {
-    if (call.function == function && call.argument == argument && call.distinct == distinct)
+    if (call.function == function && call.argument == argument && call.distinct == distinct) {
       return types_.reference(call.result);
+    }
   }
   node_.calls.push_back({function, argument, distinct, types_.add(type)});
   return types_.reference(node_.calls.back().result);
@@ -50,8 +51,9 @@ scalar grouping::add_sum(const tsql::expression& call, column_id argument, bool 
                                                     : sql_type::decimal(sql_type::max_precision, given.scale);
   scalar sum = add_call(aggregate_function::sum, argument, call.distinct, wide);
   sql_type result = sum_type(given);
-  if (!is_average)
+  if (!is_average) {
     return make_call(operation::cast, result, list_of(std::move(sum)));  // Which checks the range.
+  }
 
   // A group with no values has a NULL sum, so this never divides by zero.
   scalar count = add_call(aggregate_function::count, argument, call.distinct, sql_type::of(type_id::bigint));

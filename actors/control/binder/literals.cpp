@@ -34,8 +34,9 @@ scalar bind_number(const tsql::expression& literal) {
 
 scalar sized_constant(type_id id, std::string bytes, std::size_t length, collation rules) {
   sql_type type = sql_type::sized(id, sql_type::max_length, rules);
-  if (std::cmp_less_equal(length, type.length_limit()))
+  if (std::cmp_less_equal(length, type.length_limit())) {
     type.length = std::max(static_cast<std::int32_t>(length), 1);
+  }
   return make_constant(value::of_bytes(std::move(bytes)), type);
 }
 

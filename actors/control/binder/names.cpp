@@ -12,8 +12,9 @@ std::string schema_part(const tsql::dotted_name& name) {
 
 const database_entry& object_names::database_named(const std::string& name, tsql::position where) const {
   const database_entry* found = find_named(view_.databases, name);
-  if (found == nullptr)
+  if (found == nullptr) {
     tsql::fail_at(where, errc::unknown_database, "The database '{}' does not exist.", name);
+  }
   return *found;
 }
 
@@ -25,13 +26,15 @@ found_table object_names::find(const tsql::dotted_name& name) const {
   if (name.parts.size() > 3) tsql::fail_unsupported(name.where, "names of other servers");
   if (name.parts.back().starts_with('#')) tsql::fail_unsupported(name.where, "temporary tables");
   const std::string schema = schema_part(name);
-  if (same_name(schema, "sys") || same_name(schema, "INFORMATION_SCHEMA"))
+  if (same_name(schema, "sys") || same_name(schema, "INFORMATION_SCHEMA")) {
     tsql::fail_unsupported(name.where, "system views");
+  }
   found_table found{&database_named(name.parts.size() == 3 ? name.parts[0] : database_, name.where)};
   found.schema = find_named(found.database->schemas, schema);
   if (const table_ptr* table =
-          found.schema != nullptr ? find_named(found.schema->tables, name.parts.back()) : nullptr)
+          found.schema != nullptr ? find_named(found.schema->tables, name.parts.back()) : nullptr) {
     found.table = *table;
+  }
   return found;
 }
 
@@ -47,8 +50,9 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   for (const auto& [schema_key, schema] : find(name).database->schemas) {
     for (const auto& [key, table] : schema.tables) {
       if (same_name(schema.name, schema_part(name))) bare_names.push_back(table->definition.name);
-      if (key == name_key(name.parts.back()))
+      if (key == name_key(name.parts.back())) {
         same_elsewhere = fmt::format(" Did you mean '{}.{}'?", schema.name, table->definition.name);
+      }
     }
   }
   return fmt::format("Invalid object name '{}'.{}", join(name.parts, "."),

@@ -10,8 +10,9 @@ relation_ptr make_relation(decltype(relation::node) node, std::vector<relation_p
   } else {
     for (const auto& input : inputs) columns.insert(input->columns.begin(), input->columns.end());
   }
-  if (const auto* scan = std::get_if<op::scan>(&node))
+  if (const auto* scan = std::get_if<op::scan>(&node)) {
     columns.insert(scan->columns.begin(), scan->columns.end());
+  }
   if (const auto* computed = std::get_if<op::compute>(&node)) {
     for (const auto& [id, expression] : computed->columns) columns.insert(id);
   }

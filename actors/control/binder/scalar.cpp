@@ -23,8 +23,9 @@ scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> ope
   scalar made{kind, type, std::move(operands)};
   for (const auto& operand : made.operands) {
     made.size += operand.size;
-    if (type.is_text() && operand.type.is_text())
+    if (type.is_text() && operand.type.is_text()) {
       made.collated_by = std::max(made.collated_by, operand.collated_by);
+    }
   }
   // The engine repeats the tested value for each member of a list that is not all constants.
   if (kind == scalar_kind::in_list &&
@@ -51,8 +52,10 @@ scalar make_call(operation name, const sql_type& result, std::vector<scalar> ope
   for (const auto& operand : call.operands) arguments.push_back(operand.constant);
   scalar folded = make_constant({.null = std::ranges::any_of(arguments, &value::null)}, result);
   folded.collated_by = call.collated_by;
-  if (!folded.constant.null && attempt([&] { make_kernel(signature_of(call))(arguments, folded.constant); }))
+  if (!folded.constant.null &&
+      attempt([&] { make_kernel(signature_of(call))(arguments, folded.constant); })) {
     return call;
+  }
   return folded;
 }
 

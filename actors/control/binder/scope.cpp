@@ -69,11 +69,13 @@ column_id scope::resolve(const tsql::expression& column) const {
 }
 
 std::vector<output_column> scope::expand(const tsql::expression& star) const {
-  if (sources_.empty())
+  if (sources_.empty()) {
     tsql::fail_at(star.where, errc::star_without_table, "SELECT * needs a table to select from.");
+  }
   std::vector<output_column> all;
-  for (const source* each : sources_named(star.name, star.where))
+  for (const source* each : sources_named(star.name, star.where)) {
     all.insert(all.end(), each->columns.begin(), each->columns.end());
+  }
   return all;
 }
 

@@ -54,8 +54,9 @@ sql_type common_type(const std::vector<scalar>& operands) {
   }
   sql_type common = sql_type::of(highest.value_or(type_id::int_));
   if (common.is_text() || common.is_binary()) return common_string_type(common.id, operands);
-  if (common.id == type_id::decimal)
+  if (common.id == type_id::decimal) {
     return sql_type::decimal(std::min(whole + scale, max_precision), std::min(scale, max_precision - whole));
+  }
   if (common.has_fraction_parameter()) common.scale = std::min(scale, 7);
   return common;
 }
@@ -85,16 +86,18 @@ sql_type comparison_type(const std::vector<scalar>& operands) {
       any([&](const sql_type& type) { return type.is_temporal() && type.id != common.id; });
   if (common.counts_days() && mixes_dates) return sql_type::of(type_id::datetime2);
   if (common.has_fraction_parameter() && mixes_dates) common.scale = 7;
-  if (common.is_money() && any([](const sql_type& type) { return type.is_integer(); }))
+  if (common.is_money() && any([](const sql_type& type) { return type.is_integer(); })) {
     return sql_type::decimal(23, 4);
+  }
   return common;
 }
 
 sql_type decimal_result(operation name, const sql_type& left, const sql_type& right) {
   const int whole = std::max(whole_digits(left), whole_digits(right));
   int scale = std::max(left.scale, right.scale);
-  if (name == operation::modulo)
+  if (name == operation::modulo) {
     return sql_type::decimal(std::min(whole_digits(left), whole_digits(right)) + scale, scale);
+  }
   if (name == operation::add || name == operation::subtract) {
     return sql_type::decimal(std::min(whole + scale + 1, max_precision),
                              std::min(scale, max_precision - whole));
@@ -110,15 +113,17 @@ sql_type decimal_result(operation name, const sql_type& left, const sql_type& ri
 scalar make_concatenation(std::vector<scalar> operands, position where) {
   agree_on_collation(operands, where);
   sql_type result = common_type(operands);
-  if (!result.is_max())
+  if (!result.is_max()) {
     result.length = std::min(operands[0].type.length + operands[1].type.length, result.length_limit());
+  }
   return make_call(operation::concatenate, result, std::move(operands));
 }
 
 [[noreturn]] void fail_unknown_type(const tsql::identifier& name) {
   std::vector<std::string> known;
-  for (int i = 0; i <= static_cast<int>(last_value(type_id{})); ++i)
+  for (int i = 0; i <= static_cast<int>(last_value(type_id{})); ++i) {
     known.emplace_back(name_of(static_cast<type_id>(i)));
+  }
   std::string hint = suggestion(name.text, known);
   if (name.text == "text" || name.text == "ntext" || name.text == "xml") hint = " Use nvarchar(max).";
   if (name.text == "image") hint = " Use varbinary(max).";
@@ -146,16 +151,18 @@ sql_type resolve_type(const tsql::type_name& written, std::int32_t default_lengt
                                       : is_sized || *id == type_id::float_ || type.has_fraction_parameter()
                                           ? 1
                                           : 0;
-  if (given.size() > most_parameters)
+  if (given.size() > most_parameters) {
     fail_at(name.where, errc::bad_type_size, "The type {} takes {}.", name.text,
             counted(most_parameters, "parameter"));
+  }
   if (type.is_text()) type.rules = rules;
   if (is_sized) type.length = default_length;
   if (given.empty()) return type;
 
   if (is_sized) {
-    if (given[0] != tsql::type_name::max || type.is_padded())
+    if (given[0] != tsql::type_name::max || type.is_padded()) {
       check_parameter(written, given[0], 1, type.length_limit());
+    }
     type.length = static_cast<std::int32_t>(given[0]);
   } else if (*id == type_id::decimal) {
     check_parameter(written, given[0], 1, max_precision);
@@ -184,9 +191,10 @@ collation resolve_collation(const tsql::identifier& name) {
 scalar explicit_cast(scalar operand, const sql_type& type, operation how, position where) {
   if (operand.is_untyped) return make_constant({}, type);
   const conversion allowed = conversion_between(operand.type, type);
-  if (allowed == conversion::unsupported)
+  if (allowed == conversion::unsupported) {
     tsql::fail_unsupported(where,
                            fmt::format("converting {} to {}", name_of(operand.type.id), name_of(type.id)));
+  }
   if (allowed == conversion::never) {
     fail_at(where, errc::conversion_not_allowed, "Conversion from {} to {} is not allowed.",
             name_of(operand.type.id), name_of(type.id));
@@ -212,8 +220,9 @@ scalar as_text(scalar operand, collation rules, position where) {
 void agree_on_collation(std::vector<scalar>& operands, position where) {
   const scalar* strongest = nullptr;
   for (const auto& operand : operands) {
-    if (operand.type.is_text() && (strongest == nullptr || operand.collated_by > strongest->collated_by))
+    if (operand.type.is_text() && (strongest == nullptr || operand.collated_by > strongest->collated_by)) {
       strongest = &operand;
+    }
   }
   for (auto& operand : operands) {
     if (!operand.type.is_text() || operand.type.rules == strongest->type.rules) continue;
@@ -281,8 +290,9 @@ scalar make_arithmetic(operation name, scalar left, scalar right, position where
     const sql_type wanted = result.id != type_id::decimal ? result
                             : operand.type.is_exact()     ? as_decimal(operand)
                                                           : operands[1 - i].type;
-    if (!(result.is_money() && operand.type.is_exact()))
+    if (!(result.is_money() && operand.type.is_exact())) {
       operand = implicit_cast(std::move(operand), wanted, where);
+    }
   }
   if (result.id == type_id::decimal) result = decimal_result(name, operands[0].type, operands[1].type);
   return make_call(name, result, std::move(operands));

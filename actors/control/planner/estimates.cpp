@@ -64,15 +64,17 @@ const estimates::column_facts* estimates::facts_of(const scalar& expression) con
 
 double estimates::distinct_values(const scalar& expression, double rows) const {
   double distinct = 1;
-  for (const column_id id : columns_of(expression))
+  for (const column_id id : columns_of(expression)) {
     distinct *= facts_.contains(id) ? facts_.at(id).distinct : rows;
+  }
   return std::clamp(distinct, 1.0, std::max(rows, 1.0));
 }
 
 double estimates::groups(const std::vector<column_id>& keys, double rows) const {
   double count = 1;
-  for (const column_id key : keys)
+  for (const column_id key : keys) {
     count = std::min(count * distinct_values(types_.reference(key), rows), std::max(rows, 1.0));
+  }
   return count;
 }
 

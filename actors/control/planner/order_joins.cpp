@@ -8,8 +8,9 @@ namespace sixty {
 namespace {
 
 bool can_compute_from(const relation& left, const relation& right, const scalar& expression) {
-  if (expression.is_column())
+  if (expression.is_column()) {
     return left.columns.contains(expression.column) || right.columns.contains(expression.column);
+  }
   return std::ranges::all_of(expression.operands,
                              [&](const scalar& operand) { return can_compute_from(left, right, operand); });
 }

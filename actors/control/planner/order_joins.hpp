@@ -14,8 +14,9 @@ placed order_joins(const planning& context, std::vector<placed> inputs, std::vec
 template <class Predicate>
 std::vector<scalar> take_conditions(std::vector<scalar>& conditions, const Predicate& wanted) {
   std::vector<scalar> taken;
-  for (auto& condition : std::exchange(conditions, {}))
+  for (auto& condition : std::exchange(conditions, {})) {
     (wanted(condition) ? taken : conditions).push_back(std::move(condition));
+  }
   return taken;
 }
 

@@ -37,8 +37,9 @@ struct placer {
     const table_definition& table = scan.table->definition;
     placement where{placement::kind::scattered};
     if (table.distribution == distribution_kind::hash) where.what = placement::kind::hashed;
-    for (const std::int32_t id : table.hash_columns)
+    for (const std::int32_t id : table.hash_columns) {
       where.keys.push_back({scan.columns[table.position_of(id)]});
+    }
     if (table.distribution == distribution_kind::replicate) {
       where = {placement::kind::replicated,
                {},
@@ -89,8 +90,9 @@ struct placer {
     flatten_inner_joins(node, relations, conditions);
     std::vector<placed> inputs;
     inputs.reserve(relations.size());
-    for (const auto& each : relations)
+    for (const auto& each : relations) {
       inputs.push_back(place(context, each, take_computable(conditions, *each)));
+    }
     return order_joins(context, std::move(inputs), std::exchange(conditions, {}));
   }
 

@@ -8,8 +8,9 @@ namespace {
 placed in_place(const planning& context, const op::aggregate& aggregate, const placed& input) {
   placed grouped{make_relation(aggregate, {input.root}), input.where,
                  context.guess.groups(aggregate.keys, input.rows), input.cost};
-  for (auto& alike : grouped.where.keys)
+  for (auto& alike : grouped.where.keys) {
     std::erase_if(alike, [&](column_id id) { return !grouped.root->columns.contains(id); });
+  }
   return grouped;
 }
 
@@ -42,8 +43,9 @@ placed place_aggregate(const planning& context, const op::aggregate& aggregate, 
   const bool sums_floats = std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
     return call.function == aggregate_function::sum && context.types[call.result].is_float();
   });
-  if (sums_floats && !input.where.is_distributed())
+  if (sums_floats && !input.where.is_distributed()) {
     return in_place(context, aggregate, context.gather(input));
+  }
   const column_set keys(aggregate.keys.begin(), aggregate.keys.end());
   if (input.where.keeps_together(keys)) return in_place(context, aggregate, input);
 
@@ -56,8 +58,9 @@ placed place_aggregate(const planning& context, const op::aggregate& aggregate, 
                           [&](column_id id) { return input.where.keeps_together({id}); })) {
     return split(context, aggregate, input);
   }
-  if (keys.empty() && distinct_arguments.size() == 1)
+  if (keys.empty() && distinct_arguments.size() == 1) {
     return split(context, aggregate, context.shuffle(input, {*distinct_arguments.begin()}));
+  }
   return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
 }
 

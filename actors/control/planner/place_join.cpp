@@ -18,8 +18,9 @@ using input_pair = std::array<placed, 2>;
 
 std::optional<equality> as_equality(const scalar& condition, const relation& left_rows,
                                     const relation& right_rows) {
-  if (condition.kind != scalar_kind::comparison || condition.compared_by != comparator::equal)
+  if (condition.kind != scalar_kind::comparison || condition.compared_by != comparator::equal) {
     return std::nullopt;
+  }
   for (const auto& [first, second] : {std::pair(0, 1), std::pair(1, 0)}) {
     const equality sides{&condition.operands[first], &condition.operands[second]};
     if (can_compute(left_rows, *sides[left]) && can_compute(right_rows, *sides[right]) &&
@@ -40,14 +41,16 @@ class join_placer {
   join_placer(const planning& context, const op::join& join, input_pair inputs)
       : context_(context), join_(join), inputs_(std::move(inputs)) {
     for (const auto& condition : join.conditions) {
-      if (const auto sides = as_equality(condition, *inputs_[left].root, *inputs_[right].root))
+      if (const auto sides = as_equality(condition, *inputs_[left].root, *inputs_[right].root)) {
         equalities_.push_back(*sides);
+      }
     }
   }
 
   placed cheapest() {
-    if (!inputs_[left].where.is_distributed() && !inputs_[right].where.is_distributed())
+    if (!inputs_[left].where.is_distributed() && !inputs_[right].where.is_distributed()) {
       return join_on_one_node();
+    }
     if (is_colocated()) return joined(inputs_);
     for (const std::size_t side : {right, left}) {
       offer_broadcast(side);
@@ -62,8 +65,9 @@ class join_placer {
  private:
   void offer(input_pair candidate) {
     if (!best_[left].root ||
-        candidate[left].cost + candidate[right].cost < best_[left].cost + best_[right].cost)
+        candidate[left].cost + candidate[right].cost < best_[left].cost + best_[right].cost) {
       best_ = std::move(candidate);
+    }
   }
 
   void offer_with(std::size_t side, placed replacement) {
@@ -165,19 +169,22 @@ class join_placer {
     const bool follows_right =
         sides[left].where.what == kind::replicated && sides[right].where.is_distributed();
     placement result = sides[follows_right ? right : left].where;
-    if (result.what == kind::replicated && sides[right].rows > sides[left].rows)
+    if (result.what == kind::replicated && sides[right].rows > sides[left].rows) {
       result.home = sides[right].where.home;
+    }
     if (result.what != kind::hashed || join_.kind == op::join_kind::left) return result;
     if (join_.kind == op::join_kind::full) return {kind::scattered};
     for (std::size_t i = 0; i < result.keys.size(); ++i) {
       column_set& alike = result.keys[i];
-      if (sides[right].where.what == kind::hashed)
+      if (sides[right].where.what == kind::hashed) {
         alike.insert(sides[right].where.keys[i].begin(), sides[right].where.keys[i].end());
+      }
       for (const auto& equal : equalities_) {
         const auto first = hashed_column(*equal[left]);
         const auto second = hashed_column(*equal[right]);
-        if (first && second && (alike.contains(*first) || alike.contains(*second)))
+        if (first && second && (alike.contains(*first) || alike.contains(*second))) {
           alike.insert({*first, *second});
+        }
       }
     }
     return result;

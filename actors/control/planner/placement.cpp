@@ -21,8 +21,9 @@ std::optional<node_id> placement::sole_node() const {
 std::optional<column_id> hashed_column(const scalar& expression) {
   const scalar& bare = expression.is_call(operation::comparison_key) ? expression.operands[0] : expression;
   if (bare.is_column()) return bare.column;
-  if (bare.is_call(operation::cast) && keeps_every_value(bare.operands[0].type, bare.type))
+  if (bare.is_call(operation::cast) && keeps_every_value(bare.operands[0].type, bare.type)) {
     return hashed_column(bare.operands[0]);
+  }
   return std::nullopt;
 }
 

@@ -35,8 +35,9 @@ placed planning::gather(const placed& input) const {
 }
 
 placed planning::filter(placed input, std::vector<scalar> conditions) const {
-  for (const auto& condition : conditions)
+  for (const auto& condition : conditions) {
     input.rows = std::max(input.rows * guess.selectivity(condition), 1.0);
+  }
   input.root = with_filter(input.root, std::move(conditions));
   return input;
 }

@@ -18,8 +18,9 @@ std::string cast_to(const std::string& sql, const sql_type& type) {
 
 std::optional<std::string> native_cast(const scalar& call, const std::string& operand) {
   const sql_type& from = call.operands[0].type;
-  if (!keeps_every_value(from, call.type) || from.is_float())
+  if (!keeps_every_value(from, call.type) || from.is_float()) {
     return std::nullopt;  // A float is checked for infinity.
+  }
   if (from.is_exact()) return cast_to(operand, call.type);
   const bool same_holding =
       engine_type(from) == engine_type(call.type) && from.id != type_id::time && !call.type.is_padded();
@@ -43,8 +44,9 @@ std::string write_call(const scalar& call, const std::vector<std::string>& opera
                        std::vector<signature>& operations) {
   std::optional<std::string> native;
   if (call.called == operation::cast) native = native_cast(call, operands[0]);
-  if (call.called >= operation::add && call.called <= operation::multiply)
+  if (call.called >= operation::add && call.called <= operation::multiply) {
     native = native_arithmetic(call, operands);
+  }
   if (native) return *native;
   const signature wanted = signature_of(call);
   if (std::ranges::find(operations, wanted) == operations.end()) operations.push_back(wanted);
@@ -53,8 +55,9 @@ std::string write_call(const scalar& call, const std::vector<std::string>& opera
 
 std::string write_choice(const std::vector<std::string>& operands) {
   std::string sql = "CASE";
-  for (std::size_t i = 0; i + 1 < operands.size(); i += 2)
+  for (std::size_t i = 0; i + 1 < operands.size(); i += 2) {
     sql += fmt::format(" WHEN {} THEN {}", operands[i], operands[i + 1]);
+  }
   return fmt::format("{} ELSE {} END", sql, operands.back());
 }
 

@@ -38,12 +38,14 @@ std::string order_and_limit(const std::vector<std::string>& items, std::optional
 
 routing routing_of(const op::move& move, const std::vector<column_id>& columns, cluster_shape shape) {
   routing route{move.kind == op::move_kind::shuffle ? routing_kind::hash : routing_kind::copy};
-  for (const column_id key : move.keys)
+  for (const column_id key : move.keys) {
     route.keys.push_back(std::ranges::find(columns, key) - columns.begin());
+  }
   if (move.kind == op::move_kind::gather) route.targets = {control_distribution};
   // A step runs once on each node, so each node needs one copy.
-  for (node_id id = 1; move.kind == op::move_kind::broadcast && id <= shape.nodes; ++id)
+  for (node_id id = 1; move.kind == op::move_kind::broadcast && id <= shape.nodes; ++id) {
     route.targets.push_back(shape.distributions_of(id).front());
+  }
   return route;
 }
 
@@ -99,8 +101,9 @@ std::string step_writer::comparable(column_id id) {
 std::string step_writer::read_input(step_input input, table_ptr table, const std::vector<column_id>& ids) {
   std::vector<std::string> items;
   items.reserve(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i)
+  for (std::size_t i = 0; i < ids.size(); ++i) {
     items.push_back(named(stored_name(input.columns[i].id), ids[i]));
+  }
   input.name = fmt::format("input{}", current_.tables.size() + 1);
   current_.tables.push_back(std::move(table));
   return fmt::format("SELECT {} FROM {}", select_list(items),
@@ -204,9 +207,10 @@ std::string step_writer::write(const op::aggregate& aggregate, const relation& r
     keys.push_back(comparable(id));
     // A group of equal texts shows the same spelling whatever order its rows come in.
     const bool has_spellings = needs_comparison_key(types_[id]);
-    if (needed.contains(id))
+    if (needed.contains(id)) {
       items.push_back(has_spellings ? named(fmt::format("min({})", engine_column(id)), id)
                                     : engine_column(id));
+    }
   }
   for (const auto& call : aggregate.calls) {
     if (!needed.contains(call.result)) continue;

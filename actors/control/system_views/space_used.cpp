@@ -33,8 +33,9 @@ std::vector<share> shares_of(const table_version& table, cluster_shape shape) {
 
 small_result with_columns(std::vector<std::string> names) {
   small_result result{std::move(names)};
-  for (const auto& name : result.names)
+  for (const auto& name : result.names) {
     result.types.push_back(sql_type::of(name.ends_with("_id") ? type_id::int_ : type_id::bigint));
+  }
   return result;
 }
 
@@ -65,8 +66,9 @@ small_result space_used(const database_entry& database, cluster_shape shape) {
   }
   small_result result =
       with_columns({"reserved_space", "data_space", "index_space", "unused_space", "pdw_node_id"});
-  for (node_id node = 1; node <= shape.nodes; ++node)
+  for (node_id node = 1; node <= shape.nodes; ++node) {
     result.rows.push_back(row_of({kilobytes[node], kilobytes[node], 0, 0, node}));
+  }
   return result;
 }
 

@@ -21,9 +21,10 @@ bool starts_word(char c) {
 lexer::lexer(std::string_view batch) : rest_(batch) {
   if (is_utf8(batch)) return;
   for (const auto line : split(batch, '\n')) {
-    if (!is_utf8(line))
+    if (!is_utf8(line)) {
       fail_at(here_, errc::syntax, "This line is not UTF-8: {}. Save the script as UTF-8.",
               quoted_excerpt(line));
+    }
     ++here_.line;
   }
 }
@@ -72,8 +73,9 @@ std::string lexer::read_quoted(char closing) {
   advance(1);
   while (true) {
     const auto end = rest_.find(closing);
-    if (end == std::string_view::npos)
+    if (end == std::string_view::npos) {
       fail_at(start, errc::unclosed_quote, "Unclosed quotation mark before {}.", quoted_excerpt(rest_));
+    }
     text += advance(end);
     advance(1);
     if (!rest_.starts_with(closing)) return text;
@@ -86,8 +88,9 @@ std::size_t lexer::number_size() const {
   const auto skip = [&](std::string_view characters, std::size_t most) {
     const std::size_t start = size;
     while (size < rest_.size() && size - start < most &&
-           characters.find(rest_[size]) != std::string_view::npos)
+           characters.find(rest_[size]) != std::string_view::npos) {
       ++size;
+    }
     return size > start;
   };
   constexpr std::string_view digits = "0123456789";
@@ -126,12 +129,14 @@ token lexer::next() {
     advance(2);
     return make(token_kind::binary, advance(rest_.find_first_not_of("0123456789abcdefABCDEF")));
   }
-  if (is_digit(first) || ((first == '.' || first == '$') && is_digit(second)))
+  if (is_digit(first) || ((first == '.' || first == '$') && is_digit(second))) {
     return make(token_kind::number, advance(number_size()));
+  }
   if (first == '[' || first == '"') {
     read = make(token_kind::quoted_name, read_quoted(first == '[' ? ']' : '"'));
-    if (read.text.empty())
+    if (read.text.empty()) {
       fail_at(read.where, errc::syntax, "A name cannot be empty. Text goes in single quotes.");
+    }
   } else if (starts_word(first)) {
     read = make(first == '@' ? token_kind::variable : token_kind::word, advance(word_size()));
   } else {

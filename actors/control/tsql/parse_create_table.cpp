@@ -39,8 +39,9 @@ void parse_option(token_stream& tokens, create_table_statement& table) {
   const position where = tokens.where();
   const auto set = [&](std::optional<table_option>& option, std::string kind,
                        std::vector<key_column> columns = {}) {
-    if (option)
+    if (option) {
       fail_at(where, errc::bad_table_option, "A table has one storage option and one distribution.");
+    }
     option = {std::move(kind), std::move(columns), where};
   };
   tokens.refuse({"PARTITION"});
@@ -70,8 +71,9 @@ create_table_statement parse_create_table(token_stream& tokens) {
   create_table_statement table{tokens.take_dotted_name()};
   // A list of bare names can only be that of a CREATE TABLE AS SELECT.
   std::size_t after_names = 0;
-  while (tokens.at(after_names == 0 ? "(" : ",", after_names) && tokens.at_name(after_names + 1))
+  while (tokens.at(after_names == 0 ? "(" : ",", after_names) && tokens.at_name(after_names + 1)) {
     after_names += 2;
+  }
   if (tokens.at("WITH") || tokens.at("AS") || tokens.at(") WITH", after_names) ||
       tokens.at(") AS", after_names)) {
     fail_unsupported(table.name.where, "CREATE TABLE AS SELECT");

@@ -27,8 +27,9 @@ bool at_any(token_stream& tokens, std::initializer_list<std::string_view> texts)
 }
 
 void refuse_subquery(token_stream& tokens) {
-  if (tokens.at("EXISTS") || tokens.at("( SELECT"))
+  if (tokens.at("EXISTS") || tokens.at("( SELECT")) {
     fail_unsupported(tokens.where(), "subqueries in expressions");
+  }
 }
 
 expression parse_case(token_stream& tokens) {
@@ -119,8 +120,9 @@ expression parse_product(token_stream& tokens) { return parse_chain(tokens, {"*"
 
 expression parse_sum(token_stream& tokens) {
   expression sum = parse_chain(tokens, {"+", "-"}, parse_product);
-  if (tokens.at("| |"))
+  if (tokens.at("| |")) {
     fail_at(tokens.where(), errc::syntax, "Incorrect syntax near '||'. Texts are joined with +.");
+  }
   if (at_any(tokens, {"&", "|", "^"})) fail_unsupported(tokens.where(), "bitwise operators");
   return sum;
 }
@@ -131,8 +133,9 @@ expression parse_membership(token_stream& tokens, expression tested) {
   expression test = make(what, tokens.take(), std::move(tested));
   if (what == kind::in_list) {
     refuse_subquery(tokens);
-    for (auto& item : parenthesized_list(tokens, [&] { return parse_sum(tokens); }))
+    for (auto& item : parenthesized_list(tokens, [&] { return parse_sum(tokens); })) {
       add_operand(test, std::move(item));
+    }
     return test;
   }
   add_operand(test, parse_sum(tokens));
@@ -225,9 +228,10 @@ type_name parse_type_name(token_stream& tokens) {
   type.name.text = replace_all(ascii_lower(type.name.text), "character", "char");
   if (type.name.text == "double" && tokens.accept("PRECISION")) type.name.text = "float";
   if (tokens.accept("VARYING")) type.name.text.insert(type.name.text.starts_with('n') ? 1 : 0, "var");
-  if (tokens.at("("))
+  if (tokens.at("(")) {
     type.parameters = parenthesized_list(
         tokens, [&] { return tokens.accept("MAX") ? type_name::max : tokens.take_integer(); });
+  }
   return type;
 }
 

@@ -75,10 +75,12 @@ table_reference parse_table(token_stream& tokens) {
     if (tokens.at("(") && !tokens.at("( NOLOCK")) fail_unsupported(table.name.where, "table functions");
   }
   if (tokens.accept("AS") || tokens.at_name() || table.query) table.alias = tokens.take_name();
-  if (table.query && tokens.at("("))
+  if (table.query && tokens.at("(")) {
     table.column_aliases = parenthesized_list(tokens, [&] { return tokens.take_name(); });
-  if (!table.query && (tokens.at("( NOLOCK") || (tokens.at("WITH (") && tokens.accept("WITH"))))
+  }
+  if (!table.query && (tokens.at("( NOLOCK") || (tokens.at("WITH (") && tokens.accept("WITH")))) {
     parse_table_hints(tokens);
+  }
   tokens.refuse({"PIVOT", "UNPIVOT", "TABLESAMPLE"});
   return table;
 }
@@ -141,12 +143,14 @@ select_statement parse_select(token_stream& tokens) {
   if (tokens.at("INTO")) fail_unsupported(tokens.where(), "SELECT INTO");
   if (tokens.accept("FROM")) select.from = comma_separated(tokens, [&] { return parse_joins(tokens); });
   if (tokens.accept("WHERE")) select.filter = parse_expression(tokens);
-  if (tokens.accept("GROUP BY"))
+  if (tokens.accept("GROUP BY")) {
     select.group_by = comma_separated(tokens, [&] { return parse_grouping(tokens); });
+  }
   tokens.refuse({"WITH ROLLUP", "WITH CUBE"});
   if (tokens.accept("HAVING")) select.having = parse_expression(tokens);
-  if (tokens.accept("ORDER BY"))
+  if (tokens.accept("ORDER BY")) {
     select.order_by = comma_separated(tokens, [&] { return parse_order_item(tokens); });
+  }
   tokens.refuse({"UNION", "EXCEPT", "INTERSECT", "OFFSET", "FOR XML", "FOR JSON", "OPTION"});
   return select;
 }

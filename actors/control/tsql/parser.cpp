@@ -21,8 +21,9 @@ create_schema_statement parse_create_schema(token_stream& tokens) {
 
 set_password_statement parse_alter_login(token_stream& tokens) {
   set_password_statement change{tokens.take_name()};
-  if (!tokens.accept("WITH PASSWORD ="))
+  if (!tokens.accept("WITH PASSWORD =")) {
     fail_unsupported(tokens.where(), "any ALTER LOGIN but WITH PASSWORD");
+  }
   token password = tokens.take();
   if (password.kind != token_kind::string && password.kind != token_kind::national_string) {
     fail_at(password.where, errc::syntax, "The password goes in single quotes.");

@@ -23,8 +23,9 @@ token token_stream::take() {
 bool token_stream::at(std::string_view text, std::size_t ahead) {
   const std::string_view first = text.substr(0, text.find(' '));
   const token& next = peek(ahead);
-  if ((next.kind != token_kind::word && next.kind != token_kind::symbol) || !same_word(next.text, first))
+  if ((next.kind != token_kind::word && next.kind != token_kind::symbol) || !same_word(next.text, first)) {
     return false;
+  }
   return first.size() == text.size() || at(text.substr(first.size() + 1), ahead + 1);
 }
 
@@ -50,8 +51,9 @@ bool token_stream::at_name(std::size_t ahead) {
 }
 
 identifier token_stream::take_name() {
-  if (!at_name())
+  if (!at_name()) {
     fail_syntax(peek().kind == token_kind::word ? "a name; a keyword needs [brackets] to be one" : "a name");
+  }
   token name = take();
   return {std::move(name.text), name.where};
 }
@@ -70,15 +72,17 @@ std::int64_t token_stream::take_integer() {
   const std::string& text = peek().text;
   std::int64_t number = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (peek().kind != token_kind::number || fault != std::errc() || end != text.data() + text.size())
+  if (peek().kind != token_kind::number || fault != std::errc() || end != text.data() + text.size()) {
     fail_syntax("a whole number");
+  }
   take();
   return number;
 }
 
 void token_stream::fail_syntax(std::string_view expected) {
-  if (peek().kind == token_kind::end)
+  if (peek().kind == token_kind::end) {
     fail_at(where(), errc::syntax, "Incorrect syntax: the batch ends early. Expected {}.", expected);
+  }
   fail_at(where(), errc::syntax, "Incorrect syntax near {}. Expected {}.", quoted_excerpt(peek().text),
           expected);
 }

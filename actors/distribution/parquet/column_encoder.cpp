@@ -98,8 +98,9 @@ class column_encoder {
       const auto levels = array_in<std::uint32_t>(space_.codes, rows_);
       std::size_t next = 0;
       for (const batch& each : batches_) {
-        for (std::size_t row = 0; row < each.rows; ++row)
+        for (std::size_t row = 0; row < each.rows; ++row) {
           levels[next++] = each.columns[position_].is_null(row) ? 0 : 1;
+        }
       }
       put_packed_run(page, levels, 1);
     }
@@ -201,8 +202,9 @@ class column_encoder {
       if (std::exchange(code_of[i], entries.size()) != 0) entries.push_back(least + static_cast<Stored>(i));
     }
     const auto codes = array_in<std::uint32_t>(space_.codes, present_);
-    for (std::size_t i = 0; i < values.size(); ++i)
+    for (std::size_t i = 0; i < values.size(); ++i) {
       codes[i] = code_of[static_cast<std::size_t>(values[i] - least)];
+    }
     put_coded(entries, codes);
   }
 
@@ -309,8 +311,9 @@ encoded_row_group encode_row_group(const std::vector<column_definition>& columns
   std::size_t size = 0;
   for (const batch& each : batches) size += each.size();
   encoded_row_group group{byte_buffer(size / 3)};
-  for (std::size_t i = 0; i < columns.size(); ++i)
+  for (std::size_t i = 0; i < columns.size(); ++i) {
     column_encoder(columns[i], batches, i, space).encode(group);
+  }
   if (size > 32 * mebibyte) space = {};  // One huge row is no reason to hold on to its memory.
   return group;
 }

@@ -90,14 +90,16 @@ void put_deltas(byte_buffer& out, std::span<const T> numbers) {
     std::array<std::uint8_t, block / miniblock> widths{};
     for (std::size_t part = 0; part < widths.size(); ++part) {
       U bits = 0;
-      for (std::size_t i = part * miniblock; i < (part + 1) * miniblock; ++i)
+      for (std::size_t i = part * miniblock; i < (part + 1) * miniblock; ++i) {
         bits |= deltas[i] -= static_cast<U>(least);
+      }
       const auto width = static_cast<unsigned>(std::bit_width(bits));
       widths[part] = width > widest_shifted ? 64 : width;
     }
     out.push(widths);
-    for (std::size_t part = 0; part * miniblock < count; ++part)
+    for (std::size_t part = 0; part * miniblock < count; ++part) {
       pack(out, &deltas[part * miniblock], miniblock, widths[part]);
+    }
   }
 }
 

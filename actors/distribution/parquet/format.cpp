@@ -130,8 +130,9 @@ void put_footer(byte_buffer& out, const std::vector<column_definition>& columns,
     footer.binary(6, "sixty");
     // Readers trust the bounds only if each column says that it has its type's own order.
     footer.list(7, kind::structure, columns.size());
-    for (std::size_t i = 0; i < columns.size(); ++i)
+    for (std::size_t i = 0; i < columns.size(); ++i) {
       footer.structure_element([&] { footer.structure(1, [] {}); });
+    }
   });
   out.push(static_cast<std::uint32_t>(out.size() - start));
   out.append(magic);

@@ -40,8 +40,9 @@ void segment_writer::append(std::span<const batch> batches) {
   write(group.bytes.view());
   output_->target.start_writeback();
   written_.rows += group.layout.rows;
-  for (std::size_t i = 0; i < columns_.size(); ++i)
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
     written_.columns[i].merge(group.statistics[i], columns_[i].type.held_as());
+  }
   groups_.push_back(std::move(group.layout));
 }
 
