@@ -78,6 +78,13 @@ class reading {
   std::size_t fields_in_first_record() const { return records_.empty() ? 0 : records_[0].fields.size(); }
   const std::string& delimiter() const { return cut_.delimiter; }
 
+  /// As in "id, name, amount".
+  bool has_spaced_header() const {
+    if (!header_ || field_count() < 2) return false;
+    return std::ranges::all_of(std::span(records_[*header_].fields).subspan(1),
+                               [](const auto& field) { return field.starts_with(' '); });
+  }
+
   file_format format(const load_options& options) const {
     const auto above = std::span(records_).first(header_.value_or(0));
     if (!std::ranges::all_of(above, [&](const auto& record) { return is_title(record); })) {
@@ -274,10 +281,16 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, char l
   // For one column, commas are likelier to be data, so a delimiter that text does not have comes first.
   if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
+  const auto read_with = [&](const std::string& delimiter) {
+    reading made(sample, is_whole_file, dialect{delimiter, line_end}, columns);
+    if (!options.skip) made.find_header();
+    return made;
+  };
   std::vector<reading> readings;
   for (const auto& delimiter : delimiters) {
-    readings.emplace_back(sample, is_whole_file, dialect{delimiter, line_end}, columns);
-    if (!options.skip) readings.back().find_header();
+    reading& plain = readings.emplace_back(read_with(delimiter));
+    if (options.delimiter || !plain.has_spaced_header()) continue;
+    if (reading spaced = read_with(delimiter + " "); spaced.fit() >= plain.fit()) plain = std::move(spaced);
   }
   file_format found = best_of(readings).format(options);
   found.preamble += declaration;
