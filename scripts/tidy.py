@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TIDY = "clang-tidy-22"
-# GCC 12's own headers use what they deprecate.
-IN_THE_STANDARD_LIBRARY = ["--extra-arg=-Wno-deprecated-declarations"]
+# GCC 12's own headers use what they deprecate, and the build names a warning that only GCC has.
+FOR_GCC_BUILDS = ["--extra-arg=-Wno-deprecated-declarations", "--extra-arg=-Wno-unknown-warning-option"]
 SETTINGS = [".clang-tidy", "tests/.clang-tidy", "CMakeLists.txt", __file__]
 
 
@@ -27,7 +27,7 @@ def passes(file: Path, cache: Path, version: bytes) -> bool:
     stamp = cache / hashlib.sha256(b"\0".join([version, bytes(file), *map(Path.read_bytes, inputs)])).hexdigest()
     if stamp.exists():
         return True
-    done = subprocess.run([TIDY, "-p", "build", "--quiet", *IN_THE_STANDARD_LIBRARY, file],
+    done = subprocess.run([TIDY, "-p", "build", "--quiet", *FOR_GCC_BUILDS, file],
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode:
         print(done.stdout, flush=True)
