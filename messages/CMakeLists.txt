@@ -1,3 +1,4 @@
 sixty_library(messages/base)
 sixty_library(messages/values USES messages/base LINKS FastFloat::fast_float PkgConfig::gmpxx PkgConfig::icu-uc)
-sixty_library(messages USES messages/values)
+sixty_library(messages/functions USES messages/values LINKS PkgConfig::libsodium)
+sixty_library(messages USES messages/functions)

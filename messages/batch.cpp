@@ -112,6 +112,17 @@ batch batch_of(std::span<const sql_type> types, const std::vector<std::vector<va
   return finish_batch(std::move(columns));
 }
 
+batch concatenate(std::span<const batch> batches) {
+  std::vector<column_builder> columns;
+  for (std::size_t i = 0; i < batches[0].columns.size(); ++i) {
+    auto& copy = columns.emplace_back(batches[0].columns[i].held);
+    for (const batch& each : batches) {
+      for (std::size_t row = 0; row < each.rows; ++row) copy.append_from(each.columns[i], row);
+    }
+  }
+  return finish_batch(std::move(columns));
+}
+
 batch slice(const batch& source, std::size_t first, std::size_t count) {
   std::vector<column_builder> columns;
   for (const auto& column : source.columns) {

@@ -62,6 +62,8 @@ std::vector<column_builder> builders_for(std::span<const sql_type> types);
 /// Its text has slack after it.
 batch finish_batch(std::vector<column_builder> columns);
 batch batch_of(std::span<const sql_type> types, const std::vector<std::vector<value>>& rows);
+/// A copy of all their rows.
+batch concatenate(std::span<const batch> batches);
 /// A copy of `count` rows.
 batch slice(const batch& source, std::size_t first, std::size_t count);
 

@@ -6,6 +6,7 @@
 
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
+#include "messages/statistics.hpp"
 
 // What a commit can do. Objects are named by id, so a change bound against an older snapshot fails
 // rather than reach another object of the same name.
@@ -23,6 +24,7 @@ struct drop_schema {
 /// The catalog assigns the table's id.
 struct create_table {
   table_definition definition;
+  std::vector<segment> segments;
 };
 
 struct drop_table {
@@ -34,11 +36,63 @@ struct add_segments {
   std::vector<segment> segments;
 };
 
+struct rename_table {
+  object_id id = 0;
+  std::string name;
+};
+
+struct create_index {
+  object_id table_id = 0;
+  index_definition index;
+};
+
+struct drop_index {
+  object_id table_id = 0;
+  std::string name;
+};
+
+struct set_statistics {
+  object_id table_id = 0;
+  named_statistics measured;
+  bool is_new = false;
+};
+
+struct drop_statistics {
+  object_id table_id = 0;
+  std::string name;
+};
+
+struct create_view {
+  object_id schema_id = 0;
+  std::string name;
+  std::string text;
+};
+
+struct rename_view {
+  object_id id = 0;
+  std::string name;
+};
+
+struct drop_view {
+  object_id id = 0;
+};
+
+struct create_database {
+  std::string name;
+};
+
+/// With all that it holds.
+struct drop_database {
+  object_id id = 0;
+};
+
 struct set_password {
   std::string login;
   std::string password;
 };
 
-using any = std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, set_password>;
+using any = std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, rename_table,
+                         create_index, drop_index, set_statistics, drop_statistics, create_view, rename_view,
+                         drop_view, create_database, drop_database, set_password>;
 
 }  // namespace sixty::change

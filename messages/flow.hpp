@@ -48,13 +48,11 @@ struct routing {
   SIXTY_FIELDS(kind, keys, targets)
 };
 
-/// Where a flow's rows end: in new segments of a table or, if there is none, among a query's moved rows.
+/// Where a flow's rows end: in new segments of a table, or among a query's moved rows.
 struct flow_target {
-  object_id table_id = 0;
+  bool is_table = false;
   std::vector<column_definition> columns;
-
-  bool is_table() const { return table_id != 0; }
-  SIXTY_FIELDS(table_id, columns)
+  SIXTY_FIELDS(is_table, columns)
 };
 
 /// Which node has which distributions: equal runs, in order.

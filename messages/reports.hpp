@@ -78,7 +78,9 @@ struct job_status {
   std::string command;
   std::uint64_t elapsed_ms = 0;
   std::optional<sixty::error> error;
-  SIXTY_FIELDS(id, state, login, command, elapsed_ms, error)
+  /// The latest that one of its statements gave.
+  std::string label;
+  SIXTY_FIELDS(id, state, login, command, elapsed_ms, error, label)
 };
 
 struct jobs_report {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,12 @@ struct index_key {
   bool descending = false;
 };
 
+/// Only recorded. Segments' bounds do its work.
+struct index_definition {
+  std::string name;
+  std::vector<index_key> key;
+};
+
 struct table_definition {
   object_id id = 0;
   object_id schema_id = 0;
@@ -46,10 +53,10 @@ struct table_definition {
   storage_kind storage = storage_kind::columnstore;
   /// The clustered index's key, or the columnstore's ORDER.
   std::vector<index_key> order;
+  /// By name_key.
+  std::map<std::string, index_definition> indexes;
 
   std::size_t position_of(std::int32_t column_id) const;
-  /// The distribution that holds a replicated table's one stored copy.
-  std::uint32_t home_distribution(std::uint32_t distributions) const { return id % distributions + 1; }
 };
 
 /// What CREATE TABLE assumes. Fixed when a data folder is made.

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "messages/base/fields.hpp"
-#include "messages/values/value.hpp"
+#include "messages/batch.hpp"
 
 namespace sixty {
 
@@ -57,7 +58,9 @@ struct segment {
   segment_file file;
   std::uint64_t rows = 0;
   std::vector<column_statistics> columns;
-  SIXTY_FIELDS(file, rows, columns)
+  /// The rows of a small write, which are kept in the catalog itself. There is then no file.
+  std::optional<batch> delta;
+  SIXTY_FIELDS(file, rows, columns, delta)
 };
 
 }  // namespace sixty

@@ -8,6 +8,9 @@ table_version::table_version(table_definition defined) : definition(std::move(de
 
 void table_version::add(std::shared_ptr<const segment> added) {
   rows += added->rows;
+  if (added->delta) {
+    delta_bytes += added->file.bytes + added->columns.size() * distinct_sketch::register_count;
+  }
   for (const auto& column : added->columns) {
     const std::size_t position = definition.position_of(column.column_id);
     statistics.at(position).merge(column, definition.columns[position].type.held_as());

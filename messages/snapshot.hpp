@@ -7,6 +7,7 @@
 
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
+#include "messages/statistics.hpp"
 
 namespace sixty {
 
@@ -16,18 +17,30 @@ struct table_version {
   std::vector<std::shared_ptr<const segment>> segments;
   /// Over all segments, in the order of the columns.
   std::vector<column_statistics> statistics;
+  /// By name_key.
+  std::map<std::string, std::shared_ptr<const named_statistics>> histograms;
   std::uint64_t rows = 0;
+  /// What its deltas take in memory.
+  std::uint64_t delta_bytes = 0;
 
   explicit table_version(table_definition defined);
   void add(std::shared_ptr<const segment> added);
 };
 using table_ptr = std::shared_ptr<const table_version>;
 
+struct view_entry {
+  object_id id = 0;
+  std::string name;
+  /// Its CREATE VIEW, which is bound again at each use.
+  std::string text;
+};
+
 // The maps are keyed by name_key.
 struct schema_entry {
   object_id id = 0;
   std::string name;
   std::map<std::string, table_ptr> tables;
+  std::map<std::string, view_entry> views;
 };
 
 struct database_entry {

@@ -33,7 +33,7 @@ std::string engine_name(const signature& call) {
     return fmt::format("_{}p{}s{}l{}c{}", name_of(type.id), type.precision, type.scale, type.length + 1,
                        type.rules.counts);
   };
-  std::string name = fmt::format("op{}{}", static_cast<int>(call.name), spell(call.result));
+  std::string name = fmt::format("op{}{}{}", static_cast<int>(call.name), call.function, spell(call.result));
   for (const auto& argument : call.arguments) name += spell(argument);
   return name;
 }

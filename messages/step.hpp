@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "messages/flow.hpp"
+#include "messages/functions/operations.hpp"
 #include "messages/segment.hpp"
-#include "messages/values/operations.hpp"
 
 namespace sixty {
 
@@ -16,10 +16,12 @@ struct step_input {
   std::string name;
   std::vector<column_definition> columns;
   std::vector<segment_file> segments;
+  /// A table's deltas, or the rows of a VALUES list.
+  std::optional<batch> rows;
   std::optional<std::uint32_t> moved_by_step;
   /// The rows that the senders say they moved here. The node must find as many.
   std::uint64_t moved_rows = 0;
-  SIXTY_FIELDS(name, columns, segments, moved_by_step, moved_rows)
+  SIXTY_FIELDS(name, columns, segments, rows, moved_by_step, moved_rows)
 };
 
 /// SQL for one node's engine. It holds no user text but escaped literals.
@@ -31,7 +33,8 @@ struct step {
   std::vector<sql_type> output;
   /// Where the rows go. Without it they are returned to the session.
   std::optional<routing> move;
-  SIXTY_FIELDS(sql, inputs, operations, output, move)
+  flow_target target;
+  SIXTY_FIELDS(sql, inputs, operations, output, move, target)
 };
 
 /// The engine's type for values of `type`. Both have the same layout.

@@ -1,7 +1,9 @@
 #include "actors/catalog/catalog_format.hpp"
 
 #include <algorithm>
+#include <deque>
 
+#include "actors/catalog/stored_statistics.hpp"
 #include "actors/common/secrets.hpp"
 #include "messages/base/error.hpp"
 
@@ -9,6 +11,8 @@ namespace sixty {
 namespace {
 
 constexpr std::int64_t application_id = 0x36307479;
+
+constexpr std::string_view index_purpose = "index ";
 
 constexpr const char* tables = R"(
 CREATE TABLE warehouse (
@@ -25,6 +29,10 @@ CREATE TABLE columns (
   table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, id INTEGER NOT NULL, name TEXT NOT NULL,
   type TEXT NOT NULL, precision INTEGER NOT NULL, scale INTEGER NOT NULL, length INTEGER NOT NULL,
   collation TEXT NOT NULL, nullable INTEGER NOT NULL, PRIMARY KEY (table_id, id));
+CREATE TABLE views (
+  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL, text TEXT NOT NULL,
+  created TEXT NOT NULL);
+-- The purpose is 'hash', 'order', or 'index ' and an index's name.
 CREATE TABLE key_columns (
   table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, purpose TEXT NOT NULL, position INTEGER NOT NULL,
   column_id INTEGER NOT NULL, descending INTEGER NOT NULL, PRIMARY KEY (table_id, purpose, position));
@@ -37,7 +45,17 @@ CREATE INDEX segments_by_table ON segments (table_id);
 CREATE TABLE segment_columns (
   segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE, column_id INTEGER NOT NULL,
   nulls INTEGER NOT NULL, bytes INTEGER NOT NULL, least BLOB, greatest BLOB, sketch BLOB NOT NULL,
-  PRIMARY KEY (segment_id, column_id)) WITHOUT ROWID;
+  delta BLOB, PRIMARY KEY (segment_id, column_id));
+CREATE TABLE statistics (
+  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, name TEXT NOT NULL,
+  updated INTEGER NOT NULL, row_count INTEGER NOT NULL, UNIQUE (table_id, name));
+CREATE TABLE statistics_columns (
+  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
+  column_id INTEGER NOT NULL, distinct_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
+CREATE TABLE histogram_steps (
+  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
+  is_null INTEGER NOT NULL, key BLOB, equal_rows INTEGER NOT NULL, range_rows INTEGER NOT NULL,
+  range_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
 )";
 
 template <class T>
@@ -71,6 +89,32 @@ column_definition read_column(sqlite::row& row) {
   return column;
 }
 
+std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_definition& table,
+                                            sqlite::row& row) {
+  const std::int64_t id = row.integer();
+  segment read{
+      {row.integer<std::uint32_t>(), row.text(), row.integer<std::uint64_t>(), row.integer<std::uint64_t>()},
+      row.integer<std::uint64_t>()};
+  const auto stored = std::make_shared<std::deque<std::string>>();
+  file.run(
+      "SELECT column_id, nulls, bytes, least, greatest, sketch, delta FROM segment_columns WHERE segment_id "
+      "= ? ORDER BY column_id",
+      {id}, [&](sqlite::row column) {
+        read.columns.push_back({column.integer<std::int32_t>(),
+                                column.integer<std::uint64_t>(),
+                                column.integer<std::uint64_t>(),
+                                column.bytes(),
+                                column.bytes(),
+                                {column.bytes()}});
+        if (stored->emplace_back(column.text()).empty()) return;
+        if (!read.delta) read.delta = {static_cast<std::uint32_t>(read.rows), {}, stored};
+        const layout held = table.columns.at(table.position_of(read.columns.back().column_id)).type.held_as();
+        read.delta->columns.push_back(
+            column_view::over(stored->back(), held, read.columns.back().nulls > 0, read.rows));
+      });
+  return std::make_shared<const segment>(std::move(read));
+}
+
 table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run(
       "SELECT id, name, type, precision, scale, length, collation, nullable FROM columns WHERE table_id = ? "
@@ -79,34 +123,23 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run("SELECT column_id, descending, purpose FROM key_columns WHERE table_id = ? ORDER BY position",
            {table.id}, [&](sqlite::row row) {
              const index_key key{row.integer<std::int32_t>(), row.integer<bool>()};
-             if (row.text() == "hash") {
+             const std::string purpose = row.text();
+             if (purpose == "hash") {
                table.hash_columns.push_back(key.column_id);
-             } else {
+             } else if (purpose == "order") {
                table.order.push_back(key);
+             } else {
+               const std::string name = purpose.substr(index_purpose.size());
+               table.indexes.try_emplace(name_key(name), name).first->second.key.push_back(key);
              }
            });
   auto version = std::make_shared<table_version>(std::move(table));
   file.run(
       "SELECT id, distribution, name, bytes, checksum, row_count FROM segments WHERE table_id = ? AND "
       "removed_by IS NULL",
-      {version->definition.id}, [&](sqlite::row row) {
-        const std::int64_t id = row.integer();
-        segment read{{row.integer<std::uint32_t>(), row.text(), row.integer<std::uint64_t>(),
-                      row.integer<std::uint64_t>()},
-                     row.integer<std::uint64_t>()};
-        file.run(
-            "SELECT column_id, nulls, bytes, least, greatest, sketch FROM segment_columns WHERE segment_id = "
-            "?",
-            {id}, [&](sqlite::row column) {
-              read.columns.push_back({column.integer<std::int32_t>(),
-                                      column.integer<std::uint64_t>(),
-                                      column.integer<std::uint64_t>(),
-                                      column.bytes(),
-                                      column.bytes(),
-                                      {column.bytes()}});
-            });
-        version->add(std::make_shared<const segment>(std::move(read)));
-      });
+      {version->definition.id},
+      [&](sqlite::row row) { version->add(read_segment(file, version->definition, row)); });
+  read_statistics(file, *version);
   return version;
 }
 
@@ -121,7 +154,19 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
                  .storage = named<storage_kind>(storage_names, row.text())};
              schema.tables[name_key(table.name)] = read_table(file, table);
            });
+  file.run("SELECT id, name, text FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
+    const view_entry view{row.integer(), row.text(), row.text()};
+    schema.views[name_key(view.name)] = view;
+  });
   return schema;
+}
+
+void insert_key(sqlite::database& file, object_id table, const std::string& purpose,
+                const std::vector<index_key>& key) {
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    file.run("INSERT INTO key_columns VALUES (?, ?, ?, ?, ?)",
+             {table, purpose, i, key[i].column_id, key[i].descending});
+  }
 }
 
 }  // namespace
@@ -196,10 +241,16 @@ void insert_table(sqlite::database& file, const table_definition& table) {
   for (std::size_t i = 0; i < table.hash_columns.size(); ++i) {
     file.run("INSERT INTO key_columns VALUES (?, 'hash', ?, ?, 0)", {table.id, i, table.hash_columns[i]});
   }
-  for (std::size_t i = 0; i < table.order.size(); ++i) {
-    file.run("INSERT INTO key_columns VALUES (?, 'order', ?, ?, ?)",
-             {table.id, i, table.order[i].column_id, table.order[i].descending});
-  }
+  insert_key(file, table.id, "order", table.order);
+}
+
+void insert_index(sqlite::database& file, object_id table, const index_definition& index) {
+  insert_key(file, table, std::string(index_purpose) + index.name, index.key);
+}
+
+void delete_index(sqlite::database& file, object_id table, const std::string& name) {
+  file.run("DELETE FROM key_columns WHERE table_id = ? AND purpose = ?",
+           {table, std::string(index_purpose) + name});
 }
 
 void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit) {
@@ -207,10 +258,18 @@ void insert_segment(sqlite::database& file, object_id table, const segment& adde
       file.integer("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING id",
                    {table, added.file.distribution, added.file.name, added.file.bytes, added.file.checksum,
                     added.rows, commit});
-  for (const auto& column : added.columns) {
-    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?)",
+  for (std::size_t i = 0; i < added.columns.size(); ++i) {
+    const column_statistics& column = added.columns[i];
+    sqlite::blob delta;
+    if (added.delta) {
+      const column_view& values = added.delta->columns[i];
+      for (const auto part : {values.nulls, values.values, values.text}) {
+        delta.insert(delta.end(), part.begin(), part.end());
+      }
+    }
+    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
              {id, column.column_id, column.nulls, column.bytes, column.least, column.greatest,
-              column.sketch.registers});
+              column.sketch.registers, delta});
   }
 }
 

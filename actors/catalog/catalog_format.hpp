@@ -16,6 +16,8 @@ void create_catalog(sqlite::database& file, std::uint32_t distributions, const t
 snapshot read_snapshot(sqlite::database& file);
 
 void insert_table(sqlite::database& file, const table_definition& table);
+void insert_index(sqlite::database& file, object_id table, const index_definition& index);
+void delete_index(sqlite::database& file, object_id table, const std::string& name);
 void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit);
 
 }  // namespace sixty

@@ -37,14 +37,6 @@ class catalog_store {
   std::vector<segment_file> purge(std::uint64_t commit);
 
  private:
-  object_id next_object_id();
-  void apply(snapshot& next, const change::create_schema& wanted);
-  void apply(snapshot& next, const change::drop_schema& wanted);
-  void apply(snapshot& next, const change::create_table& wanted);
-  void apply(snapshot& next, const change::drop_table& wanted);
-  void apply(snapshot& next, const change::add_segments& wanted);
-  void apply(snapshot& next, const change::set_password& wanted);
-
   sqlite::database file_;
   snapshot_ptr latest_;
 };

@@ -13,11 +13,8 @@ namespace {
 
 std::optional<job_id> job_that_wrote(const std::string& name) {
   job_id job = 0;
-  const auto at = name.find("-j");
-  if (!name.starts_with('t') || !name.ends_with(".parquet") || at == std::string::npos) return std::nullopt;
-  if (std::from_chars(name.data() + at + 2, name.data() + name.size(), job).ec != std::errc()) {
-    return std::nullopt;
-  }
+  if (!name.starts_with('j') || !name.ends_with(".parquet")) return std::nullopt;
+  if (std::from_chars(name.data() + 1, name.data() + name.size(), job).ec != std::errc()) return std::nullopt;
   return job;
 }
 
@@ -44,9 +41,9 @@ void check(const fs::path& path, const segment_file& expected) {
 
 }  // namespace
 
-std::string segment_store::name_for(object_id table, const flow_id& flow, distribution_id distribution,
+std::string segment_store::name_for(const flow_id& flow, distribution_id distribution,
                                     std::uint32_t ordinal) {
-  return fmt::format("t{}-j{}-s{}-d{}-{}.parquet", table, flow.job, flow.step, distribution, ordinal);
+  return fmt::format("j{}-s{}-d{}-{}.parquet", flow.job, flow.step, distribution, ordinal);
 }
 
 void segment_store::trust(const fs::path& path) {

@@ -27,8 +27,7 @@ class segment_store {
   segment_store(fs::path store, fs::path copies) : store_(std::move(store)), copies_(std::move(copies)) {}
 
   /// Unique, because jobs are, and it tells a sweep which job wrote the file.
-  static std::string name_for(object_id table, const flow_id& flow, distribution_id distribution,
-                              std::uint32_t ordinal);
+  static std::string name_for(const flow_id& flow, distribution_id distribution, std::uint32_t ordinal);
 
   const fs::path& root() const { return store_; }
   const fs::path& copies() const { return copies_; }

@@ -31,6 +31,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(close_session request);
   void on(open_job&& request);
   void on(admit_statement request);
+  void on(label_job&& labelled) { jobs_.running().at(labelled.job).status.label = std::move(labelled.label); }
   void on(statement_ended ended);
   void on(query_parked parked);
   void on(job_ended&& ended);

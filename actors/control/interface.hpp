@@ -43,6 +43,12 @@ struct admit_statement {
   needs what = needs::catalog;
 };
 
+/// From OPTION (LABEL).
+struct label_job {
+  job_id job = 0;
+  std::string label;
+};
+
 /// Frees the statement's place among the running queries.
 struct statement_ended {
   job_id job = 0;
@@ -112,9 +118,9 @@ struct await_job {
 /// Sessions, jobs, admission and the nodes' health. Its number is 0.
 struct control_interface {
   static constexpr role kind = role::control;
-  using message = std::variant<open_session, close_session, open_job, admit_statement, statement_ended,
-                               query_parked, job_ended, new_snapshot, jobs_reserved, node_report,
-                               link_changed, disruption, ask_status, ask_jobs, await_job>;
+  using message = std::variant<open_session, close_session, open_job, admit_statement, label_job,
+                               statement_ended, query_parked, job_ended, new_snapshot, jobs_reserved,
+                               node_report, link_changed, disruption, ask_status, ask_jobs, await_job>;
 };
 
 /// Runs batches in order, as one job, up to the first error. A detached job outlives its client and returns
@@ -179,7 +185,8 @@ struct flow_opened {
 struct distribution_rows {
   distribution_id distribution = 0;
   std::uint64_t rows = 0;
-  SIXTY_FIELDS(distribution, rows)
+  std::uint64_t bytes = 0;
+  SIXTY_FIELDS(distribution, rows, bytes)
 };
 
 /// One DMS has finished, and these rows have been confirmed.

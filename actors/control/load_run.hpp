@@ -1,39 +1,35 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "actors/control/binder/names.hpp"
-#include "actors/control/job_link.hpp"
-#include "messages/changes.hpp"
+#include "actors/control/statement_run.hpp"
+#include "actors/control/table_write.hpp"
 
 namespace sixty {
 
 /// Control's side of a load. It opens the flow on every DMS, gives the client its ticket and, once the loader
 /// has finished, closes the flow and has the segments sealed. The rows never come this way.
-class load_run {
+class load_run : public statement_run {
  public:
   load_run(job_link& link, const found_table& target, std::uint64_t chunk_size, std::vector<load_door> doors);
 
-  void on(const flow_opened& opened);
-  void on(const load_totals& totals);
-  void on(const flow_closed& closed);
-  void on(segments_sealed&& sealed);
+  using statement_run::on;
+  void on(const flow_opened& opened) override;
+  void on(const flow_closed& closed) override { write_.on(closed); }
+  void on(segments_sealed&& sealed) override { write_.on(std::move(sealed)); }
+  void finish(const load_totals& totals);
+  /// Throws unless the loader counted as many rows as were stored.
+  std::optional<std::vector<change::any>> take_outcome() override;
 
-  /// Set once the loader's, the DMS actors' and the segments' counts of rows all agree.
-  std::optional<change::add_segments> take_change();
   const std::string& table_name() const { return grant_.table; }
 
  private:
   job_link& link_;
   flow_id flow_;
+  object_id table_id_;
   load_grant grant_;
   std::size_t nodes_opening_;
-  std::size_t nodes_closing_;
   std::optional<std::uint64_t> rows_read_;
-  /// Of the distributions that have rows and have not yet sealed them.
-  std::map<distribution_id, std::uint64_t> rows_sent_;
-  change::add_segments change_;
+  table_write write_;
 };
 
 }  // namespace sixty

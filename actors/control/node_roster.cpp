@@ -11,7 +11,9 @@ std::optional<distribution_id> first_with_rows(const std::vector<distribution_id
     for (const auto& [schema_key, schema] : database.schemas) {
       for (const auto& [key, table] : schema.tables) {
         for (const auto& each : table->segments) {
-          if (std::ranges::count(distributions, each->file.distribution) > 0) return each->file.distribution;
+          if (!each->delta && std::ranges::count(distributions, each->file.distribution) > 0) {
+            return each->file.distribution;
+          }
         }
       }
     }

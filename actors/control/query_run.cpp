@@ -1,38 +1,31 @@
 #include "actors/control/query_run.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 #include "actors/distribution/interface.hpp"
 #include "actors/engine/interface.hpp"
 
 namespace sixty {
+namespace {
 
-query_run::query_run(job_link& link, query_plan plan)
+batch columns_of_delta(const segment& delta, const std::vector<column_definition>& wanted) {
+  batch rows{delta.delta->rows, {}, delta.delta->owner};
+  for (const auto& column : wanted) {
+    rows.columns.push_back(delta.delta->columns.at(
+        std::ranges::find(delta.columns, column.id, &column_statistics::column_id) - delta.columns.begin()));
+  }
+  return rows;
+}
+
+}  // namespace
+
+query_run::query_run(job_link& link, query_plan plan, std::uint64_t delta_limit)
     : link_(link),
       plan_(std::move(plan)),
+      delta_limit_(delta_limit),
       first_(link.reserve_steps(plan_.steps.size())),
-      moved_(plan_.steps.size()),
-      merger_(nodes_of(plan_.steps.back()), plan_.order, plan_.column_names.size(), plan_.limit),
-      shown_types_(plan_.steps.back().work.output) {
-  shown_types_.resize(plan_.column_names.size());
+      moved_(plan_.steps.size()) {
   start_step();
-}
-
-std::vector<node_id> query_run::nodes_of(const planned_step& planned) const {
-  if (planned.sole_node) return {*planned.sole_node};
-  std::vector<node_id> all(link_.shape.nodes);
-  std::iota(all.begin(), all.end(), 1);
-  return all;
-}
-
-void query_run::start_step() {
-  const auto nodes = nodes_of(plan_.steps[current_]);
-  nodes_moving_ = nodes.size();
-  for (const node_id node : nodes) {
-    link_.session.send<engine_interface>(node, run_step{flow_of(current_), step_for(node)});
-  }
-  link_.tell_client(job_progress{static_cast<std::uint32_t>(current_ + 1),
-                                 static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
 }
 
 step query_run::step_for(node_id node) const {
@@ -45,16 +38,57 @@ step query_run::step_for(node_id node) const {
         input.moved_rows += link_.shape.node_of(to) == node ? rows : 0;
       }
       input.moved_by_step = flow_of(*input.moved_by_step).step;
-      continue;
     }
-    const bool is_replicated = planned.tables[i]->definition.distribution == distribution_kind::replicate;
-    for (const auto& each : planned.tables[i]->segments) {
-      if (is_replicated || link_.shape.node_of(each->file.distribution) == node) {
+    std::vector<batch> deltas;
+    for (const auto& each : planned.inputs[i].segments) {
+      if (!planned.inputs[i].is_whole && link_.shape.node_of(each->file.distribution) != node) continue;
+      if (each->delta) {
+        deltas.push_back(columns_of_delta(*each, input.columns));
+      } else {
         input.segments.push_back(each->file);
       }
     }
+    if (!deltas.empty()) input.rows = concatenate(deltas);
   }
   return work;
+}
+
+/// A node that has no share of any input could only give rows that change nothing, such as a partial count of
+/// 0. So it is left out, unless all are: a count of no rows is still a row.
+std::map<node_id, step> query_run::divide_step() const {
+  const planned_step& planned = plan_.steps[current_];
+  std::map<node_id, step> shares;
+  for (node_id node = 1; !planned.sole_node && node <= link_.shape.nodes; ++node) {
+    step work = step_for(node);
+    bool has_share = false;
+    for (std::size_t i = 0; i < work.inputs.size(); ++i) {
+      const step_input& input = work.inputs[i];
+      has_share |=
+          !planned.inputs[i].is_whole && (input.rows || input.moved_rows > 0 || !input.segments.empty());
+    }
+    if (has_share) shares.emplace(node, std::move(work));
+  }
+  if (const node_id only = planned.sole_node.value_or(1); shares.empty()) {
+    shares.emplace(only, step_for(only));
+  }
+  return shares;
+}
+
+void query_run::start_step() {
+  running_on_.clear();
+  for (auto& [node, work] : divide_step()) {
+    running_on_.push_back(node);
+    link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work)});
+  }
+  nodes_moving_ = running_on_.size();
+  link_.tell_client(job_progress{static_cast<std::uint32_t>(current_ + 1),
+                                 static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
+  if (current_ + 1 < plan_.steps.size()) return;
+  if (plan_.target) {
+    write_.emplace(link_, flow_of(current_), running_on_.size(), delta_limit_);
+  } else {
+    merger_.emplace(running_on_, plan_.order, plan_.column_names.size(), plan_.limit);
+  }
 }
 
 void query_run::release_inputs() {
@@ -68,8 +102,9 @@ void query_run::release_inputs() {
 }
 
 void query_run::on(const flow_closed& closed) {
+  if (write_) return write_->on(closed);
   if (closed.flow != flow_of(current_)) return;
-  for (const auto& [to, rows] : closed.sent) {
+  for (const auto& [to, rows, bytes] : closed.sent) {
     moved_[current_][to] += rows;
     rows_so_far_ += rows;
   }
@@ -79,39 +114,56 @@ void query_run::on(const flow_closed& closed) {
   start_step();
 }
 
+void query_run::on(segments_sealed&& sealed) {
+  if (write_) write_->on(std::move(sealed));
+}
+
 void query_run::on(returned_rows&& returned) {
   if (returned.flow != flow_of(current_)) return;
-  merger_.add(returned.node, returned.sequence, std::move(returned.rows));
+  merger_->add(returned.node, returned.sequence, std::move(returned.rows));
   deliver();
 }
 
 void query_run::on(const return_ended& ended) {
   if (ended.flow != flow_of(current_)) return;
-  merger_.end(ended.node, ended.batches);
+  merger_->end(ended.node, ended.batches);
   deliver();
 }
 
-void query_run::send_columns_once() {
-  if (!std::exchange(sent_columns_, true)) link_.send_columns(plan_.column_names, shown_types_);
+std::optional<batch> query_run::next_rows() {
+  auto next = merger_ ? merger_->next() : std::nullopt;
+  if (!next) return std::nullopt;
+  if (next->drained) link_.session.send<engine_interface>(*next->drained, rows_taken{flow_of(current_)});
+  return std::move(next->rows);
 }
 
 void query_run::deliver() {
-  if (current_ + 1 < plan_.steps.size()) return;
+  if (!merger_) return;
+  std::vector<sql_type> types = plan_.steps.back().work.output;
+  types.resize(plan_.column_names.size());
+  // The columns wait for the first rows, so that a query that fails before it has any shows no result.
+  const auto send_columns_once = [&] {
+    if (!std::exchange(sent_columns_, true)) link_.send_columns(plan_.column_names, types);
+  };
   while (link_.client_has_room()) {
-    auto next = merger_.next();
-    if (!next) break;
-    if (next->drained) link_.session.send<engine_interface>(*next->drained, rows_taken{flow_of(current_)});
+    auto rows = next_rows();
+    if (!rows) break;
     send_columns_once();
-    link_.send_rows(shown_types_, std::move(next->rows));
+    link_.send_rows(types, std::move(*rows));
   }
-  if (!merger_.is_done()) return;
-  send_columns_once();
+  if (merger_->is_done()) send_columns_once();
+}
+
+std::optional<std::vector<change::any>> query_run::take_outcome() {
+  if (!(write_ ? write_->is_sealed() : has_given_all_rows() && sent_columns_)) return std::nullopt;
   // With TOP, nodes may still be making rows that no one wants.
-  for (const node_id node : plan_.limit ? nodes_of(plan_.steps[current_]) : std::vector<node_id>()) {
+  for (const node_id node : plan_.limit ? running_on_ : std::vector<node_id>()) {
     link_.session.send<engine_interface>(node, release_job{first_.job, flow_of(current_).step});
   }
   release_inputs();
-  is_done_ = true;
+  if (!write_) return std::vector<change::any>();
+  if (plan_.target->id == 0) return {{change::create_table{*plan_.target, write_->take_segments()}}};
+  return {{change::add_segments{plan_.target->id, write_->take_segments()}}};
 }
 
 }  // namespace sixty

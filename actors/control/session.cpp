@@ -4,11 +4,13 @@
 
 #include "actors/catalog/interface.hpp"
 #include "actors/control/binder/bind_definitions.hpp"
-#include "actors/control/binder/bind_select.hpp"
-#include "actors/control/system_views/space_used.hpp"
+#include "actors/control/planner/explain.hpp"
+#include "actors/control/statistics_run.hpp"
+#include "actors/control/system_views/show_statistics.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/calendar.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty {
@@ -21,6 +23,27 @@ std::string summary_of(std::string_view text) {
   const auto at = ascii_lower(start).find(secret);
   return printable(at == std::string::npos ? std::string(start)
                                            : fmt::format("{} ...", start.substr(0, at + secret.size())));
+}
+
+std::int64_t ticks_now() {
+  using ticks = std::chrono::duration<std::int64_t, std::ratio<1, ticks_per_second>>;
+  return days_to_ticks(0) +
+         std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+/// Deltas are held in memory and sent with every query, so a table that has plenty gets files instead.
+std::uint64_t delta_limit_for(const tsql::query_statement& written, const object_names& objects) {
+  constexpr std::uint64_t most_in_table = 32 * mebibyte;
+  const table_ptr table =
+      written.to == tsql::query_statement::destination::table ? objects.find(written.table).table : nullptr;
+  return table && table->delta_bytes > most_in_table ? 0 : mebibyte;
+}
+
+admit_statement::needs needs_of(const tsql::statement& statement) {
+  const auto* query = std::get_if<tsql::query_statement>(&statement);
+  const bool runs_steps =
+      query != nullptr ? !query->explained : std::holds_alternative<tsql::measure_statement>(statement);
+  return runs_steps ? admit_statement::needs::engines : admit_statement::needs::catalog;
 }
 
 }  // namespace
@@ -67,12 +90,12 @@ void session_actor::within_job(const std::function<void(job&)>& work) {
 }
 
 void session_actor::move_on(job& current) {
-  if (current.query && current.query->is_done()) end_statement(current);
-  if (current.query && !link_.client_has_room() && !std::exchange(current.waits_for_client, true)) {
-    send<control_interface>(0, query_parked{link_.job()});
-  }
-  if (current.load && current.now == phase::running) {
-    if (auto added = current.load->take_change()) commit(current, {std::move(*added)});
+  if (current.run && current.now == phase::running) {
+    if (auto changes = current.run->take_outcome()) {
+      commit(current, std::move(*changes));
+    } else if (!link_.client_has_room() && !std::exchange(current.waits_for_client, true)) {
+      send<control_interface>(0, query_parked{link_.job()});
+    }
   }
   if (current.now != phase::between_statements) return;
 
@@ -81,16 +104,13 @@ void session_actor::move_on(job& current) {
   for (; current.statements.empty() && !current.batches.empty(); current.batches.pop_front()) {
     std::ranges::move(tsql::parse_batch(current.batches.front()), std::back_inserter(current.statements));
   }
-  using needs = admit_statement::needs;
   if (!current.table_to_load && current.statements.empty()) {
     end_job(std::nullopt);
   } else if (current.table_to_load || link_.client_has_room()) {
     current.now = phase::running;
-    const needs what = current.table_to_load ? needs::nodes
-                       : std::holds_alternative<tsql::select_statement>(current.statements[0])
-                           ? needs::engines
-                           : needs::catalog;
-    send<control_interface>(0, admit_statement{link_.job(), what});
+    send<control_interface>(
+        0, admit_statement{link_.job(), current.table_to_load ? admit_statement::needs::nodes
+                                                              : needs_of(current.statements[0])});
   }
 }
 
@@ -106,37 +126,89 @@ void session_actor::on(statement_admitted&& admitted) {
         fail(errc::unknown_object, "{} Make the table first, with CREATE TABLE.",
              objects.describe_missing(name));
       }
-      current.load =
-          std::make_unique<load_run>(link_, target, settings_.chunk_size, std::move(admitted.doors));
+      auto load = std::make_unique<load_run>(link_, target, settings_.chunk_size, std::move(admitted.doors));
+      current.is_writing = true;
+      current.load = load.get();
+      current.run = std::move(load);
       return;
     }
-    execute(current, current.statements.front(), objects);
+    const tsql::statement next = std::move(current.statements.front());
     current.statements.pop_front();
+    std::visit([&](const auto& written) { execute(current, written, objects); }, next);
   });
 }
 
-void session_actor::execute(job& current, const tsql::statement& statement, const object_names& objects) {
-  std::visit(
-      [&]<class Statement>(const Statement& written) {
-        if constexpr (std::is_same_v<Statement, tsql::select_statement>) {
-          current.query =
-              std::make_unique<query_run>(link_, plan_query(bind_query(written, objects), settings_.shape));
-        } else if constexpr (std::is_same_v<Statement, tsql::space_used_statement>) {
-          const small_result result = written.table
-                                          ? space_used(*objects.table(*written.table).table, settings_.shape)
-                                          : space_used(objects.current_database(), settings_.shape);
-          link_.send_columns(result.names, result.types);
-          link_.send_rows(result.types, batch_of(result.types, result.rows));
-          end_statement(current);
-        } else {
-          current.leaves_garbage |= std::is_same_v<Statement, tsql::drop_table_statement>;
-          commit(current, bind_changes(written, objects));
-        }
-      },
-      statement);
+void session_actor::execute(job& current, const tsql::query_statement& written, const object_names& objects) {
+  query_plan plan = plan_query(bind_statement(written, objects, ticks_now()), settings_.shape,
+                               written.explained ? plan_reader::person : plan_reader::engine);
+  if (!written.options.label.empty()) {
+    send<control_interface>(0, label_job{link_.job(), written.options.label});
+  }
+  if (written.explained) {
+    answer(current, {small_result{{"explain"},
+                                  {sql_type::sized(type_id::nvarchar, sql_type::max_length)},
+                                  {{value::of_bytes(explain(plan, *written.explained, settings_.shape))}}}});
+    return;
+  }
+  current.is_writing = plan.target.has_value();
+  current.run = std::make_unique<query_run>(link_, std::move(plan), delta_limit_for(written, objects));
+}
+
+void session_actor::execute(job& current, const tsql::space_used_statement& written,
+                            const object_names& objects) {
+  answer(current, {written.table ? space_used(*objects.table(*written.table).table, settings_.shape)
+                                 : space_used(objects.current_database(), settings_.shape)});
+}
+
+void session_actor::execute(job& current, const tsql::use_statement& written, const object_names& objects) {
+  settings_.database = objects.database_named(written.database.text, written.database.where).name;
+  end_statement(current);
+}
+
+void session_actor::execute(job& current, const tsql::measure_statement& written,
+                            const object_names& objects) {
+  current.run = statistics_run::start(link_, written, objects, ticks_now());
+  if (current.run) return;
+  if (!written.name) {
+    for (const auto& [key, each] : objects.table(written.table).table->histograms) {
+      current.statements.emplace_front(
+          tsql::measure_statement{written.table, tsql::identifier{each->name, written.table.where}});
+    }
+  }
+  end_statement(current);
+}
+
+void session_actor::execute(job& current, const tsql::show_statistics_statement& written,
+                            const object_names& objects) {
+  const table_ptr table = objects.table(written.table).table;
+  const named_statistics& shown = statistics_named(*table, written.name, errc::unknown_statistics);
+  std::vector<small_result> results;
+  if (written.header) results.push_back(statistics_header(*table, shown));
+  if (written.densities) results.push_back(density_vector(*table, shown));
+  if (written.histogram) results.push_back(histogram(*table, shown));
+  answer(current, results);
+}
+
+template <class Definition>
+void session_actor::execute(job& current, const Definition& written, const object_names& objects) {
+  current.leaves_garbage |= std::is_same_v<Definition, tsql::drop_objects_statement> ||
+                            std::is_same_v<Definition, tsql::drop_database_statement>;
+  commit(current, bind_changes(written, objects));
+}
+
+void session_actor::answer(job& current, const std::vector<small_result>& results) {
+  for (const auto& [names, types, rows] : results) {
+    link_.send_columns(names, types);
+    if (!rows.empty()) link_.send_rows(types, batch_of(types, rows));
+  }
+  end_statement(current);
 }
 
 void session_actor::commit(job& current, std::vector<change::any> changes) {
+  if (changes.empty()) {
+    end_statement(current);
+    return;
+  }
   current.now = phase::committing;
   send<catalog_interface>(0, commit_changes{number(), std::move(changes)});
 }
@@ -149,9 +221,9 @@ void session_actor::on(const commit_ended& ended) {
 }
 
 void session_actor::end_statement(job& current) {
-  current.query.reset();
-  current.load.reset();
-  current.waits_for_client = false;
+  current.run.reset();
+  current.load = nullptr;
+  current.waits_for_client = current.is_writing = false;
   link_.retire_steps();
   current.now = phase::between_statements;
   send<control_interface>(0, statement_ended{link_.job()});
@@ -159,8 +231,8 @@ void session_actor::end_statement(job& current) {
 
 void session_actor::end_job(std::optional<error> fault) {
   const std::unique_ptr<job> ended = std::move(job_);
-  if (ended->query || ended->load) link_.release_everywhere();
-  if (ended->load && fault) {
+  if (ended->run) link_.release_everywhere();
+  if (ended->load != nullptr && fault) {
     const std::string& table = ended->load->table_name();
     const bool is_certain = ended->now != phase::committing || fault->number != errc::io_failed;
     fault->message =
@@ -169,7 +241,7 @@ void session_actor::end_job(std::optional<error> fault) {
                                : "The table has all of the rows or none. Count them before you load again.");
   }
   if (ended->loader) send<monitor_interface>(control_node, loader_reading{*ended->loader, true});
-  send<control_interface>(0, job_ended{link_.job(), fault, ended->leaves_garbage || ended->load});
+  send<control_interface>(0, job_ended{link_.job(), fault, ended->leaves_garbage || ended->is_writing});
   link_.tell_client(job_done{std::move(fault)});
   if (client_is_gone_) quit();
 }
@@ -197,12 +269,12 @@ void session_actor::on(client_gone /*gone*/) {
 void session_actor::on(more_rows /*acknowledged*/) {
   link_.rows_acknowledged();
   within_job([](job& current) {
-    if (current.query) current.query->deliver();
+    if (current.run) current.run->deliver();
   });
 }
 
 void session_actor::on(load_progress&& progress) {
-  if (!job_ || !job_->load) return;
+  if (!job_ || job_->load == nullptr) return;
   actor_metrics& loader = job_->loader.emplace(std::move(progress.loader));
   std::tie(loader.role, loader.id, loader.node) = std::tuple(name_of(role::loader), link_.job(), "client");
   send<monitor_interface>(control_node, loader_reading{loader});
@@ -210,40 +282,9 @@ void session_actor::on(load_progress&& progress) {
 
 void session_actor::on(const finish_load& finishing) {
   within_job([&](job& current) {
-    if (!current.load || current.now != phase::running) return;
+    if (current.load == nullptr || current.now != phase::running) return;
     if (finishing.fault) throw failure(*finishing.fault);
-    current.load->on(finishing.totals);
-  });
-}
-
-void session_actor::on(const flow_opened& opened) {
-  within_job([&](job& current) {
-    if (current.load) current.load->on(opened);
-  });
-}
-
-void session_actor::on(const flow_closed& closed) {
-  within_job([&](job& current) {
-    if (current.load) current.load->on(closed);
-    if (current.query) current.query->on(closed);
-  });
-}
-
-void session_actor::on(segments_sealed&& sealed) {
-  within_job([&](job& current) {
-    if (current.load) current.load->on(std::move(sealed));
-  });
-}
-
-void session_actor::on(returned_rows&& returned) {
-  within_job([&](job& current) {
-    if (current.query) current.query->on(std::move(returned));
-  });
-}
-
-void session_actor::on(const return_ended& ended) {
-  within_job([&](job& current) {
-    if (current.query) current.query->on(ended);
+    current.load->finish(finishing.totals);
   });
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "actors/control/load_run.hpp"
-#include "actors/control/query_run.hpp"
-#include "actors/control/tsql/syntax.hpp"
+#include "actors/control/system_views/space_used.hpp"
+#include "actors/control/tsql/statements.hpp"
 
 namespace sixty {
 
@@ -35,11 +35,14 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void on(job_opened opened);
   void on(statement_admitted&& admitted);
   void on(const commit_ended& ended);
-  void on(const flow_opened& opened);
-  void on(const flow_closed& closed);
-  void on(segments_sealed&& sealed);
-  void on(returned_rows&& returned);
-  void on(const return_ended& ended);
+  /// All that the nodes say of a statement goes to its run.
+  template <class FromNode>
+    requires requires(FromNode message) { message.flow; }
+  void on(FromNode message) {
+    within_job([&](job& current) {
+      if (current.run && current.now == phase::running) current.run->on(std::move(message));
+    });
+  }
 
  private:
   enum class phase : std::uint8_t { opening, between_statements, running, committing };
@@ -50,12 +53,14 @@ class session_actor : public actor_of<session_interface, session_actor> {
     std::deque<std::string> batches;
     std::deque<tsql::statement> statements;
     std::optional<std::string> table_to_load;
-    std::unique_ptr<query_run> query;
-    std::unique_ptr<load_run> load;
+    std::unique_ptr<statement_run> run;
+    /// The run, if it is a load's.
+    load_run* load = nullptr;
     std::optional<actor_metrics> loader;
     /// An abort that came while the job could not yet, or no longer, be stopped.
     std::optional<error> put_off;
     bool leaves_garbage = false;
+    bool is_writing = false;
     bool waits_for_client = false;
   };
 
@@ -63,7 +68,14 @@ class session_actor : public actor_of<session_interface, session_actor> {
   /// Runs `work` as part of the job, if there is one, then moves the job on. An exception fails the job.
   void within_job(const std::function<void(job&)>& work);
   void move_on(job& current);
-  void execute(job& current, const tsql::statement& statement, const object_names& objects);
+  void execute(job& current, const tsql::query_statement& written, const object_names& objects);
+  void execute(job& current, const tsql::space_used_statement& written, const object_names& objects);
+  void execute(job& current, const tsql::use_statement& written, const object_names& objects);
+  void execute(job& current, const tsql::measure_statement& written, const object_names& objects);
+  void execute(job& current, const tsql::show_statistics_statement& written, const object_names& objects);
+  template <class Definition>
+  void execute(job& current, const Definition& written, const object_names& objects);
+  void answer(job& current, const std::vector<small_result>& results);
   void commit(job& current, std::vector<change::any> changes);
   void end_statement(job& current);
   void end_job(std::optional<error> fault);

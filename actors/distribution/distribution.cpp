@@ -4,6 +4,7 @@
 
 #include "actors/common/log.hpp"
 #include "actors/control/interface.hpp"
+#include "actors/distribution/parquet/column_encoder.hpp"
 #include "actors/dms/interface.hpp"
 #include "actors/engine/interface.hpp"
 
@@ -33,10 +34,11 @@ distribution_actor::inbound* distribution_actor::find(const flow_id& flow) {
 void distribution_actor::on(offer_batch&& offer) {
   if (offer.target && !flows_.contains(offer.flow)) {
     inbound& opened = flows_[offer.flow];
-    if (offer.target->is_table()) {
+    if (offer.target->is_table) {
+      opened.columns = offer.target->columns;
       opened.table =
           std::make_unique<table_writer>([this, flow = offer.flow, target = *offer.target](auto ordinal) {
-            const auto name = segment_store::name_for(target.table_id, flow, number(), ordinal);
+            const auto name = segment_store::name_for(flow, number(), ordinal);
             return std::make_shared<parquet::segment_writer>(node_.store.folder_of(number()) / name, number(),
                                                              target.columns);
           });
@@ -143,7 +145,7 @@ void distribution_actor::take_in_backlog() {
     backlog_.pop_front();
     --into.in_backlog;
     make_room();
-    if (into.wants_seal) on(seal_flow{flow});
+    if (const auto sealing = into.seal) on(*sealing);
   }
   grant_credit();
 }
@@ -191,11 +193,26 @@ void distribution_actor::on(const seal_flow& sealing) {
             {errc::stream_broken, fmt::format("Distribution {} no longer has its rows.", number())});
     return;
   }
-  of->wants_seal = true;
+  of->seal = sealing;
   if (of->in_backlog > 0) return;
+  if (sealing.as_delta && !of->table->has_segments()) {
+    give_delta(sealing.flow, *of);
+    return;
+  }
   of->table->seal();
   while (of->table->buffered_bytes() > 0) write_row_group(sealing.flow, *of->table);
   finish_segments(sealing.flow);
+}
+
+void distribution_actor::give_delta(const flow_id& flow, inbound& of) {
+  const batch rows = concatenate(of.table->buffered());
+  segment delta{
+      {static_cast<distribution_id>(number()), segment_store::name_for(flow, number(), 0), rows.size()},
+      rows.rows,
+      parquet::encode_row_group(of.columns, {&rows, 1}).statistics,
+      rows};
+  send<session_interface>(flow.session, segments_sealed{flow, {std::move(delta)}});
+  flows_.erase(flow);
 }
 
 void distribution_actor::finish_segments(const flow_id& flow) {

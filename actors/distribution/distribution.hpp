@@ -35,7 +35,8 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
     std::unique_ptr<table_writer> table;
     std::shared_ptr<moved_set> moved;
     std::size_t in_backlog = 0;
-    bool wants_seal = false;
+    std::optional<seal_flow> seal;
+    std::vector<column_definition> columns;
     std::size_t spills_pending = 0;
     std::vector<node_id> unconfirmed;
   };
@@ -55,6 +56,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   bool is_due(const arrival& next);
   void make_room();
   void write_row_group(const flow_id& flow, table_writer& table);
+  void give_delta(const flow_id& flow, inbound& of);
   void finish_segments(const flow_id& flow);
   void abandon(flow_id flow, error cause);
 

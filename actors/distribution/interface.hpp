@@ -52,7 +52,9 @@ struct end_stream {
 /// From then on they may be committed, so only a sweep deletes them.
 struct seal_flow {
   flow_id flow;
-  SIXTY_FIELDS(flow)
+  /// The whole write is small, so rows that are still buffered may be given as a delta instead.
+  bool as_delta = false;
+  SIXTY_FIELDS(flow, as_delta)
 };
 
 /// Another node's engine wants a piece of a replicated table's segment. The reply is `segment_piece`.

@@ -8,6 +8,18 @@
 
 namespace sixty {
 
+namespace {
+
+void check_nulls(const batch& rows, const std::vector<column_definition>& columns) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].nullable || rows.columns[i].nulls.find('\1') == std::string_view::npos) continue;
+    fail(errc::null_not_allowed,
+         "Cannot insert NULL into the column '{}', which is NOT NULL. No row was inserted.", columns[i].name);
+  }
+}
+
+}  // namespace
+
 struct dms_actor::producer {
   std::shared_ptr<const open_flow> spec;
   std::uint64_t first_turn = 0;
@@ -29,6 +41,7 @@ struct dms_actor::producer {
       rows = converter->next_batch(2 * home.limits.chunk_size);
     }
     if (const auto next = std::exchange(rows, std::nullopt)) {
+      check_nulls(*next, spec->target.columns);
       made = route(*next, spec->target.columns, spec->route, home.shape.distributions,
                    home.limits.batch_size(), first_turn + rows_made);
       rows_made += next->rows;
@@ -137,6 +150,7 @@ void dms_actor::on(const batch_credit& credit) {
   auto [rows, sequence] = std::move(granted.waiting.front());
   granted.waiting.pop_front();
   granted.sent.rows += rows.rows;
+  granted.bytes += rows.size();
   send<distribution_interface>(credit.distribution,
                                row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows)});
   counters().set_waiting_for_credit(--batches_waiting_ > 0);
@@ -197,7 +211,7 @@ void dms_actor::report_if_confirmed(flow& closing) {
   if (closing.unconfirmed > 0) return;
   const flow_id id = closing.spec->flow;
   flow_closed report{id};
-  for (const auto& [to, each] : closing.streams) report.sent.push_back({to, each.sent.rows});
+  for (const auto& [to, each] : closing.streams) report.sent.push_back({to, each.sent.rows, each.bytes});
   send<session_interface>(id.session, std::move(report));
   flows_.erase(id);
 }

@@ -45,6 +45,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     /// Offered and not yet granted, each with the input that it came from.
     std::deque<std::pair<batch, std::uint64_t>> waiting;
     stream_totals sent;
+    std::uint64_t bytes = 0;
   };
 
   struct flow {

@@ -7,7 +7,7 @@
 #include "actors/common/node.hpp"
 #include "actors/engine/handles.hpp"
 #include "actors/engine/moved_scan.hpp"
-#include "messages/values/operations.hpp"
+#include "messages/functions/operations.hpp"
 
 namespace sixty::duck {
 

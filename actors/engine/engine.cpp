@@ -48,8 +48,7 @@ void engine_actor::on(run_step&& request) {
     }
   }
   if (request.work.move) {
-    send<dms_interface>(
-        node_.id, open_flow{flow, {.columns = numbered_columns(request.work.output)}, *request.work.move});
+    send<dms_interface>(node_.id, open_flow{flow, request.work.target, *request.work.move});
   }
   if (const auto fault = attempt([&] {
         started.runner = std::make_shared<step_runner>(*database_, node_, flow, std::move(request.work));
@@ -71,7 +70,7 @@ void engine_actor::request_piece(const flow_id& flow, const running_step& of, st
 }
 
 fs::path engine_actor::draft_path(const flow_id& flow) const {
-  return node_.store.copies() / segment_store::name_for(0, flow, 0, 0);
+  return node_.store.copies() / segment_store::name_for(flow, control_distribution, 0);
 }
 
 void engine_actor::on(segment_piece&& piece) {

@@ -51,6 +51,15 @@ std::optional<error> translate_error(std::string_view message) {
   if (message.starts_with("Out of Memory Error")) {
     return error{errc::out_of_memory, "The query needs more memory than a node has. Raise node.memory."};
   }
+  if (message.find("More than one row returned by a subquery") != std::string_view::npos) {
+    return error{errc::subquery_too_long, "A subquery that is used as a value returned more than one row."};
+  }
+  if (message.starts_with("Invalid Input Error: Argument for ntile")) {
+    return error{errc::bad_argument, "The number given to NTILE is too small."};
+  }
+  if (message.find("Max expression depth") != std::string_view::npos) {
+    return error{errc::nesting_too_deep, "The query is nested too deeply. Break it into smaller ones."};
+  }
   if (message.starts_with("INTERRUPT Error")) return error{errc::cancelled, "The job was cancelled."};
   return std::nullopt;
 }

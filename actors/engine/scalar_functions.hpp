@@ -2,7 +2,7 @@
 
 #include <duckdb.h>
 
-#include "messages/values/operations.hpp"
+#include "messages/functions/operations.hpp"
 
 namespace sixty::duck {
 

@@ -1,5 +1,7 @@
 #include "actors/engine/step_runner.hpp"
 
+#include <limits>
+
 #include "actors/engine/vectors.hpp"
 #include "messages/base/words.hpp"
 
@@ -22,6 +24,13 @@ fs::path local_path(const node& home, const segment_file& segment) {
 step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step work)
     : engine_(engine), node_(home), flow_(flow), work_(std::move(work)) {
   for (const auto& input : work_.inputs) {
+    if (input.rows) {
+      // They came with the step, so they are in memory already.
+      static memory_budget unbounded(std::numeric_limits<std::int64_t>::max());
+      auto given = std::make_shared<moved_set>(unbounded, fs::path());
+      given->keep(*input.rows);
+      moved_[input.name] = std::make_shared<duck::moved_input>(input.columns, std::move(given));
+    }
     if (!input.moved_by_step) continue;
     auto rows = home.moved.open({flow.job, *input.moved_by_step, flow.session});
     if (rows->rows() != input.moved_rows) {
@@ -33,21 +42,28 @@ step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step 
 }
 
 std::string step_runner::source_of(const step_input& input) {
-  if (input.moved_by_step) return "SELECT * FROM " + engine_.moved().publish(moved_.at(input.name));
-  std::vector<std::string> parts;
-  if (input.segments.empty()) {
-    for (const auto& column : input.columns) {
-      parts.push_back(engine_literal({}, column.type) + " AS " + stored_name(column.id));
-    }
-    return fmt::format("SELECT {} WHERE false", join(parts, ", "));
-  }
+  std::vector<std::string> sources;
+  if (moved_.contains(input.name)) sources.push_back(engine_.moved().publish(moved_.at(input.name)));
+  std::vector<std::string> paths;
   for (const auto& segment : input.segments) {
     if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
     const fs::path path = local_path(node_, segment);
     node_.store.verify(path, segment);
-    parts.push_back(engine_string(duck::without_wildcards(path)));
+    paths.push_back(engine_string(duck::without_wildcards(path)));
   }
-  return fmt::format("SELECT * FROM read_parquet([{}], hive_partitioning = false)", join(parts, ", "));
+  if (!paths.empty()) {
+    sources.push_back(fmt::format("read_parquet([{}], hive_partitioning = false)", join(paths, ", ")));
+  }
+
+  std::vector<std::string> columns;
+  columns.reserve(input.columns.size());
+  for (const auto& column : input.columns) {
+    columns.push_back((sources.empty() ? engine_literal({}, column.type) + " AS " : "") +
+                      stored_name(column.id));
+  }
+  for (auto& source : sources) source = fmt::format("SELECT {} FROM {}", join(columns, ", "), source);
+  return sources.empty() ? fmt::format("SELECT {} WHERE false", join(columns, ", "))
+                         : join(sources, " UNION ALL ");
 }
 
 void step_runner::execute() {

@@ -36,12 +36,10 @@ std::optional<int128> within(std::int64_t ticks, civil_date first, civil_date la
   return ticks;
 }
 
-std::string format_time(std::int64_t ticks, int scale) {
-  const std::int64_t seconds = ticks / ticks_per_second;
-  std::string text = fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  const std::int64_t unit = fraction_unit(scale);
-  if (scale > 0) text += fmt::format(".{:0{}}", round_to(ticks % ticks_per_second, unit) / unit, scale);
-  return text;
+std::string format_time(moment when, int scale) {
+  const std::int64_t seconds = when.time_of_day() / ticks_per_second;
+  return fmt::format("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     format_fraction(when, scale));
 }
 
 }  // namespace
@@ -88,24 +86,27 @@ std::optional<int128> from_moment(moment when, const sql_type& type) {
   }
 }
 
+std::string format_fraction(moment when, int scale) {
+  const std::int64_t unit = fraction_unit(scale);
+  return scale == 0 ? ""
+                    : fmt::format(".{:0{}}", round_to(when.ticks % ticks_per_second, unit) / unit, scale);
+}
+
+std::string format_offset(int minutes) {
+  return fmt::format("{}{:02}:{:02}", minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
+                     std::abs(minutes) % 60);
+}
+
 std::string format_moment(moment when, const sql_type& type) {
-  if (type.id == type_id::time) return format_time(when.time_of_day(), type.scale);
+  if (type.id == type_id::time) return format_time(when, type.scale);
   const civil_date date = when.date();
   std::string text = fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
-  if (type.id != type_id::date) text += ' ' + format_time(when.time_of_day(), type.scale);
-  if (type.id == type_id::datetimeoffset) {
-    const int minutes = std::abs(when.offset_minutes);
-    text += fmt::format(" {}{:02}:{:02}", when.offset_minutes < 0 ? '-' : '+', minutes / 60, minutes % 60);
-  }
+  if (type.id != type_id::date) text += ' ' + format_time(when, type.scale);
+  if (type.id == type_id::datetimeoffset) text += ' ' + format_offset(when.offset_minutes);
   return text;
 }
 
-std::string format_with_month_name(moment when) {
-  const civil_date date = when.date();
-  const std::int64_t minutes = when.time_of_day() / ticks_per_minute;
-  return fmt::format("{} {:2} {} {:2}:{:02}{}", month_names.at(date.month - 1).substr(0, 3), date.day,
-                     date.year, (minutes / 60 + 11) % 12 + 1, minutes % 60, minutes < 720 ? "AM" : "PM");
-}
+std::string_view month_name(int month) { return month_names.at(month - 1); }
 
 int month_number(std::string_view name) {
   for (std::size_t i = 0; i < month_names.size(); ++i) {

@@ -58,8 +58,11 @@ std::int64_t utc_ticks(int128 stored, const sql_type& type);
 
 /// ISO order with a blank, and as many fraction digits as the type has: "2024-03-01 10:00:00.000".
 std::string format_moment(moment when, const sql_type& type);
-/// How CAST shows a datetime: "Mar  4 2010  9:05AM".
-std::string format_with_month_name(moment when);
+/// ".123", or nothing for a scale of 0.
+std::string format_fraction(moment when, int scale);
+/// "+02:00"
+std::string format_offset(int minutes);
+std::string_view month_name(int month);
 /// 1 to 12 for an English month name or its first three letters, else 0.
 int month_number(std::string_view name);
 

@@ -122,6 +122,13 @@ std::optional<collation> find_collation(std::string_view name) {
   return std::nullopt;
 }
 
+std::string name_of(collation rules) {
+  if (rules.tells(collation::code_points)) return "Latin1_General_100_BIN2";
+  return std::string("Latin1_General_100") + (rules.tells(collation::letter_case) ? "_CS" : "_CI") +
+         (rules.tells(collation::accents) ? "_AS" : "_AI") + (rules.tells(collation::kana) ? "_KS" : "") +
+         (rules.tells(collation::width) ? "_WS" : "");
+}
+
 void append_comparison_key(std::string& key, std::string_view text, collation rules) {
   text = trim_end(text);
   if (rules.tells(collation::code_points)) {
@@ -135,6 +142,20 @@ void append_comparison_key(std::string& key, std::string_view text, collation ru
     while (!text.empty()) builder.add(take_character(text));
     builder.finish();
   }
+}
+
+bool same_character(char32_t left, char32_t right, collation rules) {
+  if (left == right || rules.tells(collation::code_points)) return left == right;
+  if ((left | right) < ascii_weights.size()) {
+    return !rules.tells(collation::letter_case) && ascii_weights[left] == ascii_weights[right];
+  }
+  std::array<std::string, 2> keys;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    key_builder builder(keys[i], rules);
+    builder.add(i == 0 ? left : right);
+    builder.finish();
+  }
+  return keys[0] == keys[1];
 }
 
 std::string name_key(std::string_view name) {

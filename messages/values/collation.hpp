@@ -30,10 +30,13 @@ inline constexpr collation weakest_collation{0};
 
 /// Knows the Latin1_General family, with and without the SQL_ prefix.
 std::optional<collation> find_collation(std::string_view name);
+std::string name_of(collation rules);
 
 /// Appends bytes that compare, with memcmp, as `text` does under `rules`: punctuation, digits, then letters,
 /// each accented one beside its base letter. The weakest collation's keys are part of the stored format.
 void append_comparison_key(std::string& key, std::string_view text, collation rules);
+/// Here a blank counts like any other.
+bool same_character(char32_t left, char32_t right, collation rules);
 
 /// The key under which names of objects and columns are the same name.
 std::string name_key(std::string_view name);

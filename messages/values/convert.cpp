@@ -6,6 +6,7 @@
 
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/binary_forms.hpp"
 #include "messages/values/calendar.hpp"
 #include "messages/values/decimal.hpp"
 #include "messages/values/from_text.hpp"
@@ -28,27 +29,24 @@ errc parse_error_number(const sql_type& to, text_fault fault) {
   return to.id <= type_id::int_ ? errc::bad_integer : errc::bad_number;
 }
 
-void parse(const value& given, const sql_type& from, const sql_type& to, value& out) {
-  const text_fault fault = read_cast(given.bytes, to, out);
+void parse(const value& given, const sql_type& from, const sql_type& to, style_number style, value& out) {
+  const text_fault fault =
+      read_cast(given.bytes, to, out, date_order_of(to.is_temporal() ? style : std::nullopt));
   if (fault == text_fault::none) return;
   fail(parse_error_number(to, fault), "Conversion failed when converting the {} value {} to data type {}{}.",
        name_of(from.id), quoted_excerpt(given.bytes), to.name(),
        fault == text_fault::out_of_range ? ": it is out of range" : "");
 }
 
-std::string cast_text(const value& given, const sql_type& from) {
-  if (from.counts_days()) return format_with_month_name(to_moment(given.exact, from));
-  if (from.is_money()) return to_string(decimal{rescale({given.exact, from.scale}, 2).value_or(0), 2});
-  if (!from.is_float()) return to_text(given, from);
-  std::string text = fmt::format("{:g}", given.real);
-  if (const auto e = text.find('e'); e != std::string::npos && text.size() - e == 4) text.insert(e + 2, "0");
-  return text;
-}
-
-void to_characters(const value& given, const sql_type& from, const sql_type& to, value& out) {
-  out.bytes = cast_text(given, from);
+void to_characters(const value& given, const sql_type& from, const sql_type& to, style_number style,
+                   value& out) {
+  if (from.is_binary()) {
+    from_binary(given.bytes, to, style, out);
+  } else {
+    out.bytes = from.is_text() ? given.bytes : styled_text(given, from, style);
+  }
   if (!to.is_max() && std::cmp_greater(text_length(out.bytes), to.length)) {
-    if (from.is_text() || from.is_temporal()) {
+    if (from.is_text() || from.is_binary() || from.is_temporal()) {
       out.bytes.resize(text_prefix(out.bytes, to.length).size());
     } else if (from.is_integer() && from.id != type_id::bigint && !to.is_national()) {
       out.bytes = "*";
@@ -104,7 +102,8 @@ void to_number(const value& given, const sql_type& from, const sql_type& to, val
 
 conversion conversion_between(const sql_type& from, const sql_type& to) {
   if (from.is_binary() || to.is_binary()) {
-    return from.is_binary() && to.is_binary() ? conversion::implicit : conversion::unsupported;
+    if (!has_binary_form(from) || !has_binary_form(to)) return conversion::unsupported;
+    return from.is_text() ? conversion::explicit_only : conversion::implicit;
   }
   if (from.id == to.id || from.is_text() || to.is_text()) return conversion::implicit;
   if (from.is_number() && (to.is_number() || to.counts_days())) return conversion::implicit;
@@ -113,19 +112,22 @@ conversion conversion_between(const sql_type& from, const sql_type& to) {
   return std::max(from.id, to.id) == type_id::date ? conversion::never : conversion::implicit;
 }
 
-void convert(const value& given, const sql_type& from, const sql_type& to, value& out) {
+void convert(const value& given, const sql_type& from, const sql_type& to, value& out, style_number style) {
   out.null = false;
   if (to.is_text()) {
-    to_characters(given, from, to, out);
+    to_characters(given, from, to, style, out);
+  } else if (to.is_binary()) {
+    to_binary(given, from, to, style, out);
+  } else if (from.is_binary()) {
+    from_binary(given.bytes, to, style, out);
   } else if (from.is_text()) {
-    parse(given, from, to, out);
+    parse(given, from, to, style, out);
   } else if (to.is_temporal()) {
     to_temporal(given, from, to, out);
   } else if (to.is_number()) {
     to_number(given, from, to, out);
   } else {
-    out.bytes.assign(given.bytes, 0, to.length > 0 ? to.length : std::string::npos);
-    pad(out.bytes, to);
+    out.bytes = given.bytes;
   }
 }
 

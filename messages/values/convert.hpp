@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/values/value.hpp"
+#include "messages/values/styles.hpp"
 
 namespace sixty {
 
@@ -9,7 +9,8 @@ enum class conversion : std::uint8_t { implicit, explicit_only, never, unsupport
 conversion conversion_between(const sql_type& from, const sql_type& to);
 
 /// CAST, of a value that is not NULL. Throws T-SQL's error where the value does not convert.
-void convert(const value& given, const sql_type& from, const sql_type& to, value& out);
+void convert(const value& given, const sql_type& from, const sql_type& to, value& out,
+             style_number style = {});
 
 /// Whether every value converts without failing or changing. Such a conversion keeps the distribution hash.
 bool keeps_every_value(const sql_type& from, const sql_type& to);

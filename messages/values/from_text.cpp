@@ -135,6 +135,28 @@ text_fault read_temporal_field(std::string_view text, const sql_type& type, date
   return store_moment(read.when, type, out);
 }
 
+text_fault read_temporal_cast(std::string_view text, const sql_type& type, date_order order, value& out) {
+  written_moment read;
+  std::string whole_date;
+  if (all_digits(text) && text.size() == 4) text = whole_date = std::string(text) + "0101";
+  if (all_digits(text) && text.size() == 6)
+    text = whole_date = (text[0] < '5' ? "20" : "19") + std::string(text);
+  const auto fault = text.empty() ? text_fault::none : read_moment(text, order, read);
+  if (fault != text_fault::none) return fault;
+  // datetime and smalldatetime take neither an offset nor more than milliseconds.
+  const bool is_too_fine = read.when.ticks % (ticks_per_second / 1000) != 0;
+  if (type.counts_days() && (read.when.offset_minutes != 0 || is_too_fine)) return text_fault::malformed;
+  return store_moment(read.when, type, out);
+}
+
+/// The spellings without a digit that CAST takes for 0.
+bool is_written_zero(std::string_view text, const sql_type& type) {
+  if (type.id == type_id::decimal) return false;
+  if (!type.is_float()) take_sign(text);
+  if (type.is_money() && text.starts_with('$')) text.remove_prefix(1);
+  return text.empty() || (type.is_money() && text == ".");
+}
+
 text_fault read_text_field(std::string_view text, const sql_type& type, value& out) {
   if (!is_utf8(text)) return text_fault::not_utf8;
   const std::string_view kept = type.is_max() ? text : text_prefix(text, type.length);
@@ -174,21 +196,12 @@ text_fault read_field(std::string_view text, const sql_type& type, spelling rule
   return fault == text_fault::none && rounded && type.scale == 0 ? text_fault::drops_fraction : fault;
 }
 
-text_fault read_cast(std::string_view text, const sql_type& type, value& out) {
+text_fault read_cast(std::string_view text, const sql_type& type, value& out, date_order order) {
   out.null = false;
   text = trim(text, " ");
   if (type.id == type_id::uniqueidentifier) return read_guid(text, out);
-  if (type.is_temporal()) {
-    written_moment read;
-    std::string whole_date;
-    if (all_digits(text) && text.size() == 4) text = whole_date = std::string(text) + "0101";
-    if (all_digits(text) && text.size() == 6) {
-      text = whole_date = (text[0] < '5' ? "20" : "19") + std::string(text);
-    }
-    const auto fault = text.empty() ? text_fault::none : read_moment(text, date_order::mdy, read);
-    return fault == text_fault::none ? store_moment(read.when, type, out) : fault;
-  }
-  if (text.empty() && type.id != type_id::decimal) text = "0";
+  if (type.is_temporal()) return read_temporal_cast(text, type, order, out);
+  if (is_written_zero(text, type)) text = "0";
   if (type.is_exact() &&
       text.find_first_of(type.scale == 0 && type.id != type_id::decimal ? ".eE" : "eE") != npos &&
       (type.id != type_id::bit || !is_ascii_letter(text[0]))) {
@@ -196,6 +209,7 @@ text_fault read_cast(std::string_view text, const sql_type& type, value& out) {
   }
   std::string ungrouped;
   if (type.is_money()) text = ungrouped = replace_all(text, ",", "");
+  if (type.is_float()) text = ungrouped = replace_all(ascii_lower(text), "d", "e");
   bool rounded = false;
   const auto fault = read_number(text, type, out, rounded);
   if (type.id != type_id::bit || fault != text_fault::out_of_range) return fault;

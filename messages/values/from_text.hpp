@@ -40,7 +40,8 @@ enum class text_fault : std::uint8_t {
 text_fault read_field(std::string_view text, const sql_type& type, spelling rules, value& out);
 
 /// Reads a string as CAST does, for any type but text and binary.
-text_fault read_cast(std::string_view text, const sql_type& type, value& out);
+text_fault read_cast(std::string_view text, const sql_type& type, value& out,
+                     date_order order = date_order::mdy);
 
 /// The decimal mark that a number's spelling proves, if it proves one: "1,5" and "1.234,56" do, "1,234" does
 /// not.

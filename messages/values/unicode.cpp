@@ -11,6 +11,9 @@
 namespace sixty {
 namespace {
 
+/// Bytes 0x80 to 0x9F, which are all that code page 1252 does not share with Unicode.
+constexpr std::u32string_view code_page_extras = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
+
 /// Like take_character, but negative for an invalid sequence.
 UChar32 take_checked(std::string_view& text) {
   const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
@@ -67,6 +70,15 @@ std::string_view text_prefix(std::string_view text, std::size_t length) {
     length -= units;
   }
   return text;
+}
+
+char32_t from_code_page(std::uint8_t byte) {
+  return byte >= 0x80 && byte < 0xA0 ? code_page_extras[byte - 0x80] : byte;
+}
+
+std::uint8_t to_code_page(char32_t character) {
+  if (const auto at = code_page_extras.find(character); at != std::u32string_view::npos) return 0x80 + at;
+  return character < 0x80 || (character >= 0xA0 && character <= 0xFF) ? character : '?';
 }
 
 std::string to_upper(std::string_view text) { return map_characters(text, u_toupper); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -17,6 +17,10 @@ void append_character(std::string& text, char32_t character);
 std::size_t text_length(std::string_view text);
 /// The longest start of `text` that is at most `length` long.
 std::string_view text_prefix(std::string_view text, std::size_t length);
+
+/// Code page 1252, which is what varchar's bytes mean. A character outside it becomes '?'.
+char32_t from_code_page(std::uint8_t byte);
+std::uint8_t to_code_page(char32_t character);
 
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);

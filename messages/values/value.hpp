@@ -7,6 +7,8 @@
 
 namespace sixty {
 
+inline constexpr std::uint64_t max_value_size = 64 * mebibyte;
+
 /// One value. Its type is kept elsewhere, and that type's layout says which member holds it.
 struct value {
   bool null = true;

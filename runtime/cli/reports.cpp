@@ -14,11 +14,12 @@ void print_json(const protocol::reply& report) { print(report_to_json(report) + 
 void print_jobs(const std::vector<job_status>& listed, output_format format) {
   std::vector<protocol::row> rows;
   rows.reserve(listed.size());
-  for (const auto& [id, state, login, command, elapsed_ms, fault] : listed) {
+  for (const auto& [id, state, login, command, elapsed_ms, fault, label] : listed) {
     rows.push_back(
-        {static_cast<std::int64_t>(id), state, login, static_cast<std::int64_t>(elapsed_ms), command});
+        {static_cast<std::int64_t>(id), state, login, static_cast<std::int64_t>(elapsed_ms), label, command});
   }
-  print_rows(format, print, {{"id", "bigint"}, {"state"}, {"login"}, {"elapsed_ms", "bigint"}, {"command"}},
+  print_rows(format, print,
+             {{"id", "bigint"}, {"state"}, {"login"}, {"elapsed_ms", "bigint"}, {"label"}, {"command"}},
              std::move(rows));
 }
 

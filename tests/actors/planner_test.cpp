@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "actors/control/binder/bind_definitions.hpp"
-#include "actors/control/binder/bind_select.hpp"
+
 #include "actors/control/planner/plan.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
@@ -26,8 +26,8 @@ class pretend_warehouse {
   }
 
   query_plan plan(const std::string& query) const {
-    return plan_query(bind_query(std::get<tsql::select_statement>(tsql::parse_batch(query).at(0)), names()),
-                      {4, 60});
+    const auto written = std::get<tsql::query_statement>(std::move(tsql::parse_batch(query).at(0)));
+    return plan_query(bind_statement(written, names(), 0), {4, 60});
   }
 
   std::string moves(const std::string& query) const {
@@ -89,6 +89,11 @@ TEST_CASE("Rows move only where the query needs them to") {
       {"SELECT 1 FROM Stores t LEFT JOIN Sales s ON t.id = s.id", "shuffle"},
       {"SELECT 1 FROM Regions r LEFT JOIN Sales s ON r.id = s.id", "shuffle"},
       {"SELECT 1 FROM Stores a FULL JOIN Stores b ON a.id < b.id", "gather gather"},
+      {"SELECT 1 FROM Sales s WHERE EXISTS (SELECT 1 FROM Refunds r WHERE r.sale = s.id)", ""},
+      {"SELECT RANK() OVER (PARTITION BY id ORDER BY day) FROM Sales", ""},
+      {"SELECT RANK() OVER (PARTITION BY store ORDER BY day) FROM Sales", "shuffle"},
+      {"SELECT RANK() OVER (ORDER BY day) FROM Sales", "gather"},
+      {"SELECT id FROM Sales UNION ALL SELECT sale FROM Visits", ""},
       // A filter makes its table small before the move is chosen.
       {"SELECT 1 FROM Sales s JOIN Visits v ON v.store = s.store WHERE s.id = 7", "broadcast"},
   }));

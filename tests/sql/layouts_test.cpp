@@ -22,19 +22,30 @@ class query_maker {
       const std::string right = source();
       from += fmt::format(" {} JOIN {} ON {}", kind, right, join_condition());
     }
-    if (roll_.one_in(2)) from += " WHERE " + filter();
+    if (roll_.one_in(2)) from += " WHERE " + (roll_.one_in(2) ? filter() : subquery_filter());
     const std::string first = column();
     const std::string second = column();
     const std::string totals =
         fmt::format("COUNT(*), COUNT({}{}), SUM({}), AVG({}), MIN({})", roll_.pick({"", "DISTINCT "}),
                     column(), number(), number(), any_alias() + ".s");
-    switch (roll_.below(5)) {
+    switch (roll_.below(9)) {
       case 0: return fmt::format("SELECT {}, {} FROM {}", first, second, from);
       case 1: return fmt::format("SELECT DISTINCT {}, {} FROM {}", first, second, from);
       case 2: return fmt::format("SELECT {} FROM {}", totals, from);
       case 3:
         return fmt::format("SELECT TOP 4 {0}, {1} FROM {2} GROUP BY {0} ORDER BY 2 DESC, 1", first, totals,
                            from);
+      case 4:
+        return fmt::format("SELECT {0}, {1}, RANK() OVER ({2} ORDER BY {1}) FROM {3}", first, second,
+                           roll_.one_in(3) ? "" : "PARTITION BY " + first, from);
+      case 5:
+        return fmt::format("SELECT {} FROM {} {} SELECT a FROM {}", number(), from,
+                           roll_.pick({"UNION", "UNION ALL", "EXCEPT", "INTERSECT"}), any_table());
+      case 6:
+        return fmt::format("SELECT {}, (SELECT {} FROM {} y WHERE y.a {} {}) FROM {}", first,
+                           roll_.pick({"COUNT(*)", "MAX(y.b)"}), any_table(), roll_.pick({"=", "<"}),
+                           number(), from);
+      case 7: return fmt::format("SELECT {0}, {1} FROM {2} GROUP BY ROLLUP({0})", first, totals, from);
       default:
         return fmt::format("SELECT {0}, {1}, {2} FROM {3} GROUP BY {0}, {1} HAVING COUNT(*) > 1", first,
                            second, totals, from);
@@ -43,18 +54,28 @@ class query_maker {
 
  private:
   std::string source() {
-    const std::string table = fmt::format("t{}", roll_.below(table_count));
+    const std::string table = any_table();
     const std::string rows =
         roll_.pick({table, table, table, "(SELECT a, MAX(b) AS b, MIN(s) AS s FROM " + table + " GROUP BY a)",
                     "(SELECT TOP 9 a, b, UPPER(RTRIM(s)) AS s FROM " + table + " ORDER BY 1, 2, 3)"});
     return fmt::format("{} x{}", rows, aliases_++);
   }
 
+  std::string any_table() { return fmt::format("t{}", roll_.below(table_count)); }
   std::string any_alias() { return fmt::format("x{}", roll_.below(aliases_)); }
   std::string number() { return any_alias() + roll_.pick({".a", ".b"}); }
   std::string column() { return any_alias() + roll_.pick({".a", ".b", ".s"}); }
   std::string filter() {
     return number() + roll_.pick({" < 6", " IS NULL", " IS NOT NULL", " IN (1, 2, 3)", " <> 2"});
+  }
+
+  std::string subquery_filter() {
+    const std::string shape = roll_.pick(
+        {"{0} IN (SELECT y.a FROM {1} y)", "{0} NOT IN (SELECT y.b FROM {1} y WHERE y.a < 4)",
+         "EXISTS (SELECT 1 FROM {1} y WHERE y.a = {0})",
+         "NOT EXISTS (SELECT 1 FROM {1} y WHERE y.b = {0} AND y.a > 2)", "{0} > (SELECT AVG(y.a) FROM {1} y)",
+         "{0} >= ALL (SELECT y.a FROM {1} y WHERE y.b = {0})"});
+    return fmt::format(fmt::runtime(shape), number(), any_table());
   }
 
   std::string join_condition() {
@@ -99,7 +120,7 @@ TEST_CASE("An answer depends on neither the topology nor the tables' distributio
     });
     for (const warehouse* each : {&spread, &whole}) each->fill(name, rows);
   }
-  for (int trial = 0; trial < 80; ++trial) {
+  for (int trial = 0; trial < 120; ++trial) {
     const std::string query = query_maker(roll).query();
     CAPTURE(seed, query);
     REQUIRE(sorted(spread.rows(query)) == sorted(whole.rows(query)));

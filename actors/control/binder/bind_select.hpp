@@ -1,10 +1,12 @@
 #pragma once
 
-#include "actors/control/binder/names.hpp"
-#include "actors/control/binder/relation.hpp"
+#include "actors/control/binder/binding.hpp"
 
 namespace sixty {
 
-bound_query bind_query(const tsql::select_statement& select, const object_names& objects);
+/// One SELECT, with the query's ORDER BY.
+bound_select bind_select(const tsql::query& query, const binding& context);
+/// The query's ORDER BY and OFFSET, over rows that are already bound.
+bound_select bind_order_over(bound_select rows, const tsql::query& query, const binding& context);
 
 }  // namespace sixty

@@ -1,34 +1,57 @@
 #pragma once
 
-#include "actors/control/binder/grouping.hpp"
-#include "actors/control/binder/scope.hpp"
+#include "actors/control/binder/binding.hpp"
+#include "actors/control/binder/subqueries.hpp"
+#include "actors/control/binder/windowing.hpp"
 
 namespace sixty {
+
+/// What takes a clause's subqueries, aggregates and window functions. Where one is null, the clause may have
+/// none.
+struct clause_parts {
+  subqueries* found = nullptr;
+  grouping* groups = nullptr;
+  windowing* windows = nullptr;
+};
 
 /// Binds the expressions of one clause.
 class expression_binder {
  public:
-  /// `groups` takes the aggregates. Without it there may be none.
-  expression_binder(const scope& names, const column_types& types, collation rules,
-                    grouping* groups = nullptr)
-      : names_(names), types_(types), rules_(rules), groups_(groups) {}
+  expression_binder(const binding& context, const scope& names, clause_parts parts)
+      : context_(context), names_(names), parts_(parts), rules_(context.objects.default_collation()) {}
 
   scalar bind_value(const tsql::expression& expression) const;
-  scalar bind_condition(const tsql::expression& expression) const;
+  std::vector<scalar> bind_values(const std::vector<tsql::expression>& expressions) const;
+  /// Of COALESCE and ISNULL, each of which is wanted only if those before it are NULL.
+  std::vector<scalar> bind_fallbacks(const std::vector<tsql::expression>& expressions) const;
+  /// `is_negated` says that an odd number of NOTs stand above it.
+  scalar bind_condition(const tsql::expression& expression, bool is_negated = false) const;
+
+  const binding& context() const { return context_; }
 
  private:
-  std::vector<scalar> bind_values(const std::vector<tsql::expression>& expressions) const;
+  scalar bind_column(const tsql::expression& expression) const;
   scalar bind_unary(const tsql::expression& expression) const;
   scalar bind_cast(const tsql::expression& expression) const;
   scalar bind_collate(const tsql::expression& expression) const;
   scalar bind_case(const tsql::expression& expression) const;
-  scalar bind_aggregate(const tsql::expression& call) const;
+  scalar guarding(const std::function<scalar()>& bind, const std::function<scalar()>& is_reached) const;
   scalar bind_like(const tsql::expression& expression) const;
 
+  scalar bind_call(const tsql::expression& call) const;
+  scalar bind_aggregate(const tsql::expression& call) const;
+  scalar bind_window(const tsql::expression& call) const;
+  scalar bind_grouping_flags(const tsql::expression& call) const;
+  std::vector<scalar> bind_aggregated(const tsql::expression& call) const;
+  std::vector<pending_order> bind_order(const std::vector<tsql::order_item>& items) const;
+
+  bound_select bind_inner_query(const tsql::expression& expression) const;
+  scalar bind_quantified(const tsql::expression& expression, bool is_negated) const;
+
+  const binding& context_;
   const scope& names_;
-  const column_types& types_;
+  clause_parts parts_;
   collation rules_;
-  grouping* groups_;
 };
 
 }  // namespace sixty

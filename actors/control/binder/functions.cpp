@@ -1,157 +1,114 @@
 #include "actors/control/binder/functions.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "actors/control/binder/special_functions.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
+#include "messages/functions/builtin.hpp"
 
 namespace sixty {
 namespace {
 
-struct call_site {
+using tsql::fail_at;
+
+void check_count(const tsql::expression& call, std::size_t least, std::size_t most) {
+  if (call.operands.size() >= least && call.operands.size() <= most) return;
+  fail_at(call.where, errc::argument_count, "{} takes {}{}.", ascii_upper(call.text),
+          most > least ? fmt::format("from {} to ", least) : "", counted(most, "argument"));
+}
+
+scalar bind_date_part(const tsql::expression& written) {
+  const int part = written.kind == tsql::expression_kind::column && written.name.size() == 1
+                       ? find_date_part(written.name[0])
+                       : -1;
+  if (part < 0) {
+    fail_at(written.where, errc::unknown_date_part,
+            "A date part, such as year, month or day, belongs here, without quotes.");
+  }
+  return make_constant(value::of_exact(part), sql_type::of(type_id::int_));
+}
+
+/// The type that a parameter of that letter wants for an argument of type `given`.
+sql_type wanted_type(char letter, const sql_type& given) {
+  switch (letter) {
+    case 'i': return sql_type::of(type_id::int_);
+    case 'l': return sql_type::of(type_id::bigint);
+    case 'f': return sql_type::of(type_id::float_);
+    case 'n':
+      if (given.id == type_id::decimal) return given;
+      return sql_type::of(given.is_integer() ? std::max(given.id, type_id::int_)
+                          : given.is_money() ? type_id::money
+                                             : type_id::float_);
+    case 'd':
+    case 'e':
+      return given.is_temporal() ? given
+                                 : sql_type::of(letter == 'd' && given.is_text() ? type_id::datetimeoffset
+                                                                                 : type_id::datetime);
+    case 'o': return given.id == type_id::datetimeoffset ? given : sql_type::of(type_id::datetimeoffset);
+    default: return given;
+  }
+}
+
+scalar bind_builtin(const builtin& function, const tsql::expression& call, const expression_binder& binder) {
+  check_count(
+      call,
+      std::ranges::count_if(function.parameters, [](char letter) { return letter != ascii_lower(letter); }),
+      function.parameters.size());
+  const collation rules = binder.context().objects.default_collation();
   std::vector<scalar> arguments;
-  collation rules;
-  tsql::position where;
-
-  scalar text(std::size_t i) { return as_text(std::move(arguments[i]), rules, where); }
-  scalar as(std::size_t i, type_id id) {
-    return implicit_cast(std::move(arguments[i]), sql_type::of(id), where);
+  for (const auto& written : call.operands) {
+    const char letter = ascii_lower(function.parameters[arguments.size()]);
+    scalar next = letter == 'p' ? bind_date_part(written) : binder.bind_value(written);
+    const sql_type wanted = wanted_type(letter, next.type);
+    const bool takes_text = letter == 't' || (letter == 'b' && !next.type.is_binary());
+    arguments.push_back(takes_text ? as_text(std::move(next), rules, written.where)
+                                   : implicit_cast(std::move(next), wanted, written.where));
   }
-};
-
-struct function {
-  std::size_t least_arguments;
-  std::size_t most_arguments;
-  std::function<scalar(call_site&)> bind;
-};
-
-sql_type length_type(const sql_type& measured) {
-  return sql_type::of(measured.is_max() ? type_id::bigint : type_id::int_);
-}
-
-/// Gives text of the first argument's kind, no longer padded.
-scalar text_call(operation name, std::vector<scalar> operands) {
-  sql_type result = operands[0].type;
-  result.id = result.is_national() ? type_id::nvarchar : type_id::varchar;
-  return make_call(name, result, std::move(operands));
-}
-
-function text_function(operation name) {
-  return {1, 1, [=](call_site& call) { return text_call(name, list_of(call.text(0))); }};
-}
-
-function date_part(operation name) {
-  return {1, 1, [=](call_site& call) {
-            const sql_type given = call.arguments[0].type;
-            if (given.id == type_id::time) {
-              tsql::fail_at(call.where, errc::type_clash, "A time has no year, month or day.");
-            }
-            scalar date = given.is_temporal()
-                              ? std::move(call.arguments[0])
-                              : call.as(0, given.is_text() ? type_id::datetime2 : type_id::datetime);
-            return make_call(name, sql_type::of(type_id::int_), list_of(std::move(date)));
-          }};
-}
-
-scalar bind_abs(call_site& call) {
-  const sql_type given = call.arguments[0].type;
-  const type_id widened = given.id == type_id::smallmoney ? type_id::money
-                          : given.is_integer()            ? std::max(given.id, type_id::int_)
-                          : given.id == type_id::money    ? type_id::money
-                                                          : type_id::float_;
-  scalar number = given.id == type_id::decimal ? std::move(call.arguments[0]) : call.as(0, widened);
-  const sql_type result = number.type;
-  return make_call(operation::abs, result, list_of(std::move(number)));
-}
-
-scalar bind_len(call_site& call) {
-  const sql_type result = length_type(call.arguments[0].type);
-  if (call.arguments[0].type.is_binary()) {
-    return make_call(operation::datalength, result, std::move(call.arguments));
+  agree_on_collation(arguments, call.where);
+  std::vector<argument_facts> facts;
+  facts.reserve(arguments.size());
+  for (const auto& each : arguments) {
+    facts.push_back({each.type, each.is_constant() ? &each.constant : nullptr});
   }
-  return make_call(operation::len, result, list_of(call.text(0)));
-}
-
-scalar bind_datalength(call_site& call) {
-  const sql_type result = length_type(call.arguments[0].type);
-  return make_call(operation::datalength, result, std::move(call.arguments));
-}
-
-scalar bind_substring(call_site& call) {
-  if (call.arguments[0].type.is_binary()) tsql::fail_unsupported(call.where, "SUBSTRING of a binary value");
-  return text_call(operation::substring,
-                   list_of(call.text(0), call.as(1, type_id::bigint), call.as(2, type_id::bigint)));
-}
-
-scalar bind_coalesce(call_site& call) {
-  const sql_type result = unify(call.arguments, call.where);
-  return make_node(scalar_kind::coalesce, result, std::move(call.arguments));
-}
-
-/// Unlike COALESCE, it has its first argument's type.
-scalar bind_isnull(call_site& call) {
-  if (call.arguments[0].is_untyped) return std::move(call.arguments[1]);
-  const sql_type result = call.arguments[0].type;
-  return make_node(
-      scalar_kind::coalesce, result,
-      list_of(std::move(call.arguments[0]), implicit_cast(std::move(call.arguments[1]), result, call.where)));
-}
-
-scalar bind_nullif(call_site& call) {
-  const sql_type result = call.arguments[0].type;
-  scalar same =
-      make_comparison(comparator::equal, call.arguments[0], std::move(call.arguments[1]), call.where);
-  return make_node(scalar_kind::choice, result,
-                   list_of(std::move(same), make_constant({}, result), std::move(call.arguments[0])));
-}
-
-const std::map<std::string, function>& functions() {
-  static const std::map<std::string, function> all{
-      {"ABS", {1, 1, bind_abs}},
-      {"COALESCE", {2, 255, bind_coalesce}},
-      {"DATALENGTH", {1, 1, bind_datalength}},
-      {"DAY", date_part(operation::day)},
-      {"ISNULL", {2, 2, bind_isnull}},
-      {"LEN", {1, 1, bind_len}},
-      {"LOWER", text_function(operation::lower)},
-      {"LTRIM", text_function(operation::ltrim)},
-      {"MONTH", date_part(operation::month)},
-      {"NULLIF", {2, 2, bind_nullif}},
-      {"RTRIM", text_function(operation::rtrim)},
-      {"SUBSTRING", {3, 3, bind_substring}},
-      {"UPPER", text_function(operation::upper)},
-      {"YEAR", date_part(operation::year)},
-  };
-  return all;
+  sql_type result = function.result(facts);
+  if (result.is_text()) {
+    result.rules = !arguments.empty() && arguments[0].type.is_text() ? arguments[0].type.rules : rules;
+  }
+  scalar made = make_call(operation::builtin, result, std::move(arguments), std::string(function.name));
+  // These two answer a question about their argument, and NULL is neither a number nor a date.
+  if (function.name != "ISNUMERIC" && function.name != "ISDATE") return made;
+  return make_node(scalar_kind::coalesce, result,
+                   list_of(std::move(made), make_constant(value::of_exact(0), result)));
 }
 
 }  // namespace
 
-void check_function_exists(const tsql::expression& call) {
+scalar bind_function(const tsql::expression& call, const expression_binder& binder) {
   const std::string name = ascii_upper(call.text);
-  if (functions().contains(name)) return;
-  std::vector<std::string> known;
-  for (const auto& [other, facts] : functions()) known.push_back(other);
-  tsql::fail_at(call.where, errc::unknown_function,
-                "sixty does not support a function named {}. Besides the aggregates, it has {}.", name,
-                join(known, ", "));
+  if (const builtin* found = find_builtin(name)) return bind_builtin(*found, call, binder);
+  if (name == "IIF") {
+    check_count(call, 3, 3);
+    return binder.bind_value({tsql::expression_kind::searched_case, call.where, "", call.operands});
+  }
+  const auto special = special_functions().find(name);
+  if (special == special_functions().end()) {
+    fail_at(call.where, errc::unknown_function, "sixty does not support a function named {}.{}", name,
+            suggestion(name, function_names()));
+  }
+  check_count(call, special->second.least_arguments, special->second.most_arguments);
+  const bool stops_early = name == "COALESCE" || name == "ISNULL";
+  call_site site{stops_early ? binder.bind_fallbacks(call.operands) : binder.bind_values(call.operands),
+                 binder.context(), call.where};
+  return special->second.bind(site);
 }
 
-scalar bind_function(const tsql::expression& call, std::vector<scalar> arguments, collation rules) {
-  const std::string name = ascii_upper(call.text);
-  const function& found = functions().at(name);
-  if (call.distinct) {
-    tsql::fail_at(call.where, errc::syntax, "{} is not an aggregate, so it takes no DISTINCT.", name);
-  }
-  if (arguments.size() < found.least_arguments || arguments.size() > found.most_arguments) {
-    tsql::fail_at(
-        call.where, errc::argument_count, "{} takes {}{}.", name,
-        found.most_arguments > found.least_arguments ? fmt::format("from {} to ", found.least_arguments) : "",
-        counted(found.most_arguments, "argument"));
-  }
-  call_site site{std::move(arguments), rules, call.where};
-  return found.bind(site);
+std::vector<std::string> function_names() {
+  std::vector<std::string> names{"IIF"};
+  for (const auto& each : builtins()) names.emplace_back(each.name);
+  for (const auto& [name, function] : special_functions()) names.push_back(name);
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace sixty

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "actors/control/binder/scalar.hpp"
-#include "actors/control/tsql/syntax.hpp"
+#include <string>
+#include <vector>
+
+#include "actors/control/binder/expression_binder.hpp"
 
 namespace sixty {
 
-/// Binds a call of a built-in function that is not an aggregate. `rules` is the database's collation.
-scalar bind_function(const tsql::expression& call, std::vector<scalar> arguments, collation rules);
-/// Throws if sixty has no such function, before its arguments are looked at: some take words that are not
-/// columns.
-void check_function_exists(const tsql::expression& call);
+/// Binds a call of a function that is neither an aggregate nor a window's.
+scalar bind_function(const tsql::expression& call, const expression_binder& binder);
+
+/// All of those functions, in order.
+std::vector<std::string> function_names();
 
 }  // namespace sixty

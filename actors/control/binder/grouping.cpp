@@ -2,104 +2,111 @@
 
 #include <algorithm>
 
-#include "messages/base/words.hpp"
+#include "actors/control/binder/typing.hpp"
 
 namespace sixty {
-namespace {
 
-sql_type sum_type(const sql_type& summed) {
-  if (summed.is_float()) return sql_type::of(type_id::float_);
-  if (summed.is_money()) return sql_type::of(type_id::money);
-  if (summed.is_integer()) return sql_type::of(std::max(summed.id, type_id::int_));
-  return sql_type::decimal(sql_type::max_precision, summed.scale);
-}
-
-}  // namespace
-
-bool is_aggregate(const tsql::expression& expression) {
-  return expression.kind == tsql::expression_kind::call &&
-         std::ranges::any_of(std::array{"COUNT", "COUNT_BIG", "SUM", "AVG", "MIN", "MAX"},
-                             [&](auto name) { return same_word(expression.text, name); });
-}
-
-void grouping::add_key(scalar key) {
+column_id grouping::add_key(scalar key) {
   const column_id id = types_.column_for(key, inputs_);
-  if (std::ranges::find(node_.keys, id) != node_.keys.end()) return;
-  node_.keys.push_back(id);
-  keys_.emplace_back(std::move(key), id);
+  if (std::ranges::find(node_.keys, id) == node_.keys.end()) {
+    node_.keys.push_back(id);
+    keys_.emplace_back(std::move(key), id);
+  }
+  return id;
 }
 
-scalar grouping::add_call(aggregate_function function, column_id argument, bool distinct,
-                          const sql_type& type) {
-  for (const auto& call : node_.calls) {
-    if (call.function == function && call.argument == argument && call.distinct == distinct) {
-      return types_.reference(call.result);
+scalar grouping::add_aggregate(const tsql::expression& call, std::vector<scalar> arguments,
+                               std::vector<pending_order> within_group) {
+  return reduce_aggregate(call, std::move(arguments), [&](pending_call wanted) {
+    aggregate_call added{
+        .function = wanted.function, .parameter = wanted.parameter, .distinct = wanted.distinct};
+    for (auto& argument : wanted.arguments) {
+      added.arguments.push_back(types_.column_for(std::move(argument), inputs_));
     }
-  }
-  node_.calls.push_back({function, argument, distinct, types_.add(type)});
-  return types_.reference(node_.calls.back().result);
+    for (const auto& [value, descending] : within_group) {
+      added.order.push_back({types_.column_for(value, inputs_), descending});
+    }
+    for (const auto& earlier : node_.calls) {
+      const bool is_same = earlier.function == added.function && earlier.arguments == added.arguments &&
+                           earlier.distinct == added.distinct;
+      if (is_same && !added.parameter) return types_.reference(earlier.result);
+    }
+    added.result = types_.add(wanted.result);
+    return types_.reference(node_.calls.emplace_back(std::move(added)).result);
+  });
 }
 
-scalar grouping::add_sum(const tsql::expression& call, column_id argument, bool is_average) {
-  const sql_type given = types_[argument];
-  if (!given.is_number() || given.id == type_id::bit) {
-    tsql::fail_at(call.where, errc::bad_operand, "The type {} is invalid for {}.", name_of(given.id),
-                  ascii_upper(call.text));
-  }
-  const sql_type wide = given.is_float()            ? sql_type::of(type_id::float_)
-                        : given.id <= type_id::int_ ? sql_type::of(type_id::bigint)
-                                                    : sql_type::decimal(sql_type::max_precision, given.scale);
-  scalar sum = add_call(aggregate_function::sum, argument, call.distinct, wide);
-  sql_type result = sum_type(given);
-  if (!is_average) {
-    return make_call(operation::cast, result, list_of(std::move(sum)));  // Which checks the range.
-  }
-
-  // A group with no values has a NULL sum, so this never divides by zero.
-  scalar count = add_call(aggregate_function::count, argument, call.distinct, sql_type::of(type_id::bigint));
-  if (result.is_float()) count = make_cast(std::move(count), result);
-  if (result.id == type_id::decimal) result.scale = std::max<std::uint8_t>(result.scale, 6);
-  return make_call(operation::divide, result, list_of(std::move(sum), std::move(count)));
-}
-
-scalar grouping::add_aggregate(const tsql::expression& call, std::optional<scalar> argument) {
-  const std::string name = ascii_upper(call.text);
-  const collation_source collated_by = argument ? argument->collated_by : collation_source::literal;
-  const column_id id = argument ? types_.column_for(std::move(*argument), inputs_) : 0;
-  if (name.starts_with("COUNT")) {
-    scalar count = add_call(argument ? aggregate_function::count : aggregate_function::count_rows, id,
-                            call.distinct, sql_type::of(type_id::bigint));
-    return make_cast(std::move(count), sql_type::of(name == "COUNT" ? type_id::int_ : type_id::bigint));
-  }
-  if (name == "SUM" || name == "AVG") return add_sum(call, id, name == "AVG");
-  const sql_type type = types_[id];
-  scalar extreme =
-      add_call(name == "MIN" ? aggregate_function::min : aggregate_function::max, id, false, type);
-  extreme.collated_by = collated_by;
-  return extreme;
-}
-
-scalar grouping::over_groups(scalar expression, const std::function<void(column_id)>& on_ungrouped) const {
+std::optional<column_id> grouping::key_column(const scalar& expression) const {
   for (const auto& [key, id] : keys_) {
+    if (expression.size != key.size) continue;
     // A collation that was put on the whole key changes how it compares, and not which value it is.
-    scalar bare = expression.size == key.size ? expression : scalar();
+    scalar bare = expression;
     bare.type.rules = key.type.rules;
-    bare.collated_by = key.collated_by;
-    if (bare != key) continue;
-    scalar reference = make_column(id, expression.type);
-    reference.collated_by = expression.collated_by;
+    if (bare == key) return id;
+  }
+  return std::nullopt;
+}
+
+std::optional<scalar> grouping::add_flag(const scalar& key) {
+  const auto id = key_column(key);
+  if (!id) return std::nullopt;
+  const sql_type type = sql_type::of(type_id::tinyint);
+  if (sets_.size() < 2) return make_constant(value::of_exact(0), type);
+  const auto earlier = std::ranges::find(flags_, *id, [](const auto& flag) { return flag.second; });
+  return types_.reference(earlier != flags_.end() ? earlier->first
+                                                  : flags_.emplace_back(types_.add(type), *id).first);
+}
+
+scalar grouping::over_groups(scalar expression, const std::function<void(column_id)>& on_other) const {
+  if (const auto id = key_column(expression)) {
+    scalar reference = make_column(*id, expression.type);
+    reference.notes = expression.notes;
     return reference;
   }
-  if (expression.is_column() &&
-      std::ranges::find(node_.calls, expression.column, &aggregate_call::result) == node_.calls.end()) {
-    on_ungrouped(expression.column);
-  }
-  for (auto& operand : expression.operands) operand = over_groups(std::move(operand), on_ungrouped);
+  if (expression.is_column()) on_other(expression.column);
+  for (auto& operand : expression.operands) operand = over_groups(std::move(operand), on_other);
   return expression;
 }
 
+relation_ptr grouping::apply_set(const column_set& set, const relation_ptr& input,
+                                 column_list& outputs) const {
+  op::compute fillers;
+  for (const column_id key : node_.keys) {
+    outputs.push_back(set.contains(key) ? key : types_.column_for(make_constant({}, types_[key]), fillers));
+  }
+  for (const auto& call : node_.calls) outputs.push_back(call.result);
+  for (const auto& [flag, key] : flags_) {
+    outputs.push_back(
+        types_.column_for(make_constant(value::of_exact(set.contains(key) ? 0 : 1), types_[flag]), fillers));
+  }
+  return with_computed(groups_of({{set.begin(), set.end()}, node_.calls}, input), std::move(fillers));
+}
+
+/// With GROUP BY, no rows make no groups, even for the set of no keys.
+relation_ptr grouping::groups_of(op::aggregate groups, const relation_ptr& input) const {
+  if (sets_.empty() || !groups.keys.empty()) return make_relation(std::move(groups), {input});
+  const scalar count = types_.reference(types_.add(sql_type::of(type_id::bigint)));
+  groups.calls.push_back({.result = count.column});
+  return with_filter(
+      make_relation(std::move(groups), {input}),
+      {make_comparison(comparator::greater, count, make_constant(value::of_exact(0), count.type), {})});
+}
+
+bool grouping::has_computed_key() const {
+  return std::ranges::any_of(keys_, [](const auto& key) { return !key.first.is_column(); });
+}
+
 relation_ptr grouping::apply(relation_ptr input) const {
-  return make_relation(node_, {with_computed(std::move(input), inputs_)});
+  input = with_computed(std::move(input), inputs_);
+  if (sets_.size() < 2) return groups_of(node_, input);
+  // The union gives the ids that a single grouping would, so what is above it need not know.
+  op::union_all all{node_.keys};
+  for (const auto& call : node_.calls) all.columns.push_back(call.result);
+  for (const auto& [flag, key] : flags_) all.columns.push_back(flag);
+  std::vector<relation_ptr> branches;
+  branches.reserve(sets_.size());
+  for (const auto& set : sets_) branches.push_back(apply_set(set, input, all.sources.emplace_back()));
+  return make_relation(std::move(all), std::move(branches));
 }
 
 }  // namespace sixty

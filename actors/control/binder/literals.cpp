@@ -26,7 +26,8 @@ scalar bind_number(const tsql::expression& literal) {
   }
   for (const auto& type : candidates) {
     if (value read; read_cast(text, type, read) == text_fault::none) {
-      return {.type = type, .constant = std::move(read), .is_literal = true};
+      return {
+          .type = type, .constant = std::move(read), .notes = {.is_literal = true, .is_never_null = true}};
     }
   }
   tsql::fail_at(literal.where, errc::overflow, "The number {} is out of range.", quoted_excerpt(text));
@@ -37,14 +38,14 @@ scalar sized_constant(type_id id, std::string bytes, std::size_t length, collati
   if (std::cmp_less_equal(length, type.length_limit())) {
     type.length = std::max(static_cast<std::int32_t>(length), 1);
   }
-  return make_constant(value::of_bytes(std::move(bytes)), type);
+  return {.type = type, .constant = value::of_bytes(std::move(bytes)), .notes = {.is_never_null = true}};
 }
 
 }  // namespace
 
 scalar bind_literal(const tsql::expression& literal, collation rules) {
   switch (literal.kind) {
-    case tsql::expression_kind::null: return {.is_untyped = true};
+    case tsql::expression_kind::null: return {.notes = {.is_untyped = true}};
     case tsql::expression_kind::number: return bind_number(literal);
     case tsql::expression_kind::binary: {
       std::string bytes;

@@ -4,6 +4,17 @@
 
 namespace sixty {
 
+const column_definition& column_named(const table_definition& table, const tsql::identifier& name,
+                                      errc if_missing) {
+  std::vector<std::string> known;
+  for (const auto& column : table.columns) {
+    if (same_name(column.name, name.text)) return column;
+    known.push_back(column.name);
+  }
+  tsql::fail_at(name.where, if_missing, "The table has no column '{}'.{}", name.text,
+                suggestion(name.text, known));
+}
+
 std::string schema_part(const tsql::dotted_name& name) {
   const auto& parts = name.parts;
   return parts.size() < 2 || parts[parts.size() - 2].empty() ? std::string(default_schema)
@@ -35,11 +46,16 @@ found_table object_names::find(const tsql::dotted_name& name) const {
           found.schema != nullptr ? find_named(found.schema->tables, name.parts.back()) : nullptr) {
     found.table = *table;
   }
+  if (found.schema != nullptr) found.view = find_named(found.schema->views, name.parts.back());
   return found;
 }
 
 found_table object_names::table(const tsql::dotted_name& name) const {
   found_table found = find(name);
+  if (found.view != nullptr) {
+    tsql::fail_at(name.where, errc::wrong_object_kind, "'{}' is a view, and a table is needed here.",
+                  found.name());
+  }
   if (!found.table) tsql::fail_at(name.where, errc::unknown_object, "{}", describe_missing(name));
   return found;
 }
@@ -48,12 +64,16 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   std::vector<std::string> bare_names;
   std::string same_elsewhere;
   for (const auto& [schema_key, schema] : find(name).database->schemas) {
-    for (const auto& [key, table] : schema.tables) {
-      if (same_name(schema.name, schema_part(name))) bare_names.push_back(table->definition.name);
-      if (key == name_key(name.parts.back())) {
-        same_elsewhere = fmt::format(" Did you mean '{}.{}'?", schema.name, table->definition.name);
+    std::vector<std::string> names;
+    names.reserve(schema.tables.size() + schema.views.size());
+    for (const auto& [key, table] : schema.tables) names.push_back(table->definition.name);
+    for (const auto& [key, view] : schema.views) names.push_back(view.name);
+    for (const auto& each : names) {
+      if (same_name(each, name.parts.back())) {
+        same_elsewhere = fmt::format(" Did you mean '{}.{}'?", schema.name, each);
       }
     }
+    if (same_name(schema.name, schema_part(name))) bare_names = std::move(names);
   }
   return fmt::format("Invalid object name '{}'.{}", join(name.parts, "."),
                      same_elsewhere.empty() ? suggestion(name.parts.back(), bare_names) : same_elsewhere);

@@ -12,7 +12,7 @@ constexpr std::size_t max_scalar_size = 50'000;
 }  // namespace
 
 scalar make_column(column_id id, const sql_type& type) {
-  return {.kind = scalar_kind::column, .type = type, .column = id, .collated_by = collation_source::column};
+  return {.kind = scalar_kind::column, .type = type, .column = id, .notes = {collation_source::column}};
 }
 
 scalar make_constant(value constant, const sql_type& type) {
@@ -24,7 +24,7 @@ scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> ope
   for (const auto& operand : made.operands) {
     made.size += operand.size;
     if (type.is_text() && operand.type.is_text()) {
-      made.collated_by = std::max(made.collated_by, operand.collated_by);
+      made.notes.collated_by = std::max(made.notes.collated_by, operand.notes.collated_by);
     }
   }
   // The engine repeats the tested value for each member of a list that is not all constants.
@@ -43,24 +43,36 @@ scalar make_condition(scalar_kind kind, std::vector<scalar> operands) {
   return make_node(kind, sql_type::of(type_id::bit), std::move(operands));
 }
 
-scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands) {
+scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands, std::string function) {
   scalar call = make_node(scalar_kind::call, result, std::move(operands));
   call.called = name;
-  if (!std::ranges::all_of(call.operands, &scalar::is_constant)) return call;
+  call.function = std::move(function);
+  if (!std::ranges::all_of(call.operands, &scalar::is_constant) || is_volatile(call)) return call;
   std::vector<value> arguments;
   arguments.reserve(call.operands.size());
   for (const auto& operand : call.operands) arguments.push_back(operand.constant);
   scalar folded = make_constant({.null = std::ranges::any_of(arguments, &value::null)}, result);
-  folded.collated_by = call.collated_by;
+  folded.notes.collated_by = call.notes.collated_by;
   if (!folded.constant.null &&
       attempt([&] { make_kernel(signature_of(call))(arguments, folded.constant); })) {
     return call;
   }
+  // A key cannot be read back, so its value is kept for the distribution hash and for EXPLAIN.
+  if (name == operation::comparison_key) folded.operands = std::move(call.operands);
   return folded;
 }
 
+scalar make_not(scalar condition) {
+  if (condition.kind == scalar_kind::negation) return std::move(condition.operands[0]);
+  if (condition.kind != scalar_kind::disjunction) {
+    return make_condition(scalar_kind::negation, list_of(std::move(condition)));
+  }
+  for (auto& operand : condition.operands) operand = make_not(std::move(operand));
+  return make_condition(scalar_kind::conjunction, std::move(condition.operands));
+}
+
 scalar make_cast(scalar operand, const sql_type& type) {
-  if (operand.is_untyped) return make_constant({}, type);
+  if (operand.notes.is_untyped) return make_constant({}, type);
   if (operand.type == type) return operand;
   return make_call(operation::cast, type, list_of(std::move(operand)));
 }
@@ -77,7 +89,7 @@ signature signature_of(const scalar& call) {
     if (type.is_text() || type.is_binary()) type.length = sql_type::max_length;
     return type;
   };
-  signature made{call.called, {}, call.type};
+  signature made{call.called, call.function, {}, call.type};
   for (const auto& operand : call.operands) made.arguments.push_back(general(operand.type));
   return made;
 }
@@ -93,12 +105,33 @@ column_set columns_of(const scalar& expression) {
   return found;
 }
 
+bool uses_own_column(const scalar& expression) {
+  return expression.is_column() ? !expression.is_outer
+                                : std::ranges::any_of(expression.operands, uses_own_column);
+}
+
+bool is_volatile(const scalar& expression) {
+  return expression.is_call(operation::new_guid) || std::ranges::any_of(expression.operands, is_volatile);
+}
+
 void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts) {
-  if (condition.kind != scalar_kind::conjunction) {
-    conjuncts.push_back(std::move(condition));
+  if (condition.kind == scalar_kind::conjunction) {
+    for (auto& operand : condition.operands) add_conjuncts(std::move(operand), conjuncts);
     return;
   }
-  for (auto& operand : condition.operands) add_conjuncts(std::move(operand), conjuncts);
+  // The OR stays whole. What all of its branches require is only said again, where the planner can use it.
+  if (condition.kind == scalar_kind::disjunction && condition.operands[0].kind == scalar_kind::conjunction) {
+    for (const auto& candidate : condition.operands[0].operands) {
+      const auto requires_it = [&](const scalar& branch) {
+        return branch.kind == scalar_kind::conjunction &&
+               std::ranges::find(branch.operands, candidate) != branch.operands.end();
+      };
+      if (!is_volatile(candidate) && std::ranges::all_of(condition.operands, requires_it)) {
+        conjuncts.push_back(candidate);
+      }
+    }
+  }
+  conjuncts.push_back(std::move(condition));
 }
 
 }  // namespace sixty

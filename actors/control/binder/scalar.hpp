@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "messages/values/operations.hpp"
+#include "messages/functions/operations.hpp"
 
 namespace sixty {
 
@@ -35,6 +35,20 @@ enum class comparator : std::uint8_t { equal, not_equal, less, less_or_equal, gr
 /// Where a text's collation comes from. The stronger source wins where two meet.
 enum class collation_source : std::uint8_t { literal, column, explicit_clause };
 
+/// What typing needs to know of how an expression was written. Two that differ only in these have the same
+/// value.
+struct scalar_notes {
+  collation_source collated_by = collation_source::literal;
+  /// The bare word NULL, which takes its type from whatever it meets.
+  bool is_untyped = false;
+  /// A number as it was written, and not one that was computed.
+  bool is_literal = false;
+  /// By T-SQL's rules for the columns of a new table, which are stricter than the truth.
+  bool is_never_null = false;
+
+  bool operator==(const scalar_notes& /*other*/) const { return true; }
+};
+
 /// A bound expression: every name is resolved, and every conversion is an explicit call.
 struct scalar {
   scalar_kind kind = scalar_kind::constant;
@@ -43,12 +57,12 @@ struct scalar {
   column_id column = 0;
   value constant;
   operation called = operation::cast;
+  /// Its name, if a built-in function is called.
+  std::string function;
   comparator compared_by = comparator::equal;
-  collation_source collated_by = collation_source::literal;
-  /// The bare word NULL, which takes its type from whatever it meets.
-  bool is_untyped = false;
-  /// A number as it was written, and not one that was computed.
-  bool is_literal = false;
+  /// The column is an enclosing query's.
+  bool is_outer = false;
+  scalar_notes notes;
   /// The nodes in this tree.
   std::size_t size = 1;
 
@@ -64,7 +78,10 @@ scalar make_constant(value constant, const sql_type& type);
 scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> operands);
 scalar make_condition(scalar_kind kind, std::vector<scalar> operands);
 /// Folds a call on constants, unless it fails: that error belongs to the rows that reach it.
-scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands);
+scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands,
+                 std::string function = {});
+/// NOT. It is pushed through an OR, whose parts may then be joins of their own.
+scalar make_not(scalar condition);
 /// The operand itself, if it has that type.
 scalar make_cast(scalar operand, const sql_type& type);
 /// What compares as the operand does under T-SQL's rules: the operand itself, or its comparison key.
@@ -81,7 +98,10 @@ std::vector<scalar> list_of(Scalars... each) {
 signature signature_of(const scalar& call);
 void add_columns_of(const scalar& expression, column_set& found);
 column_set columns_of(const scalar& expression);
-/// Splits a condition at its ANDs.
+bool uses_own_column(const scalar& expression);
+/// Whether it can give another value each time, so that copies of a row must not each compute it.
+bool is_volatile(const scalar& expression);
+/// Splits a condition at its ANDs, including those that every branch of an OR has.
 void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts);
 
 }  // namespace sixty

@@ -29,43 +29,62 @@ void scope::add_all(const scope& other) {
   for (const auto& each : other.sources_) add(each);
 }
 
-std::vector<const scope::source*> scope::sources_named(const std::vector<std::string>& qualifier,
-                                                       tsql::position where) const {
+void scope::allow_nulls() {
+  for (auto& each : sources_) {
+    for (auto& column : each.columns) column.notes.is_never_null = false;
+  }
+}
+
+std::vector<const scope::source*> scope::sources_named(const std::vector<std::string>& qualifier) const {
   std::vector<const source*> named;
-  std::vector<std::string> known;
   for (const auto& each : sources_) {
     if (ends_with(each.name, qualifier)) named.push_back(&each);
-    known.push_back(each.name.back());
-  }
-  if (named.empty() && !qualifier.empty()) {
-    tsql::fail_at(where, errc::unknown_qualifier, "No table here is called '{}'.{}", join(qualifier, "."),
-                  suggestion(qualifier.back(), known));
   }
   return named;
 }
 
-column_id scope::resolve(const tsql::expression& column) const {
+void scope::fail_qualifier(const std::vector<std::string>& qualifier, tsql::position where) const {
+  std::vector<std::string> known;
+  known.reserve(sources_.size());
+  for (const auto& each : sources_) known.push_back(each.name.back());
+  tsql::fail_at(where, errc::unknown_qualifier, "No table here is called '{}'.{}", join(qualifier, "."),
+                suggestion(qualifier.back(), known));
+}
+
+std::optional<output_column> scope::find(const tsql::expression& column) const {
   const std::string& name = column.name.back();
   const std::string key = name_key(name);
-  const auto named = sources_named({column.name.begin(), column.name.end() - 1}, column.where);
-  std::vector<std::pair<const source*, column_id>> found;
-  for (const source* each : named) {
+  const source* holder = nullptr;
+  std::optional<output_column> found;
+  for (const source* each : sources_named({column.name.begin(), column.name.end() - 1})) {
     for (const auto& candidate : each->columns) {
-      if (name_key(candidate.name) == key) found.emplace_back(each, candidate.id);
+      if (name_key(candidate.name) != key) continue;
+      if (found) {
+        tsql::fail_at(column.where, errc::ambiguous_column,
+                      "Ambiguous column name '{0}'. Write {1}.{0} or {2}.{0}.", name, holder->name.back(),
+                      each->name.back());
+      }
+      holder = each;
+      found = candidate;
     }
   }
-  if (found.size() == 1) return found[0].second;
-  if (found.size() > 1) {
-    tsql::fail_at(column.where, errc::ambiguous_column,
-                  "Ambiguous column name '{0}'. Write {1}.{0} or {2}.{0}.", name, found[0].first->name.back(),
-                  found[1].first->name.back());
-  }
+  return found;
+}
+
+std::pair<output_column, bool> scope::resolve(const tsql::expression& column) const {
+  const std::vector<std::string> qualifier(column.name.begin(), column.name.end() - 1);
   std::vector<std::string> known;
-  for (const source* each : named) {
-    for (const auto& candidate : each->columns) known.push_back(candidate.name);
+  for (const scope* level = this; level != nullptr; level = level->outer_) {
+    if (const auto found = level->find(column)) return {*found, level != this};
+    for (const source* each : level->sources_named(qualifier)) {
+      for (const auto& candidate : each->columns) known.push_back(candidate.name);
+    }
+    // A table hides those of the same name further out.
+    if (!qualifier.empty() && !known.empty()) break;
   }
-  tsql::fail_at(column.where, errc::unknown_column, "Invalid column name '{}'.{}", name,
-                suggestion(name, known));
+  if (!qualifier.empty() && known.empty()) fail_qualifier(qualifier, column.where);
+  tsql::fail_at(column.where, errc::unknown_column, "Invalid column name '{}'.{}", column.name.back(),
+                suggestion(column.name.back(), known));
 }
 
 std::vector<output_column> scope::expand(const tsql::expression& star) const {
@@ -73,10 +92,18 @@ std::vector<output_column> scope::expand(const tsql::expression& star) const {
     tsql::fail_at(star.where, errc::star_without_table, "SELECT * needs a table to select from.");
   }
   std::vector<output_column> all;
-  for (const source* each : sources_named(star.name, star.where)) {
+  for (const source* each : sources_named(star.name)) {
     all.insert(all.end(), each->columns.begin(), each->columns.end());
   }
+  if (all.empty()) fail_qualifier(star.name, star.where);
   return all;
+}
+
+scalar reference_to(const output_column& column, const column_types& types) {
+  scalar reference = types.reference(column.id);
+  reference.notes = column.notes;
+  reference.notes.is_literal = false;
+  return reference;
 }
 
 std::string scope::name_of(column_id id) const {

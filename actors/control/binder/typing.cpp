@@ -17,7 +17,7 @@ int whole_digits(const sql_type& type) { return type.precision - type.scale; }
 
 /// Beside a decimal, an integer literal counts only the digits that it has.
 sql_type as_decimal(const scalar& operand) {
-  if (operand.is_literal && operand.type.id == type_id::int_) {
+  if (operand.notes.is_literal && operand.type.id == type_id::int_) {
     const int128 size = operand.constant.exact < 0 ? -operand.constant.exact : operand.constant.exact;
     return sql_type::decimal(static_cast<int>(to_string(decimal{size}).size()), 0);
   }
@@ -28,7 +28,7 @@ sql_type common_string_type(type_id id, const std::vector<scalar>& operands) {
   sql_type common = sql_type::sized(id, 1);
   bool any_max = false;
   for (const auto& operand : operands) {
-    if (operand.is_untyped) continue;
+    if (operand.notes.is_untyped) continue;
     any_max |= operand.type.is_max();
     common.length = std::max(common.length, operand.type.length);
     common.rules = operand.type.rules;
@@ -47,7 +47,7 @@ sql_type common_type(const std::vector<scalar>& operands) {
   int whole = 0;
   int scale = 0;
   for (const auto& operand : operands) {
-    if (operand.is_untyped) continue;
+    if (operand.notes.is_untyped) continue;
     highest = std::max(highest.value_or(operand.type.id), operand.type.id);
     if (operand.type.is_exact()) whole = std::max(whole, whole_digits(as_decimal(operand)));
     scale = std::max<int>(scale, operand.type.scale);
@@ -74,13 +74,14 @@ sql_type comparison_type(const std::vector<scalar>& operands) {
   // their bounds.
   const auto varying = std::ranges::find_if_not(operands, &scalar::is_constant);
   if (varying != operands.end() && std::ranges::all_of(operands, [&](const scalar& operand) {
-        return operand.type == varying->type || fits(operand, varying->type);
+        return operand.type == varying->type || operand.notes.is_untyped || fits(operand, varying->type);
       })) {
     return varying->type;
   }
   sql_type common = common_type(operands);
   const auto any = [&](auto test) {
-    return std::ranges::any_of(operands, [&](const scalar& s) { return !s.is_untyped && test(s.type); });
+    return std::ranges::any_of(operands,
+                               [&](const scalar& s) { return !s.notes.is_untyped && test(s.type); });
   };
   const bool mixes_dates =
       any([&](const sql_type& type) { return type.is_temporal() && type.id != common.id; });
@@ -189,7 +190,7 @@ collation resolve_collation(const tsql::identifier& name) {
 }
 
 scalar explicit_cast(scalar operand, const sql_type& type, operation how, position where) {
-  if (operand.is_untyped) return make_constant({}, type);
+  if (operand.notes.is_untyped) return make_constant({}, type);
   const conversion allowed = conversion_between(operand.type, type);
   if (allowed == conversion::unsupported) {
     tsql::fail_unsupported(where,
@@ -199,36 +200,56 @@ scalar explicit_cast(scalar operand, const sql_type& type, operation how, positi
     fail_at(where, errc::conversion_not_allowed, "Conversion from {} to {} is not allowed.",
             name_of(operand.type.id), name_of(type.id));
   }
-  operand.is_literal = false;
+  operand.notes.is_literal = operand.notes.is_never_null = false;
   return operand.type == type ? std::move(operand) : make_call(how, type, list_of(std::move(operand)));
 }
 
 scalar implicit_cast(scalar operand, const sql_type& type, position where) {
   const conversion allowed = conversion_between(operand.type, type);
-  if (!operand.is_untyped && (allowed == conversion::never || allowed == conversion::explicit_only)) {
+  if (!operand.notes.is_untyped && allowed == conversion::explicit_only) {
+    fail_at(where, errc::conversion_not_implicit,
+            "Implicit conversion from {} to {} is not allowed. Use CAST or CONVERT.",
+            name_of(operand.type.id), name_of(type.id));
+  }
+  if (!operand.notes.is_untyped && allowed == conversion::never) {
     fail_at(where, errc::type_clash, "Operand type clash: {} is incompatible with {}.",
             name_of(operand.type.id), name_of(type.id));
   }
   return explicit_cast(std::move(operand), type, operation::cast, where);
 }
 
+scalar assignment_cast(scalar operand, const sql_type& type, position where) {
+  const bool may_be_cut =
+      type.length > 0 && !operand.notes.is_untyped && !keeps_every_value(operand.type, type);
+  if (!may_be_cut) return implicit_cast(std::move(operand), type, where);
+  const sql_type unbounded = sql_type::sized(type.is_binary()     ? type_id::varbinary
+                                             : type.is_national() ? type_id::nvarchar
+                                                                  : type_id::varchar,
+                                             sql_type::max_length, type.rules);
+  return make_call(operation::store, type, list_of(implicit_cast(std::move(operand), unbounded, where)));
+}
+
 scalar as_text(scalar operand, collation rules, position where) {
   if (operand.type.is_text()) return operand;
-  return implicit_cast(std::move(operand), sql_type::sized(type_id::varchar, 41, rules), where);
+  const sql_type text =
+      sql_type::sized(type_id::varchar, operand.type.is_binary() ? operand.type.length : 41, rules);
+  return implicit_cast(std::move(operand), text, where);
 }
 
 void agree_on_collation(std::vector<scalar>& operands, position where) {
   const scalar* strongest = nullptr;
   for (const auto& operand : operands) {
-    if (operand.type.is_text() && (strongest == nullptr || operand.collated_by > strongest->collated_by)) {
+    if (operand.type.is_text() &&
+        (strongest == nullptr || operand.notes.collated_by > strongest->notes.collated_by)) {
       strongest = &operand;
     }
   }
   for (auto& operand : operands) {
     if (!operand.type.is_text() || operand.type.rules == strongest->type.rules) continue;
-    if (operand.collated_by == strongest->collated_by) {
+    if (operand.notes.collated_by == strongest->notes.collated_by) {
       fail_at(where, errc::collation_conflict,
-              "Cannot resolve the conflict between two collations. Choose one with COLLATE.");
+              "Cannot resolve the conflict between the collations {} and {}. Choose one with COLLATE.",
+              name_of(strongest->type.rules), name_of(operand.type.rules));
     }
     operand.type.rules = strongest->type.rules;
   }
@@ -250,9 +271,9 @@ void unify_for_comparison(std::vector<scalar>& operands, position where) {
       });
   for (auto& operand : operands) {
     // Strings need no common length, and numbers too far apart for one decimal type have keys instead.
-    const bool stays = !operand.is_untyped && ((common.is_text() && operand.type.is_text()) ||
-                                               (common.is_binary() && operand.type.is_binary()) ||
-                                               (loses_digits && operand.type.is_exact()));
+    const bool stays = !operand.notes.is_untyped && ((common.is_text() && operand.type.is_text()) ||
+                                                     (common.is_binary() && operand.type.is_binary()) ||
+                                                     (loses_digits && operand.type.is_exact()));
     if (!stays) operand = implicit_cast(std::move(operand), common, where);
     operand = loses_digits ? make_call(operation::comparison_key, comparison_key_type(common),
                                        list_of(std::move(operand)))
@@ -269,17 +290,18 @@ scalar make_comparison(comparator by, scalar left, scalar right, position where)
 }
 
 scalar make_arithmetic(operation name, scalar left, scalar right, position where) {
-  if (left.is_untyped) left = make_constant({}, right.type);
-  if (right.is_untyped) right = make_constant({}, left.type);
+  if (left.notes.is_untyped) left = make_constant({}, right.type);
+  if (right.notes.is_untyped) right = make_constant({}, left.type);
   auto operands = list_of(std::move(left), std::move(right));
   sql_type result = common_type(operands);
   if (name == operation::add && operands[0].type.is_text() == operands[1].type.is_text() &&
       (result.is_text() || result.is_binary())) {
     return make_concatenation(std::move(operands), where);
   }
-  const bool allowed = result.counts_days() ? name == operation::add || name == operation::subtract
-                                            : result.is_number() && result.id != type_id::bit &&
-                                                  !(result.is_float() && name == operation::modulo);
+  const bool allowed = name >= operation::bit_and ? result.is_exact() && result.id <= type_id::bigint
+                       : result.counts_days()     ? name == operation::add || name == operation::subtract
+                                                  : result.is_number() && result.id != type_id::bit &&
+                                                        !(result.is_float() && name == operation::modulo);
   if (!allowed) {
     fail_at(where, result.is_temporal() ? errc::type_clash : errc::bad_operand,
             "The types {} and {} are invalid for this operator.", name_of(operands[0].type.id),

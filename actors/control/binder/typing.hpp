@@ -14,6 +14,8 @@ collation resolve_collation(const tsql::identifier& name);
 
 scalar implicit_cast(scalar operand, const sql_type& type, tsql::position where);
 scalar explicit_cast(scalar operand, const sql_type& type, operation how, tsql::position where);
+/// For storing in a column: text that does not fit is an error, and is not cut.
+scalar assignment_cast(scalar operand, const sql_type& type, tsql::position where);
 /// Text as it is, and anything else converted to varchar.
 scalar as_text(scalar operand, collation rules, tsql::position where);
 

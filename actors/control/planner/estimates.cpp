@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/control/planner/placement.hpp"
+#include "messages/values/hash.hpp"
 
 namespace sixty {
 namespace {
@@ -18,26 +19,14 @@ double magnitude(const value& number) { return static_cast<double>(number.exact)
 
 estimates::estimates(const bound_select& select, const column_types& types) : types_(types) {
   for (const auto& output : select.outputs) used_.insert(output.id);
-  for (const auto& key : select.order) used_.insert(key.column);
+  for (const auto& key : select.arrangement.order) used_.insert(key.column);
   survey(*select.root);
 }
 
 void estimates::survey(const relation& node) {
   for (const auto& input : node.inputs) survey(*input);
-  std::visit(
-      [&]<class Node>(const Node& each) {
-        if constexpr (std::is_same_v<Node, op::scan>) {
-          add_facts(each);
-        } else if constexpr (requires { each.conditions; }) {
-          for (const auto& condition : each.conditions) add_columns_of(condition, used_);
-        } else if constexpr (std::is_same_v<Node, op::compute>) {
-          for (const auto& [id, expression] : each.columns) add_columns_of(expression, used_);
-        } else if constexpr (std::is_same_v<Node, op::aggregate>) {
-          used_.insert(each.keys.begin(), each.keys.end());
-          for (const auto& call : each.calls) used_.insert(call.argument);
-        }
-      },
-      node.node);
+  if (const auto* scan = node.as<op::scan>()) add_facts(*scan);
+  used_.merge(columns_used_by(node));
 }
 
 void estimates::add_facts(const op::scan& scan) {
@@ -47,6 +36,11 @@ void estimates::add_facts(const op::scan& scan) {
     column_facts& facts = facts_[scan.columns[i]] = {std::clamp(stored.sketch.estimate(), 1.0, rows),
                                                      static_cast<double>(stored.nulls) / rows,
                                                      static_cast<double>(stored.bytes) / rows};
+    std::tie(facts.type, facts.rows) = std::pair(types_[scan.columns[i]], rows);
+    for (const auto& [key, each] : scan.table->histograms) {
+      if (each->columns[0].column_id == scan.table->definition.columns[i].id && each->rows > 0)
+        facts.histogram = each.get();
+    }
     if (stored.least.empty()) continue;
     value least;
     value greatest;
@@ -91,18 +85,55 @@ double estimates::row_width(const relation& rows) const {
   return width;
 }
 
+// In these two, the rows that came after a histogram was made, and the values that it has not seen, are
+// estimated as if there were none. So an old histogram never hides new rows.
+double estimates::equal_share(const column_facts& facts, const scalar& other) {
+  const double even = 1 / facts.distinct;
+  if (facts.histogram == nullptr || !other.is_constant()) return even;
+  // A comparison key that has been folded remembers the value that it was made from.
+  const scalar& compared = other.operands.empty() ? other : other.operands[0];
+  const std::uint64_t wanted = hash_value(compared.constant, compared.type);
+  for (const auto& step : facts.histogram->steps) {
+    if (hash_value(step.key_as(facts.type.held_as()), facts.type) != wanted) continue;
+    const double newer = std::max(facts.rows - static_cast<double>(facts.histogram->rows), 0.0);
+    return (static_cast<double>(step.equal_rows) + newer * even) / facts.rows;
+  }
+  return even;
+}
+
+double estimates::share_below(const column_facts& facts, std::pair<double, double> bounds, double limit,
+                              bool counts_equal) {
+  const auto share_of = [&](double from, double to) {
+    return to > from ? std::clamp((limit - from) / (to - from), 0.0, 1.0) : 0.5;
+  };
+  const double even = share_of(bounds.first, bounds.second);
+  if (facts.histogram == nullptr) return even;
+  double rows = std::max(facts.rows - static_cast<double>(facts.histogram->rows), 0.0) * even;
+  double previous = bounds.first;
+  for (const auto& step : facts.histogram->steps) {
+    if (step.is_null) continue;
+    const double key = magnitude(step.key_as(facts.type.held_as()));
+    rows += static_cast<double>(step.range_rows) * share_of(std::exchange(previous, key), key);
+    if (key < limit || (key == limit && counts_equal)) rows += static_cast<double>(step.equal_rows);
+    if (key >= limit) return rows / facts.rows;
+  }
+  return even;
+}
+
 double estimates::comparison_selectivity(const scalar& comparison) const {
   const bool constant_first = comparison.operands[0].is_constant();
   const scalar& tested = comparison.operands[constant_first ? 1 : 0];
   const scalar& other = comparison.operands[constant_first ? 0 : 1];
   const column_facts* facts = facts_of(tested);
   if (facts == nullptr) return unknown_selectivity;
-  if (comparison.compared_by == comparator::equal) return 1 / facts->distinct;
+  if (comparison.compared_by == comparator::equal) return equal_share(*facts, other);
   if (comparison.compared_by == comparator::not_equal) return 1 - 0.5 / facts->distinct;
   if (!facts->bounds || !tested.is_column() || !other.is_constant()) return unknown_selectivity;
-  const auto [least, greatest] = *facts->bounds;
-  const double below = greatest > least ? (magnitude(other.constant) - least) / (greatest - least) : 0.5;
   const bool wants_below = (comparison.compared_by <= comparator::less_or_equal) != constant_first;
+  const bool is_strict =
+      comparison.compared_by == comparator::less || comparison.compared_by == comparator::greater;
+  const double below =
+      share_below(*facts, *facts->bounds, magnitude(other.constant), wants_below != is_strict);
   return std::clamp(wants_below ? below : 1 - below, least_range_selectivity, 1.0);
 }
 

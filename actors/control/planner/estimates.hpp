@@ -27,10 +27,16 @@ class estimates {
     double null_share = 0;
     double width = 0;
     std::optional<std::pair<double, double>> bounds;
+    const named_statistics* histogram = nullptr;
+    sql_type type;
+    double rows = 1;
   };
 
   void survey(const relation& node);
   void add_facts(const op::scan& scan);
+  static double equal_share(const column_facts& facts, const scalar& other);
+  static double share_below(const column_facts& facts, std::pair<double, double> bounds, double limit,
+                            bool counts_equal);
   double comparison_selectivity(const scalar& comparison) const;
   const column_facts* facts_of(const scalar& expression) const;
 

@@ -17,7 +17,7 @@ bool can_compute_from(const relation& left, const relation& right, const scalar&
 
 }  // namespace
 
-placed order_joins(const planning& context, std::vector<placed> inputs, std::vector<scalar> conditions) {
+placed order_joins(const planning& context, std::vector<placed> inputs, std::vector<scalar>& conditions) {
   const auto smallest = std::ranges::min_element(inputs, {}, &placed::rows);
   placed joined = std::move(*smallest);
   inputs.erase(smallest);

@@ -6,9 +6,10 @@
 
 namespace sixty {
 
-/// Inner-joins all inputs, each under the conditions that it completes. It starts from the smallest input and
-/// greedily adds whichever costs least, preferring one that an equality ties to those already joined.
-placed order_joins(const planning& context, std::vector<placed> inputs, std::vector<scalar> conditions);
+/// Inner-joins all inputs, each under the conditions that it completes, which are removed. It starts from the
+/// smallest input and greedily adds whichever costs least, preferring one that an equality ties to those
+/// already joined.
+placed order_joins(const planning& context, std::vector<placed> inputs, std::vector<scalar>& conditions);
 
 /// Removes and returns the conditions that satisfy `wanted`.
 template <class Predicate>

@@ -25,10 +25,10 @@ placed split(const planning& context, const op::aggregate& aggregate, const plac
     const aggregate_call& call = aggregate.calls[i];
     const bool is_extreme =
         call.function == aggregate_function::min || call.function == aggregate_function::max;
-    partial.calls[i].result = context.types.add(sql_type(context.types[call.result]));
+    partial.calls[i].result = context.types.add(context.types[call.result]);
     // Without keys every node gives a row even for no input, so a sum of counts is never NULL.
-    final.calls[i] = {is_extreme ? call.function : aggregate_function::sum, partial.calls[i].result, false,
-                      call.result};
+    final.calls[i] = {is_extreme ? call.function : aggregate_function::sum, {partial.calls[i].result}};
+    final.calls[i].result = call.result;
   }
   placed partials = in_place(context, partial, input);
   partials.where = {placement::kind::scattered};
@@ -39,20 +39,25 @@ placed split(const planning& context, const op::aggregate& aggregate, const plac
 }  // namespace
 
 placed place_aggregate(const planning& context, const op::aggregate& aggregate, const placed& input) {
-  // A sum of floats depends on its order, so copies computed on several nodes could disagree.
-  const bool sums_floats = std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
-    return call.function == aggregate_function::sum && context.types[call.result].is_float();
-  });
-  if (sums_floats && !input.where.is_distributed()) {
+  // Floats and joined texts depend on the order of their rows, so copies computed on several nodes could
+  // disagree.
+  const bool can_split = std::ranges::all_of(
+      aggregate.calls, [](const aggregate_call& call) { return call.function <= aggregate_function::max; });
+  const bool depends_on_order =
+      !can_split || std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
+        return call.function == aggregate_function::sum && context.types[call.result].is_float();
+      });
+  if (depends_on_order && !input.where.is_distributed()) {
     return in_place(context, aggregate, context.gather(input));
   }
   const column_set keys(aggregate.keys.begin(), aggregate.keys.end());
   if (input.where.keeps_together(keys)) return in_place(context, aggregate, input);
+  if (!can_split) return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
 
   // Partial DISTINCT aggregates add up only if no value is on two nodes.
   column_set distinct_arguments;
   for (const auto& call : aggregate.calls) {
-    if (call.distinct) distinct_arguments.insert(call.argument);
+    if (call.distinct) distinct_arguments.insert(call.arguments[0]);
   }
   if (std::ranges::all_of(distinct_arguments,
                           [&](column_id id) { return input.where.keeps_together({id}); })) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "messages/base/error.hpp"
+
 namespace sixty {
 namespace {
 
@@ -47,19 +49,35 @@ class join_placer {
     }
   }
 
-  placed cheapest() {
-    if (!inputs_[left].where.is_distributed() && !inputs_[right].where.is_distributed()) {
-      return join_on_one_node();
+  input_pair cheapest() {
+    const bool any_distributed =
+        inputs_[left].where.is_distributed() || inputs_[right].where.is_distributed();
+    if (join_.hint == op::join_hint::broadcast_right && any_distributed) {
+      if (!inputs_[left].where.is_distributed()) inputs_[left] = context_.deal(inputs_[left]);
+      offer_broadcast(right);
+      return best_;
     }
-    if (is_colocated()) return joined(inputs_);
+    if (!any_distributed && join_.hint != op::join_hint::shuffle) return on_one_node();
+    if (is_colocated()) return inputs_;
     for (const std::size_t side : {right, left}) {
-      offer_broadcast(side);
+      if (join_.hint != op::join_hint::shuffle) offer_broadcast(side);
       offer_shuffle_to_match(side);
     }
     offer_shuffle_of_both();
+    if (join_.hint == op::join_hint::shuffle && !best_[left].root) {
+      fail(errc::no_plan_for_hint,
+           "REDISTRIBUTE needs an equality between the join's two sides. Remove the hint.");
+    }
     // Where no rule gives a parallel plan, one node does the join: slow, but always right.
-    offer({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
-    return joined(best_);
+    if (join_.hint == op::join_hint::none) {
+      offer({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
+    }
+    return best_;
+  }
+
+  placed joined(const input_pair& sides) const {
+    return {make_relation(join_, {sides[left].root, sides[right].root}), result_placement(sides),
+            estimated_rows(), sides[left].cost + sides[right].cost};
   }
 
  private:
@@ -76,9 +94,12 @@ class join_placer {
     offer(std::move(candidate));
   }
 
-  placed join_on_one_node() const {
-    if (inputs_[left].where.what == inputs_[right].where.what) return joined(inputs_);
-    return joined({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
+  input_pair on_one_node() const {
+    if (inputs_[left].where.what == inputs_[right].where.what &&
+        !std::ranges::any_of(join_.conditions, is_volatile)) {
+      return inputs_;
+    }
+    return {context_.gather(inputs_[left]), context_.gather(inputs_[right])};
   }
 
   /// Both inputs are hashed on columns that the join equates, in the same order.
@@ -98,9 +119,10 @@ class join_placer {
   /// It is wrong whenever that input's unmatched rows are kept. In
   ///   SELECT * FROM Stores t LEFT JOIN Sales s ON s.StoreId = t.StoreId
   /// each node sees only its own sales, so a store with none would come back once for each node.
+  /// In a semi join, so would a store with sales on several nodes.
   void offer_broadcast(std::size_t side) {
     const bool keeps_unmatched =
-        join_.kind == op::join_kind::full || (join_.kind == op::join_kind::left && side == left);
+        join_.kind == op::join_kind::full || (join_.kind != op::join_kind::inner && side == left);
     if (keeps_unmatched || !inputs_[1 - side].where.is_distributed()) return;
     offer_with(side, inputs_[side].where.what == kind::replicated ? inputs_[side]
                                                                   : context_.broadcast(inputs_[side]));
@@ -157,6 +179,8 @@ class join_placer {
     constexpr double most_rows = 1e18;
     const double matches = smaller * larger / std::min(key_values, larger) *
                            std::pow(other_condition_share, join_.conditions.size() - equalities_.size());
+    if (join_.kind == op::join_kind::semi) return std::clamp(matches, 1.0, inputs_[left].rows);
+    if (join_.kind == op::join_kind::anti) return std::max(inputs_[left].rows / 2, 1.0);
     const double kept = join_.kind == op::join_kind::inner  ? 1
                         : join_.kind == op::join_kind::left ? inputs_[left].rows
                                                             : larger;
@@ -172,8 +196,8 @@ class join_placer {
     if (result.what == kind::replicated && sides[right].rows > sides[left].rows) {
       result.home = sides[right].where.home;
     }
-    if (result.what != kind::hashed || join_.kind == op::join_kind::left) return result;
-    if (join_.kind == op::join_kind::full) return {kind::scattered};
+    if (result.what == kind::hashed && join_.kind == op::join_kind::full) return {kind::scattered};
+    if (result.what != kind::hashed || join_.kind != op::join_kind::inner) return result;
     for (std::size_t i = 0; i < result.keys.size(); ++i) {
       column_set& alike = result.keys[i];
       if (sides[right].where.what == kind::hashed) {
@@ -190,11 +214,6 @@ class join_placer {
     return result;
   }
 
-  placed joined(const input_pair& sides) const {
-    return {make_relation(join_, {sides[left].root, sides[right].root}), result_placement(sides),
-            estimated_rows(), sides[left].cost + sides[right].cost};
-  }
-
   const planning& context_;
   const op::join& join_;
   input_pair inputs_;
@@ -205,6 +224,12 @@ class join_placer {
 }  // namespace
 
 placed place_join(const planning& context, const op::join& join, const placed& left, const placed& right) {
+  join_placer placer(context, join, {left, right});
+  return placer.joined(placer.cheapest());
+}
+
+std::array<placed, 2> place_join_inputs(const planning& context, const op::join& join, const placed& left,
+                                        const placed& right) {
   return join_placer(context, join, {left, right}).cheapest();
 }
 

@@ -4,18 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "actors/control/binder/relation.hpp"
+#include "actors/control/binder/bind_statement.hpp"
+#include "actors/control/planner/pruning.hpp"
 #include "messages/step.hpp"
 
 namespace sixty {
 
+/// Where one of a step's inputs gets its rows, before that is divided among the nodes.
+struct planned_input {
+  segment_list segments;
+  /// Every node that runs the step has all of these rows, and not a share of them.
+  bool is_whole = false;
+};
+
 struct planned_step {
   /// Its inputs name no segments yet, since each node reads its own.
   step work;
-  /// For each input, its table, or null for moved rows.
-  std::vector<table_ptr> tables;
-  /// The one node that runs it. If unset, every compute node does.
+  std::vector<planned_input> inputs;
+  /// The one node that runs it. If unset, the compute nodes do.
   std::optional<node_id> sole_node;
+  /// How its rows move. Unset if they are returned, or are written on the nodes where they already are.
+  std::optional<op::move> move;
+  std::vector<std::string> column_names;
 };
 
 struct merge_key {
@@ -24,15 +34,22 @@ struct merge_key {
 };
 
 /// Steps run in order. Each but the last moves its rows, and an input's `moved_by_step` is an index into
-/// them.
+/// them. The last returns its rows, or writes them to `target`.
 struct query_plan {
   std::vector<planned_step> steps;
+  std::optional<table_definition> target;
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
   std::optional<std::int64_t> limit;
 };
 
-query_plan plan_query(bound_query query, cluster_shape shape);
+/// A plan for people has the same steps, in SQL with the query's own names, which the engine could not run.
+enum class plan_reader : bool { engine, person };
+
+query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader = plan_reader::engine);
+
+/// How rows find their distributions in a table. `turn` picks the one that takes a new replicated table.
+routing routing_for(const table_definition& table, cluster_shape shape, std::uint64_t turn = 0);
 
 }  // namespace sixty

@@ -10,6 +10,7 @@ constexpr double cost_of_a_step = 10'000;
 
 placed moved(const planning& context, const placed& input, op::move how, placement after, double copies) {
   how.source_node = input.where.sole_node();
+  how.expected_rows = input.rows;
   const double bytes = input.rows * context.guess.row_width(*input.root) * copies;
   return {make_relation(std::move(how), {input.root}), std::move(after), input.rows,
           input.cost + bytes + cost_of_a_step};
@@ -34,12 +35,31 @@ placed planning::gather(const placed& input) const {
   return moved(*this, input, {op::move_kind::gather}, {placement::kind::gathered}, 4.0 * shape.nodes);
 }
 
+placed planning::deal(const placed& input) const {
+  return moved(*this, input, {op::move_kind::deal}, {placement::kind::scattered}, 1);
+}
+
 placed planning::filter(placed input, std::vector<scalar> conditions) const {
+  if (std::ranges::any_of(conditions, is_volatile) && !input.where.is_distributed()) input = gather(input);
   for (const auto& condition : conditions) {
     input.rows = std::max(input.rows * guess.selectivity(condition), 1.0);
   }
   input.root = with_filter(input.root, std::move(conditions));
   return input;
+}
+
+bool has_volatile(const relation& node) {
+  if (const auto* compute = node.as<op::compute>()) {
+    return std::ranges::any_of(compute->columns, [](const auto& each) { return is_volatile(each.second); });
+  }
+  const auto* filter = node.as<op::filter>();
+  return filter != nullptr && std::ranges::any_of(filter->conditions, is_volatile);
+}
+
+distribution_id home_of(const table_version& table, cluster_shape shape) {
+  const auto largest =
+      std::ranges::max_element(table.segments, {}, [](const auto& each) { return each->file.bytes; });
+  return largest != table.segments.end() ? (*largest)->file.distribution : shape.distributions;
 }
 
 bool can_compute(const relation& rows, const scalar& expression) {

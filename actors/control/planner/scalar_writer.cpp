@@ -8,6 +8,7 @@
 #include "messages/base/words.hpp"
 #include "messages/step.hpp"
 #include "messages/values/convert.hpp"
+#include "messages/values/to_text.hpp"
 
 namespace sixty {
 namespace {
@@ -18,7 +19,7 @@ std::string cast_to(const std::string& sql, const sql_type& type) {
 
 std::optional<std::string> native_cast(const scalar& call, const std::string& operand) {
   const sql_type& from = call.operands[0].type;
-  if (!keeps_every_value(from, call.type) || from.is_float()) {
+  if (call.operands.size() > 1 || !keeps_every_value(from, call.type) || from.is_float()) {
     return std::nullopt;  // A float is checked for infinity.
   }
   if (from.is_exact()) return cast_to(operand, call.type);
@@ -40,17 +41,49 @@ std::optional<std::string> native_arithmetic(const scalar& call, const std::vect
       result);
 }
 
-std::string write_call(const scalar& call, const std::vector<std::string>& operands,
-                       std::vector<signature>& operations) {
-  std::optional<std::string> native;
-  if (call.called == operation::cast) native = native_cast(call, operands[0]);
-  if (call.called >= operation::add && call.called <= operation::multiply) {
-    native = native_arithmetic(call, operands);
+/// Much as it was written. Comparison keys and conversions that change nothing are left out.
+std::string shown_call(const scalar& call, const std::vector<std::string>& operands) {
+  constexpr std::string_view symbols = "+-*/%&|^";
+  switch (call.called) {
+    case operation::cast:
+    case operation::store:
+      return keeps_every_value(call.operands[0].type, call.type)
+                 ? operands[0]
+                 : fmt::format("CAST({} AS {})", operands[0], call.type.name());
+    case operation::try_cast: return fmt::format("TRY_CAST({} AS {})", operands[0], call.type.name());
+    case operation::comparison_key:
+    case operation::total_order_key: return operands[0];
+    case operation::negate: return fmt::format("-({})", operands[0]);
+    case operation::concatenate: return fmt::format("({} + {})", operands[0], operands[1]);
+    case operation::like:
+      return fmt::format("({} LIKE {})", operands[0],
+                         join({operands.begin() + 1, operands.end()}, " ESCAPE "));
+    case operation::next_round: return fmt::format("({} + 1)", operands[0]);
+    case operation::new_guid: return "NEWID()";
+    case operation::builtin: return fmt::format("{}({})", call.function, join(operands, ", "));
+    default:
+      return fmt::format("({} {} {})", operands[0],
+                         symbols.at(static_cast<int>(call.called) - static_cast<int>(operation::add)),
+                         operands[1]);
   }
-  if (native) return *native;
-  const signature wanted = signature_of(call);
-  if (std::ranges::find(operations, wanted) == operations.end()) operations.push_back(wanted);
-  return fmt::format("{}({})", engine_name(wanted), join(operands, ", "));
+}
+
+std::string shown_constant(const scalar& constant) {
+  if (!constant.operands.empty()) return shown_constant(constant.operands[0]);
+  const std::string text = to_text(constant.constant, constant.type);
+  return constant.constant.null || constant.type.is_number() || constant.type.is_binary()
+             ? text
+             : "'" + replace_all(text, "'", "''") + "'";
+}
+
+std::string write_frame(const tsql::window_frame& frame) {
+  const auto bound = [](std::optional<std::int64_t> rows, const char* unbounded) -> std::string {
+    if (!rows) return unbounded;
+    return *rows == 0 ? "CURRENT ROW"
+                      : fmt::format("{} {}", std::abs(*rows), *rows < 0 ? "PRECEDING" : "FOLLOWING");
+  };
+  return fmt::format(" {} BETWEEN {} AND {}", frame.counts_rows ? "ROWS" : "RANGE",
+                     bound(frame.start, "UNBOUNDED PRECEDING"), bound(frame.end, "UNBOUNDED FOLLOWING"));
 }
 
 std::string write_choice(const std::vector<std::string>& operands) {
@@ -63,17 +96,89 @@ std::string write_choice(const std::vector<std::string>& operands) {
 
 }  // namespace
 
-std::string engine_column(column_id id) { return "v" + std::to_string(id); }
+std::string bracketed(std::string_view name) { return "[" + replace_all(name, "]", "]]") + "]"; }
 
-std::string write_scalar(const scalar& expression, std::vector<signature>& operations) {
+std::string scalar_writer::column(column_id id) const {
+  return is_for_people() ? bracketed(types_.name_of(id)) : "v" + std::to_string(id);
+}
+
+std::string scalar_writer::sort_item(const std::string& sql, bool descending) const {
+  return sql + (descending ? " DESC" : " ASC") +
+         (is_for_people() ? ""
+          : descending    ? " NULLS LAST"
+                          : " NULLS FIRST");
+}
+
+std::string scalar_writer::order_by(const std::vector<sort_key>& order) {
+  std::vector<std::string> items;
+  items.reserve(order.size());
+  for (const auto& [id, descending] : order) items.push_back(sort_item(comparable(id), descending));
+  return items.empty() ? "" : " ORDER BY " + join(items, ", ");
+}
+
+std::string scalar_writer::write_function(const aggregate_call& call, bool is_windowed) {
+  using enum aggregate_function;
+  constexpr std::array names{"count",         "count",         "sum",         "min",        "max",
+                             "var_samp",      "var_pop",       "stddev_samp", "stddev_pop", "string_agg",
+                             "quantile_cont", "quantile_disc", "row_number",  "rank",       "dense_rank",
+                             "ntile",         "percent_rank",  "cume_dist",   "lag",        "lead",
+                             "first_value",   "last_value"};
+  std::string name = names.at(static_cast<std::size_t>(call.function));
+  std::vector<std::string> arguments;
+  for (const column_id id : call.arguments) {
+    arguments.push_back(call.distinct && call.function == count ? comparable(id) : column(id));
+  }
+  if (call.function == count_rows) arguments.emplace_back("*");
+  if (call.parameter) arguments.push_back(write(*call.parameter));
+  if ((call.function == min || call.function == max) && needs_comparison_key(types_[call.result]) &&
+      !is_for_people()) {
+    name = "arg_" + name;
+    arguments.push_back(write(make_call(operation::total_order_key, comparison_key_type(types_[call.result]),
+                                        {types_.reference(call.arguments[0])})));
+  }
+  return fmt::format("{}({}{}{})", name, call.distinct ? "DISTINCT " : "", join(arguments, ", "),
+                     is_windowed ? "" : order_by(call.order));
+}
+
+std::string scalar_writer::write(const aggregate_call& call, const column_list* partition) {
+  std::string sql = write_function(call, partition != nullptr);
+  if (partition != nullptr) {
+    std::vector<std::string> keys;
+    keys.reserve(partition->size());
+    for (const column_id id : *partition) keys.push_back(comparable(id));
+    const std::string window = (keys.empty() ? "" : "PARTITION BY " + join(keys, ", ")) +
+                               order_by(call.order) + (call.frame ? write_frame(*call.frame) : "");
+    sql += fmt::format(" OVER ({})", trim(window));
+  }
+  return call.function == aggregate_function::sum && !is_for_people() ? cast_to(sql, types_[call.result])
+                                                                      : sql;
+}
+
+std::string scalar_writer::write_call(const scalar& call, const std::vector<std::string>& operands) {
+  if (is_for_people()) return shown_call(call, operands);
+  std::optional<std::string> native;
+  if (call.called == operation::cast) native = native_cast(call, operands[0]);
+  if (call.called >= operation::add && call.called <= operation::multiply) {
+    native = native_arithmetic(call, operands);
+  }
+  if (native) return *native;
+  const signature wanted = signature_of(call);
+  if (std::ranges::find(operations_, wanted) == operations_.end()) operations_.push_back(wanted);
+  return fmt::format("{}({})", engine_name(wanted), join(operands, ", "));
+}
+
+std::string scalar_writer::write(const scalar& expression) {
+  if (expression.is_constant()) {
+    return is_for_people() ? shown_constant(expression)
+                           : engine_literal(expression.constant, expression.type);
+  }
   constexpr std::array comparators{"=", "<>", "<", "<=", ">", ">="};
   std::vector<std::string> operands;
   operands.reserve(expression.operands.size());
-  for (const auto& operand : expression.operands) operands.push_back(write_scalar(operand, operations));
+  for (const auto& operand : expression.operands) operands.push_back(write(operand));
   switch (expression.kind) {
-    case scalar_kind::column: return engine_column(expression.column);
-    case scalar_kind::constant: return engine_literal(expression.constant, expression.type);
-    case scalar_kind::call: return write_call(expression, operands, operations);
+    case scalar_kind::column: return column(expression.column);
+    case scalar_kind::call: return write_call(expression, operands);
     case scalar_kind::choice: return write_choice(operands);
     case scalar_kind::coalesce: return fmt::format("coalesce({})", join(operands, ", "));
     case scalar_kind::comparison:

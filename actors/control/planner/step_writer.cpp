@@ -4,40 +4,40 @@
 
 #include <algorithm>
 
-#include "actors/control/planner/scalar_writer.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
 namespace {
 
+constexpr std::int64_t engine_row_limit = std::int64_t{1} << 61;
+
 /// SQL needs a column even where only the number of rows matters.
 std::string select_list(const std::vector<std::string>& items) {
-  return items.empty() ? "true AS present" : join(items, ", ");
+  return items.empty() ? "1 AS present" : join(items, ", ");
 }
 
-std::string select_list(const column_set& columns) {
-  std::vector<std::string> items;
-  for (const column_id id : columns) items.push_back(engine_column(id));
-  return select_list(items);
+std::string limit_clause(std::optional<std::int64_t> limit, std::int64_t offset) {
+  return (limit ? fmt::format(" LIMIT {}", std::min(*limit, engine_row_limit)) : "") +
+         (offset > 0 ? fmt::format(" OFFSET {}", std::min(offset, engine_row_limit)) : "");
 }
 
-std::string named(const std::string& sql, column_id id) {
-  return fmt::format("{} AS {}", sql, engine_column(id));
+/// As a balanced tree, since the engine takes minutes over a long flat one.
+std::string union_of(std::span<const std::string> selects) {
+  if (selects.size() <= 2) return join({selects.begin(), selects.end()}, " UNION ALL ");
+  return fmt::format("({}) UNION ALL ({})", union_of(selects.first(selects.size() / 2)),
+                     union_of(selects.subspan(selects.size() / 2)));
 }
 
-/// NULL sorts lowest in T-SQL.
-std::string sort_item(const std::string& sql, bool descending) {
-  return sql + (descending ? " DESC NULLS LAST" : " ASC NULLS FIRST");
+/// `needed`, and what the node itself reads.
+column_set with_used(column_set needed, const relation& rows) {
+  needed.merge(columns_used_by(rows));
+  return needed;
 }
 
-std::string order_and_limit(const std::vector<std::string>& items, std::optional<std::int64_t> limit) {
-  constexpr std::int64_t engine_limit = std::int64_t{1} << 61;
-  return (items.empty() ? "" : " ORDER BY " + join(items, ", ")) +
-         (limit ? fmt::format(" LIMIT {}", std::min(*limit, engine_limit)) : "");
-}
-
-routing routing_of(const op::move& move, const std::vector<column_id>& columns, cluster_shape shape) {
-  routing route{move.kind == op::move_kind::shuffle ? routing_kind::hash : routing_kind::copy};
+routing routing_of(const op::move& move, const column_list& columns, cluster_shape shape) {
+  routing route{move.kind == op::move_kind::shuffle ? routing_kind::hash
+                : move.kind == op::move_kind::deal  ? routing_kind::round_robin
+                                                    : routing_kind::copy};
   for (const column_id key : move.keys) {
     route.keys.push_back(std::ranges::find(columns, key) - columns.begin());
   }
@@ -51,186 +51,238 @@ routing routing_of(const op::move& move, const std::vector<column_id>& columns, 
 
 }  // namespace
 
-void step_writer::write_return(const relation& rows, const std::vector<scalar>& outputs,
-                               const std::vector<merge_key>& order, std::optional<std::int64_t> limit,
-                               std::optional<node_id> sole_node) {
-  std::vector<std::string> items;
-  items.reserve(order.size());
-  for (const auto& key : order) items.push_back(sort_item(std::to_string(key.position + 1), key.descending));
-  finish(rows, outputs, order_and_limit(items, limit), sole_node);
-}
-
-void step_writer::finish(const relation& rows, const std::vector<scalar>& outputs, const std::string& suffix,
-                         std::optional<node_id> sole_node) {
+void step_writer::write_step(const relation& rows, const std::vector<scalar>& outputs,
+                             std::optional<node_id> sole_node, const std::vector<merge_key>& order,
+                             std::optional<std::int64_t> limit) {
   column_set needed;
   std::vector<std::string> items;
   for (const auto& output : outputs) {
     add_columns_of(output, needed);
-    items.push_back(
-        fmt::format("{} AS out{}", write_scalar(output, current_.work.operations), items.size() + 1));
+    items.push_back(scalars_.write(output));
     current_.work.output.push_back(output.type);
+    current_.column_names.push_back(output.is_column() ? scalars_.types().name_of(output.column) : "present");
   }
-  current_.work.sql = fmt::format("SELECT {} FROM {}{}", select_list(items), subquery(rows, needed), suffix);
+  std::vector<std::string> keys;
+  keys.reserve(order.size());
+  for (const auto& key : order) {
+    keys.push_back(scalars_.sort_item(
+        scalars_.is_for_people() ? items[key.position] : std::to_string(key.position + 1), key.descending));
+  }
+  if (scalars_.is_for_people()) items.resize(items.size() - order.size());
+  current_.work.sql =
+      fmt::format("SELECT {} FROM {}{}{}", select_list(items), subquery(rows, needed),
+                  keys.empty() ? "" : " ORDER BY " + join(keys, ", "), limit_clause(limit, 0));
+  current_.work.operations = scalars_.take_operations();
   current_.sole_node = sole_node;
   steps_.push_back(std::move(current_));
 }
 
-std::string step_writer::write(const relation& rows, const column_set& needed) {
-  return std::visit([&](const auto& node) { return write(node, rows, needed); }, rows.node);
+std::string step_writer::aliased(const std::string& select) {
+  return fmt::format("({}) AS T{}", select, ++subqueries_);
 }
 
 std::string step_writer::subquery(const relation& input, column_set wanted) {
   std::erase_if(wanted, [&](column_id id) { return !input.columns.contains(id); });
-  const std::string sql = write(input, wanted);
-  return fmt::format("({}) AS q{}", sql, ++subqueries_);
+  return aliased(std::visit([&](const auto& node) { return write(node, input, wanted); }, input.node));
 }
 
-std::string step_writer::conjunction(const std::vector<scalar>& conditions, column_set& used) {
+std::vector<std::string> step_writer::passed_on(const column_set& needed, const relation& input) const {
   std::vector<std::string> items;
-  for (const auto& condition : conditions) {
-    add_columns_of(condition, used);
-    items.push_back(write_scalar(condition, current_.work.operations));
+  for (const column_id id : needed) {
+    if (input.columns.contains(id)) items.push_back(scalars_.column(id));
   }
+  return items;
+}
+
+std::string step_writer::named(const std::string& sql, column_id id) const {
+  return sql == scalars_.column(id) ? sql : fmt::format("{} AS {}", sql, scalars_.column(id));
+}
+
+std::string step_writer::conjunction(const std::vector<scalar>& conditions) {
+  std::vector<std::string> items;
+  items.reserve(conditions.size());
+  for (const auto& condition : conditions) items.push_back(scalars_.write(condition));
   return items.empty() ? "true" : join(items, " AND ");
 }
 
-std::string step_writer::comparable(column_id id) {
-  return write_scalar(make_comparable(types_.reference(id)), current_.work.operations);
-}
-
-std::string step_writer::read_input(step_input input, table_ptr table, const std::vector<column_id>& ids) {
+std::string step_writer::read_input(step_input input, planned_input source, const column_list& ids,
+                                    const std::string& shown_name) {
   std::vector<std::string> items;
   items.reserve(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    items.push_back(named(stored_name(input.columns[i].id), ids[i]));
+    items.push_back(
+        named(scalars_.is_for_people() ? scalars_.column(ids[i]) : stored_name(input.columns[i].id), ids[i]));
   }
-  input.name = fmt::format("input{}", current_.tables.size() + 1);
-  current_.tables.push_back(std::move(table));
+  input.name = scalars_.is_for_people() ? shown_name : fmt::format("input{}", current_.inputs.size() + 1);
+  current_.inputs.push_back(std::move(source));
   return fmt::format("SELECT {} FROM {}", select_list(items),
                      current_.work.inputs.emplace_back(std::move(input)).name);
 }
 
-std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, const column_set& needed) {
-  const auto& columns = scan.table->definition.columns;
+std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, const column_set& needed,
+                               const std::vector<scalar>& conditions) {
+  const table_definition& table = scan.table->definition;
   step_input input;
-  std::vector<column_id> ids;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
+  column_list ids;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
     if (!needed.contains(scan.columns[i])) continue;
-    input.columns.push_back(columns[i]);
+    input.columns.push_back(table.columns[i]);
     ids.push_back(scan.columns[i]);
   }
-  if (ids.empty()) input.columns.push_back(columns[0]);
-  return read_input(std::move(input), scan.table, ids);
+  if (ids.empty()) input.columns.push_back(table.columns[0]);
+  return read_input(std::move(input),
+                    {segments_to_read(scan, conditions, shape_.distributions),
+                     table.distribution == distribution_kind::replicate},
+                    ids, bracketed(table.name));
+}
+
+std::string step_writer::write(const op::values& values, const relation& /*rows*/,
+                               const column_set& /*needed*/) {
+  std::vector<sql_type> types;
+  types.reserve(values.columns.size());
+  for (const column_id id : values.columns) types.push_back(scalars_.types()[id]);
+  return read_input({.columns = numbered_columns(types), .rows = values.rows}, {.is_whole = true},
+                    values.columns, fmt::format("(VALUES /* {} */)", counted(values.rows.rows, "row")));
 }
 
 std::string step_writer::write(const op::move& move, const relation& rows, const column_set& needed) {
-  std::vector<column_id> ids(needed.begin(), needed.end());
-  std::vector<column_id> moved = ids;
+  const column_list ids(needed.begin(), needed.end());
+  column_list moved = ids;
   std::ranges::copy_if(move.keys, std::back_inserter(moved),
                        [&](column_id key) { return !needed.contains(key); });
   std::vector<scalar> outputs;
   outputs.reserve(moved.size());
-  for (const column_id id : moved) outputs.push_back(types_.reference(id));
+  for (const column_id id : moved) outputs.push_back(scalars_.types().reference(id));
   if (outputs.empty()) outputs.push_back(make_constant(value::of_exact(1), sql_type::of(type_id::bit)));
 
-  step_writer(types_, shape_, steps_).finish(*rows.inputs[0], outputs, "", move.source_node);
-  steps_.back().work.move = routing_of(move, moved, shape_);
-  return read_input(
-      {.columns = numbered_columns(steps_.back().work.output), .moved_by_step = steps_.size() - 1}, nullptr,
-      ids);
+  step_writer(scalars_.fresh(), shape_, steps_).write_step(*rows.inputs[0], outputs, move.source_node);
+  planned_step& feeder = steps_.back();
+  feeder.move = move;
+  feeder.work.move = routing_of(move, moved, shape_);
+  feeder.work.target.columns = numbered_columns(feeder.work.output);
+  return read_input({.columns = feeder.work.target.columns, .moved_by_step = steps_.size() - 1},
+                    {.is_whole = move.kind == op::move_kind::broadcast}, ids,
+                    fmt::format("[TEMP_ID_{}]", steps_.size()));
 }
 
-std::string step_writer::write(const op::single_row& /*row*/, const relation& /*rows*/,
+std::string step_writer::write(const op::single_row& /*row*/, const relation& rows,
                                const column_set& needed) {
-  return "SELECT " + select_list(needed);
+  return "SELECT " + select_list(passed_on(needed, rows));
 }
 
 std::string step_writer::write(const op::filter& filter, const relation& rows, const column_set& needed) {
-  column_set used = needed;
-  const std::string condition = conjunction(filter.conditions, used);
-  return fmt::format("SELECT {} FROM {} WHERE {}", select_list(needed), subquery(*rows.inputs[0], used),
-                     condition);
+  const relation& input = *rows.inputs[0];
+  const auto* scan = input.as<op::scan>();
+  const std::string source = scan != nullptr
+                                 ? aliased(write(*scan, input, with_used(needed, rows), filter.conditions))
+                                 : subquery(input, with_used(needed, rows));
+  return fmt::format("SELECT {} FROM {} WHERE {}", select_list(passed_on(needed, input)), source,
+                     conjunction(filter.conditions));
 }
 
 std::string step_writer::write(const op::compute& compute, const relation& rows, const column_set& needed) {
   column_set used = needed;
-  std::vector<std::string> items;
-  for (const column_id id : needed) {
-    if (rows.inputs[0]->columns.contains(id)) items.push_back(engine_column(id));
-  }
+  std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
   for (const auto& [id, expression] : compute.columns) {
     if (!needed.contains(id)) continue;
     add_columns_of(expression, used);
-    items.push_back(named(write_scalar(expression, current_.work.operations), id));
+    items.push_back(named(scalars_.write(expression), id));
   }
   return fmt::format("SELECT {} FROM {}", select_list(items), subquery(*rows.inputs[0], used));
 }
 
 std::string step_writer::write(const op::join& join, const relation& rows, const column_set& needed) {
-  constexpr std::array kinds{"INNER", "LEFT", "FULL"};
+  constexpr std::array kinds{"INNER", "LEFT", "FULL", "SEMI", "ANTI"};
+  const std::string left = subquery(*rows.inputs[0], with_used(needed, rows));
+  const std::string right = subquery(*rows.inputs[1], with_used(needed, rows));
+  return fmt::format("SELECT {} FROM {} {} JOIN {} ON {}", select_list(passed_on(needed, rows)), left,
+                     kinds.at(static_cast<std::size_t>(join.kind)), right, conjunction(join.conditions));
+}
+
+std::string step_writer::write(const op::apply& apply, const relation& rows, const column_set& needed) {
+  using enum op::apply::kind;
+  const relation& inner = *rows.inputs[1];
   column_set used = needed;
-  const std::string condition = conjunction(join.conditions, used);
-  const std::string left = subquery(*rows.inputs[0], used);
-  const std::string right = subquery(*rows.inputs[1], used);
-  return fmt::format("SELECT {} FROM {} {} JOIN {} ON {}", select_list(needed), left,
-                     kinds.at(static_cast<std::size_t>(join.kind)), right, condition);
-}
-
-std::string step_writer::extreme(std::string_view function, column_id id) {
-  const sql_type& type = types_[id];
-  if (!needs_comparison_key(type)) return fmt::format("{}({})", function, engine_column(id));
-  const scalar key =
-      make_call(operation::total_order_key, comparison_key_type(type), list_of(types_.reference(id)));
-  return fmt::format("arg_{}({}, {})", function, engine_column(id),
-                     write_scalar(key, current_.work.operations));
-}
-
-std::string step_writer::write_aggregate(const aggregate_call& call) {
-  const auto argument = [&] {
-    return call.distinct ? "DISTINCT " + comparable(call.argument) : engine_column(call.argument);
-  };
-  switch (call.function) {
-    case aggregate_function::count_rows: return "count(*)";
-    case aggregate_function::count: return fmt::format("count({})", argument());
-    case aggregate_function::sum:
-      return fmt::format("CAST(sum({}) AS {})", argument(), engine_type(types_[call.result]));
-    default: return extreme(call.function == aggregate_function::min ? "min" : "max", call.argument);
+  used.insert(inner.outer.begin(), inner.outer.end());
+  const std::string source = subquery(*rows.inputs[0], used);
+  if (apply.what >= cross) {
+    return fmt::format("SELECT {} FROM {} {} JOIN LATERAL {} ON true", select_list(passed_on(needed, rows)),
+                       source, apply.what == cross ? "INNER" : "LEFT", subquery(inner, needed));
   }
+  std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
+  items.push_back(named(
+      apply.what == exists
+          ? fmt::format("EXISTS (SELECT 1 FROM {})", subquery(inner, {}))
+          : fmt::format("(SELECT {} FROM {})", scalars_.column(apply.value), subquery(inner, {apply.value})),
+      apply.result));
+  return fmt::format("SELECT {} FROM {}", select_list(items), source);
 }
 
 std::string step_writer::write(const op::aggregate& aggregate, const relation& rows,
                                const column_set& needed) {
-  column_set used(aggregate.keys.begin(), aggregate.keys.end());
   std::vector<std::string> items;
   std::vector<std::string> keys;
   for (const column_id id : aggregate.keys) {
-    keys.push_back(comparable(id));
+    keys.push_back(scalars_.comparable(id));
     // A group of equal texts shows the same spelling whatever order its rows come in.
-    const bool has_spellings = needs_comparison_key(types_[id]);
     if (needed.contains(id)) {
-      items.push_back(has_spellings ? named(fmt::format("min({})", engine_column(id)), id)
-                                    : engine_column(id));
+      items.push_back(keys.back() == scalars_.column(id)
+                          ? keys.back()
+                          : named(fmt::format("min({})", scalars_.column(id)), id));
     }
   }
   for (const auto& call : aggregate.calls) {
-    if (!needed.contains(call.result)) continue;
-    if (call.function != aggregate_function::count_rows) used.insert(call.argument);
-    items.push_back(named(write_aggregate(call), call.result));
+    if (needed.contains(call.result)) items.push_back(named(scalars_.write(call, nullptr), call.result));
   }
   if (items.empty()) items.emplace_back("count(*) AS present");
-  return fmt::format("SELECT {} FROM {}{}", select_list(items), subquery(*rows.inputs[0], used),
+  return fmt::format("SELECT {} FROM {}{}", select_list(items),
+                     subquery(*rows.inputs[0], columns_used_by(rows)),
                      keys.empty() ? "" : " GROUP BY " + join(keys, ", "));
 }
 
-std::string step_writer::write(const op::top& top, const relation& rows, const column_set& needed) {
-  column_set used = needed;
-  std::vector<std::string> order;
-  for (const auto& [id, descending] : top.order) {
-    used.insert(id);
-    order.push_back(sort_item(comparable(id), descending));
+std::string step_writer::write(const op::window& window, const relation& rows, const column_set& needed) {
+  std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
+  for (const auto& call : window.calls) {
+    if (needed.contains(call.result)) {
+      items.push_back(named(scalars_.write(call, &window.partition), call.result));
+    }
   }
-  return fmt::format("SELECT {} FROM {}{}", select_list(needed), subquery(*rows.inputs[0], used),
-                     order_and_limit(order, top.limit));
+  return fmt::format("SELECT {} FROM {}", select_list(items),
+                     subquery(*rows.inputs[0], with_used(needed, rows)));
+}
+
+std::string step_writer::write(const op::top& top, const relation& rows, const column_set& needed) {
+  return fmt::format("SELECT {} FROM {}{}{}", select_list(passed_on(needed, rows)),
+                     subquery(*rows.inputs[0], with_used(needed, rows)), scalars_.order_by(top.order),
+                     limit_clause(top.limit, top.offset));
+}
+
+std::string step_writer::write(const op::union_all& all, const relation& rows, const column_set& needed) {
+  std::vector<std::string> selects;
+  for (std::size_t input = 0; input < rows.inputs.size(); ++input) {
+    column_set used;
+    std::vector<std::string> items;
+    for (std::size_t i = 0; i < all.columns.size(); ++i) {
+      if (!needed.contains(all.columns[i]) && !all.is_recursive) continue;
+      used.insert(all.sources[input][i]);
+      items.push_back(named(scalars_.column(all.sources[input][i]), all.columns[i]));
+    }
+    selects.push_back(
+        fmt::format("SELECT {} FROM {}", select_list(items), subquery(*rows.inputs[input], used)));
+  }
+  if (!all.is_recursive) return union_of(selects);
+  return fmt::format("WITH RECURSIVE rounds{0} AS ({1}) SELECT * FROM rounds{0}", all.columns[0],
+                     union_of(selects));
+}
+
+std::string step_writer::write(const op::previous_round& round, const relation& /*rows*/,
+                               const column_set& /*needed*/) {
+  std::vector<std::string> items;
+  items.reserve(round.columns.size());
+  for (std::size_t i = 0; i < round.columns.size(); ++i) {
+    items.push_back(named(scalars_.column(round.sources[i]), round.columns[i]));
+  }
+  return fmt::format("SELECT {} FROM rounds{}", select_list(items), round.sources[0]);
 }
 
 }  // namespace sixty

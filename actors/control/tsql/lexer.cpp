@@ -18,7 +18,7 @@ bool starts_word(char c) {
 
 }  // namespace
 
-lexer::lexer(std::string_view batch) : rest_(batch) {
+lexer::lexer(std::string_view batch) : size_(batch.size()), rest_(batch) {
   if (is_utf8(batch)) return;
   for (const auto line : split(batch, '\n')) {
     if (!is_utf8(line)) {
@@ -113,9 +113,9 @@ std::size_t lexer::word_size() const {
 
 token lexer::next() {
   skip_blanks_and_comments();
-  token read{.where = here_};
+  token read{.where = here_, .offset = size_ - rest_.size()};
   const auto make = [&](token_kind kind, std::string_view text) {
-    return token{kind, std::string(text), read.where};
+    return token{kind, std::string(text), read.where, read.offset};
   };
   if (rest_.empty()) return read;
   const char first = rest_[0];

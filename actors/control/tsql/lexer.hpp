@@ -26,6 +26,8 @@ struct token {
   /// Without quotes, and with doubled ones made single.
   std::string text;
   position where;
+  /// Of its first byte in the batch.
+  std::size_t offset = 0;
 };
 
 class lexer {
@@ -42,6 +44,7 @@ class lexer {
   std::size_t number_size() const;
   std::size_t word_size() const;
 
+  std::size_t size_;
   std::string_view rest_;
   position here_;
 };

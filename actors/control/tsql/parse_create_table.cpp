@@ -1,6 +1,7 @@
 #include "actors/control/tsql/parse_create_table.hpp"
 
 #include "actors/control/tsql/parse_expression.hpp"
+#include "actors/control/tsql/parse_query.hpp"
 
 namespace sixty::tsql {
 namespace {
@@ -29,13 +30,7 @@ column_declaration parse_column(token_stream& tokens) {
   }
 }
 
-std::vector<key_column> parse_key(token_stream& tokens, bool has_directions) {
-  return parenthesized_list(tokens, [&] {
-    return key_column{tokens.take_name(), has_directions && !tokens.accept("ASC") && tokens.accept("DESC")};
-  });
-}
-
-void parse_option(token_stream& tokens, create_table_statement& table) {
+void parse_option(token_stream& tokens, table_options& table) {
   const position where = tokens.where();
   const auto set = [&](std::optional<table_option>& option, std::string kind,
                        std::vector<key_column> columns = {}) {
@@ -65,27 +60,47 @@ void parse_option(token_stream& tokens, create_table_statement& table) {
   }
 }
 
+table_options parse_options(token_stream& tokens) {
+  table_options options;
+  if (!tokens.accept("WITH (")) return options;
+  do {
+    parse_option(tokens, options);
+  } while (tokens.accept(","));
+  tokens.expect(")");
+  return options;
+}
+
+std::vector<column_declaration> parse_columns(token_stream& tokens) {
+  tokens.expect("(");
+  std::vector<column_declaration> columns{parse_column(tokens)};
+  // T-SQL allows a comma after the last.
+  while (tokens.accept(",") && !tokens.at(")")) columns.push_back(parse_column(tokens));
+  tokens.expect(")");
+  return columns;
+}
+
 }  // namespace
 
-create_table_statement parse_create_table(token_stream& tokens) {
-  create_table_statement table{tokens.take_dotted_name()};
+std::vector<key_column> parse_key(token_stream& tokens, bool has_directions) {
+  return parenthesized_list(tokens, [&] {
+    return key_column{tokens.take_name(), has_directions && !tokens.accept("ASC") && tokens.accept("DESC")};
+  });
+}
+
+statement parse_create_table(token_stream& tokens) {
+  dotted_name name = tokens.take_dotted_name();
   // A list of bare names can only be that of a CREATE TABLE AS SELECT.
-  std::size_t after_names = 0;
-  while (tokens.at(after_names == 0 ? "(" : ",", after_names) && tokens.at_name(after_names + 1)) {
-    after_names += 2;
+  const bool declares_columns = tokens.at("(") && !tokens.at_any({",", ")"}, 2);
+  if (declares_columns) {
+    return create_table_statement{std::move(name), parse_columns(tokens), parse_options(tokens)};
   }
-  if (tokens.at("WITH") || tokens.at("AS") || tokens.at(") WITH", after_names) ||
-      tokens.at(") AS", after_names)) {
-    fail_unsupported(table.name.where, "CREATE TABLE AS SELECT");
-  }
-  table.columns = parenthesized_list(tokens, [&] { return parse_column(tokens); });
-  if (tokens.accept("WITH (")) {
-    do {
-      parse_option(tokens, table);
-    } while (tokens.accept(","));
-    tokens.expect(")");
-  }
-  return table;
+  query_statement filled{.to = query_statement::destination::new_table, .table = std::move(name)};
+  if (tokens.at("(")) filled.columns = tokens.take_names();
+  filled.new_table = parse_options(tokens);
+  tokens.expect("AS");
+  filled.body = parse_query(tokens);
+  filled.options = parse_query_options(tokens);
+  return filled;
 }
 
 }  // namespace sixty::tsql

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/control/tsql/parse_query.hpp"
+#include "actors/control/tsql/parse_window.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::tsql {
@@ -22,14 +24,9 @@ expression make(kind what, token word, Operands... operands) {
   return made;
 }
 
-bool at_any(token_stream& tokens, std::initializer_list<std::string_view> texts) {
-  return std::ranges::any_of(texts, [&](auto text) { return tokens.at(text); });
-}
-
-void refuse_subquery(token_stream& tokens) {
-  if (tokens.at("EXISTS") || tokens.at("( SELECT")) {
-    fail_unsupported(tokens.where(), "subqueries in expressions");
-  }
+expression with_subquery(expression parent, token_stream& tokens) {
+  parent.subquery = parse_subquery(tokens);
+  return parent;
 }
 
 expression parse_case(token_stream& tokens) {
@@ -58,7 +55,7 @@ expression parse_cast(token_stream& tokens) {
     cast.type = parse_type_name(tokens);
     tokens.expect(",");
     add_operand(cast, parse_expression(tokens));
-    if (tokens.at(",")) fail_unsupported(tokens.where(), "CONVERT styles");
+    if (tokens.accept(",")) add_operand(cast, parse_expression(tokens));
   } else {
     add_operand(cast, parse_expression(tokens));
     tokens.expect("AS");
@@ -77,9 +74,13 @@ expression parse_call(token_stream& tokens) {
       add_operand(call, tokens.at("*") ? make(kind::star, tokens.take()) : parse_expression(tokens));
     } while (tokens.accept(","));
   }
+  if (tokens.at("FROM") && same_word(call.text, "TRIM")) fail_unsupported(call.where, "TRIM with FROM");
   tokens.expect(")");
-  if (tokens.at("OVER")) fail_unsupported(tokens.where(), "window functions");
-  tokens.refuse({"WITHIN GROUP"});
+  if (tokens.accept("WITHIN GROUP ( ORDER BY")) {
+    call.within_group = parse_order_items(tokens);
+    tokens.expect(")");
+  }
+  if (tokens.accept("OVER")) call.over = std::make_shared<const window_clause>(parse_window(tokens));
   return call;
 }
 
@@ -92,8 +93,7 @@ expression parse_name(token_stream& tokens) {
 }
 
 expression parse_signed(token_stream& tokens) {
-  if (tokens.at("~")) fail_unsupported(tokens.where(), "bitwise operators");
-  if (tokens.at("-") || tokens.at("+")) {
+  if (tokens.at_any({"-", "+", "~"})) {
     const token_stream::nesting level(tokens);
     token sign = tokens.take();
     return make(kind::unary, std::move(sign), parse_signed(tokens));
@@ -109,7 +109,10 @@ expression parse_signed(token_stream& tokens) {
 expression parse_chain(token_stream& tokens, std::initializer_list<std::string_view> operators,
                        expression (*parse_operand)(token_stream&)) {
   expression left = parse_operand(tokens);
-  while (at_any(tokens, operators)) {
+  while (tokens.at_any(operators)) {
+    if (tokens.at("| |")) {
+      fail_at(tokens.where(), errc::syntax, "Incorrect syntax near '||'. Texts are joined with +.");
+    }
     token symbol = tokens.take();
     left = make(kind::arithmetic, std::move(symbol), std::move(left), parse_operand(tokens));
   }
@@ -119,20 +122,19 @@ expression parse_chain(token_stream& tokens, std::initializer_list<std::string_v
 expression parse_product(token_stream& tokens) { return parse_chain(tokens, {"*", "/", "%"}, parse_signed); }
 
 expression parse_sum(token_stream& tokens) {
-  expression sum = parse_chain(tokens, {"+", "-"}, parse_product);
-  if (tokens.at("| |")) {
-    fail_at(tokens.where(), errc::syntax, "Incorrect syntax near '||'. Texts are joined with +.");
-  }
-  if (at_any(tokens, {"&", "|", "^"})) fail_unsupported(tokens.where(), "bitwise operators");
-  return sum;
+  return parse_chain(tokens, {"+", "-", "&", "|", "^"}, parse_product);
 }
 
 /// BETWEEN, IN or LIKE, and what follows it.
 expression parse_membership(token_stream& tokens, expression tested) {
   const kind what = tokens.at("IN") ? kind::in_list : tokens.at("LIKE") ? kind::like : kind::between;
   expression test = make(what, tokens.take(), std::move(tested));
+  if (what == kind::in_list && at_subquery(tokens)) {
+    test.kind = kind::any;
+    test.text = "=";
+    return with_subquery(std::move(test), tokens);
+  }
   if (what == kind::in_list) {
-    refuse_subquery(tokens);
     for (auto& item : parenthesized_list(tokens, [&] { return parse_sum(tokens); })) {
       add_operand(test, std::move(item));
     }
@@ -145,10 +147,14 @@ expression parse_membership(token_stream& tokens, expression tested) {
 }
 
 expression parse_predicate(token_stream& tokens) {
+  if (tokens.at("EXISTS")) return with_subquery(make(kind::exists, tokens.take()), tokens);
   expression left = parse_sum(tokens);
-  if (at_any(tokens, {"=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>"})) {
+  if (tokens.at_any({"=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>"})) {
     token symbol = tokens.take();
-    tokens.refuse({"ANY", "SOME", "ALL"});
+    if (tokens.at_any({"ANY", "SOME", "ALL"})) {
+      const kind quantifier = same_word(tokens.take().text, "ALL") ? kind::all : kind::any;
+      return with_subquery(make(quantifier, std::move(symbol), std::move(left)), tokens);
+    }
     return make(kind::comparison, std::move(symbol), std::move(left), parse_sum(tokens));
   }
   const token next = tokens.peek();
@@ -159,12 +165,12 @@ expression parse_predicate(token_stream& tokens) {
     left = make(kind::is_null, next, std::move(left));
     return negated ? make(kind::negation, next, std::move(left)) : std::move(left);
   }
-  if (at_any(tokens, {"NOT BETWEEN", "NOT IN", "NOT LIKE"})) {
+  if (tokens.at_any({"NOT BETWEEN", "NOT IN", "NOT LIKE"})) {
     tokens.take();
     return make(kind::negation, next, parse_membership(tokens, std::move(left)));
   }
-  return at_any(tokens, {"BETWEEN", "IN", "LIKE"}) ? parse_membership(tokens, std::move(left))
-                                                   : std::move(left);
+  return tokens.at_any({"BETWEEN", "IN", "LIKE"}) ? parse_membership(tokens, std::move(left))
+                                                  : std::move(left);
 }
 
 expression parse_negation(token_stream& tokens) {
@@ -202,14 +208,18 @@ expression parse_primary(token_stream& tokens) {
     case token_kind::national_string: return make(kind::national_string, tokens.take());
     case token_kind::binary: return make(kind::binary, tokens.take());
     case token_kind::variable:
+      if (tokens.peek().text.starts_with("@@")) return make(kind::call, tokens.take());
       fail_unsupported(tokens.where(), fmt::format("variables, such as {}", tokens.peek().text));
     default: break;
   }
-  refuse_subquery(tokens);
-  tokens.refuse({"CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER"});
+  if (at_subquery(tokens)) return with_subquery(make(kind::subquery, tokens.peek()), tokens);
+  if (tokens.at_any({"CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER"})) {
+    return make(kind::call, tokens.take());
+  }
   if (tokens.at("NULL")) return make(kind::null, tokens.take());
   if (tokens.at("CASE")) return parse_case(tokens);
-  if (at_any(tokens, {"CAST (", "TRY_CAST (", "CONVERT (", "TRY_CONVERT ("})) return parse_cast(tokens);
+  if (tokens.at_any({"PARSE (", "TRY_PARSE ("})) fail_unsupported(tokens.where(), "PARSE and TRY_PARSE");
+  if (tokens.at_any({"CAST (", "TRY_CAST (", "CONVERT (", "TRY_CONVERT ("})) return parse_cast(tokens);
   if (tokens.accept("(")) {
     expression inner = parse_expression(tokens);
     tokens.expect(")");

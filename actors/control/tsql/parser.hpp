@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "actors/control/tsql/syntax.hpp"
+#include "actors/control/tsql/statements.hpp"
 
 namespace sixty::tsql {
 

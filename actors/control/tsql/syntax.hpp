@@ -3,12 +3,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "actors/control/tsql/position.hpp"
 
-// The parse tree: what was written, with no name resolved and no type known.
+// The parse tree of a query: what was written, with no name resolved and no type known.
 namespace sixty::tsql {
 
 struct identifier {
@@ -29,6 +28,10 @@ struct type_name {
   std::vector<std::int64_t> parameters;
 };
 
+struct query;
+struct window_clause;
+using query_ptr = std::shared_ptr<const query>;
+
 enum class expression_kind : std::uint8_t {
   // Literals have their spelling in `text`.
   null,
@@ -44,9 +47,10 @@ enum class expression_kind : std::uint8_t {
   unary,
   arithmetic,
   comparison,
-  /// `text` (operands)
+  /// `text` (operands), with `over` if it is a window function.
   call,
-  /// CAST or CONVERT of the operand to `type`. `text` is the function's name.
+  /// CAST or CONVERT of the first operand to `type`, in the style of the second. `text` is the function's
+  /// name.
   cast,
   /// The collation is in `text`.
   collate,
@@ -54,6 +58,9 @@ enum class expression_kind : std::uint8_t {
   searched_case,
   /// The tested value, then candidates and results in turn, then the ELSE.
   simple_case,
+  /// The value of `subquery`.
+  subquery,
+  exists,
   conjunction,
   disjunction,
   negation,
@@ -62,7 +69,12 @@ enum class expression_kind : std::uint8_t {
   between,
   in_list,
   like,
+  /// Compared by `text` with the rows of `subquery`. IN is = ANY.
+  any,
+  all,
 };
+
+struct order_item;
 
 struct expression {
   expression_kind kind = expression_kind::null;
@@ -72,32 +84,11 @@ struct expression {
   std::vector<std::string> name;
   type_name type;
   bool distinct = false;
+  query_ptr subquery;
+  std::shared_ptr<const window_clause> over;
+  std::vector<order_item> within_group;
   /// The levels in this tree. It is bounded, so that no walk over it can overflow the stack.
   std::uint32_t height = 1;
-};
-
-struct select_statement;
-
-enum class join_kind : std::uint8_t { inner, left, right, full };
-
-struct table_reference {
-  enum class kind : std::uint8_t { table, derived, join };
-
-  kind what = kind::table;
-  dotted_name name;
-  std::unique_ptr<select_statement> query;
-  std::optional<identifier> alias;
-  std::vector<identifier> column_aliases;
-
-  join_kind join = join_kind::inner;
-  std::vector<table_reference> sides;
-  /// Absent for a cross join.
-  std::optional<expression> condition;
-};
-
-struct select_item {
-  expression value;
-  std::optional<std::string> alias;
 };
 
 struct order_item {
@@ -105,70 +96,99 @@ struct order_item {
   bool descending = false;
 };
 
-struct select_statement {
-  position where;
+struct window_frame {
+  bool counts_rows = false;
+  /// Rows after the current one, negative for before. Unset is unbounded.
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> end = 0;
+};
+
+struct window_clause {
+  std::vector<expression> partition_by;
+  std::vector<order_item> order_by;
+  std::optional<window_frame> frame;
+};
+
+enum class join_kind : std::uint8_t { inner, left, right, full, cross_apply, outer_apply };
+enum class join_hint : std::uint8_t { none, order_only, replicate, redistribute };
+
+struct table_reference {
+  enum class kind : std::uint8_t { table, derived, join, pivot, unpivot };
+
+  kind what = kind::table;
+  dotted_name name;
+  query_ptr subquery;
+  std::optional<identifier> alias;
+  std::vector<identifier> column_aliases;
+
+  /// Two for a join, and one for PIVOT and UNPIVOT.
+  std::vector<table_reference> sides;
+  join_kind join = join_kind::inner;
+  join_hint hint = join_hint::none;
+  /// Absent for a cross join.
+  std::optional<expression> condition;
+
+  /// PIVOT (turned FOR heading IN (headings)), where `turned` is an aggregate, or for UNPIVOT a new column's
+  /// name.
+  expression turned;
+  expression heading;
+  std::vector<identifier> headings;
+};
+
+struct select_item {
+  expression value;
+  std::optional<std::string> alias;
+};
+
+struct top_clause {
+  expression count;
+  bool is_percent = false;
+  bool with_ties = false;
+};
+
+struct group_by_clause {
+  std::vector<expression> keys;
+  /// Each is some positions in `keys`. ROLLUP and CUBE have been spelt out.
+  std::vector<std::vector<std::size_t>> sets;
+};
+
+struct select_block {
   bool distinct = false;
-  std::optional<expression> top;
+  std::optional<top_clause> top;
   std::vector<select_item> items;
   std::vector<table_reference> from;
   std::optional<expression> filter;
-  std::vector<expression> group_by;
+  std::optional<group_by_clause> group_by;
   std::optional<expression> having;
-  std::vector<order_item> order_by;
 };
 
-struct column_declaration {
+struct common_table {
   identifier name;
-  type_name type;
-  std::optional<identifier> collation;
-  bool nullable = true;
+  std::vector<identifier> columns;
+  query_ptr body;
 };
 
-struct key_column {
-  identifier name;
-  bool descending = false;
-};
+struct query {
+  /// Those from `union_all` on combine `operands`, from left to right.
+  enum class kind : std::uint8_t {
+    select,
+    values,
+    parenthesized,
+    union_all,
+    union_distinct,
+    except,
+    intersect
+  };
 
-/// A storage or distribution option: its kind, as schema.hpp names it, and its columns.
-struct table_option {
-  std::string kind;
-  std::vector<key_column> columns;
+  kind what = kind::select;
   position where;
+  std::vector<common_table> with;
+  select_block block;
+  std::vector<std::vector<expression>> rows;
+  std::vector<query> operands;
+  std::vector<order_item> order_by;
+  std::optional<expression> offset;
+  std::optional<expression> fetch;
 };
-
-struct create_table_statement {
-  dotted_name name;
-  std::vector<column_declaration> columns;
-  std::optional<table_option> storage;
-  std::optional<table_option> distribution;
-};
-
-struct drop_table_statement {
-  std::vector<dotted_name> names;
-  bool if_exists = false;
-};
-
-struct create_schema_statement {
-  identifier name;
-};
-
-struct drop_schema_statement {
-  identifier name;
-  bool if_exists = false;
-};
-
-struct set_password_statement {
-  identifier login;
-  std::string password;
-};
-
-/// DBCC PDW_SHOWSPACEUSED
-struct space_used_statement {
-  std::optional<dotted_name> table;
-};
-
-using statement =
-    std::variant<select_statement, create_table_statement, drop_table_statement, create_schema_statement,
-                 drop_schema_statement, set_password_statement, space_used_statement>;
 
 }  // namespace sixty::tsql

@@ -29,6 +29,10 @@ bool token_stream::at(std::string_view text, std::size_t ahead) {
   return first.size() == text.size() || at(text.substr(first.size() + 1), ahead + 1);
 }
 
+bool token_stream::at_any(std::initializer_list<std::string_view> texts, std::size_t ahead) {
+  return std::ranges::any_of(texts, [&](auto text) { return at(text, ahead); });
+}
+
 bool token_stream::accept(std::string_view text) {
   if (!at(text)) return false;
   ahead_.erase(ahead_.begin(), ahead_.begin() + std::ranges::count(text, ' ') + 1);
@@ -48,6 +52,23 @@ void token_stream::refuse(std::initializer_list<std::string_view> texts) {
 bool token_stream::at_name(std::size_t ahead) {
   const token& next = peek(ahead);
   return next.kind == token_kind::quoted_name || (next.kind == token_kind::word && !is_reserved(next.text));
+}
+
+bool token_stream::at_string() {
+  return peek().kind == token_kind::string || peek().kind == token_kind::national_string;
+}
+
+bool token_stream::at_unreserved_statement() {
+  return at_any(
+      {"RENAME OBJECT", "COPY INTO", "EXPLAIN SELECT", "EXPLAIN WITH", "EXPLAIN INSERT", "EXPLAIN CREATE"});
+}
+
+std::vector<identifier> token_stream::take_names() {
+  return parenthesized_list(*this, [&] { return take_name(); });
+}
+
+std::string token_stream::text_since(std::size_t offset) {
+  return std::string(trim(batch_.substr(offset, peek().offset - offset)));
 }
 
 identifier token_stream::take_name() {

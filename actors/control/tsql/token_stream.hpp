@@ -16,20 +16,26 @@ inline constexpr std::uint32_t max_tables = 256;
 /// case.
 class token_stream {
  public:
-  explicit token_stream(std::string_view batch) : lexer_(batch) {}
+  explicit token_stream(std::string_view batch) : batch_(batch), lexer_(batch) {}
 
   const token& peek(std::size_t ahead = 0);
   position where() { return peek().where; }
   token take();
 
   bool at(std::string_view text, std::size_t ahead = 0);
+  bool at_any(std::initializer_list<std::string_view> texts, std::size_t ahead = 0);
   bool accept(std::string_view text);
   void expect(std::string_view text);
   /// Throws "unsupported" if one of these comes next.
   void refuse(std::initializer_list<std::string_view> texts);
 
   bool at_name(std::size_t ahead = 0);
+  bool at_string();
+  /// Whether a statement comes next that starts with a word that could otherwise be taken for an alias.
+  bool at_unreserved_statement();
   identifier take_name();
+  /// In parentheses.
+  std::vector<identifier> take_names();
   dotted_name take_dotted_name();
   std::int64_t take_integer();
   [[noreturn]] void fail_syntax(std::string_view expected);
@@ -45,10 +51,11 @@ class token_stream {
     token_stream& tokens_;
   };
 
-  /// Of the statement being read.
-  std::uint32_t table_count = 0;
+  /// The batch's text from `offset` up to the next token.
+  std::string text_since(std::size_t offset);
 
  private:
+  std::string_view batch_;
   lexer lexer_;
   std::deque<token> ahead_;
   std::uint32_t depth_ = 0;

@@ -12,8 +12,11 @@
 namespace sixty {
 
 enum class operation : std::uint8_t {
+  /// With a style as its second argument, if it has one.
   cast,
   try_cast,
+  /// A cast to text or binary that fails rather than cut anything off.
+  store,
   /// Something that the engine's own comparison orders as T-SQL orders the value.
   comparison_key,
   /// The same, but it also tells equal values apart, so that MIN and MAX pick one spelling.
@@ -23,30 +26,29 @@ enum class operation : std::uint8_t {
   multiply,
   divide,
   modulo,
+  bit_and,
+  bit_or,
+  bit_xor,
   negate,
   concatenate,
   like,
-  abs,
-  len,
-  datalength,
-  upper,
-  lower,
-  ltrim,
-  rtrim,
-  substring,
-  year,
-  month,
-  day,
+  /// One more than its first argument. It fails past its second, unless that is 0.
+  next_round,
+  /// Its argument is ignored. The engine needs one.
+  new_guid,
+  builtin,
 };
-constexpr operation last_value(operation /*tag*/) { return operation::day; }
+constexpr operation last_value(operation /*tag*/) { return operation::builtin; }
 
 struct signature {
   operation name = operation::cast;
+  /// Of a builtin.
+  std::string function;
   std::vector<sql_type> arguments;
   sql_type result;
 
   bool operator==(const signature&) const = default;
-  SIXTY_FIELDS(name, arguments, result)
+  SIXTY_FIELDS(name, function, arguments, result)
 };
 
 /// Computes one result from arguments none of which is NULL. It may keep state, so each thread needs its own.

@@ -1,4 +1,4 @@
-#include "messages/values/like.hpp"
+#include "messages/functions/like.hpp"
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 
 namespace sixty::tsql {
 
-select_statement parse_select(token_stream& tokens);
+/// What follows GROUP BY.
+group_by_clause parse_group_by(token_stream& tokens);
 
 }  // namespace sixty::tsql

@@ -1,14 +1,17 @@
-#include "messages/values/operations.hpp"
+#include "messages/functions/operations.hpp"
+
+#include <sodium.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "messages/functions/builtin.hpp"
+#include "messages/functions/like.hpp"
 #include "messages/values/calendar.hpp"
 #include "messages/values/convert.hpp"
 #include "messages/values/decimal.hpp"
-#include "messages/values/like.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty {
@@ -60,6 +63,9 @@ std::optional<int128> exact_arithmetic(operation name, decimal left, decimal rig
   if (name == operation::add) return add(left, right, scale);
   if (name == operation::subtract) return add(left, {-right.units, right.scale}, scale);
   if (name == operation::multiply) return multiply(left, right, scale);
+  if (name == operation::bit_and) return left.units & right.units;
+  if (name == operation::bit_or) return left.units | right.units;
+  if (name == operation::bit_xor) return left.units ^ right.units;
   if (right.units == 0) fail_division();
   return name == operation::divide ? divide(left, right, scale) : remainder(left, right, scale);
 }
@@ -81,45 +87,42 @@ void arithmetic(const signature& call, arguments given, value& out) {
   }
 }
 
-void change_sign(const signature& call, const value& given, value& out) {
-  const bool flips = call.name == operation::negate || given.exact < 0 || given.real < 0;
-  out.real = flips ? 0 - given.real : given.real;
-  if (call.result.is_exact()) set_exact(flips ? -given.exact : given.exact, call.result, out);
+void negate(const value& given, const sql_type& result, value& out) {
+  out.real = 0 - given.real;
+  if (result.is_exact()) set_exact(-given.exact, result, out);
 }
 
 void concatenate(arguments given, const sql_type& result, value& out) {
   out.bytes.assign(given[0].bytes).append(given[1].bytes);
+  if (out.bytes.size() > max_value_size) fail_overflow(result);
   if (result.is_max() || std::cmp_less_equal(out.bytes.size(), result.length)) return;
   out.bytes.resize(result.is_text() ? text_prefix(out.bytes, result.length).size() : result.length);
 }
 
-void substring(arguments given, value& out) {
-  if (given[2].exact < 0) fail(errc::bad_length_argument, "Invalid length parameter passed to SUBSTRING.");
-  const std::string_view text = given[0].bytes;
-  const auto bytes_before = [&](int128 position) {
-    return text_prefix(text, static_cast<std::size_t>(std::clamp<int128>(position - 1, 0, text.size())))
-        .size();
-  };
-  const std::size_t start = bytes_before(given[1].exact);
-  out.bytes = text.substr(start, bytes_before(given[1].exact + given[2].exact) - start);
+void store_whole(const value& given, const sql_type& from, const sql_type& to, value& out) {
+  // Trailing blanks and zeros compare as nothing, so they may go.
+  const std::size_t length =
+      to.is_text() ? text_length(trim_end(given.bytes)) : trim_end(given.bytes, '\0').size();
+  if (std::cmp_greater(length, to.length)) {
+    fail(errc::truncated, "String or binary data would be truncated: {} is too long for {}.",
+         quoted_excerpt(given.bytes), to.name());
+  }
+  convert(given, from, to, out);
 }
 
-/// The bytes that SQL Server would store.
-std::size_t data_length(const value& given, const sql_type& type) {
-  if (type.is_text()) return text_length(given.bytes) * (type.is_national() ? 2 : 1);
-  const std::size_t time_size = type.scale <= 2 ? 3 : type.scale <= 4 ? 4 : 5;
-  switch (type.id) {
-    case type_id::decimal:
-      return type.precision <= 9 ? 5 : type.precision <= 19 ? 9 : type.precision <= 28 ? 13 : 17;
-    case type_id::money: return 8;
-    case type_id::smallmoney:
-    case type_id::smalldatetime: return 4;
-    case type_id::date: return 3;
-    case type_id::time: return time_size;
-    case type_id::datetime2: return time_size + 3;
-    case type_id::datetimeoffset: return time_size + 5;
-    default: return type.held_as() == layout::bytes ? given.bytes.size() : width_of(type.held_as());
-  }
+void next_round(arguments given, value& out) {
+  out.exact = given[0].exact + 1;
+  if (given[1].exact == 0 || out.exact <= given[1].exact) return;
+  fail(errc::recursion_too_deep,
+       "The recursion went past {} rounds. Raise the limit with OPTION (MAXRECURSION n).", given[1].exact);
+}
+
+void new_guid(value& out) {
+  out.bytes.resize(16);
+  randombytes_buf(out.bytes.data(), out.bytes.size());
+  // Version 4, which is the random kind.
+  out.bytes[6] = static_cast<char>((out.bytes[6] & 0x0F) | 0x40);
+  out.bytes[8] = static_cast<char>((out.bytes[8] & 0x3F) | 0x80);
 }
 
 /// Keeps the last pattern, which is nearly always the next row's too.
@@ -162,26 +165,19 @@ class like_kernel {
 void evaluate(const signature& call, arguments given, value& out) {
   const value& first = given[0];
   const sql_type& type = call.arguments[0];
+  const auto cast = [&] {
+    convert(first, type, call.result, out, given.size() > 1 ? style_number(given[1].exact) : std::nullopt);
+  };
   switch (call.name) {
-    case operation::cast: convert(first, type, call.result, out); break;
-    case operation::try_cast:
-      out.null = attempt([&] { convert(first, type, call.result, out); }).has_value();
-      break;
+    case operation::cast: cast(); break;
+    case operation::try_cast: out.null = attempt(cast).has_value(); break;
+    case operation::store: store_whole(first, type, call.result, out); break;
     case operation::comparison_key: comparison_key(first, type, out); break;
     case operation::total_order_key: total_order_key(first, type, out); break;
-    case operation::negate:
-    case operation::abs: change_sign(call, first, out); break;
+    case operation::negate: negate(first, call.result, out); break;
     case operation::concatenate: concatenate(given, call.result, out); break;
-    case operation::len: out.exact = text_length(trim_end(first.bytes)); break;
-    case operation::datalength: out.exact = data_length(first, type); break;
-    case operation::upper: out.bytes = to_upper(first.bytes); break;
-    case operation::lower: out.bytes = to_lower(first.bytes); break;
-    case operation::ltrim: out.bytes.assign(first.bytes).erase(0, first.bytes.find_first_not_of(' ')); break;
-    case operation::rtrim: out.bytes = trim_end(first.bytes); break;
-    case operation::substring: substring(given, out); break;
-    case operation::year: out.exact = to_moment(first.exact, type).date().year; break;
-    case operation::month: out.exact = to_moment(first.exact, type).date().month; break;
-    case operation::day: out.exact = to_moment(first.exact, type).date().day; break;
+    case operation::next_round: next_round(given, out); break;
+    case operation::new_guid: new_guid(out); break;
     default: arithmetic(call, given, out);
   }
 }
@@ -190,7 +186,14 @@ void evaluate(const signature& call, arguments given, value& out) {
 
 kernel make_kernel(const signature& call) {
   if (call.name == operation::like) return like_kernel(call);
-  return [call](arguments given, value& out) { evaluate(call, given, out); };
+  if (call.name != operation::builtin) {
+    return [call](arguments given, value& out) { evaluate(call, given, out); };
+  }
+  const builtin* function = find_builtin(call.function);
+  if (function == nullptr) fail(errc::internal, "This node has no function {}.", call.function);
+  return [call, function](arguments given, value& out) {
+    function->compute({given, call.arguments, call.result, out});
+  };
 }
 
 bool needs_comparison_key(const sql_type& type) {

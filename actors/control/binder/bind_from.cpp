@@ -1,0 +1,191 @@
+#include "actors/control/binder/bind_from.hpp"
+
+#include "actors/control/binder/bind_pivot.hpp"
+#include "actors/control/binder/bind_query.hpp"
+#include "actors/control/binder/common_tables.hpp"
+#include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+using kind = tsql::table_reference::kind;
+using tsql::fail_at;
+
+bound_source bind_source(const tsql::table_reference& table, const binding& context);
+
+bound_select bind_scan(const table_ptr& table, column_types& types) {
+  op::scan scan{table};
+  bound_select all;
+  for (const auto& column : table->definition.columns) {
+    scan.columns.push_back(types.add(column.type, column.name));
+    all.outputs.push_back({column.name,
+                           scan.columns.back(),
+                           {.collated_by = collation_source::column, .is_never_null = !column.nullable}});
+  }
+  all.root = make_relation(std::move(scan));
+  return all;
+}
+
+/// A view's names mean what they mean in its own database, whoever uses it.
+bound_select bind_view(const found_table& found, const binding& context, tsql::position where) {
+  const auto view =
+      std::get<tsql::create_view_statement>(std::move(tsql::parse_batch(found.view->text).at(0)));
+  const object_names objects = context.objects.in_database(found.database->name);
+  bound_select bound;
+  const auto fault = attempt([&] {
+    bound = bind_subquery(view.body, {context.statement, objects, nullptr, nullptr, context.depth});
+    name_columns(bound.outputs, view.columns, {found.view->name});
+  });
+  if (fault && fault->number == errc::nesting_too_deep) throw failure(*fault);
+  if (fault) {
+    fail_at(where, fault->number, "The view '{}' cannot be used. In its definition: {}", found.name(),
+            fault->message);
+  }
+  return bound;
+}
+
+bound_source named(bound_select rows, std::vector<std::string> name, tsql::position where,
+                   const binding& context) {
+  column_types& types = context.types();
+  column_set seen;
+  op::compute copies;
+  for (auto& column : rows.outputs) {
+    column.notes = {.collated_by = collation_source::column, .is_never_null = column.notes.is_never_null};
+    // One value under two names is two columns: CUBE or PIVOT may take one and leave the other.
+    if (seen.insert(column.id).second) continue;
+    const scalar original = types.reference(column.id);
+    column.id = types.add(original.type, column.name);
+    copies.columns.emplace_back(column.id, original);
+  }
+  bound_source source{with_computed(std::move(rows.root), std::move(copies)), scope(context.outer)};
+  source.names.add({std::move(name), std::move(rows.outputs), where});
+  return source;
+}
+
+bound_source bind_table(const tsql::table_reference& written, const binding& context) {
+  const auto called = [&](std::vector<std::string> own_name) {
+    return written.alias ? std::vector{written.alias->text} : std::move(own_name);
+  };
+  const tsql::position where = written.name.where;
+  if (auto common = bind_common_table(written.name, context)) {
+    return named(std::move(*common), called(written.name.parts), where, context);
+  }
+  const found_table found = context.objects.find(written.name);
+  if (!found.table && !found.view) {
+    fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
+  }
+  return named(found.table ? bind_scan(found.table, context.types()) : bind_view(found, context, where),
+               called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
+}
+
+op::join_hint hint_of(const tsql::table_reference& written) {
+  if (written.hint == tsql::join_hint::redistribute) return op::join_hint::shuffle;
+  if (written.hint != tsql::join_hint::replicate) return op::join_hint::none;
+  if (written.join == tsql::join_kind::full) {
+    fail_at(written.condition->where, errc::no_plan_for_hint,
+            "A FULL join cannot replicate either side. Remove the hint.");
+  }
+  return op::join_hint::broadcast_right;
+}
+
+relation_ptr join_of(const tsql::table_reference& written, std::vector<relation_ptr> sides,
+                     const scope& names, const binding& context) {
+  using enum tsql::join_kind;
+  if (written.join >= cross_apply) {
+    // A SELECT with no FROM only names expressions, which are then computed for each row.
+    if (const auto* computed = sides[1]->as<op::compute>();
+        computed != nullptr && sides[1]->inputs[0]->as<op::single_row>() != nullptr) {
+      return with_computed(sides[0], *computed);
+    }
+    if (written.join == cross_apply && sides[1]->outer.empty()) {
+      return make_relation(op::join{}, std::move(sides));
+    }
+    return make_relation(
+        op::apply{written.join == cross_apply ? op::apply::kind::cross : op::apply::kind::outer},
+        std::move(sides));
+  }
+  if (written.join == right) std::swap(sides[0], sides[1]);
+  context.statement.options.force_order |= written.hint != tsql::join_hint::none;
+  op::join join{written.join == inner  ? op::join_kind::inner
+                : written.join == full ? op::join_kind::full
+                                       : op::join_kind::left,
+                {},
+                hint_of(written)};
+  subqueries found;
+  if (written.condition) {
+    add_conjuncts(expression_binder(context, names, {.found = &found}).bind_condition(*written.condition),
+                  join.conditions);
+  }
+  if (found.empty()) return make_relation(std::move(join), std::move(sides));
+
+  auto conditions = std::exchange(join.conditions, {});
+  if (written.join == inner) {
+    return with_filter(found.apply_to(make_relation(std::move(join), std::move(sides))),
+                       std::move(conditions));
+  }
+  if (written.join == full) {
+    tsql::fail_unsupported(written.condition->where, "a subquery in the condition of a FULL join");
+  }
+  // The partners of each left row are the right rows that pass, with their subqueries run for both.
+  sides[1] = with_filter(found.apply_to(sides[1]), std::move(conditions));
+  return make_relation(op::apply{op::apply::kind::outer}, std::move(sides));
+}
+
+bound_source bind_join(const tsql::table_reference& written, const binding& context) {
+  using enum tsql::join_kind;
+  bound_source first = bind_source(written.sides[0], context);
+  bound_source second =
+      bind_source(written.sides[1], written.join >= cross_apply ? context.inside(first.names) : context);
+  if (written.join == right || written.join == full) first.names.allow_nulls();
+  if (written.join == left || written.join == full || written.join == outer_apply) second.names.allow_nulls();
+  first.names.add_all(second.names);
+  return {join_of(written, {first.rows, second.rows}, first.names, context), std::move(first.names)};
+}
+
+bound_source bind_source(const tsql::table_reference& table, const binding& context) {
+  if (table.what == kind::table) return bind_table(table, context);
+  if (table.what == kind::join) return bind_join(table, context);
+  bound_select rows = table.what == kind::derived ? bind_subquery(*table.subquery, context)
+                      : table.what == kind::pivot
+                          ? bind_pivot(table, bind_source(table.sides[0], context), context)
+                          : bind_unpivot(table, bind_source(table.sides[0], context), context);
+  name_columns(rows.outputs, table.column_aliases, *table.alias);
+  return named(std::move(rows), {table.alias->text}, table.alias->where, context);
+}
+
+}  // namespace
+
+bound_source bind_from(const std::vector<tsql::table_reference>& tables, const binding& context) {
+  bound_source all{nullptr, scope(context.outer)};
+  for (const auto& table : tables) {
+    const bound_source next = bind_source(table, context);
+    all.rows = all.rows ? make_relation(op::join{}, {all.rows, next.rows}) : next.rows;
+    all.names.add_all(next.names);
+  }
+  if (tables.empty()) all.rows = make_relation(op::single_row{});
+  return all;
+}
+
+void name_columns(std::vector<output_column>& columns, const std::vector<tsql::identifier>& written,
+                  const tsql::identifier& table) {
+  if (!written.empty() && written.size() != columns.size()) {
+    fail_at(table.where, errc::column_counts_differ, "'{}' has {}, but {} given.", table.text,
+            counted(columns.size(), "column"), counted(written.size(), "name"));
+  }
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    std::string& name = columns[i].name;
+    if (!written.empty()) name = written[i].text;
+    if (name.empty()) {
+      fail_at(table.where, errc::unnamed_column, "Column {} of '{}' has no name. Give it an alias.", i + 1,
+              table.text);
+    }
+    if (!seen.insert(name_key(name)).second) {
+      fail_at(table.where, errc::duplicate_output, "'{}' has two columns called '{}'.", table.text, name);
+    }
+  }
+}
+
+}  // namespace sixty

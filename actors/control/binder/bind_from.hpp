@@ -1,0 +1,18 @@
+#pragma once
+
+#include "actors/control/binder/binding.hpp"
+
+namespace sixty {
+
+struct bound_source {
+  relation_ptr rows;
+  scope names;
+};
+
+bound_source bind_from(const std::vector<tsql::table_reference>& tables, const binding& context);
+
+/// Gives a query's columns the names in `written`, if any, and checks that each has one of its own.
+void name_columns(std::vector<output_column>& columns, const std::vector<tsql::identifier>& written,
+                  const tsql::identifier& table);
+
+}  // namespace sixty

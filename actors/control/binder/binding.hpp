@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/control/binder/names.hpp"
+#include "actors/control/binder/scope.hpp"
+#include "actors/control/tsql/statements.hpp"
+
+namespace sixty {
+
+/// What all parts of one statement share while it is bound.
+struct statement_binding {
+  column_types types;
+  tsql::query_options options;
+  /// The clock is read once for a statement, in UTC ticks.
+  std::int64_t now = 0;
+  std::size_t queries_bound = 0;
+};
+
+/// One of the common tables that are in scope, and those before it.
+struct common_table_scope {
+  const tsql::common_table* table = nullptr;
+  const common_table_scope* earlier = nullptr;
+  /// Set while the table's own recursive part is bound: the union's columns.
+  const std::vector<output_column>* previous_round = nullptr;
+};
+
+/// Where a query stands: whose names it can use.
+struct binding {
+  statement_binding& statement;
+  const object_names& objects;
+  const common_table_scope* common_tables = nullptr;
+  /// The tables of the enclosing query, if this one is a subquery.
+  const scope* outer = nullptr;
+  std::uint32_t depth = 0;
+
+  column_types& types() const { return statement.types; }
+  binding inside(const scope& enclosing) const {
+    binding inner = *this;
+    inner.outer = &enclosing;
+    return inner;
+  }
+};
+
+}  // namespace sixty

@@ -1,0 +1,84 @@
+#include "actors/control/statistics_run.hpp"
+
+#include "actors/control/binder/bind_definitions.hpp"
+#include "actors/control/planner/scalar_writer.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+/// A value gets a step where the running count of rows passes a 198th of the table. With the first two
+/// values, which may be NULL and the least, that makes at most 200, and no frequent value is without one.
+constexpr std::string_view steps_query = R"(
+SELECT v, n, rows_so_far, nth, kinds{2} FROM (
+  SELECT v, n, SUM(n) OVER (ORDER BY v ROWS UNBOUNDED PRECEDING) AS rows_so_far, ROW_NUMBER() OVER (ORDER BY v) AS nth,
+         SUM(n) OVER () AS total, COUNT_BIG(*) OVER () AS kinds
+  FROM (SELECT {0} AS v, COUNT_BIG(*) AS n FROM {1} GROUP BY {0}) counted) ranked
+WHERE kinds <= 200 OR nth <= 2 OR rows_so_far * 198 / total > (rows_so_far - n) * 198 / total
+ORDER BY nth)";
+constexpr std::size_t first_distinct_count = 4;
+
+std::string query_for(const found_table& found, const named_statistics& wanted) {
+  const table_definition& table = found.table->definition;
+  const std::string source =
+      join({bracketed(found.database->name), bracketed(found.schema->name), bracketed(table.name)}, ".");
+  std::vector<std::string> names;
+  std::string distinct_counts;
+  for (const auto& column : wanted.columns) {
+    names.push_back(bracketed(table.columns[table.position_of(column.column_id)].name));
+    if (names.size() == 1) continue;
+    distinct_counts +=
+        fmt::format(", (SELECT COUNT_BIG(*) FROM (SELECT DISTINCT {} FROM {}) d)", join(names, ", "), source);
+  }
+  const sql_type& type = table.columns[table.position_of(wanted.columns[0].column_id)].type;
+  const std::string key =
+      type.is_max() ? fmt::format("CAST({} AS {}(900))", names[0], name_of(type.id)) : names[0];
+  return fmt::format(steps_query, key, source, distinct_counts);
+}
+
+}  // namespace
+
+std::unique_ptr<statistics_run> statistics_run::start(job_link& link, const tsql::measure_statement& written,
+                                                      const object_names& objects, std::int64_t now) {
+  const found_table found = objects.table(written.table);
+  auto made = bind_measure(written, *found.table);
+  if (!made) return nullptr;
+  made->measured.updated = now;
+  const auto query = tsql::parse_batch(query_for(found, made->measured));
+  return std::make_unique<statistics_run>(
+      link,
+      plan_query(bind_statement(std::get<tsql::query_statement>(query.at(0)), objects, now), link.shape),
+      std::move(*made));
+}
+
+void statistics_run::deliver() {
+  while (const auto rows = next_rows()) {
+    for (std::size_t row = 0; row < rows->rows; ++row) add_step(*rows, row);
+  }
+}
+
+void statistics_run::add_step(const batch& rows, std::size_t row) {
+  const auto count = [&](std::size_t column) {
+    return load<std::uint64_t>(rows.columns[column].values.data(), row);
+  };
+  named_statistics& made = made_.measured;
+  const column_view& keys = rows.columns[0];
+  const std::string_view key = keys.held == layout::bytes
+                                   ? keys.bytes_at(row)
+                                   : keys.values.substr(row * width_of(keys.held), width_of(keys.held));
+  made.steps.push_back({keys.is_null(row), std::string(key), count(1), count(2) - count(1) - made.rows,
+                        count(3) - 1 - values_so_far_});
+  made.rows = count(2);
+  values_so_far_ = count(3);
+  for (std::size_t i = 0; i < made.columns.size(); ++i)
+    made.columns[i].distinct_values = count(first_distinct_count + i);
+}
+
+std::optional<std::vector<change::any>> statistics_run::take_outcome() {
+  if (!has_given_all_rows()) return std::nullopt;
+  release_inputs();
+  return {{std::move(made_)}};
+}
+
+}  // namespace sixty

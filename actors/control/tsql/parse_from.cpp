@@ -1,0 +1,132 @@
+#include "actors/control/tsql/parse_from.hpp"
+
+#include "actors/control/tsql/parse_expression.hpp"
+#include "actors/control/tsql/parse_query.hpp"
+
+namespace sixty::tsql {
+namespace {
+
+using kind = table_reference::kind;
+
+class from_parser {
+ public:
+  explicit from_parser(token_stream& tokens) : tokens_(tokens) {}
+
+  table_reference parse_joins() {
+    const token_stream::nesting level(tokens_);
+    table_reference left = parse_table();
+    while (true) {
+      table_reference next{.what = kind::join};
+      if (tokens_.at("PIVOT") || tokens_.at("UNPIVOT")) {
+        next = parse_pivot();
+      } else if (tokens_.at_any({"CROSS JOIN", "CROSS APPLY", "OUTER APPLY"})) {
+        if (!tokens_.at("CROSS JOIN")) {
+          next.join = tokens_.at("CROSS") ? join_kind::cross_apply : join_kind::outer_apply;
+        }
+        tokens_.take();
+        tokens_.take();
+        next.sides.push_back(parse_table());
+      } else if (parse_join_words(next)) {
+        next.sides.push_back(parse_joins());  // Joins that come before the ON belong to the right side.
+        tokens_.expect("ON");
+        next.condition = parse_expression(tokens_);
+      } else {
+        return left;
+      }
+      next.sides.insert(next.sides.begin(), std::move(left));
+      left = std::move(next);
+    }
+  }
+
+ private:
+  void count_table() {
+    if (++tables_ <= max_tables) return;
+    fail_at(tokens_.where(), errc::nesting_too_deep,
+            "The FROM clause has more than {} tables. Break the statement into smaller ones.", max_tables);
+  }
+
+  /// Readers see a committed snapshot and take no locks, which is all that these hints ask for.
+  void parse_table_hints() {
+    parenthesized_list(tokens_, [&] {
+      if (!tokens_.at_any({"NOLOCK", "READUNCOMMITTED", "READCOMMITTED"})) {
+        fail_unsupported(tokens_.where(), fmt::format("the table hint {}", tokens_.peek().text));
+      }
+      return tokens_.take();
+    });
+  }
+
+  table_reference parse_table() {
+    table_reference table;
+    if (at_subquery(tokens_) || tokens_.at("( VALUES")) {
+      table = {.what = kind::derived, .subquery = parse_subquery(tokens_)};
+    } else if (tokens_.accept("(")) {
+      table = parse_joins();
+      tokens_.expect(")");
+      return table;
+    } else {
+      table.name = tokens_.take_dotted_name();
+      if (tokens_.at("(") && !tokens_.at("( NOLOCK") && !at_subquery(tokens_)) {
+        fail_unsupported(table.name.where, "table functions");
+      }
+    }
+    count_table();
+    if (tokens_.accept("AS") || table.subquery || (tokens_.at_name() && !tokens_.at_unreserved_statement())) {
+      table.alias = tokens_.take_name();
+    }
+    if (table.subquery && tokens_.at("(") && !at_subquery(tokens_)) {
+      table.column_aliases = tokens_.take_names();
+    }
+    if (!table.subquery && (tokens_.at("( NOLOCK") || (tokens_.at("WITH (") && tokens_.accept("WITH")))) {
+      parse_table_hints();
+    }
+    tokens_.refuse({"TABLESAMPLE"});
+    return table;
+  }
+
+  bool parse_join_words(table_reference& join) {
+    if (tokens_.accept("JOIN")) return true;
+    for (const auto& [word, how] :
+         {std::pair("INNER", join_kind::inner), std::pair("LEFT", join_kind::left),
+          std::pair("RIGHT", join_kind::right), std::pair("FULL", join_kind::full)}) {
+      if (!tokens_.accept(word)) continue;
+      join.join = how;
+      if (how != join_kind::inner) tokens_.accept("OUTER");
+      tokens_.refuse({"REDUCE JOIN", "LOOP JOIN", "MERGE JOIN", "REMOTE JOIN"});
+      join.hint = tokens_.accept("REPLICATE")      ? join_hint::replicate
+                  : tokens_.accept("REDISTRIBUTE") ? join_hint::redistribute
+                  : tokens_.accept("HASH")         ? join_hint::order_only
+                                                   : join_hint::none;
+      tokens_.expect("JOIN");
+      return true;
+    }
+    return false;
+  }
+
+  table_reference parse_pivot() {
+    count_table();
+    table_reference pivot{.what = tokens_.at("PIVOT") ? kind::pivot : kind::unpivot};
+    tokens_.take();
+    tokens_.expect("(");
+    pivot.turned = parse_primary(tokens_);
+    tokens_.expect("FOR");
+    pivot.heading = parse_primary(tokens_);
+    tokens_.expect("IN");
+    pivot.headings = tokens_.take_names();
+    tokens_.expect(")");
+    tokens_.accept("AS");
+    pivot.alias = tokens_.take_name();
+    return pivot;
+  }
+
+  token_stream& tokens_;
+  std::uint32_t tables_ = 0;
+};
+
+}  // namespace
+
+std::vector<table_reference> parse_from(token_stream& tokens) {
+  from_parser parser(tokens);
+  return comma_separated(tokens, [&] { return parser.parse_joins(); });
+}
+
+}  // namespace sixty::tsql

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "actors/control/tsql/statements.hpp"
+#include "actors/control/tsql/token_stream.hpp"
+
+namespace sixty::tsql {
+
+/// A query with its WITH and ORDER BY. If `into` is given, the first SELECT may have INTO, whose table goes
+/// there.
+query parse_query(token_stream& tokens, std::optional<dotted_name>* into = nullptr);
+/// What follows VALUES.
+query parse_values(token_stream& tokens);
+/// Nothing unless WITH comes next.
+std::vector<common_table> parse_common_tables(token_stream& tokens);
+query_options parse_query_options(token_stream& tokens);
+std::vector<order_item> parse_order_items(token_stream& tokens);
+
+/// Whether the parenthesis that comes next holds a query and nothing else.
+/// That of ((SELECT 1) UNION SELECT 2) does, and those of ((SELECT 1) + 2) and ((SELECT 1) a JOIN b ...) do
+/// not.
+bool at_subquery(token_stream& tokens, std::size_t ahead = 0);
+query_ptr parse_subquery(token_stream& tokens);
+
+}  // namespace sixty::tsql

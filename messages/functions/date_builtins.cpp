@@ -1,0 +1,272 @@
+#include <algorithm>
+#include <array>
+
+#include "messages/base/error.hpp"
+#include "messages/base/words.hpp"
+#include "messages/functions/builtin.hpp"
+#include "messages/values/calendar.hpp"
+#include "messages/values/decimal.hpp"
+#include "messages/values/read_moment.hpp"
+
+namespace sixty {
+namespace {
+
+using call = const invocation&;
+using facts = std::span<const argument_facts>;
+
+enum date_part : std::uint8_t {
+  year,
+  quarter,
+  month,
+  week,
+  iso_week,
+  day_of_year,
+  weekday,
+  day,
+  hour,
+  minute,
+  second,
+  millisecond,
+  microsecond,
+  nanosecond,
+  tz_offset
+};
+
+constexpr std::array part_names{
+    "year yy yyyy",   "quarter qq q",   "month mm m",      "week wk ww",    "iso_week isowk isoww",
+    "dayofyear dy y", "weekday dw w",   "day dd d",        "hour hh",       "minute mi n",
+    "second ss s",    "millisecond ms", "microsecond mcs", "nanosecond ns", "tzoffset tz"};
+
+/// For the parts from week to microsecond.
+std::int64_t ticks_in(date_part part) {
+  constexpr std::array<std::int64_t, 5> from_hour{60 * ticks_per_minute, ticks_per_minute, ticks_per_second,
+                                                  10'000, 10};
+  return part <= iso_week ? 7 * ticks_per_day : part <= day ? ticks_per_day : from_hour.at(part - hour);
+}
+
+int months_in(date_part part) { return part == year ? 12 : part == quarter ? 3 : 1; }
+std::int64_t month_count(civil_date date) { return date.year * 12 + date.month - 1; }
+moment moment_at(call c, std::size_t i) { return to_moment(c.given[i].exact, c.types[i]); }
+
+/// The first argument, if the type has that part.
+date_part part_for(call c, const sql_type& type, bool may_be_missing = false) {
+  const auto part = static_cast<date_part>(c.integer(0));
+  const bool is_missing = (type.id == type_id::date && part >= hour) ||
+                          (type.id == type_id::time && (part < hour || part == tz_offset));
+  if (is_missing && !may_be_missing) {
+    fail(errc::bad_date_part, "The type {} has no {}.", name_of(type.id), split(part_names.at(part), ' ')[0]);
+  }
+  return part;
+}
+
+void give_moment(call c, moment when, errc if_out_of_range) {
+  const auto stored = from_moment(when, c.result);
+  if (!stored) fail(if_out_of_range, "The result is out of range for {}.", c.result.name());
+  c.out.exact = *stored;
+}
+
+std::int64_t part_of(date_part part, moment when, const sql_type& type) {
+  const civil_date date = when.date();
+  const std::int64_t days = when.ticks / ticks_per_day;  // Day 0 was a Monday.
+  const std::int64_t days_into_year = to_days(date) - to_days({date.year, 1, 1});
+  switch (part) {
+    case year: return date.year;
+    case quarter: return (date.month + 2) / 3;
+    case month: return date.month;
+    case day: return date.day;
+    case day_of_year: return days_into_year + 1;
+    case weekday: return (days + 1) % 7 + 1;
+    case week: return (days_into_year + (days - days_into_year + 1) % 7) / 7 + 1;
+    case iso_week: return (part_of(day_of_year, {(days - days % 7 + 3) * ticks_per_day}, type) + 6) / 7;
+    case hour: return when.time_of_day() / ticks_in(hour);
+    case minute:
+    case second: return when.ticks / ticks_in(part) % 60;
+    case millisecond:
+      return (when.ticks % ticks_per_second + (type.id == type_id::datetime ? 5000 : 0)) / ticks_in(part);
+    case microsecond: return when.ticks % ticks_per_second / ticks_in(part);
+    case nanosecond: return when.ticks % ticks_per_second * 100;
+    default: return when.offset_minutes;
+  }
+}
+
+void date_name(call c) {
+  constexpr std::array weekdays{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
+  const date_part part = part_for(c, c.types[1]);
+  const std::int64_t number = part_of(part, moment_at(c, 1), c.types[1]);
+  if (part == tz_offset) return c.give(format_offset(static_cast<int>(number)));
+  c.give(part == month     ? std::string(month_name(static_cast<int>(number)))
+         : part == weekday ? weekdays.at(number - 1)
+                           : std::to_string(number));
+}
+
+/// The day is moved back to the month's end if need be. Gives a time before all others outside the calendar.
+std::int64_t add_months(moment when, int128 months) {
+  civil_date date = when.date();
+  const int128 count = month_count(date) + months;
+  if (count < 12 || count >= 12 * 10'000) return -1;
+  date = {static_cast<int>(count / 12), static_cast<int>(count % 12) + 1, date.day};
+  while (!is_valid(date)) --date.day;
+  return days_to_ticks(to_days(date)) + when.time_of_day();
+}
+
+void date_add(call c) {
+  const date_part part = part_for(c, c.result);
+  if (part == iso_week || part == tz_offset || (part > millisecond && c.result.counts_days())) {
+    fail(errc::bad_date_part, "DATEADD cannot add that part to {}.", c.result.name());
+  }
+  moment when = moment_at(c, 2);
+  const int128 count = c.given[1].exact;
+  if (part <= month) {
+    when.ticks = add_months(when, count * months_in(part));
+  } else {
+    const int128 shift = part == nanosecond ? rescale({count, 2}, 0).value_or(0) : count * ticks_in(part);
+    const int128 moved = when.ticks + (c.result.id == type_id::time ? shift % ticks_per_day : shift);
+    when.ticks = static_cast<std::int64_t>(std::clamp<int128>(moved, -1, int128{1} << 62));
+  }
+  give_moment(c, when, errc::date_add_overflow);
+}
+
+/// Counts the boundaries crossed. Weeks turn on Sunday.
+void date_diff(call c) {
+  const date_part part = part_for(c, c.types[1], true);
+  if (part == iso_week || part == tz_offset) fail(errc::bad_date_part, "DATEDIFF cannot count that part.");
+  const auto boundaries = [&](std::size_t i) -> int128 {
+    const std::int64_t ticks = utc_ticks(c.given[i].exact, c.types[i]);
+    if (part <= month) return month_count(moment{ticks}.date()) / months_in(part);
+    if (part == nanosecond) return int128{ticks} * 100;
+    return (ticks + (part == week                                                ? ticks_per_day
+                     : part == millisecond && c.types[i].id == type_id::datetime ? 5000
+                                                                                 : 0)) /
+           ticks_in(part);
+  };
+  c.out.exact = boundaries(2) - boundaries(1);
+  if (!range_of(c.result).holds(c.out.exact)) {
+    fail(errc::date_diff_overflow, "DATEDIFF overflowed. Use a larger part, or DATEDIFF_BIG.");
+  }
+}
+
+void end_of_month(call c) {
+  civil_date first = moment_at(c, 0).date();
+  first = {first.year, first.month, 1};
+  const std::int64_t start = add_months({days_to_ticks(to_days(first))}, c.has(1) ? c.integer(1) : 0);
+  if (start < 0) fail(errc::date_add_overflow, "The result is out of range for date.");
+  civil_date last = moment{start}.date();
+  for (last.day = 31; !is_valid(last);) --last.day;
+  c.out.exact = to_days(last);
+}
+
+int offset_at(call c, std::size_t i) {
+  written_moment read{
+      {.offset_minutes = static_cast<int>(std::clamp<int128>(c.given[i].exact, -9999, 9999))}};
+  const bool is_sound = !c.types[i].is_text() ||
+                        (!c.text(i).empty() && read_moment(fmt::format("0:00 {}", c.text(i)),
+                                                           date_order::unknown, read) == text_fault::none);
+  if (!is_sound || std::abs(read.when.offset_minutes) > 14 * 60) {
+    fail(errc::bad_offset, "An offset has to be minutes, or text such as '+02:00', within 14 hours.");
+  }
+  return read.when.offset_minutes;
+}
+
+sql_type with_offset(facts arguments) {
+  sql_type type = sql_type::of(type_id::datetimeoffset);
+  type.scale = arguments[0].type.scale;
+  return type;
+}
+
+/// `parts` has a letter for each argument: y m d; h n s; f for the fraction, at the result's scale; H M for
+/// the offset; p for that scale.
+builtin from_parts(std::string_view name, type_id id, std::string_view parts) {
+  const auto result = [=](facts arguments) {
+    sql_type type = sql_type::of(id);
+    if (!parts.ends_with('p')) return type;
+    const value* scale = arguments.back().constant;
+    if (scale == nullptr || scale->null || scale->exact < 0 || scale->exact > 7) {
+      fail(errc::bad_argument, "The precision of {} has to be a constant from 0 to 7.", name);
+    }
+    type.scale = static_cast<std::uint8_t>(scale->exact);
+    return type;
+  };
+  const auto compute = [=](call c) {
+    const auto part = [&](char letter, int absent = 0) {
+      return parts.find(letter) < parts.size() ? static_cast<int>(c.integer(parts.find(letter))) : absent;
+    };
+    const auto within = [&](char letter, int128 least, int128 end) {
+      return part(letter) >= least && part(letter) < end;
+    };
+    const civil_date date{part('y', 1900), part('m', 1), part('d', 1)};
+    const bool is_sound = is_valid(date) && within('h', 0, 24) && within('n', 0, 60) && within('s', 0, 60) &&
+                          within('f', 0, powers_of_ten[c.result.scale]) && within('H', -14, 15) &&
+                          within('M', -59, 60) && part('H') * part('M') >= 0 &&
+                          std::abs(part('H') * 60 + part('M')) <= 14 * 60;
+    if (!is_sound) {
+      fail(errc::bad_date_parts, "Cannot construct a {}: some of the parts are not valid.", name_of(id));
+    }
+    const std::int64_t ticks = days_to_ticks(to_days(date)) +
+                               ((part('h') * 60 + part('n')) * 60 + part('s')) * ticks_per_second +
+                               part('f') * static_cast<std::int64_t>(powers_of_ten[7 - c.result.scale]);
+    give_moment(c, {ticks, part('H') * 60 + part('M')}, errc::bad_date_parts);
+  };
+  return {name, std::string_view("IIIIIIIIII").substr(0, parts.size()), result, compute};
+}
+
+builtin one_part(std::string_view name, date_part part) {
+  return {name, "D", always(type_id::int_), [=](call c) {
+            if (c.types[0].id == type_id::time) {
+              fail(errc::bad_date_part, "A time has no year, month or day.");
+            }
+            c.give(part_of(part, moment_at(c, 0), c.types[0]));
+          }};
+}
+
+void is_date(call c) {
+  value ignored;
+  c.give(!trim(c.text(0)).empty() &&
+                 read_cast(c.text(0), sql_type::of(type_id::datetime), ignored) == text_fault::none
+             ? 1
+             : 0);
+}
+
+}  // namespace
+
+int find_date_part(std::string_view word) {
+  for (std::size_t part = 0; part < part_names.size(); ++part) {
+    if (std::ranges::any_of(split(part_names[part], ' '), [&](auto name) { return same_word(name, word); })) {
+      return static_cast<int>(part);
+    }
+  }
+  return -1;
+}
+
+std::vector<builtin> date_builtins() {
+  const result_rule integer = always(type_id::int_);
+  return {
+      {"DATEADD", "PLE", [](facts arguments) { return arguments[2].type; }, date_add},
+      {"DATEDIFF", "PDD", integer, date_diff},
+      {"DATEDIFF_BIG", "PDD", always(type_id::bigint), date_diff},
+      {"DATENAME", "PD", always(type_id::nvarchar, 30), date_name},
+      {"DATEPART", "PD", integer,
+       [](call c) { c.give(part_of(part_for(c, c.types[1]), moment_at(c, 1), c.types[1])); }},
+      {"EOMONTH", "Di", always(type_id::date), end_of_month},
+      {"ISDATE", "T", integer, is_date},
+      {"SWITCHOFFSET", "OA", with_offset,
+       [](call c) {
+         give_moment(
+             c,
+             {utc_ticks(c.given[0].exact, c.types[0]) + offset_at(c, 1) * ticks_per_minute, offset_at(c, 1)},
+             errc::bad_offset);
+       }},
+      {"TODATETIMEOFFSET", "DA", with_offset,
+       [](call c) { give_moment(c, {moment_at(c, 0).ticks, offset_at(c, 1)}, errc::bad_offset); }},
+      one_part("YEAR", year),
+      one_part("MONTH", month),
+      one_part("DAY", day),
+      from_parts("DATEFROMPARTS", type_id::date, "ymd"),
+      from_parts("DATETIME2FROMPARTS", type_id::datetime2, "ymdhnsfp"),
+      from_parts("DATETIMEFROMPARTS", type_id::datetime, "ymdhnsf"),
+      from_parts("DATETIMEOFFSETFROMPARTS", type_id::datetimeoffset, "ymdhnsfHMp"),
+      from_parts("SMALLDATETIMEFROMPARTS", type_id::smalldatetime, "ymdhn"),
+      from_parts("TIMEFROMPARTS", type_id::time, "hnsfp"),
+  };
+}
+
+}  // namespace sixty

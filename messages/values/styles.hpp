@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "messages/values/from_text.hpp"
+
+// CONVERT's styles. With none, a value converts as CAST does.
+namespace sixty {
+
+using style_number = std::optional<int>;
+
+/// A value of any type but text and binary, as text. Throws for a style that its type lacks.
+std::string styled_text(const value& given, const sql_type& type, style_number style);
+/// The order in which a style reads a numeric date.
+date_order date_order_of(style_number style);
+
+}  // namespace sixty

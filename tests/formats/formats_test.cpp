@@ -1,0 +1,25 @@
+#include <catch2/catch.hpp>
+
+#include "tests/support/warehouse.hpp"
+
+using namespace sixty;
+using namespace sixty::test;
+
+TEST_CASE("A data folder of every released format opens whole") {
+  const std::string archive = GENERATE("format_1.tar.gz");
+  warehouse old;
+  fs::create_directory(old.data);
+  REQUIRE(
+      process({"/bin/tar", "-xzf", sources() / "tests/formats" / archive, "-C", old.data}).finish().status ==
+      0);
+  old.start("threads");
+  CHECK(old.rows("SELECT * FROM shop.sales ORDER BY id") ==
+        words{"1|Zoë|1.25|2024-02-29 10:00:00.1234567 +02:00", "2|NULL|NULL|NULL",
+              "3|nut|-7.50|0001-01-01 00:00:00.0000000 +00:00"});
+  // These read one distribution each, so they pass only while the hash stays what it was.
+  CHECK(old.rows("SELECT id FROM shop.sales WHERE item = N'ZOË'") == words{"1"});
+  CHECK(old.rows("SELECT id FROM shop.sales WHERE item = 'nut'") == words{"3"});
+  CHECK(old.rows("SELECT * FROM priced") == words{"1"});
+  CHECK(old.rows("DBCC SHOW_STATISTICS (shop.sales, prices)") == words{"NULL|0|1|0|1", "1.25|0|1|0|1"});
+  CHECK_FALSE(old.ask("DROP INDEX by_price ON shop.sales").fault);
+}

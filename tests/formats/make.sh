@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Usage: make.sh SIXTY ARCHIVE. Archives a small data folder as that program stores it. Run it once for each new
+# format version, and never again for an old one.
+set -euo pipefail
+data=$(mktemp -d)
+trap 'rm -rf "$data"' EXIT
+export SIXTY_DATA=$data SIXTY_SA_PASSWORD='correct horse'
+
+"$1" sql -q "
+CREATE SCHEMA shop
+GO
+CREATE TABLE shop.sales (id int NOT NULL, item nvarchar(9), price decimal(20,2), sold datetimeoffset(7))
+WITH (DISTRIBUTION = HASH(item), CLUSTERED INDEX (id DESC));
+INSERT shop.sales VALUES (1, N'Zoë', 1.25, '2024-02-29 10:00:00.1234567 +02:00'), (2, NULL, NULL, NULL);
+CREATE INDEX by_price ON shop.sales (price);
+CREATE STATISTICS prices ON shop.sales (price)
+GO
+CREATE VIEW priced AS SELECT id FROM shop.sales WHERE price > 0"
+echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales
+tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db store
