@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/control/planner/column_test.hpp"
 #include "actors/control/planner/placement.hpp"
 #include "messages/values/hash.hpp"
 
@@ -87,11 +88,9 @@ double estimates::row_width(const relation& rows) const {
 
 // In these two, the rows that came after a histogram was made, and the values that it has not seen, are
 // estimated as if there were none. So an old histogram never hides new rows.
-double estimates::equal_share(const column_facts& facts, const scalar& other) {
+double estimates::equal_share(const column_facts& facts, const scalar& compared) {
   const double even = 1 / facts.distinct;
-  if (facts.histogram == nullptr || !other.is_constant()) return even;
-  // A comparison key that has been folded remembers the value that it was made from.
-  const scalar& compared = other.operands.empty() ? other : other.operands[0];
+  if (facts.histogram == nullptr) return even;
   const std::uint64_t wanted = hash_value(compared.constant, compared.type);
   for (const auto& step : facts.histogram->steps) {
     if (hash_value(step.key_as(facts.type.held_as()), facts.type) != wanted) continue;
@@ -121,19 +120,17 @@ double estimates::share_below(const column_facts& facts, std::pair<double, doubl
 }
 
 double estimates::comparison_selectivity(const scalar& comparison) const {
-  const bool constant_first = comparison.operands[0].is_constant();
-  const scalar& tested = comparison.operands[constant_first ? 1 : 0];
-  const scalar& other = comparison.operands[constant_first ? 0 : 1];
-  const column_facts* facts = facts_of(tested);
+  const auto test = as_column_test(comparison);
+  const column_facts* facts = facts_of(test ? *test->tested : comparison.operands[0]);
   if (facts == nullptr) return unknown_selectivity;
-  if (comparison.compared_by == comparator::equal) return equal_share(*facts, other);
+  if (comparison.compared_by == comparator::equal) {
+    return test ? equal_share(*facts, test->original_constant()) : 1 / facts->distinct;
+  }
   if (comparison.compared_by == comparator::not_equal) return 1 - 0.5 / facts->distinct;
-  if (!facts->bounds || !tested.is_column() || !other.is_constant()) return unknown_selectivity;
-  const bool wants_below = (comparison.compared_by <= comparator::less_or_equal) != constant_first;
-  const bool is_strict =
-      comparison.compared_by == comparator::less || comparison.compared_by == comparator::greater;
-  const double below =
-      share_below(*facts, *facts->bounds, magnitude(other.constant), wants_below != is_strict);
+  if (!test || !facts->bounds || !test->tested->is_column()) return unknown_selectivity;
+  const bool wants_below = test->by <= comparator::less_or_equal;
+  const bool counts_equal = test->by == comparator::less_or_equal || test->by == comparator::greater;
+  const double below = share_below(*facts, *facts->bounds, magnitude(test->constant->constant), counts_equal);
   return std::clamp(wants_below ? below : 1 - below, least_range_selectivity, 1.0);
 }
 

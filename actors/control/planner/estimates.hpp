@@ -34,7 +34,7 @@ class estimates {
 
   void survey(const relation& node);
   void add_facts(const op::scan& scan);
-  static double equal_share(const column_facts& facts, const scalar& other);
+  static double equal_share(const column_facts& facts, const scalar& compared);
   static double share_below(const column_facts& facts, std::pair<double, double> bounds, double limit,
                             bool counts_equal);
   double comparison_selectivity(const scalar& comparison) const;

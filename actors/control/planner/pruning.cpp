@@ -2,30 +2,12 @@
 
 #include <algorithm>
 
+#include "actors/control/planner/column_test.hpp"
 #include "actors/control/planner/placement.hpp"
 #include "messages/values/hash.hpp"
 
 namespace sixty {
 namespace {
-
-/// A column compared with a constant, with the column first.
-struct column_test {
-  const scalar* tested;
-  comparator by;
-  const scalar* constant;
-};
-
-std::optional<column_test> as_column_test(const scalar& condition) {
-  using enum comparator;
-  constexpr std::array mirrored{equal, not_equal, greater, greater_or_equal, less, less_or_equal};
-  if (condition.kind != scalar_kind::comparison) return std::nullopt;
-  const scalar* sides = condition.operands.data();
-  if (sides[1].is_constant()) return column_test{sides, condition.compared_by, sides + 1};
-  if (sides[0].is_constant()) {
-    return column_test{sides + 1, mirrored.at(static_cast<std::size_t>(condition.compared_by)), sides};
-  }
-  return std::nullopt;
-}
 
 bool may_pass(const column_statistics& stored, const column_test& test) {
   if (stored.least.empty() || test.constant->constant.null) return false;
@@ -57,8 +39,7 @@ std::optional<std::uint32_t> fixed_distribution(const op::scan& scan, const std:
              hashed_column(*each.tested) == scan.columns[table.position_of(key)];
     });
     if (test == tests.end()) return std::nullopt;
-    // A comparison key has been folded into a constant, which remembers the value that it was made from.
-    const scalar& compared = test->constant->operands.empty() ? *test->constant : test->constant->operands[0];
+    const scalar& compared = test->original_constant();
     if (test->tested->is_call(operation::comparison_key) && &compared == test->constant) return std::nullopt;
     const std::uint64_t next = hash_value(compared.constant, compared.type);
     hash = hash ? combine_hashes(*hash, next) : next;

@@ -25,11 +25,8 @@ set_password_statement parse_alter_login(token_stream& tokens) {
   if (!tokens.accept("WITH PASSWORD =")) {
     fail_unsupported(tokens.where(), "any ALTER LOGIN but WITH PASSWORD");
   }
-  token password = tokens.take();
-  if (password.kind != token_kind::string && password.kind != token_kind::national_string) {
-    fail_at(password.where, errc::syntax, "The password goes in single quotes.");
-  }
-  change.password = std::move(password.text);
+  if (!tokens.at_string()) fail_at(tokens.where(), errc::syntax, "The password goes in single quotes.");
+  change.password = tokens.take().text;
   return change;
 }
 
