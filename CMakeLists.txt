@@ -29,5 +29,5 @@ enable_testing()
 add_subdirectory(tests)
 sixty_check_includes()
 
-add_executable(lineitem EXCLUDE_FROM_ALL scripts/benchmarks/lineitem.cpp)
-target_link_libraries(lineitem PRIVATE messages_values)
+add_executable(generate EXCLUDE_FROM_ALL scripts/benchmarks/generate.cpp)
+target_link_libraries(generate PRIVATE messages_values)

@@ -79,6 +79,7 @@ struct drop_view {
 
 struct create_database {
   std::string name;
+  std::string collation_name;
 };
 
 /// With all that it holds.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "messages/base/fields.hpp"
+#include "messages/row_order.hpp"
 #include "messages/schema.hpp"
 
 // A *flow* is one load or move: rows that go through the DMS actors to distributions.
@@ -52,7 +53,9 @@ struct routing {
 struct flow_target {
   bool is_table = false;
   std::vector<column_definition> columns;
-  SIXTY_FIELDS(is_table, columns)
+  /// The columns by whose values each segment is sorted, if any.
+  std::vector<merge_key> order;
+  SIXTY_FIELDS(is_table, columns, order)
 };
 
 /// Which node has which distributions: equal runs, in order.

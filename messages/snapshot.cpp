@@ -18,4 +18,15 @@ void table_version::add(std::shared_ptr<const segment> added) {
   segments.push_back(std::move(added));
 }
 
+std::vector<schema_object> objects_of(const database_entry& database) {
+  std::vector<schema_object> all;
+  for (const auto& [schema_key, schema] : database.schemas) {
+    for (const auto& [key, table] : schema.tables) {
+      all.push_back({table->definition.id, &schema, table->definition.name, "U", table.get()});
+    }
+    for (const auto& [key, view] : schema.views) all.push_back({view.id, &schema, view.name, "V"});
+  }
+  return all;
+}
+
 }  // namespace sixty

@@ -46,6 +46,7 @@ struct schema_entry {
 struct database_entry {
   object_id id = 0;
   std::string name;
+  std::string collation_name;
   std::map<std::string, schema_entry> schemas;
 };
 
@@ -72,5 +73,18 @@ const Entry* find_named(const std::map<std::string, Entry>& entries, std::string
   const auto found = entries.find(name_key(name));
   return found == entries.end() ? nullptr : &found->second;
 }
+
+/// Anything that a schema holds.
+struct schema_object {
+  object_id id = 0;
+  const schema_entry* schema = nullptr;
+  std::string_view name;
+  /// As sys.objects has it: U for a table, V for a view.
+  std::string_view type;
+  /// Null unless it is one.
+  const table_version* table = nullptr;
+};
+
+std::vector<schema_object> objects_of(const database_entry& database);
 
 }  // namespace sixty

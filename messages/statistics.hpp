@@ -37,6 +37,8 @@ struct named_statistics {
   /// In UTC ticks.
   std::int64_t updated = 0;
   std::uint64_t rows = 0;
+  /// The condition on the rows that were counted, as it was written, or empty for all.
+  std::string filter;
   std::vector<histogram_step> steps;
 };
 

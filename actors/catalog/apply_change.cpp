@@ -68,11 +68,11 @@ struct applier {
   }
 
   void operator()(const change::create_database& wanted) const {
-    const database_entry database{next_object_id(), wanted.name};
+    const database_entry database{next_object_id(), wanted.name, wanted.collation_name};
     if (!next.databases.emplace(name_key(wanted.name), database).second) {
       fail(errc::database_exists, "The database '{}' already exists.", wanted.name);
     }
-    file.run("INSERT INTO databases VALUES (?, ?)", {database.id, database.name});
+    file.run("INSERT INTO databases VALUES (?, ?, ?)", {database.id, database.name, database.collation_name});
     (*this)(change::create_schema{database.id, std::string(default_schema)});
   }
 

@@ -10,53 +10,7 @@
 namespace sixty {
 namespace {
 
-constexpr std::int64_t application_id = 0x36307479;
-
 constexpr std::string_view index_purpose = "index ";
-
-constexpr const char* tables = R"(
-CREATE TABLE warehouse (
-  id TEXT NOT NULL, distributions INTEGER NOT NULL,
-  default_distribution TEXT NOT NULL, default_storage TEXT NOT NULL, default_collation TEXT NOT NULL,
-  last_commit INTEGER NOT NULL, last_object_id INTEGER NOT NULL, first_unreserved_job INTEGER NOT NULL);
-CREATE TABLE logins (name TEXT PRIMARY KEY, password_hash TEXT NOT NULL);
-CREATE TABLE databases (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
-CREATE TABLE schemas (id INTEGER PRIMARY KEY, database_id INTEGER NOT NULL REFERENCES databases, name TEXT NOT NULL);
-CREATE TABLE tables (
-  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL,
-  distribution TEXT NOT NULL, storage TEXT NOT NULL, last_column_id INTEGER NOT NULL, created TEXT NOT NULL);
-CREATE TABLE columns (
-  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, id INTEGER NOT NULL, name TEXT NOT NULL,
-  type TEXT NOT NULL, precision INTEGER NOT NULL, scale INTEGER NOT NULL, length INTEGER NOT NULL,
-  collation TEXT NOT NULL, nullable INTEGER NOT NULL, PRIMARY KEY (table_id, id));
-CREATE TABLE views (
-  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL, text TEXT NOT NULL,
-  created TEXT NOT NULL);
--- The purpose is 'hash', 'order', or 'index ' and an index's name.
-CREATE TABLE key_columns (
-  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, purpose TEXT NOT NULL, position INTEGER NOT NULL,
-  column_id INTEGER NOT NULL, descending INTEGER NOT NULL, PRIMARY KEY (table_id, purpose, position));
--- A dropped table's segments stay, marked as removed, until no snapshot needs them.
-CREATE TABLE segments (
-  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, distribution INTEGER NOT NULL, name TEXT NOT NULL UNIQUE,
-  bytes INTEGER NOT NULL, checksum INTEGER NOT NULL, row_count INTEGER NOT NULL,
-  added_by INTEGER NOT NULL, removed_by INTEGER);
-CREATE INDEX segments_by_table ON segments (table_id);
-CREATE TABLE segment_columns (
-  segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE, column_id INTEGER NOT NULL,
-  nulls INTEGER NOT NULL, bytes INTEGER NOT NULL, least BLOB, greatest BLOB, sketch BLOB NOT NULL,
-  delta BLOB, PRIMARY KEY (segment_id, column_id));
-CREATE TABLE statistics (
-  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, name TEXT NOT NULL,
-  updated INTEGER NOT NULL, row_count INTEGER NOT NULL, UNIQUE (table_id, name));
-CREATE TABLE statistics_columns (
-  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
-  column_id INTEGER NOT NULL, distinct_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
-CREATE TABLE histogram_steps (
-  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
-  is_null INTEGER NOT NULL, key BLOB, equal_rows INTEGER NOT NULL, range_rows INTEGER NOT NULL,
-  range_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
-)";
 
 template <class T>
 T known(std::optional<T> found, std::string_view name) {
@@ -171,33 +125,14 @@ void insert_key(sqlite::database& file, object_id table, const std::string& purp
 
 }  // namespace
 
-bool has_catalog(sqlite::database& file) {
-  if (file.integer("SELECT count(*) FROM sqlite_schema") == 0) return false;
-  if (file.integer("PRAGMA application_id") != application_id) {
-    fail(errc::bad_data_folder,
-         "The data folder's catalog.db is not one of sixty's. Name another folder with --data.");
-  }
-  if (const auto version = file.integer("PRAGMA user_version"); version != catalog_format_version) {
-    fail(
-        errc::bad_data_folder,
-        "The catalog has format version {}, and this sixty reads version {}. A newer sixty made it: upgrade, "
-        "or name another folder with --data. Nothing was changed.",
-        version, catalog_format_version);
-  }
-  return true;
-}
-
 void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
                     const std::string& password_hash) {
-  file.run_script(tables);
-  file.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
-                              catalog_format_version)
-                      .c_str());
+  migrate_catalog(file);
   file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 2, 1)",
            {random_token(20), distributions, name_in(distribution_names, defaults.distribution),
             name_in(storage_names, defaults.storage), defaults.collation_name});
   file.run("INSERT INTO logins VALUES (?, ?)", {administrator, password_hash});
-  file.run("INSERT INTO databases VALUES (1, ?)", {default_database});
+  file.run("INSERT INTO databases VALUES (1, ?, ?)", {default_database, defaults.collation_name});
   file.run("INSERT INTO schemas VALUES (2, 1, ?)", {default_schema});
 }
 
@@ -217,8 +152,8 @@ snapshot read_snapshot(sqlite::database& file) {
     const login_entry login{row.text(), row.text()};
     read.logins[name_key(login.name)] = login;
   });
-  file.run("SELECT id, name FROM databases", {}, [&](sqlite::row row) {
-    database_entry database{row.integer(), row.text()};
+  file.run("SELECT id, name, collation FROM databases", {}, [&](sqlite::row row) {
+    database_entry database{row.integer(), row.text(), row.text()};
     file.run("SELECT id, name FROM schemas WHERE database_id = ?", {database.id},
              [&](sqlite::row schema_row) {
                const schema_entry schema{schema_row.integer(), schema_row.text()};
@@ -238,9 +173,10 @@ void insert_table(sqlite::database& file, const table_definition& table) {
         "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {table.id, id, name, name_of(type.id), type.precision, type.scale, type.length, collation, nullable});
   }
-  for (std::size_t i = 0; i < table.hash_columns.size(); ++i) {
-    file.run("INSERT INTO key_columns VALUES (?, 'hash', ?, ?, 0)", {table.id, i, table.hash_columns[i]});
-  }
+  std::vector<index_key> hashed;
+  hashed.reserve(table.hash_columns.size());
+  for (const std::int32_t id : table.hash_columns) hashed.push_back({id});
+  insert_key(file, table.id, "hash", hashed);
   insert_key(file, table.id, "order", table.order);
 }
 

@@ -7,10 +7,12 @@
 // one.
 namespace sixty {
 
-inline constexpr std::int64_t catalog_format_version = 1;
+inline constexpr std::int64_t catalog_format_version = 2;
 
 /// False for a new file. Throws, leaving the file untouched, if it is not a catalog or has a newer format.
 bool has_catalog(sqlite::database& file);
+/// Brings an older format up to date. For within a transaction.
+void migrate_catalog(sqlite::database& file);
 void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
                     const std::string& password_hash);
 snapshot read_snapshot(sqlite::database& file);

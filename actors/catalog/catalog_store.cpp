@@ -15,7 +15,9 @@ constexpr job_id jobs_per_reservation = 100'000;
 catalog_store::catalog_store(const fs::path& path) : file_(path) {
   const bool exists = has_catalog(file_);
   file_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
-  if (exists) latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
+  if (!exists) return;
+  file_.transaction([&] { migrate_catalog(file_); });
+  latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
 
 void catalog_store::create(std::uint32_t distributions, const table_defaults& defaults,

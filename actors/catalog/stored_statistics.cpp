@@ -3,8 +3,8 @@
 namespace sixty {
 
 void insert_statistics(sqlite::database& file, object_id table, const named_statistics& made) {
-  const std::int64_t id = file.integer("INSERT INTO statistics VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-                                       {table, made.name, made.updated, made.rows});
+  const std::int64_t id = file.integer("INSERT INTO statistics VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                                       {table, made.name, made.updated, made.rows, made.filter});
   for (std::size_t i = 0; i < made.columns.size(); ++i) {
     file.run("INSERT INTO statistics_columns VALUES (?, ?, ?, ?)",
              {id, i, made.columns[i].column_id, made.columns[i].distinct_values});
@@ -22,11 +22,11 @@ void delete_statistics(sqlite::database& file, object_id table, const std::strin
 }
 
 void read_statistics(sqlite::database& file, table_version& table) {
-  file.run("SELECT id, name, updated, row_count FROM statistics WHERE table_id = ?", {table.definition.id},
-           [&](sqlite::row row) {
+  file.run("SELECT id, name, updated, row_count, filter FROM statistics WHERE table_id = ?",
+           {table.definition.id}, [&](sqlite::row row) {
              const std::int64_t id = row.integer();
              const auto read = std::make_shared<named_statistics>(
-                 named_statistics{row.text(), {}, row.integer(), row.integer<std::uint64_t>()});
+                 named_statistics{row.text(), {}, row.integer(), row.integer<std::uint64_t>(), row.text()});
              file.run(
                  "SELECT column_id, distinct_values FROM statistics_columns WHERE statistics_id = ? ORDER BY "
                  "position",

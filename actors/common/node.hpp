@@ -19,6 +19,7 @@ struct node_limits {
   std::uint64_t mailbox_limit = 0;
   /// Bytes a second, or 0 for no limit.
   std::uint64_t write_limit = 0;
+  std::uint64_t delta_limit = mebibyte;
 
   // Mailboxes and chunks get a tenth each by default, when the topology is read.
   std::uint64_t engine_memory() const { return memory * 2 / 5; }

@@ -75,9 +75,9 @@ void control_actor::spawn_session(const open_session& request, const std::string
                                                                         quoted_excerpt(request.database))}});
     return;
   }
-  host_.spawn<session_actor>(
-      request.client, "control",
-      session_settings{login, database->name, settings_.cluster.shape, settings_.limits.chunk_size});
+  host_.spawn<session_actor>(request.client, "control",
+                             session_settings{login, database->name, settings_.cluster.shape,
+                                              settings_.limits.chunk_size, settings_.limits.delta_limit});
   send<client_interface>(request.client, welcome{"sixty " SIXTY_VERSION, request.client});
 }
 

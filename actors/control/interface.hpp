@@ -128,6 +128,8 @@ struct control_interface {
 struct run_sql {
   std::vector<std::string> batches;
   bool detach = false;
+  /// EXPLAIN gives the lines of a tree, for a person, in place of XML.
+  bool plans_as_trees = false;
 };
 
 /// The client hears `load_grant`, runs a loader, and ends with `finish_load`.
@@ -263,6 +265,12 @@ struct result_rows {
   batch rows;
 };
 
+/// Something for the user to read, which is neither a result nor an error.
+struct notice {
+  std::string text;
+  SIXTY_FIELDS(text)
+};
+
 struct job_done {
   std::optional<sixty::error> error;
   SIXTY_FIELDS(error)
@@ -271,8 +279,9 @@ struct job_done {
 /// Whatever speaks for a connection. It is not an actor, but it has an address.
 struct client_interface {
   static constexpr role kind = role::client;
-  using message = std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress,
-                               job_done, load_grant, status_report, metrics_report, jobs_report, job_status>;
+  using message =
+      std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress, job_done,
+                   load_grant, status_report, metrics_report, jobs_report, job_status, notice>;
 };
 
 }  // namespace sixty

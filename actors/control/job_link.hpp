@@ -11,8 +11,8 @@ namespace sixty {
 /// A running statement's way to the nodes and to its client, with the credit that the client gives.
 class job_link {
  public:
-  job_link(actor& session, std::uint64_t session_number, cluster_shape shape)
-      : session(session), shape(shape), session_number_(session_number) {}
+  job_link(actor& session, std::uint64_t session_number, cluster_shape shape, std::uint64_t delta_limit)
+      : session(session), shape(shape), delta_limit(delta_limit), session_number_(session_number) {}
 
   void begin(job_id id, bool is_detached);
   job_id job() const { return job_; }
@@ -33,6 +33,8 @@ class job_link {
 
   actor& session;
   const cluster_shape shape;
+  /// A write of fewer bytes in all is kept in the catalog, and not in files.
+  const std::uint64_t delta_limit;
 
  private:
   static constexpr std::size_t client_window = 4;

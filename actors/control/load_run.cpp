@@ -13,9 +13,9 @@ load_run::load_run(job_link& link, const found_table& target, std::uint64_t chun
       table_id_(target.table->definition.id),
       grant_{target.name(), target.table->definition.columns, random_token(32), chunk_size, std::move(doors)},
       nodes_opening_(link.shape.nodes),
-      write_(link, flow_, link.shape.nodes, 0) {
-  const open_flow opening{
-      flow_, {true, grant_.columns}, routing_for(target.table->definition, link.shape), grant_.ticket};
+      write_(link, flow_, link.shape.nodes, target.table->delta_bytes) {
+  const open_flow opening{flow_, target_for(target.table->definition),
+                          routing_for(target.table->definition, link.shape), grant_.ticket};
   for (node_id node = 1; node <= link.shape.nodes; ++node) link.session.send<dms_interface>(node, opening);
 }
 

@@ -19,10 +19,10 @@ batch columns_of_delta(const segment& delta, const std::vector<column_definition
 
 }  // namespace
 
-query_run::query_run(job_link& link, query_plan plan, std::uint64_t delta_limit)
+query_run::query_run(job_link& link, query_plan plan)
     : link_(link),
       plan_(std::move(plan)),
-      delta_limit_(delta_limit),
+
       first_(link.reserve_steps(plan_.steps.size())),
       moved_(plan_.steps.size()) {
   start_step();
@@ -85,7 +85,7 @@ void query_run::start_step() {
                                  static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
   if (current_ + 1 < plan_.steps.size()) return;
   if (plan_.target) {
-    write_.emplace(link_, flow_of(current_), running_on_.size(), delta_limit_);
+    write_.emplace(link_, flow_of(current_), running_on_.size(), plan_.target_delta_bytes);
   } else {
     merger_.emplace(running_on_, plan_.order, plan_.column_names.size(), plan_.limit);
   }

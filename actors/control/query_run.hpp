@@ -14,8 +14,7 @@ namespace sixty {
 /// rows.
 class query_run : public statement_run {
  public:
-  /// A write of fewer than `delta_limit` bytes becomes deltas.
-  query_run(job_link& link, query_plan plan, std::uint64_t delta_limit);
+  query_run(job_link& link, query_plan plan);
 
   using statement_run::on;
   void on(const flow_closed& closed) override;
@@ -40,7 +39,7 @@ class query_run : public statement_run {
 
   job_link& link_;
   query_plan plan_;
-  std::uint64_t delta_limit_;
+
   flow_id first_;
   std::size_t current_ = 0;
   std::vector<node_id> running_on_;

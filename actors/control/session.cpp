@@ -31,12 +31,13 @@ std::int64_t ticks_now() {
          std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-/// Deltas are held in memory and sent with every query, so a table that has plenty gets files instead.
-std::uint64_t delta_limit_for(const tsql::query_statement& written, const object_names& objects) {
-  constexpr std::uint64_t most_in_table = 32 * mebibyte;
-  const table_ptr table =
-      written.to == tsql::query_statement::destination::table ? objects.find(written.table).table : nullptr;
-  return table && table->delta_bytes > most_in_table ? 0 : mebibyte;
+small_result plan_result(const query_plan& plan, const std::string& statement, cluster_shape shape,
+                         bool as_tree) {
+  small_result shown{{"explain"}, {sql_type::sized(type_id::nvarchar, sql_type::max_length)}};
+  for (const auto& line : as_tree ? plan.tree : std::vector{explain(plan, statement, shape)}) {
+    shown.rows.push_back({value::of_bytes(line)});
+  }
+  return shown;
 }
 
 admit_statement::needs needs_of(const tsql::statement& statement) {
@@ -49,11 +50,14 @@ admit_statement::needs needs_of(const tsql::statement& statement) {
 }  // namespace
 
 session_actor::session_actor(actor_context context, session_settings settings)
-    : actor_of(std::move(context)), settings_(std::move(settings)), link_(*this, number(), settings_.shape) {}
+    : actor_of(std::move(context)),
+      settings_(std::move(settings)),
+      link_(*this, number(), settings_.shape, settings_.delta_limit) {}
 
 void session_actor::on(run_sql&& request) {
   std::string command = summary_of(request.batches.empty() ? std::string_view() : request.batches[0]);
   open({.is_detached = request.detach,
+        .plans_as_trees = request.plans_as_trees,
         .batches = {std::make_move_iterator(request.batches.begin()),
                     std::make_move_iterator(request.batches.end())}},
        std::move(command));
@@ -139,20 +143,23 @@ void session_actor::on(statement_admitted&& admitted) {
 }
 
 void session_actor::execute(job& current, const tsql::query_statement& written, const object_names& objects) {
-  query_plan plan = plan_query(bind_statement(written, objects, ticks_now()), settings_.shape,
+  query_plan plan = plan_query(bind_statement(written, objects, facts()), settings_.shape,
                                written.explained ? plan_reader::person : plan_reader::engine);
   if (!written.options.label.empty()) {
     send<control_interface>(0, label_job{link_.job(), written.options.label});
   }
+  for (const auto& hint : written.options.unheeded) {
+    link_.tell_client(notice{fmt::format("The hint {} has no effect in sixty.", hint)});
+  }
   if (written.explained) {
-    answer(current, {small_result{{"explain"},
-                                  {sql_type::sized(type_id::nvarchar, sql_type::max_length)},
-                                  {{value::of_bytes(explain(plan, *written.explained, settings_.shape))}}}});
+    answer(current, {plan_result(plan, *written.explained, settings_.shape, current.plans_as_trees)});
     return;
   }
   current.is_writing = plan.target.has_value();
-  current.run = std::make_unique<query_run>(link_, std::move(plan), delta_limit_for(written, objects));
+  current.run = std::make_unique<query_run>(link_, std::move(plan));
 }
+
+session_facts session_actor::facts() const { return {ticks_now(), number(), settings_.login}; }
 
 void session_actor::execute(job& current, const tsql::space_used_statement& written,
                             const object_names& objects) {
@@ -167,7 +174,7 @@ void session_actor::execute(job& current, const tsql::use_statement& written, co
 
 void session_actor::execute(job& current, const tsql::measure_statement& written,
                             const object_names& objects) {
-  current.run = statistics_run::start(link_, written, objects, ticks_now());
+  current.run = statistics_run::start(link_, written, objects, facts());
   if (current.run) return;
   if (!written.name) {
     for (const auto& [key, each] : objects.table(written.table).table->histograms) {
@@ -193,6 +200,12 @@ template <class Definition>
 void session_actor::execute(job& current, const Definition& written, const object_names& objects) {
   current.leaves_garbage |= std::is_same_v<Definition, tsql::drop_objects_statement> ||
                             std::is_same_v<Definition, tsql::drop_database_statement>;
+  if constexpr (std::is_same_v<Definition, tsql::create_database_statement>) {
+    if (written.has_options) {
+      link_.tell_client(notice{
+          "A database has no size or service level of its own in sixty, so those options have no effect."});
+    }
+  }
   commit(current, bind_changes(written, objects));
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "actors/control/binder/binding.hpp"
 #include "actors/control/load_run.hpp"
 #include "actors/control/system_views/space_used.hpp"
 #include "actors/control/tsql/statements.hpp"
@@ -14,6 +15,7 @@ struct session_settings {
   std::string database;
   cluster_shape shape;
   std::uint64_t chunk_size = 0;
+  std::uint64_t delta_limit = 0;
 };
 
 /// One connection's work. It parses a batch when it reaches it, and binds each statement just before it runs.
@@ -50,6 +52,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   struct job {
     phase now = phase::opening;
     bool is_detached = false;
+    bool plans_as_trees = false;
     std::deque<std::string> batches;
     std::deque<tsql::statement> statements;
     std::optional<std::string> table_to_load;
@@ -75,6 +78,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void execute(job& current, const tsql::show_statistics_statement& written, const object_names& objects);
   template <class Definition>
   void execute(job& current, const Definition& written, const object_names& objects);
+  session_facts facts() const;
   void answer(job& current, const std::vector<small_result>& results);
   void commit(job& current, std::vector<change::any> changes);
   void end_statement(job& current);

@@ -21,8 +21,9 @@ constexpr std::size_t first_distinct_count = 4;
 
 std::string query_for(const found_table& found, const named_statistics& wanted) {
   const table_definition& table = found.table->definition;
-  const std::string source =
+  std::string source =
       join({bracketed(found.database->name), bracketed(found.schema->name), bracketed(table.name)}, ".");
+  if (!wanted.filter.empty()) source += fmt::format(" WHERE {}\n", wanted.filter);
   std::vector<std::string> names;
   std::string distinct_counts;
   for (const auto& column : wanted.columns) {
@@ -40,15 +41,16 @@ std::string query_for(const found_table& found, const named_statistics& wanted) 
 }  // namespace
 
 std::unique_ptr<statistics_run> statistics_run::start(job_link& link, const tsql::measure_statement& written,
-                                                      const object_names& objects, std::int64_t now) {
+                                                      const object_names& objects,
+                                                      const session_facts& session) {
   const found_table found = objects.table(written.table);
   auto made = bind_measure(written, *found.table);
   if (!made) return nullptr;
-  made->measured.updated = now;
+  made->measured.updated = session.now;
   const auto query = tsql::parse_batch(query_for(found, made->measured));
   return std::make_unique<statistics_run>(
       link,
-      plan_query(bind_statement(std::get<tsql::query_statement>(query.at(0)), objects, now), link.shape),
+      plan_query(bind_statement(std::get<tsql::query_statement>(query.at(0)), objects, session), link.shape),
       std::move(*made));
 }
 
@@ -71,8 +73,9 @@ void statistics_run::add_step(const batch& rows, std::size_t row) {
                         count(3) - 1 - values_so_far_});
   made.rows = count(2);
   values_so_far_ = count(3);
-  for (std::size_t i = 0; i < made.columns.size(); ++i)
+  for (std::size_t i = 0; i < made.columns.size(); ++i) {
     made.columns[i].distinct_values = count(first_distinct_count + i);
+  }
 }
 
 std::optional<std::vector<change::any>> statistics_run::take_outcome() {

@@ -7,12 +7,12 @@ namespace sixty {
 /// CREATE STATISTICS, or UPDATE STATISTICS of one name: a query whose rows become a histogram.
 class statistics_run : public query_run {
  public:
-  /// Null if there is nothing to measure. `now` is in UTC ticks.
+  /// Null if there is nothing to measure.
   static std::unique_ptr<statistics_run> start(job_link& link, const tsql::measure_statement& written,
-                                               const object_names& objects, std::int64_t now);
+                                               const object_names& objects, const session_facts& session);
 
   statistics_run(job_link& link, query_plan plan, change::set_statistics made)
-      : query_run(link, std::move(plan), 0), made_(std::move(made)) {}
+      : query_run(link, std::move(plan)), made_(std::move(made)) {}
 
   void deliver() override;
   std::optional<std::vector<change::any>> take_outcome() override;

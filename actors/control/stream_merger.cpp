@@ -8,17 +8,6 @@
 namespace sixty {
 namespace {
 
-std::partial_ordering compare(const column_view& left, std::size_t left_row, const column_view& right,
-                              std::size_t right_row) {
-  if (left.is_null(left_row) || right.is_null(right_row)) {
-    return right.is_null(right_row) <=> left.is_null(left_row);
-  }
-  if (left.held == layout::bytes) return left.bytes_at(left_row) <=> right.bytes_at(right_row);
-  return with_element_type(left.held, [&]<class T>(T) -> std::partial_ordering {
-    return load<T>(left.values.data(), left_row) <=> load<T>(right.values.data(), right_row);
-  });
-}
-
 void check_count(node_id node, std::uint64_t received, std::uint64_t sent) {
   if (received != sent) fail(errc::stream_broken, "Rows from node {} were lost on the way.", node);
 }
@@ -81,8 +70,10 @@ stream_merger::merged stream_merger::interleave(const std::vector<std::pair<node
   }
   std::optional<node_id> drained;
   for (std::uint64_t taken = 0; taken < rows_left_ && !drained; ++taken) {
-    const auto [node, first] = *std::ranges::min_element(
-        ready, [&](const auto& a, const auto& b) { return goes_before(*a.second, *b.second); });
+    const auto [node, first] = *std::ranges::min_element(ready, [&](const auto& a, const auto& b) {
+      return goes_before(order_, a.second->batches.front(), a.second->next_row, b.second->batches.front(),
+                         b.second->next_row);
+    });
     const batch& source = first->batches.front();
     for (std::size_t i = 0; i < shown_columns_; ++i) {
       columns[i].append_from(source.columns[i], first->next_row);
@@ -93,15 +84,6 @@ stream_merger::merged stream_merger::interleave(const std::vector<std::pair<node
     drained = node;
   }
   return {finish_batch(std::move(columns)), drained};
-}
-
-bool stream_merger::goes_before(const stream& left, const stream& right) const {
-  for (const auto& [position, descending] : order_) {
-    const auto order = compare(left.batches.front().columns[position], left.next_row,
-                               right.batches.front().columns[position], right.next_row);
-    if (std::is_neq(order)) return std::is_lt(order) != descending;
-  }
-  return false;
 }
 
 }  // namespace sixty

@@ -39,7 +39,6 @@ class stream_merger {
 
   merged take_whole(node_id node, stream& from);
   merged interleave(const std::vector<std::pair<node_id, stream*>>& ready);
-  bool goes_before(const stream& left, const stream& right) const;
 
   std::map<node_id, stream> streams_;
   std::vector<merge_key> order_;

@@ -4,6 +4,13 @@
 
 namespace sixty {
 
+// Deltas are held in memory and sent with every query, so a table that has plenty gets files instead.
+table_write::table_write(job_link& link, flow_id flow, std::size_t senders, std::uint64_t held)
+    : link_(link),
+      flow_(flow),
+      senders_(senders),
+      delta_limit_(held > 32 * mebibyte ? 0 : link.delta_limit) {}
+
 void table_write::on(const flow_closed& closed) {
   if (closed.flow != flow_) return;
   for (const auto& [to, rows, bytes] : closed.sent) {

@@ -10,9 +10,8 @@ namespace sixty {
 /// them.
 class table_write {
  public:
-  /// A write of fewer than `delta_limit` bytes in all is kept in the catalog, and not in files.
-  table_write(job_link& link, flow_id flow, std::size_t senders, std::uint64_t delta_limit)
-      : link_(link), flow_(flow), senders_(senders), delta_limit_(delta_limit) {}
+  /// `held` is what the table's deltas take already.
+  table_write(job_link& link, flow_id flow, std::size_t senders, std::uint64_t held);
 
   void on(const flow_closed& closed);
   /// Throws unless the segments have all the rows that were sent.

@@ -38,9 +38,7 @@ void distribution_actor::on(offer_batch&& offer) {
       opened.columns = offer.target->columns;
       opened.table =
           std::make_unique<table_writer>([this, flow = offer.flow, target = *offer.target](auto ordinal) {
-            const auto name = segment_store::name_for(flow, number(), ordinal);
-            return std::make_shared<parquet::segment_writer>(node_.store.folder_of(number()) / name, number(),
-                                                             target.columns);
+            return open_segment(flow, target, ordinal);
           });
     } else {
       opened.moved = node_.moved.open(offer.flow);
@@ -50,6 +48,16 @@ void distribution_actor::on(offer_batch&& offer) {
     credit_.ask({offer.flow, offer.sender, offer.bytes}, into->moved != nullptr);
     grant_credit();
   }
+}
+
+segment_writer_ptr distribution_actor::open_segment(const flow_id& flow, const flow_target& target,
+                                                    std::uint32_t ordinal) const {
+  auto sorter = target.order.empty() ? nullptr
+                                     : std::make_unique<row_sorter>(types_of(target.columns), target.order,
+                                                                    row_group_size_, node_.spill_folder);
+  return std::make_shared<parquet::segment_writer>(
+      node_.store.folder_of(number()) / segment_store::name_for(flow, number(), ordinal), number(),
+      target.columns, std::move(sorter));
 }
 
 void distribution_actor::grant_credit() {

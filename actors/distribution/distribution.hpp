@@ -49,6 +49,8 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   };
 
   inbound* find(const flow_id& flow);
+  segment_writer_ptr open_segment(const flow_id& flow, const flow_target& target,
+                                  std::uint32_t ordinal) const;
   void grant_credit();
   void keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail);
   void confirm_streams(const flow_id& flow, inbound& of);

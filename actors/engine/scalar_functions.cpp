@@ -15,7 +15,7 @@ void apply(const signature& call, duckdb_data_chunk input, duckdb_vector output)
   for (const auto& type : call.arguments) {
     readers.emplace_back(duckdb_data_chunk_get_vector(input, readers.size()), type.held_as());
   }
-  vector_writer writer(output, call.result.held_as());
+  auto results = builders_for({&call.result, 1});
   const kernel compute = make_kernel(call);
   std::vector<value> arguments(readers.size());
   value result;
@@ -25,8 +25,10 @@ void apply(const signature& call, duckdb_data_chunk input, duckdb_vector output)
       for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, arguments[i]);
       compute(arguments, result);
     }
-    writer.write(row, result);
+    results[0].append(result);
   }
+  const batch made = finish_batch(std::move(results));
+  vector_writer(output, call.result.held_as()).copy(made.columns[0], 0, 0, made.rows, false);
 }
 
 void call_operation(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {

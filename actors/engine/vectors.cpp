@@ -44,36 +44,35 @@ void vector_writer::write_null(std::size_t row) {
   duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector_), row);
 }
 
-void vector_writer::write_bytes(std::size_t row, std::string_view bytes, bool outlives_query) {
+const char* vector_writer::keep(std::size_t row, std::string_view text) {
+  if (text.size() <= longest_inlined) return text.data();
+  duckdb_vector_assign_string_element_len(vector_, row, text.data(), text.size());
+  return static_cast<const duckdb_string_t*>(data_)[row].value.pointer.ptr;
+}
+
+void vector_writer::point_at(std::size_t row, std::string_view bytes) {
   duckdb_string_t text{};
   if (bytes.size() <= longest_inlined) {
     text.value.inlined.length = bytes.size();
     bytes.copy(text.value.inlined.inlined, bytes.size());
-  } else if (outlives_query) {
+  } else {
     text.value.pointer.length = bytes.size();
     bytes.copy(text.value.pointer.prefix, sizeof(text.value.pointer.prefix));
     text.value.pointer.ptr = const_cast<char*>(bytes.data());
-  } else {
-    duckdb_vector_assign_string_element_len(vector_, row, bytes.data(), bytes.size());
-    return;
   }
   store(data_, row, text);
 }
 
-void vector_writer::write(std::size_t row, const value& given) {
-  if (given.null) {
-    write_null(row);
-  } else if (held_ == layout::bytes) {
-    write_bytes(row, given.bytes, false);
-  } else {
-    store_value(held_, data_, row, given);
-  }
-}
-
 void vector_writer::copy(const column_view& source, std::size_t from, std::size_t to, std::size_t count,
                          bool outlives_query) {
+  if (count == 0) return;
   if (held_ == layout::bytes) {
-    for (std::size_t i = 0; i < count; ++i) write_bytes(to + i, source.bytes_at(from + i), outlives_query);
+    const std::string_view all(source.bytes_at(from).begin(), source.bytes_at(from + count - 1).end());
+    const char* kept = outlives_query ? all.data() : keep(to, all);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view bytes = source.bytes_at(from + i);
+      point_at(to + i, {kept + (bytes.data() - all.data()), bytes.size()});
+    }
   } else {
     const std::size_t width = width_of(held_);
     source.values.copy(static_cast<char*>(data_) + to * width, count * width, from * width);

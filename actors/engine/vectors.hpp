@@ -32,14 +32,15 @@ class vector_writer {
   vector_writer(duckdb_vector vector, layout held)
       : vector_(vector), held_(held), data_(duckdb_vector_get_data(vector)) {}
 
-  void write(std::size_t row, const value& given);
   /// If the source outlives the query, long text is pointed at rather than copied.
   void copy(const column_view& source, std::size_t from, std::size_t to, std::size_t count,
             bool outlives_query);
 
  private:
   void write_null(std::size_t row);
-  void write_bytes(std::size_t row, std::string_view bytes, bool outlives_query);
+  /// Has the engine copy many rows' text in one call, as if it were that row's, and gives where it put it.
+  const char* keep(std::size_t row, std::string_view text);
+  void point_at(std::size_t row, std::string_view bytes);
 
   duckdb_vector vector_;
   layout held_;

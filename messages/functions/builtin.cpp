@@ -18,8 +18,9 @@ void invocation::give_real(double number) const { set_float(number, result, out)
 
 const std::vector<builtin>& builtins() {
   static const auto all = [] {
-    std::vector<builtin> gathered;
-    for (const auto& family : {math_builtins(), text_builtins(), date_builtins()}) {
+    std::vector<builtin> gathered{format_builtin(), time_zone_builtin()};
+    for (const auto& family : {math_builtins(), text_builtins(), date_builtins(), digest_builtins(),
+                               json_builtins(), table_builtins()}) {
       gathered.insert(gathered.end(), family.begin(), family.end());
     }
     std::ranges::sort(gathered, {}, &builtin::name);

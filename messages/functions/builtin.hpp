@@ -38,6 +38,7 @@ using result_rule = std::function<sql_type(std::span<const argument_facts>)>;
 
 /// A function that gives NULL whenever an argument is NULL, and depends on nothing but its arguments.
 struct builtin {
+  /// In lower case for one that only the binder calls, as a part of something else.
   std::string_view name;
   /// A letter for each, in lower case if it is optional. The argument is converted to:
   /// T text; B text or binary; I int; L bigint; F float; N int or a wider number; D a date or time, with text
@@ -61,6 +62,11 @@ result_rule position_in(std::size_t argument);
 std::vector<builtin> math_builtins();
 std::vector<builtin> text_builtins();
 std::vector<builtin> date_builtins();
+std::vector<builtin> digest_builtins();
+std::vector<builtin> json_builtins();
+std::vector<builtin> table_builtins();
+builtin format_builtin();
+builtin time_zone_builtin();
 
 /// The number of a date part, such as "year" or "yy", or -1.
 int find_date_part(std::string_view word);

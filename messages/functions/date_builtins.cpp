@@ -90,12 +90,11 @@ std::int64_t part_of(date_part part, moment when, const sql_type& type) {
 }
 
 void date_name(call c) {
-  constexpr std::array weekdays{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
   const date_part part = part_for(c, c.types[1]);
   const std::int64_t number = part_of(part, moment_at(c, 1), c.types[1]);
   if (part == tz_offset) return c.give(format_offset(static_cast<int>(number)));
   c.give(part == month     ? std::string(month_name(static_cast<int>(number)))
-         : part == weekday ? weekdays.at(number - 1)
+         : part == weekday ? std::string(weekday_name(moment_at(c, 1)))
                            : std::to_string(number));
 }
 

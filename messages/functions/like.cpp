@@ -47,13 +47,33 @@ std::string like_pattern::key_of(char32_t character) const {
   return key;
 }
 
+bool like_pattern::takes(const element& wanted, char32_t character) const {
+  const std::string key = key_of(character);
+  return wanted.negated != std::ranges::any_of(wanted.ranges, [&](const auto& range) {
+           return range.first <= key && key <= range.second;
+         });
+}
+
+inline bool like_pattern::takes_next(const element& wanted, std::string_view& text) const {
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first >= 0x80) return takes(wanted, take_character(text));
+  text.remove_prefix(1);
+  if (wanted.takes_ascii[first] == 0) wanted.takes_ascii[first] = takes(wanted, first) ? 1 : -1;
+  return wanted.takes_ascii[first] > 0;
+}
+
+/// Testing two characters at once makes for far fewer false starts.
+void like_pattern::skip_to_possible(std::size_t first, std::string_view& text) const {
+  static const element anything;
+  const auto& leads = elements_[first].takes_ascii;
+  const auto& follows = (first + 1 < elements_.size() ? elements_[first + 1] : anything).takes_ascii;
+  const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
+  std::size_t at = 0;
+  while (at + 1 < text.size() && (leads[bytes[at]] | follows[bytes[at + 1]]) < 0) ++at;
+  text.remove_prefix(at);
+}
+
 bool like_pattern::matches(std::string_view text) const {
-  const auto takes = [&](const element& wanted, std::string_view& rest) {
-    const std::string key = key_of(take_character(rest));
-    return wanted.negated != std::ranges::any_of(wanted.ranges, [&](const auto& range) {
-             return range.first <= key && key <= range.second;
-           });
-  };
   // Only the latest % is ever retried, which keeps the work within text times pattern.
   std::size_t next = 0;
   std::size_t after_run = 0;
@@ -61,15 +81,16 @@ bool like_pattern::matches(std::string_view text) const {
   while (!text.empty()) {
     if (next < elements_.size() && elements_[next].any_run) {
       after_run = ++next;
-      run_end = text;
-    } else if (next < elements_.size() && takes(elements_[next], text)) {
+      if (next == elements_.size()) return true;
+    } else if (next < elements_.size() && takes_next(elements_[next], text)) {
       ++next;
-    } else if (after_run > 0) {
-      take_character(run_end);
-      text = run_end;
-      next = after_run;
-    } else {
+      if (next == after_run + 1) run_end = text;
+    } else if (after_run == 0) {
       return false;
+    } else {
+      // The run takes in all up to the next character with which the rest could start.
+      if (next > after_run) text = run_end;
+      skip_to_possible(next = after_run, text);
     }
   }
   while (next < elements_.size() && elements_[next].any_run) ++next;

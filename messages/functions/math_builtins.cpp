@@ -102,6 +102,14 @@ void power(call c) {
   give_converted(c, std::pow(base, c.real(1)));
 }
 
+/// Of TOP, OFFSET or FETCH. The second argument is the greatest that is allowed.
+void checked_count(call c) {
+  if (c.given[0].exact < 0 || c.given[0].exact > c.given[1].exact) {
+    fail(errc::bad_top, "A number of rows has to be 0 or more, and a percentage at most 100.");
+  }
+  c.give(c.given[0].exact);
+}
+
 }  // namespace
 
 std::vector<builtin> math_builtins() {
@@ -142,6 +150,7 @@ std::vector<builtin> math_builtins() {
       of_float("SQRT", std::sqrt),
       of_float("SQUARE", [](double x) { return x * x; }),
       of_float("TAN", std::tan),
+      {"checked_count", "NN", first_argument_type, checked_count},
   };
 }
 

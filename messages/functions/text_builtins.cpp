@@ -201,22 +201,9 @@ void first_code(call c, bool is_national) {
   c.give(!is_national ? to_code_page(first) : first > 0xFFFF ? 0xD7C0 + (first >> 10) : first);
 }
 
-/// The bytes that SQL Server would store.
 std::size_t data_length(const value& given, const sql_type& type) {
   if (type.is_text()) return text_length(given.bytes) * (type.is_national() ? 2 : 1);
-  const std::size_t time_size = type.scale <= 2 ? 3 : type.scale <= 4 ? 4 : 5;
-  switch (type.id) {
-    case type_id::decimal:
-      return type.precision <= 9 ? 5 : type.precision <= 19 ? 9 : type.precision <= 28 ? 13 : 17;
-    case type_id::money: return 8;
-    case type_id::smallmoney:
-    case type_id::smalldatetime: return 4;
-    case type_id::date: return 3;
-    case type_id::time: return time_size;
-    case type_id::datetime2: return time_size + 3;
-    case type_id::datetimeoffset: return time_size + 5;
-    default: return type.held_as() == layout::bytes ? given.bytes.size() : width_of(type.held_as());
-  }
+  return type.is_binary() ? given.bytes.size() : type.declared_size();
 }
 
 void is_numeric(call c) {
@@ -249,6 +236,68 @@ void parse_name(call c) {
   c.give(parts[parts.size() - from_end]);
 }
 
+void difference(call c) {
+  const std::string left = soundex(c.text(0));
+  const std::string right = soundex(c.text(1));
+  if (left == right) return c.give(4);
+  // One for the same letter, and one for each of the right's digits that the left has, in a row if possible.
+  int alike = left[0] == right[0] ? 1 : 0;
+  const auto left_has = [&](std::size_t at, std::size_t size) {
+    return left.find(right.substr(at, size), 1) != npos;
+  };
+  if (left_has(1, 3)) return c.give(alike + 3);
+  if (left_has(1, 2) || left_has(2, 2)) return c.give(alike + 2);
+  for (std::size_t at = 1; at < right.size(); ++at) alike += left_has(at, 1) ? 1 : 0;
+  c.give(alike);
+}
+
+/// The position of `sought` among the characters of `text`, or npos.
+std::size_t place_among(std::string_view text, char32_t sought, collation rules) {
+  for (std::size_t place = 0; !text.empty(); ++place) {
+    if (same_character(take_character(text), sought, rules)) return place;
+  }
+  return npos;
+}
+
+/// Removes the characters of the second argument, or blanks.
+void trim_ends(call c, bool at_start, bool at_end) {
+  const std::string_view text = c.text(0);
+  std::size_t first = npos;
+  std::size_t end = 0;
+  if (!c.has(1)) std::tie(first, end) = std::pair(text.find_first_not_of(' '), trim_end(text).size());
+  for (std::string_view rest = text; c.has(1) && !rest.empty();) {
+    const std::size_t start = text.size() - rest.size();
+    if (place_among(c.text(1), take_character(rest), c.types[0].rules) != npos) continue;
+    first = std::min(first, start);
+    end = text.size() - rest.size();
+  }
+  c.give(first == npos ? "" : text.substr(0, at_end ? end : npos).substr(at_start ? first : 0));
+}
+
+void translate(call c) {
+  const auto characters = [](std::string_view text) {
+    std::u32string all;
+    while (!text.empty()) all += take_character(text);
+    return all;
+  };
+  const std::u32string replacements = characters(c.text(2));
+  if (characters(c.text(1)).size() != replacements.size()) {
+    fail(errc::unequal_lengths, "The second and third arguments of TRANSLATE have to be equally long.");
+  }
+  std::string made;
+  for (const char32_t next : characters(c.text(0))) {
+    const std::size_t place = place_among(c.text(1), next, c.types[0].rules);
+    append_character(made, place == npos ? next : replacements[place]);
+  }
+  c.give(made);
+}
+
+void without_brackets(call c) {
+  std::string name(c.text(0));
+  std::erase_if(name, [](char next) { return next == '[' || next == ']' || next == '"'; });
+  c.give(name);
+}
+
 }  // namespace
 
 std::vector<builtin> text_builtins() {
@@ -258,14 +307,12 @@ std::vector<builtin> text_builtins() {
       {"CHAR", "I", always(type_id::char_), [](call c) { character(c, false); }},
       {"CHARINDEX", "TTl", position_in(1), char_index},
       {"DATALENGTH", "A", position_in(0), [](call c) { c.give(data_length(c.given[0], c.types[0])); }},
+      {"DIFFERENCE", "TT", integer, difference},
       {"ISNUMERIC", "A", integer, is_numeric},
       {"LEFT", "TL", at_most(1), [](call c) { give_between(c, 1, int128{count_at(c, 1)} + 1); }},
       {"LEN", "B", position_in(0), [](call c) { c.give(length_of(c, trim_end(c.text(0)))); }},
       {"LOWER", "T", varying, [](call c) { c.give(to_lower(c.text(0))); }},
-      {"LTRIM", "T", varying,
-       [](call c) {
-         c.give(c.text(0).substr(std::min(c.text(0).find_first_not_of(' '), c.text(0).size())));
-       }},
+      {"LTRIM", "Tt", varying, [](call c) { trim_ends(c, true, false); }},
       {"NCHAR", "I", always(type_id::nchar), [](call c) { character(c, true); }},
       {"PARSENAME", "TI", always(type_id::nvarchar, 128), parse_name},
       {"PATINDEX", "TT", position_in(1), pattern_index},
@@ -275,16 +322,18 @@ std::vector<builtin> text_builtins() {
       {"REVERSE", "T", varying, reverse},
       {"RIGHT", "TL", at_most(1),
        [](call c) { give_between(c, length_of(c, c.text(0)) - count_at(c, 1) + 1, max_value_size + 1); }},
-      {"RTRIM", "T", varying, [](call c) { c.give(trim_end(c.text(0))); }},
+      {"RTRIM", "Tt", varying, [](call c) { trim_ends(c, false, true); }},
       {"SOUNDEX", "T", always(type_id::varchar, 5), [](call c) { c.give(soundex(c.text(0))); }},
       {"SPACE", "I", always(type_id::varchar, 8000), [](call c) { repeat(c, " ", c.integer(0)); }},
       {"STR", "Fii", always(type_id::varchar, 8000), str},
       {"STUFF", "TLLT", roomy, stuff},
       {"SUBSTRING", "BLL", at_most(2),
        [](call c) { give_between(c, c.integer(1), int128{c.integer(1)} + count_at(c, 2)); }},
-      {"TRIM", "T", varying, [](call c) { c.give(trim(c.text(0), " ")); }},
+      {"TRANSLATE", "TTT", roomy, translate},
+      {"TRIM", "Tt", varying, [](call c) { trim_ends(c, true, true); }},
       {"UNICODE", "T", integer, [](call c) { first_code(c, true); }},
       {"UPPER", "T", varying, [](call c) { c.give(to_upper(c.text(0))); }},
+      {"without_brackets", "T", varying, without_brackets},
   };
 }
 

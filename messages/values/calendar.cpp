@@ -108,6 +108,11 @@ std::string format_moment(moment when, const sql_type& type) {
 
 std::string_view month_name(int month) { return month_names.at(month - 1); }
 
+std::string_view weekday_name(moment when) {
+  constexpr std::array names{"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
+  return names.at(when.ticks / ticks_per_day % 7);
+}
+
 int month_number(std::string_view name) {
   for (std::size_t i = 0; i < month_names.size(); ++i) {
     if (name.size() >= 3 && same_word(name, month_names[i].substr(0, name.size()))) {

@@ -63,6 +63,7 @@ std::string format_fraction(moment when, int scale);
 /// "+02:00"
 std::string format_offset(int minutes);
 std::string_view month_name(int month);
+std::string_view weekday_name(moment when);
 /// 1 to 12 for an English month name or its first three letters, else 0.
 int month_number(std::string_view name);
 

@@ -66,6 +66,23 @@ layout sql_type::held_as() const {
                            : layout::i128;
 }
 
+std::int32_t sql_type::declared_size() const {
+  if (is_text() || is_binary()) return is_national() && !is_max() ? 2 * length : length;
+  const std::int32_t time_size = scale <= 2 ? 3 : scale <= 4 ? 4 : 5;
+  switch (id) {
+    case type_id::uniqueidentifier: return 16;
+    case type_id::decimal: return precision <= 9 ? 5 : precision <= 19 ? 9 : precision <= 28 ? 13 : 17;
+    case type_id::money: return 8;
+    case type_id::smallmoney:
+    case type_id::smalldatetime: return 4;
+    case type_id::date: return 3;
+    case type_id::time: return time_size;
+    case type_id::datetime2: return time_size + 3;
+    case type_id::datetimeoffset: return time_size + 5;
+    default: return static_cast<std::int32_t>(width_of(held_as()));
+  }
+}
+
 std::string sql_type::name() const {
   if (is_max()) return fmt::format("{}(max)", name_of(id));
   if (is_text() || is_binary()) return fmt::format("{}({})", name_of(id), length);

@@ -90,6 +90,8 @@ struct sql_type {
   /// The longest length short of max.
   std::int32_t length_limit() const { return is_national() ? 4000 : 8000; }
   layout held_as() const;
+  /// The most bytes that SQL Server would store for a value, or -1 for a max type.
+  std::int32_t declared_size() const;
   /// As T-SQL spells it: "decimal(15,2)".
   std::string name() const;
 

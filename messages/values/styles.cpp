@@ -23,6 +23,9 @@ const std::map<int, std::string_view> date_styles{
     {25, "Y-m-d^H:n:sf"}, {26, "Y-m-d^H:n:sf"},  {27, "Y-m-d^H:n:sf"}};
 
 [[noreturn]] void fail_style(int style, const sql_type& type) {
+  if (style == 130 || style == 131) {
+    fail(errc::unsupported, "sixty does not support the Hijri styles 130 and 131.");
+  }
   fail(errc::bad_style, "{} is not a style for converting between {} and text.", style, name_of(type.id));
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include "messages/base/bytes.hpp"
 
 namespace sixty {
 namespace {
@@ -33,7 +34,12 @@ std::string map_characters(std::string_view text, UChar32 (*map)(UChar32)) {
 }  // namespace
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  std::uint64_t bits = 0;
+  for (; text.size() >= sizeof(bits); text.remove_prefix(sizeof(bits))) {
+    bits |= load<std::uint64_t>(text.data());
+  }
+  for (const unsigned char byte : text) bits |= byte;
+  return (bits & 0x8080808080808080) == 0;
 }
 
 bool is_utf8(std::string_view bytes) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <unistd.h>
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
 #include "runtime/cli/json.hpp"
+#include "runtime/cli/terminal.hpp"
 
 namespace sixty::cli {
 namespace {
@@ -47,6 +49,13 @@ class table_printer : public result_printer {
     rows_ += rows.size();
     if (rows_ >= rows_for_widths) write_waiting();
   }
+
+  void add_message(std::string text) override {
+    end_result();
+    result_printer::add_message(std::move(text));
+  }
+
+  bool wants_plans_as_trees() const override { return is_terminal(STDOUT_FILENO); }
 
   void end_batch(const std::optional<error>& fault) override {
     if (fault && !columns_.empty()) write_waiting();
@@ -159,9 +168,11 @@ class json_printer : public result_printer {
     }
   }
 
+  void add_message(std::string text) override { messages_.push_back(to_json(std::move(text))); }
+
   void end_batch(const std::optional<error>& fault) override {
     write_(std::exchange(in_result_, false) ? "]}" : R"({"results": [)");
-    write_(fmt::format("], \"messages\": [], \"error\": {}}}\n",
+    write_(fmt::format("], \"messages\": [{}], \"error\": {}}}\n", join(std::exchange(messages_, {}), ", "),
                        fault ? fmt::format(R"({{"number": {}, "message": {}}})",
                                            static_cast<int>(fault->number), to_json(fault->message))
                              : "null"));
@@ -171,9 +182,12 @@ class json_printer : public result_printer {
   text_output write_;
   bool in_result_ = false;
   bool has_rows_ = false;
+  std::vector<std::string> messages_;
 };
 
 }  // namespace
+
+void result_printer::add_message(std::string text) { print_error(printable_lines(text) + "\n"); }
 
 std::unique_ptr<result_printer> make_printer(output_format format, text_output write, bool counts_rows) {
   if (format == output_format::json) return std::make_unique<json_printer>(std::move(write));

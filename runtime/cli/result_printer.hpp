@@ -13,6 +13,8 @@ class result_printer : public result_sink {
  public:
   /// Ends the batch's output. JSON includes the error; the other formats leave it to the caller.
   virtual void end_batch(const std::optional<error>& fault) = 0;
+  /// To standard error, unless the format has a place for it.
+  void add_message(std::string text) override;
 };
 
 using text_output = std::function<void(std::string_view)>;

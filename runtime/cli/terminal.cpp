@@ -29,10 +29,14 @@ void print_error(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-void print_error(const error& cause) {
+std::string printable_lines(std::string_view text) {
   std::vector<std::string> lines;
-  for (const auto line : split(cause.message, '\n')) lines.push_back(printable(line));
-  print_error(fmt::format("Error {}: {}\n", static_cast<int>(cause.number), join(lines, "\n")));
+  for (const auto line : split(text, '\n')) lines.push_back(printable(trim_end(line, '\r')));
+  return join(lines, "\n");
+}
+
+void print_error(const error& cause) {
+  print_error(fmt::format("Error {}: {}\n", static_cast<int>(cause.number), printable_lines(cause.message)));
 }
 
 bool is_terminal(int descriptor) { return ::isatty(descriptor) != 0; }

@@ -15,6 +15,8 @@ void flush_output();
 void print_error(std::string_view text);
 void print_error(const error& cause);
 
+/// With its line breaks, but nothing else that a terminal would obey.
+std::string printable_lines(std::string_view text);
 bool is_terminal(int descriptor);
 
 struct screen_size {

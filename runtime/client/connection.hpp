@@ -25,6 +25,8 @@ class result_sink {
   virtual ~result_sink() = default;
   virtual void begin_result(const std::vector<result_column>& columns) = 0;
   virtual void add_rows(std::vector<protocol::row> rows) = 0;
+  virtual void add_message(std::string text) = 0;
+  virtual bool wants_plans_as_trees() const { return false; }
 };
 
 /// A session with a warehouse. Failures of the connection throw; a job's own error is returned.

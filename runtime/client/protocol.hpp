@@ -26,7 +26,8 @@ struct hello {
 
 struct sql {
   std::string text;
-  SIXTY_FIELDS(text)
+  std::optional<bool> plans_as_trees;
+  SIXTY_FIELDS(text, plans_as_trees)
 };
 
 struct detach {
@@ -58,7 +59,7 @@ struct row_values {
 };
 
 using reply = std::variant<welcome, refusal, job_started, result_columns, row_values, job_progress, job_done,
-                           load_grant, status_report, metrics_report, jobs_report, job_status>;
+                           load_grant, status_report, metrics_report, jobs_report, job_status, notice>;
 
 // A loader and a node's door. Each request names the load by its ticket, and the DMS by its node.
 struct knock {

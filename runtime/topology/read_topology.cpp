@@ -102,6 +102,7 @@ const std::map<std::string, reader> readers{
        }
      }},
     {"control.host", [](auto& t, auto& s) { t.control.host = s.text(); }},
+    {"control.delta_limit", [](auto& t, auto& s) { t.limits.delta_limit = s.size(1, 16 * mebibyte); }},
     {"control.port", [](auto& t, auto& s) { t.control.port = s.integer(1, 65000); }},
     {"compute.nodes", [](auto& t, auto& s) { t.shape.nodes = s.integer(1, 128); }},
     {"compute.placement",

@@ -2,18 +2,27 @@
 import argparse
 import sys
 
-from . import load
+from . import load, queries
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     benchmarks = parser.add_subparsers(required=True)
-    loading = benchmarks.add_parser("load", help=load.__doc__)
+
+    def add(name: str, purpose: str | None, rounds: int) -> argparse.ArgumentParser:
+        added = benchmarks.add_parser(name, help=purpose)
+        added.add_argument("--rounds", type=int, default=rounds, help=f"of which the best counts (default: {rounds})")
+        return added
+
+    loading = add("load", load.__doc__, 5)
     loading.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
-    loading.add_argument("--rounds", type=int, default=5, help="of which each system's best counts (default: 5)")
     loading.add_argument("--only", choices=["speed", "memory"])
+    loading.set_defaults(run=lambda given: load.run(int(given.gigabytes * 1e9), given.rounds, given.only))
+    asking = add("queries", queries.__doc__, 3)
+    asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
+    asking.set_defaults(run=lambda given: queries.run(given.scale, given.rounds))
     options = parser.parse_args()
-    return 0 if load.run(int(options.gigabytes * 1e9), options.rounds, options.only) else 1
+    return 0 if options.run(options) else 1
 
 
 sys.exit(main())

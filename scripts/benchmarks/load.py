@@ -2,7 +2,6 @@
 import json
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,25 +9,15 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from .warehouse import started
+from . import tpch
+from .warehouse import judge, started
 
-CACHE = Path(os.environ["SIXTY_CACHE"])
-GENERATOR = "build/lineitem"
 GIB = 2**30
-
-COLUMNS = [  # Name, type in sixty and DuckDB, type in ClickHouse.
-    ("orderkey", "bigint", "Int64"),
-    *((name, "int", "Int32") for name in ("partkey", "suppkey", "linenumber")),
-    *((name, "decimal(15,2)", "Decimal(15,2)") for name in ("quantity", "extendedprice", "discount", "tax")),
-    *((name, "char(1)", "FixedString(1)") for name in ("returnflag", "linestatus")),
-    *((name, "date", "Date") for name in ("shipdate", "commitdate", "receiptdate")),
-    ("shipinstruct", "varchar(25)", "String"),
-    ("shipmode", "varchar(10)", "String"),
-    ("comment", "varchar(44)", "String"),
-]
-SQL_COLUMNS = ", ".join(f"l_{name} {kind} NOT NULL" for name, kind, _ in COLUMNS)
-CLICKHOUSE_COLUMNS = ", ".join(f"l_{name} {kind}" for name, _, kind in COLUMNS)
-CREATE = f"CREATE TABLE lineitem ({SQL_COLUMNS}) WITH (DISTRIBUTION = HASH(l_orderkey))"
+CLICKHOUSE_TYPES = {"bigint": "Int64", "int": "Int32", tpch.MONEY: "Decimal(15,2)", "char(1)": "FixedString(1)",
+                    "date": "Date"}
+CLICKHOUSE_COLUMNS = ", ".join(f"{name} {CLICKHOUSE_TYPES.get(kind, 'String')}"
+                               for name, kind in map(str.split, tpch.TABLES["lineitem"][1]))
+CREATE = tpch.create("lineitem")
 CHECK = ("SELECT COUNT(*), SUM(l_orderkey), SUM(l_extendedprice), SUM(l_tax), SUM(DAY(l_receiptdate)), "
          "SUM({0}(l_comment)), SUM({0}(l_shipmode)) FROM lineitem")
 
@@ -42,16 +31,6 @@ class Timing:
 
 def bytes_under(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-
-
-def generated(size: int) -> Path:
-    """Kept between runs, and made again whenever the generator changes."""
-    path = CACHE / f"lineitem-{size}.txt"
-    if not path.exists() or path.stat().st_mtime < Path("scripts/benchmarks/lineitem.cpp").stat().st_mtime:
-        with path.with_suffix(".new").open("wb") as draft:
-            subprocess.run([GENERATOR, str(size)], stdout=draft, check=True)
-        path.with_suffix(".new").rename(path)
-    return path
 
 
 def time_sixty(topology: str, file: Path, folder: Path) -> Timing:
@@ -71,17 +50,12 @@ def time_peer(peer: str, columns: str, file: Path, folder: Path) -> Timing:
     return Timing(result["seconds"], [Decimal(value) for value in result["answer"]], bytes_under(folder))
 
 
-def judge(claim: str, holds: bool) -> bool:
-    print(f"{claim}: {'met' if holds else 'MISSED'}")
-    return holds
-
-
 def compare_speed(file: Path, rounds: int) -> bool:
     systems: dict[str, Callable[[Path, Path], Timing]] = {
         "single.toml": partial(time_sixty, "single.toml"),
         "processes.toml": partial(time_sixty, "processes.toml"),
         "ClickHouse": partial(time_peer, "clickhouse", CLICKHOUSE_COLUMNS),
-        "DuckDB": partial(time_peer, "duckdb", SQL_COLUMNS),
+        "DuckDB": partial(time_peer, "duckdb", tpch.columns_of("lineitem")),
     }
     timings: dict[str, list[Timing]] = {name: [] for name in systems}
     for number in range(1, rounds + 1):
@@ -89,8 +63,8 @@ def compare_speed(file: Path, rounds: int) -> bool:
             # Each starts with the file in memory and nothing waiting for the disk.
             subprocess.run(["cat", file], stdout=subprocess.DEVNULL, check=True)
             os.sync()
-            with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-                timings[name].append(measure(file, Path(folder)))
+            with tpch.scratch_folder() as folder:
+                timings[name].append(measure(file, folder))
             print(f"Round {number}, {name}: {timings[name][-1].seconds:.2f} s", flush=True)
     answers = {tuple(timing.answer) for each in timings.values() for timing in each}
     if len(answers) > 1:
@@ -106,22 +80,24 @@ def compare_speed(file: Path, rounds: int) -> bool:
                 judge(f"processes.toml takes {overhead:.2f} times as long (at most 1.5)", overhead <= 1.5)])
 
 
-def measure_memory(source: Path | int) -> bool:
-    """Loads a file, or that many bytes from a pipe. The warehouse and the command count together."""
-    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-        with started(Path(folder), "single.toml", "node.memory=1GiB") as warehouse:
+def measure_memory(source: Path | float) -> bool:
+    """Loads a file, or that scale from a pipe. The warehouse and the command count together."""
+    with tpch.scratch_folder() as folder:
+        with started(folder, "single.toml", "node.memory=1GiB") as warehouse:
             warehouse.rows(CREATE)
             if isinstance(source, Path):
                 what, peak = "the file", warehouse.load(source, "lineitem")
             else:
-                with subprocess.Popen([GENERATOR, str(source)], stdout=subprocess.PIPE) as generator:
+                with subprocess.Popen([tpch.GENERATOR, "lineitem", str(source)], stdout=subprocess.PIPE) as generator:
                     assert generator.stdout
-                    what, peak = f"{source / 1e9:.0f} GB from a pipe", warehouse.load(generator.stdout, "lineitem")
+                    what = f"{source * tpch.LINEITEM_BYTES_PER_SCALE / 1e9:.0f} GB from a pipe"
+                    peak = warehouse.load(generator.stdout, "lineitem")
             peak += warehouse.peak_resident_bytes()
     return judge(f"With node.memory = 1GiB, {what} peaks at {peak / GIB:.2f} GiB (under 1.25)", peak < 1.25 * GIB)
 
 
 def run(size: int, rounds: int, only: str | None) -> bool:
-    file = generated(size)
+    scale = round(size / tpch.LINEITEM_BYTES_PER_SCALE, 2)
+    file = tpch.generated("lineitem", scale)
     met = [] if only == "memory" else [compare_speed(file, rounds)]
-    return all(met if only == "speed" else [*met, measure_memory(file), measure_memory(10 * size)])
+    return all(met if only == "speed" else [*met, measure_memory(file), measure_memory(10 * scale)])

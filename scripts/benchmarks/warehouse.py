@@ -4,12 +4,43 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 SIXTY = "build/sixty"
+
+
+def judge(claim: str, holds: bool) -> bool:
+    print(f"{claim}: {'met' if holds else 'MISSED'}")
+    return holds
+
+
+class Session:
+    """A program that takes a batch followed by a GO line, and answers with a line of JSON."""
+
+    def __init__(self, *command: str | Path) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def timed(self, batch: str) -> tuple[float, list[list[object]]]:
+        """The seconds that it took, and the rows of its last result."""
+        assert self.process.stdin and self.process.stdout
+        start = time.perf_counter()
+        print(batch, "GO", sep="\n", file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        seconds = time.perf_counter() - start
+        answer = json.loads(line)
+        if answer["error"]:
+            raise RuntimeError(f"{batch}\n{answer['error']}")
+        return seconds, list(answer["results"][-1]["rows"]) if answer["results"] else []
+
+    def close(self) -> None:
+        self.process.communicate()
+
+
+def duckdb_session(folder: Path) -> closing[Session]:
+    return closing(Session("node", Path(__file__).with_name("duckdb_session.js"), folder / "peer.duckdb"))
 
 
 @dataclass
@@ -21,6 +52,9 @@ class Warehouse:
         output = subprocess.check_output([SIXTY, "sql", "--data", self.folder, "--format", "json", "-q", text])
         results = json.loads(output)["results"]
         return list(results[-1]["rows"]) if results else []
+
+    def session(self) -> closing[Session]:
+        return closing(Session(SIXTY, "sql", "--data", self.folder, "--format", "json"))
 
     def load(self, source: Path | IO[bytes], table: str) -> int:
         """Loads a file or a pipe, and gives the peak resident bytes of the command."""

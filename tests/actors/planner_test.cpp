@@ -16,6 +16,7 @@ class pretend_warehouse {
  public:
   pretend_warehouse() {
     view_.databases[name_key("warehouse")].schemas[name_key("dbo")].name = "dbo";
+    view_.databases.begin()->second.collation_name = default_collation_name;
     add("Sales (id bigint, store int, day date, code varchar(9)) WITH (DISTRIBUTION = HASH(id))", 1'000'000);
     add("Refunds (sale int, store int, amount decimal(9,2)) WITH (DISTRIBUTION = HASH(sale))", 900'000);
     add("Visits (sale bigint, store int) WITH (DISTRIBUTION = ROUND_ROBIN)", 1'000'000);
@@ -27,7 +28,7 @@ class pretend_warehouse {
 
   query_plan plan(const std::string& query) const {
     const auto written = std::get<tsql::query_statement>(std::move(tsql::parse_batch(query).at(0)));
-    return plan_query(bind_statement(written, names(), 0), {4, 60});
+    return plan_query(bind_statement(written, names(), {}), {4, 60});
   }
 
   std::string moves(const std::string& query) const {
@@ -51,6 +52,7 @@ class pretend_warehouse {
     auto table = std::make_shared<table_version>(
         std::get<change::create_table>(bind_changes(written, names()).at(0)).definition);
     table->rows = rows;
+    table->segments.push_back(std::make_shared<segment>(segment{{1}, 0, table->statistics}));
     for (auto& column : table->statistics) {
       column.bytes = rows * 8;
       for (std::int64_t i = 0; i < rows; i += 1 + rows / 100'000) column.sketch.add(hash_integer(i));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "messages/base/words.hpp"
 #include "tests/support/warehouse.hpp"
 
 using namespace sixty;
@@ -50,7 +51,9 @@ TEST_CASE("A folder keeps the shape and defaults that it was made with") {
   CHECK(running.run({"stop"}).status == 0);
 
   running.fill("dealt", lines(96, [](int n) { return std::to_string(n); }));
-  CHECK(running.segment_files().size() == 48);
+  CHECK(split(running.run({"sql", "--format", "csv", "-q", "DBCC PDW_SHOWSPACEUSED (dealt)"}).output, '\n')
+            .at(48)
+            .starts_with("2,"));
   const outcome refused = running.run({"start", "--any-ports", "--config", sources() / "config/single.toml"});
   CHECK(refused.status == 1);
   CHECK_THAT(refused.errors, Contains("single.toml, line 6: warehouse.distributions was fixed as 48"));
@@ -73,9 +76,9 @@ TEST_CASE("A compute process is restarted even if the topology file has gone") {
 }
 
 TEST_CASE("A store whose catalog is missing is not swept away") {
-  const warehouse folder;
-  REQUIRE(folder.run({"sql", "-q", "CREATE TABLE t (n int)"}).status == 0);
-  folder.fill("t", "1\n");
+  warehouse folder("single");
+  folder.rows("CREATE TABLE t (n int); INSERT t VALUES (1)");
+  REQUIRE(folder.run({"stop"}).status == 0);
   fs::remove(folder.data / "catalog.db");
   CHECK_THAT(folder.run({"sql", "-q", "SELECT 1"}).errors, Contains("has a store but no catalog"));
   CHECK(folder.segment_files().size() == 1);
@@ -83,13 +86,10 @@ TEST_CASE("A store whose catalog is missing is not swept away") {
 
 TEST_CASE("A damaged segment is an error, not a wrong answer") {
   const std::string distribution = GENERATE("HASH(n)", "REPLICATE");
-  warehouse running;
-  REQUIRE(
-      running
-          .run({"sql", "-q",
-                "CREATE TABLE u (n int) CREATE TABLE t (n int) WITH (DISTRIBUTION = " + distribution + ")"})
-          .status == 0);
+  warehouse running("single");
+  running.rows("CREATE TABLE u (n int) CREATE TABLE t (n int) WITH (DISTRIBUTION = " + distribution + ")");
   running.fill("t", lines(1000, [](int n) { return std::to_string(n * n); }));
+  REQUIRE(running.run({"stop"}).status == 0);
   const fs::path victim = running.segment_files().at(0);
   std::string bytes = read_file(victim);
   bytes[40] ^= 1;

@@ -27,7 +27,8 @@ from_host_2() { on 2 "$@" --server 192.0.2.1:6060 --server-key="$key"; }
 
 # start HOST NODE FOLDER
 start() {
-  ip netns exec "$prefix-$1" "$sixty" start --config "$scratch/cluster.toml" --node "$2" --data "$scratch/$3" 2>>"$scratch/log$1" &
+  ip netns exec "$prefix-$1" "$sixty" start --config "$scratch/cluster.toml" --set control.delta_limit=1 \
+    --node "$2" --data "$scratch/$3" 2>>"$scratch/log$1" &
   pids[$1]=$!
 }
 

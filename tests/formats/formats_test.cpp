@@ -21,5 +21,7 @@ TEST_CASE("A data folder of every released format opens whole") {
   CHECK(old.rows("SELECT id FROM shop.sales WHERE item = 'nut'") == words{"3"});
   CHECK(old.rows("SELECT * FROM priced") == words{"1"});
   CHECK(old.rows("DBCC SHOW_STATISTICS (shop.sales, prices)") == words{"NULL|0|1|0|1", "1.25|0|1|0|1"});
+  CHECK(old.rows("SELECT DATABASEPROPERTYEX('warehouse', 'Collation')") ==
+        words{"SQL_Latin1_General_CP1_CI_AS"});
   CHECK_FALSE(old.ask("DROP INDEX by_price ON shop.sales").fault);
 }

@@ -40,3 +40,26 @@ TEST_CASE("A histogram tells the planner of a frequent value, and survives a res
   CHECK(steps.size() <= 200);
   CHECK_THAT(steps.back(), Catch::StartsWith("5000|40|9000|40|1"));
 }
+
+TEST_CASE("On a terminal, EXPLAIN is a tree that says why each move is needed") {
+  warehouse running("threads");
+  running.rows(
+      "CREATE TABLE a (id int, other int) WITH (DISTRIBUTION = HASH(id)); INSERT a VALUES (1, 2), (2, 2)");
+  const std::string command =
+      fmt::format("{} sql --data {} -q 'EXPLAIN SELECT other, COUNT(*) FROM a WHERE id > 1 GROUP BY other'",
+                  std::string(program()), running.data.string());
+  CHECK_THAT(process({"/usr/bin/script", "-qec", command, "/dev/null"}).finish().output,
+             Contains("└─ SHUFFLE_MOVE on [other], about 2 rows: each group's rows have to meet") &&
+                 Contains("Scan [a], hashed on [id]: 2 rows, reading 1 of 2 segments") &&
+                 !Contains("dsql_query"));
+}
+
+TEST_CASE("REDUCE sends one side's keys ahead, and a hint that has no effect says so") {
+  warehouse running("threads");
+  running.rows(
+      "CREATE TABLE a (id int); CREATE TABLE b (id int); INSERT a VALUES (1); INSERT b VALUES (1), (2)");
+  CHECK_THAT(running.rows("EXPLAIN SELECT 1 FROM a LEFT REDUCE JOIN b ON a.id = b.id").at(0),
+             Contains("BROADCAST_MOVE") && Contains("SEMI JOIN"));
+  CHECK(running.ask("SELECT id FROM a OPTION (MAXDOP 1)").messages ==
+        words{"The hint MAXDOP 1 has no effect in sixty."});
+}

@@ -18,7 +18,7 @@ class query_maker {
   std::string query() {
     std::string from = source();
     for (int joins = roll_.below(3); joins > 0; --joins) {
-      const std::string kind = roll_.pick({"INNER", "INNER", "LEFT", "RIGHT", "FULL"});
+      const std::string kind = roll_.pick({"INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT REPLICATE"});
       const std::string right = source();
       from += fmt::format(" {} JOIN {} ON {}", kind, right, join_condition());
     }
@@ -101,7 +101,8 @@ words sorted(words rows) {
 TEST_CASE("An answer depends on neither the topology nor the tables' distribution") {
   const int seed = GENERATE(1, 2, 3);
   dice roll(seed);
-  warehouse spread(seed == 1 ? "processes" : "threads", {"warehouse.distributions=8"});
+  warehouse spread(seed == 1 ? "processes" : "threads",
+                   {"warehouse.distributions=8", fmt::format("control.delta_limit={}", seed == 3 ? 400 : 1)});
   warehouse whole("single", {"warehouse.distributions=1"});
   for (int i = 0; i < table_count; ++i) {
     const std::string name = fmt::format("t{}", i);

@@ -44,12 +44,15 @@ void run_record(warehouse& running, const words& record) {
 }  // namespace
 
 TEST_CASE("SQL logic files pass on every topology") {
-  const auto [topology, settings] = GENERATE(
-      table<std::string, words>({{"single", {}}, {"threads", {"compute.nodes=3"}}, {"processes", {}}}));
+  const auto [topology, settings] =
+      GENERATE(table<std::string, words>({{"single", {with_deltas}},
+                                          {"single", {}},
+                                          {"threads", {"compute.nodes=3", "control.delta_limit=60"}},
+                                          {"processes", {}}}));
   int records = 0;
   for (const auto& entry : fs::directory_iterator(sources() / "tests/sql")) {
     if (entry.path().extension() != ".test") continue;
-    CAPTURE(topology, entry.path().filename());
+    CAPTURE(topology, settings, entry.path().filename());
     warehouse running(topology, settings);
     words record;
     const std::string text = read_file(entry.path()) + "\n";

@@ -7,6 +7,7 @@ namespace {
 
 struct row_collector : result_sink {
   void begin_result(const std::vector<result_column>& /*columns*/) override { rows.clear(); }
+  void add_message(std::string text) override { messages.push_back(std::move(text)); }
 
   void add_rows(std::vector<protocol::row> added) override {
     for (const auto& row : added) {
@@ -22,12 +23,14 @@ struct row_collector : result_sink {
   static std::string spelt(const auto& value) { return fmt::format("{}", value); }
 
   words rows;
+  words messages;
 };
 
 }  // namespace
 
 void warehouse::start(const std::string& topology, const words& settings) {
-  words arguments{"start", "--any-ports", "--config", sources() / "config" / (topology + ".toml")};
+  words arguments{"start", "--any-ports",          "--config", sources() / "config" / (topology + ".toml"),
+                  "--set", "control.delta_limit=1"};
   for (const auto& setting : settings) arguments.insert(arguments.end(), {"--set", setting});
   session_.reset();
   server_ = launch(arguments);
@@ -68,7 +71,7 @@ void warehouse::fill(const std::string& table, std::string_view text, words flag
 answer warehouse::ask(const std::string& batch) {
   row_collector results;
   auto fault = session_->run(batch, results);
-  return {std::move(results.rows), std::move(fault)};
+  return {std::move(results.rows), std::move(fault), std::move(results.messages)};
 }
 
 words warehouse::rows(const std::string& batch) {

@@ -9,11 +9,14 @@
 namespace sixty::test {
 
 inline const std::string sa_password = "correct horse";
+/// Without this setting even a small table is in files on the nodes, so that its queries really move rows.
+inline const std::string with_deltas = "control.delta_limit=1MiB";
 
 struct answer {
   /// Of the last result, with cells joined by |.
   words rows;
   std::optional<error> fault;
+  words messages;
 };
 
 /// A data folder, the real program, and a session with it once it has been started.

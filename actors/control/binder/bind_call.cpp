@@ -8,6 +8,16 @@
 
 namespace sixty {
 
+namespace {
+
+scalar as_outer(scalar expression) {
+  expression.is_outer = expression.is_column();
+  for (auto& operand : expression.operands) operand = as_outer(std::move(operand));
+  return expression;
+}
+
+}  // namespace
+
 using tsql::fail_at;
 
 scalar expression_binder::bind_call(const tsql::expression& call) const {
@@ -39,10 +49,13 @@ std::vector<pending_order> expression_binder::bind_order(const std::vector<tsql:
 scalar expression_binder::bind_aggregate(const tsql::expression& call) const {
   const expression_binder inner(context_, names_, {});
   auto arguments = inner.bind_aggregated(call);
-  if (!arguments.empty() && !columns_of(arguments[0]).empty() && !uses_own_column(arguments[0])) {
-    tsql::fail_unsupported(call.where, "an aggregate of an enclosing query's columns inside a subquery");
+  // An aggregate belongs to the query whose columns it reads.
+  const bool is_outer =
+      !arguments.empty() && !columns_of(arguments[0]).empty() && !uses_own_column(arguments[0]);
+  if (is_outer && context_.enclosing_clause != nullptr) {
+    return as_outer(context_.enclosing_clause->bind_aggregate(call));
   }
-  if (parts_.groups == nullptr) {
+  if (is_outer || parts_.groups == nullptr) {
     fail_at(call.where, errc::misplaced_aggregate,
             "{} cannot stand here. Aggregates go in the select list, HAVING or ORDER BY, and do not nest.",
             ascii_upper(call.text));

@@ -16,9 +16,9 @@ constexpr std::size_t max_columns = 1024;
 constexpr std::size_t max_hash_columns = 8;
 
 column_definition bind_column(const tsql::column_declaration& written, std::int32_t id,
-                              const table_defaults& defaults) {
-  tsql::identifier collation = written.collation.value_or(tsql::identifier{defaults.collation_name});
-  if (same_word(collation.text, "DATABASE_DEFAULT")) collation.text = defaults.collation_name;
+                              const std::string& default_collation) {
+  tsql::identifier collation = written.collation.value_or(tsql::identifier{default_collation});
+  if (same_word(collation.text, "DATABASE_DEFAULT")) collation.text = default_collation;
   const sql_type type = resolve_type(written.type, 1, resolve_collation(collation));
   if (written.collation && !type.is_text()) {
     fail_at(collation.where, errc::collation_on_non_text, "COLLATE applies to text, not {}.",
@@ -100,7 +100,8 @@ change_list bind_changes(const tsql::create_table_statement& written, const obje
       fail_at(column.name.where, errc::duplicate_column, "The table has two columns called '{}'.",
               column.name.text);
     }
-    columns.push_back(bind_column(column, static_cast<std::int32_t>(seen.size()), objects.view().defaults));
+    columns.push_back(bind_column(column, static_cast<std::int32_t>(seen.size()),
+                                  objects.find(written.name).database->collation_name));
   }
   return {change::create_table{define_table(written.name, std::move(columns), written.options, objects)}};
 }
@@ -181,20 +182,24 @@ std::optional<change::set_statistics> bind_measure(const tsql::measure_statement
   change::set_statistics made{table.definition.id, {name.text}, !written.columns.empty()};
   if (!made.is_new) {
     if (table.definition.indexes.contains(name_key(name.text)) &&
-        !table.histograms.contains(name_key(name.text)))
+        !table.histograms.contains(name_key(name.text))) {
       return std::nullopt;
+    }
     const named_statistics& old = statistics_named(table, name, errc::unknown_statistics);
     made.measured.name = old.name;
+    made.measured.filter = old.filter;
     for (const auto& column : old.columns) made.measured.columns.push_back({column.column_id});
     return made;
   }
   if (written.columns.size() > most_columns) {
     fail_at(name.where, errc::too_many_columns, "Statistics can have {} columns at most.", most_columns);
   }
+  made.measured.filter = written.filter;
   tsql::table_option key;
   for (const auto& column : written.columns) key.columns.push_back({column});
-  for (const auto& column : bind_key(key, table.definition))
+  for (const auto& column : bind_key(key, table.definition)) {
     made.measured.columns.push_back({column.column_id});
+  }
   return made;
 }
 
@@ -208,12 +213,15 @@ change_list bind_changes(const tsql::drop_statistics_statement& written, const o
   return changes;
 }
 
-change_list bind_changes(const tsql::create_database_statement& written, const object_names& /*objects*/) {
+change_list bind_changes(const tsql::create_database_statement& written, const object_names& objects) {
   const auto& [name, where] = written.name;
   if (same_name(name, "master") || same_name(name, "tempdb")) {
     fail_at(where, errc::database_exists, "The name '{}' is reserved.", name);
   }
-  return {change::create_database{name}};
+  const tsql::identifier collation =
+      written.collation.value_or(tsql::identifier{objects.view().defaults.collation_name});
+  resolve_collation(collation);
+  return {change::create_database{name, collation.text}};
 }
 
 change_list bind_changes(const tsql::drop_database_statement& written, const object_names& objects) {

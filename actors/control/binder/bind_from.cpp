@@ -4,6 +4,7 @@
 #include "actors/control/binder/bind_query.hpp"
 #include "actors/control/binder/common_tables.hpp"
 #include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/table_functions.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
 
@@ -82,6 +83,7 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
 
 op::join_hint hint_of(const tsql::table_reference& written) {
   if (written.hint == tsql::join_hint::redistribute) return op::join_hint::shuffle;
+  if (written.hint == tsql::join_hint::reduce) return op::join_hint::reduce;
   if (written.hint != tsql::join_hint::replicate) return op::join_hint::none;
   if (written.join == tsql::join_kind::full) {
     fail_at(written.condition->where, errc::no_plan_for_hint,
@@ -90,15 +92,39 @@ op::join_hint hint_of(const tsql::table_reference& written) {
   return op::join_hint::broadcast_right;
 }
 
+/// `right` computed for each of `left`'s rows, if it reads no table and so only adds columns or repeats the
+/// row.
+relation_ptr computed_over(const relation_ptr& left, const relation& right, bool may_drop_rows) {
+  if (right.as<op::single_row>() != nullptr) return left;
+  if (right.as<op::compute>() == nullptr && (right.as<op::expand>() == nullptr || !may_drop_rows)) {
+    return nullptr;
+  }
+  const relation_ptr input = computed_over(left, *right.inputs[0], may_drop_rows);
+  return input ? make_relation(right.node, {input}) : nullptr;
+}
+
+/// Each left row with its partners, and then the right rows that have none.
+relation_ptr full_join_by_subqueries(const relation_ptr& paired, const relation_ptr& right,
+                                     const relation_ptr& partners_of_right, column_types& types) {
+  const scalar has_partner = types.reference(types.add(sql_type::of(type_id::bit)));
+  const relation_ptr lone = with_filter(
+      make_relation(op::apply{op::apply::kind::exists, has_partner.column}, {right, partners_of_right}),
+      {make_not(has_partner)});
+  const column_list columns(paired->columns.begin(), paired->columns.end());
+  op::union_all all{columns, {columns, {}}};
+  op::compute nulls;
+  for (const column_id id : columns) {
+    all.sources[1].push_back(
+        right->columns.contains(id) ? id : types.column_for(make_constant({}, types[id]), nulls));
+  }
+  return make_relation(std::move(all), {paired, with_computed(lone, std::move(nulls))});
+}
+
 relation_ptr join_of(const tsql::table_reference& written, std::vector<relation_ptr> sides,
                      const scope& names, const binding& context) {
   using enum tsql::join_kind;
   if (written.join >= cross_apply) {
-    // A SELECT with no FROM only names expressions, which are then computed for each row.
-    if (const auto* computed = sides[1]->as<op::compute>();
-        computed != nullptr && sides[1]->inputs[0]->as<op::single_row>() != nullptr) {
-      return with_computed(sides[0], *computed);
-    }
+    if (auto computed = computed_over(sides[0], *sides[1], written.join == cross_apply)) return computed;
     if (written.join == cross_apply && sides[1]->outer.empty()) {
       return make_relation(op::join{}, std::move(sides));
     }
@@ -125,12 +151,13 @@ relation_ptr join_of(const tsql::table_reference& written, std::vector<relation_
     return with_filter(found.apply_to(make_relation(std::move(join), std::move(sides))),
                        std::move(conditions));
   }
-  if (written.join == full) {
-    tsql::fail_unsupported(written.condition->where, "a subquery in the condition of a FULL join");
-  }
   // The partners of each left row are the right rows that pass, with their subqueries run for both.
-  sides[1] = with_filter(found.apply_to(sides[1]), std::move(conditions));
-  return make_relation(op::apply{op::apply::kind::outer}, std::move(sides));
+  const auto partners = [&](const relation_ptr& side) {
+    return with_filter(found.apply_to(side), conditions);
+  };
+  relation_ptr paired = make_relation(op::apply{op::apply::kind::outer}, {sides[0], partners(sides[1])});
+  return written.join == full ? full_join_by_subqueries(paired, sides[1], partners(sides[0]), context.types())
+                              : paired;
 }
 
 bound_source bind_join(const tsql::table_reference& written, const binding& context) {
@@ -147,12 +174,15 @@ bound_source bind_join(const tsql::table_reference& written, const binding& cont
 bound_source bind_source(const tsql::table_reference& table, const binding& context) {
   if (table.what == kind::table) return bind_table(table, context);
   if (table.what == kind::join) return bind_join(table, context);
-  bound_select rows = table.what == kind::derived ? bind_subquery(*table.subquery, context)
+  const tsql::identifier alias =
+      table.alias ? *table.alias : tsql::identifier{table.name.parts.back(), table.name.where};
+  bound_select rows = table.what == kind::function  ? bind_table_function(table, context)
+                      : table.what == kind::derived ? bind_subquery(*table.subquery, context)
                       : table.what == kind::pivot
                           ? bind_pivot(table, bind_source(table.sides[0], context), context)
                           : bind_unpivot(table, bind_source(table.sides[0], context), context);
-  name_columns(rows.outputs, table.column_aliases, *table.alias);
-  return named(std::move(rows), {table.alias->text}, table.alias->where, context);
+  name_columns(rows.outputs, table.column_aliases, alias);
+  return named(std::move(rows), {alias.text}, alias.where, context);
 }
 
 }  // namespace

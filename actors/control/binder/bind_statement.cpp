@@ -83,7 +83,7 @@ class insert_binder {
 table_definition define_table_for(bound_select& rows, const tsql::query_statement& written,
                                   const binding& context) {
   name_columns(rows.outputs, written.columns, {written.table.parts.back(), written.table.where});
-  const std::string& default_name = context.objects.view().defaults.collation_name;
+  const std::string& default_name = context.objects.default_collation_name();
   std::vector<column_definition> columns;
   for (const auto& [name, id, notes] : rows.outputs) {
     const sql_type type = context.types()[id];
@@ -102,14 +102,16 @@ table_definition define_table_for(bound_select& rows, const tsql::query_statemen
 }  // namespace
 
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,
-                           std::int64_t now) {
-  statement_binding statement{.options = written.options, .now = now};
+                           const session_facts& session) {
+  statement_binding statement{.options = written.options, .session = session};
   const binding context{statement, objects};
   bound_query bound;
   if (written.to == destination::client) {
     bound.select = bind_query(written.body, context);
   } else if (written.to == destination::table) {
-    bound.target = objects.table(written.table).table->definition;
+    const table_ptr table = objects.table(written.table).table;
+    bound.target = table->definition;
+    bound.target_delta_bytes = table->delta_bytes;
     bound.select = insert_binder(written, *bound.target).bind(context);
   } else {
     bound.select = bind_rows_to_store(written.body, context);

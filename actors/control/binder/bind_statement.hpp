@@ -11,10 +11,10 @@ struct bound_query {
   bool keeps_join_order = false;
   /// The table that takes the rows, if the client does not. A new one has the id 0.
   std::optional<table_definition> target;
+  std::uint64_t target_delta_bytes = 0;
 };
 
-/// `now` is in UTC ticks.
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,
-                           std::int64_t now);
+                           const session_facts& session);
 
 }  // namespace sixty

@@ -8,59 +8,101 @@ namespace {
 
 using tsql::fail_at;
 
-scalar bind_constant(const tsql::expression& written, const binding& context) {
-  if (written.kind == tsql::expression_kind::subquery) {
-    tsql::fail_unsupported(written.where, "a subquery as a number of rows");
-  }
-  return expression_binder(context, scope(nullptr), {}).bind_value(written);
-}
+/// Limits a query's rows. Where the limit is not a constant number of rows, they are kept by their places.
+class limiter {
+ public:
+  limiter(bound_select& rows, const binding& context)
+      : rows_(rows), context_(context), types_(context.types()) {}
 
-std::int64_t bind_row_count(const tsql::expression& written, const binding& context) {
-  const scalar given = bind_constant(written, context);
-  const scalar count = given.type.is_exact() && given.type.scale == 0
-                           ? make_cast(given, sql_type::of(type_id::bigint))
-                           : scalar();
-  if (!count.is_constant() || count.constant.null || count.constant.exact < 0) {
-    fail_at(written.where, errc::bad_top, "A number of rows has to be whole, and 0 or more.");
-  }
-  return static_cast<std::int64_t>(count.constant.exact);
-}
-
-/// PERCENT and WITH TIES keep the rows by their places among all of them.
-void keep_by_place(bound_select& rows, const tsql::top_clause& top, const binding& context) {
-  const tsql::position where = top.count.where;
-  column_types& types = context.types();
-  const sql_type bigint = sql_type::of(type_id::bigint);
-  if (top.with_ties && rows.arrangement.order.empty()) {
-    fail_at(where, errc::ties_without_order, "TOP WITH TIES needs an ORDER BY.");
-  }
-  op::window places{
-      .calls = {{.function = top.with_ties ? aggregate_function::rank : aggregate_function::row_number,
-                 .order = rows.arrangement.order,
-                 .result = types.add(bigint)}}};
-  const scalar before = make_arithmetic(operation::subtract, types.reference(places.calls[0].result),
-                                        make_constant(value::of_exact(1), bigint), where);
-  scalar is_kept;
-  if (top.is_percent) {
-    const sql_type percent_type = sql_type::decimal(15, 12);
-    const scalar percent = implicit_cast(bind_constant(top.count, context), percent_type, where);
-    if (!percent.is_constant() || percent.constant.null || percent.constant.exact < 0 ||
-        percent.constant.exact > 100'000'000'000'000) {
-      fail_at(where, errc::bad_top, "A percentage has to be from 0 to 100.");
+  void apply_top(const tsql::top_clause& top) {
+    where_ = top.count.where;
+    if (top.with_ties && rows_.arrangement.order.empty()) {
+      fail_at(where_, errc::ties_without_order, "TOP WITH TIES needs an ORDER BY.");
     }
-    places.calls.push_back({.result = types.add(bigint)});
+    const scalar count = bind_count(top.count, top.is_percent);
+    if (count.is_constant() && !top.is_percent && !top.with_ties) {
+      rows_.arrangement.limit = number_of(count);
+      return;
+    }
+    const scalar before =
+        rows_before(top.with_ties ? aggregate_function::rank : aggregate_function::row_number);
+    if (!top.is_percent) return keep({compared(comparator::less, before, count)});
+    places_.calls.push_back({.result = types_.add(before.type)});
     // Fewer rows than the share are before it, so a part of a row counts as one.
-    is_kept = make_comparison(
-        comparator::less,
-        make_arithmetic(operation::multiply, before, make_constant(value::of_exact(100), bigint), where),
-        make_arithmetic(operation::multiply, types.reference(places.calls[1].result), percent, where), where);
-  } else {
-    is_kept =
-        make_comparison(comparator::less, before,
-                        make_constant(value::of_exact(bind_row_count(top.count, context)), bigint), where);
+    keep({compared(
+        comparator::less, make_arithmetic(operation::multiply, before, make_integer(100), where_),
+        make_arithmetic(operation::multiply, types_.reference(places_.calls.back().result), count, where_))});
   }
-  rows.root = with_filter(make_relation(std::move(places), {rows.root}), list_of(std::move(is_kept)));
-}
+
+  void apply_offset(const tsql::query& query) {
+    where_ = query.offset->where;
+    const scalar offset = bind_count(*query.offset, false);
+    const auto fetch = query.fetch ? std::optional(bind_count(*query.fetch, false)) : std::nullopt;
+    if (offset.is_constant() && (!fetch || fetch->is_constant())) {
+      rows_.root =
+          make_relation(op::top{rows_.arrangement.order,
+                                fetch ? std::optional(number_of(*fetch)) : std::nullopt, number_of(offset)},
+                        {rows_.root});
+      return;
+    }
+    const scalar before = rows_before(aggregate_function::row_number);
+    std::vector tests{compared(comparator::greater_or_equal, before, offset)};
+    if (fetch) {
+      tests.push_back(
+          compared(comparator::less, make_arithmetic(operation::subtract, before, offset, where_), *fetch));
+    }
+    keep(std::move(tests));
+  }
+
+ private:
+  static std::int64_t number_of(const scalar& count) {
+    return static_cast<std::int64_t>(count.constant.exact);
+  }
+  scalar compared(comparator by, const scalar& left, const scalar& right) const {
+    return make_comparison(by, left, right, where_);
+  }
+
+  scalar bind_count(const tsql::expression& written, bool is_percent) {
+    const sql_type type = is_percent ? sql_type::decimal(15, 12) : sql_type::of(type_id::bigint);
+    const scalar most = make_cast(
+        make_integer(is_percent ? 100 : std::numeric_limits<std::int64_t>::max(), type_id::bigint), type);
+    const scalar given =
+        expression_binder(context_, scope(context_.outer), {.found = &found_}).bind_value(written);
+    const bool is_whole = given.type.is_exact() && given.type.scale == 0;
+    scalar count = is_percent || is_whole ? implicit_cast(given, type, written.where) : scalar();
+    if (!count.is_constant()) {
+      return make_call(
+          operation::builtin, type,
+          {make_node(scalar_kind::coalesce, type, {count, make_cast(make_integer(-1), type)}), most},
+          "checked_count");
+    }
+    if (count.constant.null || count.constant.exact < 0 || count.constant.exact > most.constant.exact) {
+      fail_at(written.where, errc::bad_top, "{}",
+              is_percent ? "A percentage has to be from 0 to 100."
+                         : "A number of rows has to be whole, and 0 or more.");
+    }
+    return count;
+  }
+
+  scalar rows_before(aggregate_function numbering) {
+    places_.calls.push_back({.function = numbering,
+                             .order = rows_.arrangement.order,
+                             .result = types_.add(sql_type::of(type_id::bigint))});
+    return make_arithmetic(operation::subtract, types_.reference(places_.calls.back().result),
+                           make_integer(1), where_);
+  }
+
+  void keep(std::vector<scalar> tests) {
+    rows_.root = with_filter(found_.apply_to(make_relation(places_, {rows_.root})), std::move(tests));
+  }
+
+  bound_select& rows_;
+  const binding& context_;
+  column_types& types_;
+  tsql::position where_;
+  subqueries found_;
+  op::window places_;
+};
 
 }  // namespace
 
@@ -69,15 +111,8 @@ void apply_limits(bound_select& rows, const tsql::query& query, const binding& c
   if (top && query.offset) {
     fail_at(query.offset->where, errc::bad_top, "A query cannot have both TOP and OFFSET.");
   }
-  if (query.offset) {
-    const auto limit = query.fetch ? std::optional(bind_row_count(*query.fetch, context)) : std::nullopt;
-    rows.root = make_relation(op::top{rows.arrangement.order, limit, bind_row_count(*query.offset, context)},
-                              {rows.root});
-  } else if (top && (top->is_percent || top->with_ties)) {
-    keep_by_place(rows, *top, context);
-  } else if (top) {
-    rows.arrangement.limit = bind_row_count(top->count, context);
-  }
+  if (query.offset) limiter(rows, context).apply_offset(query);
+  if (top) limiter(rows, context).apply_top(*top);
 }
 
 }  // namespace sixty

@@ -8,12 +8,21 @@
 
 namespace sixty {
 
+class expression_binder;
+
+/// What a statement can know of the session that runs it.
+struct session_facts {
+  /// The clock is read once for a statement, in UTC ticks.
+  std::int64_t now = 0;
+  std::uint64_t number = 0;
+  std::string login;
+};
+
 /// What all parts of one statement share while it is bound.
 struct statement_binding {
   column_types types;
   tsql::query_options options;
-  /// The clock is read once for a statement, in UTC ticks.
-  std::int64_t now = 0;
+  session_facts session;
   std::size_t queries_bound = 0;
 };
 
@@ -33,11 +42,14 @@ struct binding {
   /// The tables of the enclosing query, if this one is a subquery.
   const scope* outer = nullptr;
   std::uint32_t depth = 0;
+  /// Of the clause that the subquery stands in, which takes its aggregates of that query's columns.
+  const expression_binder* enclosing_clause = nullptr;
 
   column_types& types() const { return statement.types; }
-  binding inside(const scope& enclosing) const {
+  binding inside(const scope& enclosing, const expression_binder* clause = nullptr) const {
     binding inner = *this;
     inner.outer = &enclosing;
+    inner.enclosing_clause = clause;
     return inner;
   }
 };

@@ -32,34 +32,18 @@ bound_select bind_previous_round(const std::vector<output_column>& union_columns
     round.sources.push_back(column.id);
     round.columns.push_back(column.id = types.add(types[column.id], column.name));
   }
+  round.columns.push_back(types.add(sql_type::of(type_id::bigint)));
   rows.root = make_relation(std::move(round));
   rows.outputs.pop_back();
   return rows;
-}
-
-/// The column that counts the rounds, if it is among those that `rows` gives.
-std::optional<column_id> round_column(const relation& rows, column_id of_union) {
-  if (const auto* round = rows.as<op::previous_round>()) {
-    return round->sources.back() == of_union ? std::optional(round->columns.back()) : std::nullopt;
-  }
-  for (const auto& input : rows.inputs) {
-    if (const auto found = round_column(*input, of_union); found && rows.columns.contains(*found)) {
-      // T-SQL would show it one parent's rows at a time, and here it would see a whole round.
-      if (rows.as<op::window>() != nullptr)
-        fail(errc::unsupported,
-             "sixty does not support window functions in the recursive part of a common table.");
-      return found;
-    }
-  }
-  return std::nullopt;
 }
 
 bound_select bind_recursive_member(const tsql::query& member, const std::vector<output_column>& columns,
                                    const binding& context) {
   column_types& types = context.types();
   bound_select rows = bind_subquery(member, context);
-  const auto round = round_column(*rows.root, columns.back().id);
-  if (!round || member.block.top) {
+  const op::previous_round* previous = previous_round_in(*rows.root);
+  if (previous == nullptr || previous->sources.back() != columns.back().id || member.block.top) {
     fail_at(member.where, errc::bad_recursion,
             "The recursive part of a common table cannot have DISTINCT, grouping, set operators or TOP.");
   }
@@ -73,10 +57,11 @@ bound_select bind_recursive_member(const tsql::query& member, const std::vector<
                                                             types[columns[i].id], member.where),
                                             computed)};
   }
-  const sql_type count = types[*round];
+  const column_id round = previous->columns[previous->sources.size() - 1];
+  const sql_type count = types[round];
   scalar next =
       make_call(operation::next_round, count,
-                list_of(types.reference(*round),
+                list_of(types.reference(round),
                         make_constant(value::of_exact(context.statement.options.max_recursion), count)));
   rows.outputs.push_back({"", types.column_for(std::move(next), computed)});
   rows.root = with_computed(rows.root, std::move(computed));

@@ -7,6 +7,7 @@
 #include "actors/control/binder/literals.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
+#include "messages/functions/builtin.hpp"
 #include "messages/values/decimal.hpp"
 
 namespace sixty {
@@ -102,6 +103,7 @@ scalar expression_binder::bind_value(const tsql::expression& expression) const {
     }
     case kind::cast: return bind_cast(expression);
     case kind::collate: return bind_collate(expression);
+    case kind::time_zone: return bind_builtin(*find_builtin("at_time_zone"), expression, *this);
     case kind::searched_case:
     case kind::simple_case: return bind_case(expression);
     case kind::call: return bind_call(expression);
@@ -123,6 +125,12 @@ scalar expression_binder::bind_column(const tsql::expression& expression) const 
   scalar reference = reference_to(column, context_.types());
   reference.is_outer = is_outer;
   return reference;
+}
+
+std::vector<scalar> expression_binder::bind_star(const tsql::expression& star) const {
+  std::vector<scalar> all;
+  for (const auto& column : names_.expand(star)) all.push_back(reference_to(column, context_.types()));
+  return all;
 }
 
 scalar expression_binder::bind_unary(const tsql::expression& expression) const {
@@ -202,9 +210,9 @@ scalar expression_binder::bind_case(const tsql::expression& expression) const {
 bound_select expression_binder::bind_inner_query(const tsql::expression& expression) const {
   if (parts_.found == nullptr) {
     fail_at(expression.where, errc::misplaced_subquery,
-            "A subquery cannot stand in an aggregate, in GROUP BY or in TOP.");
+            "A subquery cannot stand in an aggregate or in GROUP BY.");
   }
-  bound_select rows = bind_subquery(*expression.subquery, context_.inside(names_));
+  bound_select rows = bind_subquery(*expression.subquery, context_.inside(names_, this));
   if (expression.kind != kind::exists && rows.outputs.size() != 1) {
     fail_at(expression.where, errc::subquery_too_wide,
             "This subquery has to give one column, and it gives {}.", rows.outputs.size());
@@ -251,6 +259,10 @@ scalar expression_binder::bind_condition(const tsql::expression& expression, boo
       return parts_.found->add_exists(std::move(rows), context_.types());
     }
     case kind::is_null: return make_condition(scalar_kind::is_null, bind_values(expression.operands));
+    case kind::is_distinct: {
+      auto sides = bind_values(expression.operands);
+      return make_not(make_same(std::move(sides[0]), std::move(sides[1]), expression.where));
+    }
     case kind::like: return bind_like(expression);
     case kind::comparison: {
       auto sides = bind_values(expression.operands);

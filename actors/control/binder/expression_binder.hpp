@@ -28,6 +28,8 @@ class expression_binder {
   scalar bind_condition(const tsql::expression& expression, bool is_negated = false) const;
 
   const binding& context() const { return context_; }
+  /// What * stands for.
+  std::vector<scalar> bind_star(const tsql::expression& star) const;
 
  private:
   scalar bind_column(const tsql::expression& expression) const;

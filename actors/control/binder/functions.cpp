@@ -50,6 +50,8 @@ sql_type wanted_type(char letter, const sql_type& given) {
   }
 }
 
+}  // namespace
+
 scalar bind_builtin(const builtin& function, const tsql::expression& call, const expression_binder& binder) {
   check_count(
       call,
@@ -82,8 +84,6 @@ scalar bind_builtin(const builtin& function, const tsql::expression& call, const
                    list_of(std::move(made), make_constant(value::of_exact(0), result)));
 }
 
-}  // namespace
-
 scalar bind_function(const tsql::expression& call, const expression_binder& binder) {
   const std::string name = ascii_upper(call.text);
   if (const builtin* found = find_builtin(name)) return bind_builtin(*found, call, binder);
@@ -98,14 +98,20 @@ scalar bind_function(const tsql::expression& call, const expression_binder& bind
   }
   check_count(call, special->second.least_arguments, special->second.most_arguments);
   const bool stops_early = name == "COALESCE" || name == "ISNULL";
-  call_site site{stops_early ? binder.bind_fallbacks(call.operands) : binder.bind_values(call.operands),
-                 binder.context(), call.where};
+  const bool takes_all = name.ends_with("CHECKSUM") && call.operands.size() == 1 &&
+                         call.operands[0].kind == tsql::expression_kind::star;
+  call_site site{takes_all     ? binder.bind_star(call.operands[0])
+                 : stops_early ? binder.bind_fallbacks(call.operands)
+                               : binder.bind_values(call.operands),
+                 binder.context(), call.where, call};
   return special->second.bind(site);
 }
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"IIF"};
-  for (const auto& each : builtins()) names.emplace_back(each.name);
+  for (const auto& each : builtins()) {
+    if (each.name != ascii_lower(each.name)) names.emplace_back(each.name);
+  }
   for (const auto& [name, function] : special_functions()) names.push_back(name);
   std::ranges::sort(names);
   return names;

@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "actors/control/binder/expression_binder.hpp"
+#include "messages/functions/builtin.hpp"
 
 namespace sixty {
 
 /// Binds a call of a function that is neither an aggregate nor a window's.
 scalar bind_function(const tsql::expression& call, const expression_binder& binder);
+scalar bind_builtin(const builtin& function, const tsql::expression& call, const expression_binder& binder);
 
 /// All of those functions, in order.
 std::vector<std::string> function_names();

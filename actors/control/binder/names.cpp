@@ -30,7 +30,7 @@ const database_entry& object_names::database_named(const std::string& name, tsql
 }
 
 collation object_names::default_collation() const {
-  return find_collation(view_.defaults.collation_name).value_or(collation());
+  return find_collation(default_collation_name()).value_or(collation());
 }
 
 found_table object_names::find(const tsql::dotted_name& name) const {

@@ -28,6 +28,7 @@ class object_names {
   const database_entry& database_named(const std::string& name, tsql::position where) const;
   const database_entry& current_database() const { return database_named(database_, {}); }
   object_names in_database(std::string database) const { return {view_, std::move(database)}; }
+  const std::string& default_collation_name() const { return current_database().collation_name; }
   collation default_collation() const;
 
   found_table find(const tsql::dotted_name& name) const;

@@ -21,6 +21,8 @@ column_set columns_given_by(const relation& rows) {
       [&]<class Node>(const Node& node) {
         if constexpr (std::is_same_v<Node, op::compute>) {
           for (const auto& [id, expression] : node.columns) given.insert(id);
+        } else if constexpr (std::is_same_v<Node, op::expand>) {
+          given.insert(node.row);
         } else if constexpr (requires { node.columns; }) {
           add_all(given, node.columns);
           inputs_passed_on = 0;
@@ -76,6 +78,8 @@ column_set columns_used_by(const relation& rows) {
           for (const auto& sources : node.sources) add_all(used, sources);
         } else if constexpr (std::is_same_v<Node, op::previous_round>) {
           add_all(used, node.sources);
+        } else if constexpr (std::is_same_v<Node, op::expand>) {
+          used.insert(node.packed);
         } else if constexpr (std::is_same_v<Node, op::top>) {
           add_keys(used, node.order);
         } else if constexpr (std::is_same_v<Node, op::window>) {
@@ -92,6 +96,15 @@ column_set columns_used_by(const relation& rows) {
       },
       rows.node);
   return used;
+}
+
+const op::previous_round* previous_round_in(const relation& rows) {
+  if (const auto* round = rows.as<op::previous_round>()) return round;
+  for (const auto& input : rows.inputs) {
+    const auto* round = input->outer.empty() ? nullptr : previous_round_in(*input);
+    if (round != nullptr && rows.columns.contains(round->columns.back())) return round;
+  }
+  return nullptr;
 }
 
 relation_ptr make_relation(decltype(relation::node) node, std::vector<relation_ptr> inputs) {

@@ -86,10 +86,16 @@ struct compute {
   std::vector<std::pair<column_id, scalar>> columns;
 };
 
+/// Gives each row once for each of the rows that a table function packed into one of its columns.
+struct expand {
+  column_id packed = 0;
+  column_id row = 0;
+};
+
 /// A right join is bound as a left join with its sides swapped. Semi and anti joins give only the left's
 /// columns.
 enum class join_kind : std::uint8_t { inner, left, full, semi, anti };
-enum class join_hint : std::uint8_t { none, broadcast_right, shuffle };
+enum class join_hint : std::uint8_t { none, broadcast_right, shuffle, reduce };
 
 struct join {
   join_kind kind = join_kind::inner;
@@ -111,6 +117,8 @@ struct apply {
 struct aggregate {
   column_list keys;
   std::vector<aggregate_call> calls;
+  /// Keys that are equal but spelt differently, such as 'a' and 'A', may be left apart, which is faster.
+  bool is_partial = false;
 };
 
 struct window {
@@ -135,6 +143,7 @@ struct union_all {
 
 /// Within a recursive union: the rows of the last round.
 struct previous_round {
+  /// One for each of `sources`, and then one that numbers the rows.
   column_list columns;
   /// The union's own columns.
   column_list sources;
@@ -154,7 +163,7 @@ struct move {
 }  // namespace op
 
 struct relation {
-  std::variant<op::scan, op::single_row, op::values, op::filter, op::compute, op::join, op::apply,
+  std::variant<op::scan, op::single_row, op::values, op::filter, op::compute, op::expand, op::join, op::apply,
                op::aggregate, op::window, op::top, op::union_all, op::previous_round, op::move>
       node;
   std::vector<relation_ptr> inputs;
@@ -176,6 +185,8 @@ struct relation {
 relation_ptr make_relation(decltype(relation::node) node, std::vector<relation_ptr> inputs = {});
 /// Those that the node itself reads.
 column_set columns_used_by(const relation& rows);
+/// The rows of a recursion's last round, if `rows` still has their columns.
+const op::previous_round* previous_round_in(const relation& rows);
 
 /// The types of a query's columns, by id, and names for showing them.
 class column_types {

@@ -19,6 +19,10 @@ scalar make_constant(value constant, const sql_type& type) {
   return {.type = type, .constant = std::move(constant)};
 }
 
+scalar make_integer(std::optional<int128> number, type_id id) {
+  return make_constant(number ? value::of_exact(*number) : value(), sql_type::of(id));
+}
+
 scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> operands) {
   scalar made{kind, type, std::move(operands)};
   for (const auto& operand : made.operands) {

@@ -21,8 +21,11 @@ enum class scalar_kind : std::uint8_t {
   /// Conditions and results in turn, then the result for no condition.
   choice,
   coalesce,
+  /// A key, then constant keys and their values in turn. NULL if the key is not among them.
+  lookup,
   // Conditions. The operands of a comparison or list have one type, which compares rightly as it is held.
   comparison,
+  same,
   in_list,
   is_null,
   conjunction,
@@ -74,6 +77,7 @@ struct scalar {
 
 scalar make_column(column_id id, const sql_type& type);
 scalar make_constant(value constant, const sql_type& type);
+scalar make_integer(std::optional<int128> number, type_id id = type_id::int_);
 /// Throws if the tree grows past any sensible size, as nested BETWEEN or NULLIF can make it.
 scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> operands);
 scalar make_condition(scalar_kind kind, std::vector<scalar> operands);

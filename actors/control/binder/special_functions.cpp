@@ -4,20 +4,12 @@
 #include <random>
 
 #include "actors/control/binder/typing.hpp"
-#include "actors/control/tsql/parser.hpp"
-#include "messages/values/calendar.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty {
 namespace {
 
-scalar text_constant(const call_site& call, const std::string& text) {
-  return make_constant(value::of_bytes(text),
-                       sql_type::sized(type_id::nvarchar, 128, call.context.objects.default_collation()));
-}
-
-scalar integer_constant(std::optional<int128> number) {
-  return make_constant(number ? value::of_exact(*number) : value(), sql_type::of(type_id::int_));
-}
+constexpr std::size_t many = 254;
 
 scalar or_else(scalar first, scalar second) {
   const sql_type type = first.type;
@@ -61,7 +53,7 @@ scalar bind_choose(call_site& call) {
   std::vector<scalar> branches;
   for (auto& choice : call.arguments) {
     branches.push_back(
-        make_comparison(comparator::equal, index, integer_constant(branches.size() / 2 + 1), call.where));
+        make_comparison(comparator::equal, index, make_integer(branches.size() / 2 + 1), call.where));
     branches.push_back(std::move(choice));
   }
   branches.push_back(make_constant({}, result));
@@ -104,37 +96,69 @@ scalar bind_concat_ws(call_site& call) {
   const sql_type bigint = sql_type::of(type_id::bigint);
   scalar start = make_call(
       operation::builtin, bigint,
-      list_of(make_arithmetic(operation::add, separator, text_constant(call, "."), call.where)), "LEN");
+      list_of(make_arithmetic(operation::add, separator, call.name_constant("."), call.where)), "LEN");
   return make_call(
       operation::builtin, result,
       list_of(std::move(all), std::move(start), make_constant(value::of_exact(max_value_size), bigint)),
       "SUBSTRING");
 }
 
-special_function clock_as(type_id id) {
-  return {0, 0, [=](call_site& call) {
-            const sql_type type = sql_type::of(id);
-            return make_constant(value::of_exact(from_moment({call.context.statement.now}, type).value_or(0)),
-                                 type);
+/// The operands' shares are joined by exclusive or, as a balanced tree.
+scalar checksum_of(std::span<const scalar> operands, std::size_t following, const char* part) {
+  const sql_type integer = sql_type::of(type_id::int_);
+  if (const std::size_t half = operands.size() / 2; half > 0) {
+    return make_call(operation::bit_xor, integer,
+                     list_of(checksum_of(operands.first(half), following + operands.size() - half, part),
+                             checksum_of(operands.subspan(half), following, part)));
+  }
+  const auto share_of = [&](const scalar& operand) {
+    return make_call(operation::builtin, integer, {operand, make_integer(4 * following % 32)}, part);
+  };
+  return or_else(share_of(operands[0]), share_of(make_integer(std::numeric_limits<std::int32_t>::max())));
+}
+
+/// NULLs are passed over.
+scalar extreme_of(std::span<const scalar> operands, comparator by, tsql::position where) {
+  if (operands.size() == 1) return operands[0];
+  const scalar left = extreme_of(operands.first(operands.size() / 2), by, where);
+  const scalar right = extreme_of(operands.subspan(operands.size() / 2), by, where);
+  return make_node(scalar_kind::choice, left.type,
+                   list_of(make_comparison(by, right, left, where), right, or_else(left, right)));
+}
+
+special_function extreme(comparator by) {
+  return {1, many, [=](call_site& call) {
+            unify(call.arguments, call.where);
+            return extreme_of(call.arguments, by, call.where);
           }};
 }
 
-const value& constant_argument(call_site& call, std::size_t i, const sql_type& type) {
-  scalar& argument = call.arguments[i] = implicit_cast(std::move(call.arguments[i]), type, call.where);
-  if (!argument.is_constant()) {
-    tsql::fail_unsupported(call.where, "this function with an argument that is not a constant");
-  }
-  return argument.constant;
+scalar bind_json_modify(call_site& call) {
+  const tsql::expression& given = call.written.operands[2];
+  const bool is_json = given.kind == tsql::expression_kind::call &&
+                       (same_word(given.text, "JSON_QUERY") || same_word(given.text, "JSON_MODIFY"));
+  sql_type result = any_text;
+  result.rules = call.context.objects.default_collation();
+  scalar replacement =
+      is_json ? call.as(2, result) : make_call(operation::builtin, result, {call.arguments[2]}, "as_json");
+  return make_call(operation::builtin, result,
+                   list_of(call.as(0, result), call.as(1, result),
+                           or_else(std::move(replacement), make_constant(value::of_bytes("null"), result))),
+                   "json_modify");
 }
 
-const std::string& name_argument(call_site& call, std::size_t i) {
-  return constant_argument(call, i, sql_type::sized(type_id::nvarchar, sql_type::max_length)).bytes;
+/// Only SQL Server's case-sensitive SQL collations have such weights.
+scalar bind_tertiary_weights(call_site& call) {
+  if (call.arguments[0].type.rules.tells(collation::letter_case)) {
+    tsql::fail_unsupported(call.where, "TERTIARY_WEIGHTS under a case-sensitive collation");
+  }
+  return make_constant({}, sql_type::sized(type_id::varbinary, 8000));
 }
 
 /// One number for the whole statement, as in SQL Server.
 scalar bind_rand(call_site& call) {
   const value seed = call.arguments.empty() ? value::of_exact(std::random_device()() / 2)
-                                            : constant_argument(call, 0, sql_type::of(type_id::int_));
+                                            : call.constant(0, sql_type::of(type_id::int_));
   // The first number of L'Ecuyer's combined generator, which is SQL Server's: a seed gives the same in both.
   constexpr int128 modulus = 2'147'483'563;
   const int128 size = seed.exact < 0 ? -seed.exact : seed.exact;
@@ -145,89 +169,52 @@ scalar bind_rand(call_site& call) {
   return make_constant(seed.null ? value() : value::of_real(share), sql_type::of(type_id::float_));
 }
 
-scalar bind_object_id(call_site& call) {
-  found_table found;
-  const std::string& name = name_argument(call, 0);
-  const auto fault = attempt([&] { found = call.context.objects.find(tsql::parse_object_name(name)); });
-  if (fault && fault->number == errc::unsupported) throw failure(*fault);
-  const auto may_be = [&](std::string_view kind) {
-    return call.arguments.size() < 2 || same_name(name_argument(call, 1), kind);
-  };
-  if (found.table && may_be("U")) return integer_constant(found.table->definition.id);
-  return integer_constant(found.view != nullptr && may_be("V") ? std::optional(found.view->id)
-                                                               : std::nullopt);
-}
-
-template <class Entry>
-scalar id_of(const Entry* entry) {
-  return integer_constant(entry != nullptr ? std::optional(entry->id) : std::nullopt);
-}
-
-scalar bind_db_id(call_site& call) {
-  const object_names& objects = call.context.objects;
-  return id_of(call.arguments.empty() ? &objects.current_database()
-                                      : find_named(objects.view().databases, name_argument(call, 0)));
-}
-
-scalar bind_schema_id(call_site& call) {
-  return id_of(find_named(call.context.objects.current_database().schemas,
-                          call.arguments.empty() ? default_schema : name_argument(call, 0)));
-}
-
-/// With no argument it gives `current`.
-template <class Entry>
-scalar name_with_id(call_site& call, const std::map<std::string, Entry>& entries,
-                    const std::string& current) {
-  scalar name = text_constant(call, current);
-  if (call.arguments.empty()) return name;
-  const value& id = constant_argument(call, 0, sql_type::of(type_id::int_));
-  const auto found = std::ranges::find(entries, id.exact, [](const auto& entry) { return entry.second.id; });
-  name.constant = found == entries.end() ? value() : value::of_bytes(found->second.name);
-  return name;
-}
-
-scalar bind_db_name(call_site& call) {
-  return name_with_id(call, call.context.objects.view().databases,
-                      call.context.objects.current_database().name);
-}
-
-scalar bind_schema_name(call_site& call) {
-  return name_with_id(call, call.context.objects.current_database().schemas, std::string(default_schema));
-}
-
 scalar bind_newid(call_site& /*call*/) {
-  return make_call(operation::new_guid, sql_type::of(type_id::uniqueidentifier), {integer_constant(0)});
+  return make_call(operation::new_guid, sql_type::of(type_id::uniqueidentifier), {make_integer(0)});
 }
 
 }  // namespace
 
-const std::map<std::string, special_function>& special_functions() {
-  constexpr std::size_t many = 254;
-  static const std::map<std::string, special_function> all{
-      {"@@DATEFIRST",
-       {0, 0, [](call_site&) { return make_constant(value::of_exact(7), sql_type::of(type_id::tinyint)); }}},
-      {"@@LANGUAGE", {0, 0, [](call_site& call) { return text_constant(call, "us_english"); }}},
-      {"@@VERSION", {0, 0, [](call_site& call) { return text_constant(call, "sixty " SIXTY_VERSION); }}},
-      {"CHOOSE", {2, many, bind_choose}},
-      {"COALESCE", {2, many, bind_coalesce}},
-      {"CONCAT", {2, many, bind_concat}},
-      {"CONCAT_WS", {3, many, bind_concat_ws}},
-      {"CURRENT_TIMESTAMP", clock_as(type_id::datetime)},
-      {"DB_ID", {0, 1, bind_db_id}},
-      {"DB_NAME", {0, 1, bind_db_name}},
-      {"GETDATE", clock_as(type_id::datetime)},
-      {"GETUTCDATE", clock_as(type_id::datetime)},
-      {"ISNULL", {2, 2, bind_isnull}},
-      {"NEWID", {0, 0, bind_newid}},
-      {"NULLIF", {2, 2, bind_nullif}},
-      {"OBJECT_ID", {1, 2, bind_object_id}},
-      {"RAND", {0, 1, bind_rand}},
-      {"SCHEMA_ID", {0, 1, bind_schema_id}},
-      {"SCHEMA_NAME", {0, 1, bind_schema_name}},
-      {"SYSDATETIME", clock_as(type_id::datetime2)},
-      {"SYSDATETIMEOFFSET", clock_as(type_id::datetimeoffset)},
-      {"SYSUTCDATETIME", clock_as(type_id::datetime2)},
-  };
+scalar call_site::as(std::size_t i, const sql_type& type) const {
+  return implicit_cast(arguments.at(i), type, where);
+}
+
+value call_site::constant(std::size_t i, const sql_type& type) const {
+  const scalar argument = as(i, type);
+  if (!argument.is_constant()) {
+    tsql::fail_unsupported(written.operands[i].where, "anything but a constant here");
+  }
+  return argument.constant;
+}
+
+scalar call_site::name_constant(const std::optional<std::string>& name) const {
+  return make_constant(name ? value::of_bytes(*name) : value(),
+                       sql_type::sized(type_id::nvarchar, 128, context.objects.default_collation()));
+}
+
+const function_table& special_functions() {
+  static const function_table all = [] {
+    function_table gathered{
+        {"BINARY_CHECKSUM",
+         {1, many, [](call_site& call) { return checksum_of(call.arguments, 0, "binary_checksum"); }}},
+        {"CHECKSUM", {1, many, [](call_site& call) { return checksum_of(call.arguments, 0, "checksum"); }}},
+        {"CHOOSE", {2, many, bind_choose}},
+        {"COALESCE", {2, many, bind_coalesce}},
+        {"CONCAT", {2, many, bind_concat}},
+        {"CONCAT_WS", {3, many, bind_concat_ws}},
+        {"GREATEST", extreme(comparator::greater)},
+        {"ISNULL", {2, 2, bind_isnull}},
+        {"JSON_MODIFY", {3, 3, bind_json_modify}},
+        {"LEAST", extreme(comparator::less)},
+        {"NEWID", {0, 0, bind_newid}},
+        {"NULLIF", {2, 2, bind_nullif}},
+        {"RAND", {0, 1, bind_rand}},
+        {"TERTIARY_WEIGHTS", {1, 1, bind_tertiary_weights}},
+    };
+    gathered.merge(metadata_functions());
+    gathered.merge(session_functions());
+    return gathered;
+  }();
   return all;
 }
 

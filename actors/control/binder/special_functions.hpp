@@ -4,13 +4,34 @@
 #include <map>
 
 #include "actors/control/binder/binding.hpp"
+#include "messages/base/words.hpp"
+#include "messages/values/unicode.hpp"
 
 namespace sixty {
+
+inline constexpr sql_type any_text{type_id::nvarchar, 0, 0, sql_type::max_length};
 
 struct call_site {
   std::vector<scalar> arguments;
   const binding& context;
   tsql::position where;
+  const tsql::expression& written;
+
+  /// An argument, converted.
+  scalar as(std::size_t i, const sql_type& type) const;
+  /// The same, for one that has to be a constant.
+  value constant(std::size_t i, const sql_type& type) const;
+  /// A name, as sysname.
+  scalar name_constant(const std::optional<std::string>& name) const;
+  /// The entry that an argument names in any letter case. One that is not there is unsupported, rather than
+  /// NULL.
+  template <class Entry>
+  const Entry& property(std::size_t i, const std::map<std::string, Entry>& known) const {
+    const std::string name = constant(i, any_text).bytes;
+    const auto found = known.find(ascii_lower(name));
+    if (found == known.end()) tsql::fail_unsupported(where, "the property " + quoted_excerpt(name));
+    return found->second;
+  }
 };
 
 /// A function that the binder turns into something else, because it gives NULL a meaning of its own, or
@@ -21,6 +42,11 @@ struct special_function {
   std::function<scalar(call_site&)> bind;
 };
 
-const std::map<std::string, special_function>& special_functions();
+using function_table = std::map<std::string, special_function>;
+
+/// All of them, with those of the two families below.
+const function_table& special_functions();
+function_table metadata_functions();
+function_table session_functions();
 
 }  // namespace sixty

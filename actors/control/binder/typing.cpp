@@ -289,6 +289,12 @@ scalar make_comparison(comparator by, scalar left, scalar right, position where)
   return comparison;
 }
 
+scalar make_same(scalar left, scalar right, position where) {
+  return make_condition(
+      scalar_kind::same,
+      make_comparison(comparator::equal, std::move(left), std::move(right), where).operands);
+}
+
 scalar make_arithmetic(operation name, scalar left, scalar right, position where) {
   if (left.notes.is_untyped) left = make_constant({}, right.type);
   if (right.notes.is_untyped) right = make_constant({}, left.type);

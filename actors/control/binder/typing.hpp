@@ -27,6 +27,8 @@ sql_type unify(std::vector<scalar>& operands, tsql::position where);
 void unify_for_comparison(std::vector<scalar>& operands, tsql::position where);
 
 scalar make_comparison(comparator by, scalar left, scalar right, tsql::position where);
+/// Equality in which NULL is a value like any other.
+scalar make_same(scalar left, scalar right, tsql::position where);
 scalar make_arithmetic(operation name, scalar left, scalar right, tsql::position where);
 
 }  // namespace sixty

@@ -123,6 +123,8 @@ relation_ptr windowing::apply(relation_ptr input) const {
   std::map<column_set, std::vector<aggregate_call>, std::greater<>> by_partition;
   for (const auto& each : calls_) {
     column_set partition;
+    // T-SQL runs the recursive part of a common table for one row of the last round at a time.
+    if (const auto* round = previous_round_in(*input)) partition.insert(round->columns.back());
     for (const auto& key : each.partition) partition.insert(types_.column_for(key, inputs));
     aggregate_call call{each.call.function, {},         each.call.parameter, each.call.distinct, {},
                         each.frame,         each.result};

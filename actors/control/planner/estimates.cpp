@@ -27,6 +27,13 @@ estimates::estimates(const bound_select& select, const column_types& types) : ty
 void estimates::survey(const relation& node) {
   for (const auto& input : node.inputs) survey(*input);
   if (const auto* scan = node.as<op::scan>()) add_facts(*scan);
+  if (const auto* compute = node.as<op::compute>()) {
+    for (const auto& [id, expression] : compute->columns) {
+      if (!is_volatile(expression)) {
+        computed_values_[id] = distinct_values(expression, std::numeric_limits<float>::max());
+      }
+    }
+  }
   used_.merge(columns_used_by(node));
 }
 
@@ -39,8 +46,10 @@ void estimates::add_facts(const op::scan& scan) {
                                                      static_cast<double>(stored.bytes) / rows};
     std::tie(facts.type, facts.rows) = std::pair(types_[scan.columns[i]], rows);
     for (const auto& [key, each] : scan.table->histograms) {
-      if (each->columns[0].column_id == scan.table->definition.columns[i].id && each->rows > 0)
+      if (each->columns[0].column_id == scan.table->definition.columns[i].id && each->rows > 0 &&
+          each->filter.empty()) {
         facts.histogram = each.get();
+      }
     }
     if (stored.least.empty()) continue;
     value least;
@@ -57,10 +66,18 @@ const estimates::column_facts* estimates::facts_of(const scalar& expression) con
   return found == facts_.end() ? nullptr : &found->second;
 }
 
+std::optional<double> estimates::greatest_size(const scalar& expression) const {
+  const column_facts* facts = facts_of(expression);
+  if (facts == nullptr || !facts->bounds || facts->type.scale != expression.type.scale) return std::nullopt;
+  return std::max(std::abs(facts->bounds->first), std::abs(facts->bounds->second));
+}
+
 double estimates::distinct_values(const scalar& expression, double rows) const {
   double distinct = 1;
   for (const column_id id : columns_of(expression)) {
-    distinct *= facts_.contains(id) ? facts_.at(id).distinct : rows;
+    distinct *= facts_.contains(id)             ? facts_.at(id).distinct
+                : computed_values_.contains(id) ? computed_values_.at(id)
+                                                : rows;
   }
   return std::clamp(distinct, 1.0, std::max(rows, 1.0));
 }
@@ -134,6 +151,28 @@ double estimates::comparison_selectivity(const scalar& comparison) const {
   return std::clamp(wants_below ? below : 1 - below, least_range_selectivity, 1.0);
 }
 
+double estimates::selectivity(const std::vector<scalar>& conditions) const {
+  double share = 1;
+  // The two ends of a range are not independent: each cuts off rows that the other keeps.
+  std::map<column_id, std::array<double, 2>> ranges;
+  for (const auto& condition : conditions) {
+    const auto test = as_column_test(condition);
+    const column_facts* facts = test && test->tested->is_column() ? facts_of(*test->tested) : nullptr;
+    if (facts == nullptr || !facts->bounds || test->by < comparator::less) {
+      share *= selectivity(condition);
+      continue;
+    }
+    double& kept = ranges.try_emplace(test->tested->column, std::array{1.0, 1.0})
+                       .first->second[test->by < comparator::greater ? 0 : 1];
+    kept = std::min(kept, selectivity(condition));
+  }
+  for (const auto& [id, kept] : ranges) {
+    share *= std::max({kept[0] + kept[1] - 1, std::min(1 / facts_.at(id).distinct, kept[0] * kept[1]),
+                       least_range_selectivity});
+  }
+  return share;
+}
+
 double estimates::selectivity(const scalar& condition) const {
   const column_facts* facts = condition.operands.empty() ? nullptr : facts_of(condition.operands[0]);
   double share = 1;
@@ -147,9 +186,7 @@ double estimates::selectivity(const scalar& condition) const {
       return facts != nullptr
                  ? std::min(static_cast<double>(condition.operands.size() - 1) / facts->distinct, 1.0)
                  : unknown_selectivity;
-    case scalar_kind::conjunction:
-      for (const auto& operand : condition.operands) share *= selectivity(operand);
-      return share;
+    case scalar_kind::conjunction: return selectivity(condition.operands);
     case scalar_kind::disjunction:
       for (const auto& operand : condition.operands) share *= 1 - selectivity(operand);
       return 1 - share;

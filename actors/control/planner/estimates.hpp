@@ -14,12 +14,14 @@ class estimates {
   estimates(const bound_select& select, const column_types& types);
 
   /// The share of rows that pass, from 0 to 1.
-  double selectivity(const scalar& condition) const;
+  double selectivity(const std::vector<scalar>& conditions) const;
   /// Of an expression, among `rows` rows.
   double distinct_values(const scalar& expression, double rows) const;
   double groups(const std::vector<column_id>& keys, double rows) const;
   /// The bytes of a row, counting only the columns that the query uses.
   double row_width(const relation& rows) const;
+  /// Not a guess: no value of a stored column has more units of its last place.
+  std::optional<double> greatest_size(const scalar& expression) const;
 
  private:
   struct column_facts {
@@ -37,11 +39,14 @@ class estimates {
   static double equal_share(const column_facts& facts, const scalar& compared);
   static double share_below(const column_facts& facts, std::pair<double, double> bounds, double limit,
                             bool counts_equal);
+  double selectivity(const scalar& condition) const;
   double comparison_selectivity(const scalar& comparison) const;
   const column_facts* facts_of(const scalar& expression) const;
 
   const column_types& types_;
   std::map<column_id, column_facts> facts_;
+  /// The most distinct values that a computed column can have.
+  std::map<column_id, double> computed_values_;
   column_set used_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/control/planner/plan_tree.hpp"
 #include "actors/control/planner/scalar_writer.hpp"
 #include "messages/base/words.hpp"
 
@@ -45,16 +46,6 @@ std::string_view destination_of(const op::move& move) {
                                                  : "AllDistributions";
 }
 
-std::string_view type_of(const planned_step& step) {
-  const bool is_from_control = step.sole_node == control_node;
-  switch (step.move->kind) {
-    case op::move_kind::gather: return "PARTITION_MOVE";
-    case op::move_kind::deal: return "ROUND_ROBIN_MOVE";
-    case op::move_kind::broadcast: return is_from_control ? "MASTER_TABLE_MOVE" : "BROADCAST_MOVE";
-    default: return step.sole_node && !is_from_control ? "TRIM_MOVE" : "SHUFFLE_MOVE";
-  }
-}
-
 double row_size(const planned_step& step) {
   constexpr std::int32_t longest_guess = 50;
   double size = 0;
@@ -96,15 +87,16 @@ class document {
     }
   }
 
-  std::string text(std::string_view statement, cluster_shape shape) const {
+  std::string text(std::string_view statement, cluster_shape shape, bool is_fused) const {
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
         "<dsql_query number_nodes=\"{}\" number_distributions=\"{}\" number_distributions_per_node=\"{}\">\n"
         "  <sql>{}</sql>\n"
         "  <dsql_operations total_cost=\"{:g}\" total_number_operations=\"{}\">\n{}  </dsql_operations>\n"
-        "</dsql_query>",
+        "{}</dsql_query>",
         shape.nodes, shape.distributions, shape.distributions_of(1).size(), escaped(statement), cost_,
-        operations_.size(), join(operations_, ""));
+        operations_.size(), join(operations_, ""),
+        is_fused ? fmt::format("  <!-- {} -->\n", fused_note) : "");
   }
 
  private:
@@ -145,7 +137,7 @@ class document {
             (is_gather ? element("destination", "Control") : "") + element("destination_table", table);
     std::string keys;
     for (const std::uint32_t position : step.work.move->keys) keys += step.column_names[position] + ";";
-    add(type_of(step), keys.empty() ? body : body + element("shuffle_columns", keys));
+    add(move_name(move.kind, step.sole_node), keys.empty() ? body : body + element("shuffle_columns", keys));
   }
 
   std::vector<std::string> operations_;
@@ -157,7 +149,7 @@ class document {
 std::string explain(const query_plan& plan, std::string_view statement, cluster_shape shape) {
   document shown;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) shown.add_step(plan, i);
-  return shown.text(statement, shape);
+  return shown.text(statement, shape, plan.fused_on && plan.steps.size() > 1);
 }
 
 }  // namespace sixty

@@ -21,6 +21,19 @@ std::vector<scalar> take_computable(std::vector<scalar>& conditions, const relat
   });
 }
 
+/// What an OR over several inputs requires of one of them, whichever branch holds. The OR itself stays.
+std::optional<scalar> implied_for(const scalar& condition, const relation& rows) {
+  if (condition.kind != scalar_kind::disjunction || is_volatile(condition)) return std::nullopt;
+  std::vector<scalar> branches;
+  for (const auto& branch : condition.operands) {
+    auto parts = branch.kind == scalar_kind::conjunction ? branch.operands : std::vector{branch};
+    std::erase_if(parts, [&](const scalar& part) { return !can_compute(rows, part); });
+    if (parts.empty()) return std::nullopt;
+    branches.push_back(make_condition(scalar_kind::conjunction, std::move(parts)));
+  }
+  return make_condition(scalar_kind::disjunction, std::move(branches));
+}
+
 /// Inputs that can be inner-joined in any order, and the subqueries that run for the joined rows.
 struct join_region {
   std::vector<relation_ptr> inputs;
@@ -86,7 +99,15 @@ struct placer {
   placed operator()(const op::compute& compute) const {
     placed input = place(context, node->inputs[0], take_computable(conditions, *node->inputs[0]));
     if (has_volatile(*node) && !input.where.is_distributed()) input = context.gather(input);
-    input.root = make_relation(compute, {input.root});
+    input.root = context.narrow.compute(compute, input.root);
+    return input;
+  }
+
+  placed operator()(const op::expand& expand) const {
+    constexpr double rows_from_each = 4;
+    placed input = place(context, node->inputs[0], take_computable(conditions, *node->inputs[0]));
+    input.root = make_relation(expand, {input.root});
+    input.rows *= rows_from_each;
     return input;
   }
 
@@ -148,7 +169,11 @@ struct placer {
     std::vector<placed> inputs;
     inputs.reserve(region.inputs.size());
     for (const auto& each : region.inputs) {
-      inputs.push_back(place(context, each, take_computable(conditions, *each)));
+      auto own = take_computable(conditions, *each);
+      for (const auto& condition : conditions) {
+        if (auto implied = implied_for(condition, *each)) own.push_back(std::move(*implied));
+      }
+      inputs.push_back(place(context, each, std::move(own)));
     }
     std::vector<const relation*> later;
     for (const relation* apply : region.applies) {
@@ -186,6 +211,7 @@ struct placer {
 
 placed place(const planning& context, const relation_ptr& node, std::vector<scalar> conditions) {
   placed rows = std::visit(placer{context, node, conditions}, node->node);
+  context.most_rows = std::max(context.most_rows, rows.rows);
   return context.filter(std::move(rows), std::move(conditions));
 }
 

@@ -21,6 +21,7 @@ placed bring_groups_together(const planning& context, const op::aggregate& aggre
 placed split(const planning& context, const op::aggregate& aggregate, const placed& input) {
   op::aggregate partial = aggregate;
   op::aggregate final = aggregate;
+  partial.is_partial = std::ranges::none_of(aggregate.calls, &aggregate_call::distinct);
   for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
     const aggregate_call& call = aggregate.calls[i];
     const bool is_extreme =
@@ -38,7 +39,8 @@ placed split(const planning& context, const op::aggregate& aggregate, const plac
 
 }  // namespace
 
-placed place_aggregate(const planning& context, const op::aggregate& aggregate, const placed& input) {
+placed place_aggregate(const planning& context, op::aggregate aggregate, const placed& input) {
+  context.narrow.use_in_sums(aggregate, *input.root);
   // Floats and joined texts depend on the order of their rows, so copies computed on several nodes could
   // disagree.
   const bool can_split = std::ranges::all_of(

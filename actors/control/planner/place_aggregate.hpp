@@ -6,6 +6,6 @@ namespace sixty {
 
 /// Groups in place if each group's rows are on one node. Otherwise each node aggregates its own rows,
 /// and the partial results are moved and combined.
-placed place_aggregate(const planning& context, const op::aggregate& aggregate, const placed& input);
+placed place_aggregate(const planning& context, op::aggregate aggregate, const placed& input);
 
 }  // namespace sixty

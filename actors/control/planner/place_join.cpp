@@ -38,6 +38,12 @@ bool hashes_as(const scalar& expression, const column_set& alike) {
   return id && alike.contains(*id);
 }
 
+/// Whether it gives the same rows each time that it is computed.
+bool is_repeatable(const relation& rows) {
+  return rows.as<op::top>() == nullptr && rows.as<op::window>() == nullptr && !has_volatile(rows) &&
+         std::ranges::all_of(rows.inputs, [](const auto& input) { return is_repeatable(*input); });
+}
+
 class join_placer {
  public:
   join_placer(const planning& context, const op::join& join, input_pair inputs)
@@ -59,6 +65,7 @@ class join_placer {
     }
     if (!any_distributed && join_.hint != op::join_hint::shuffle) return on_one_node();
     if (is_colocated()) return inputs_;
+    if (join_.hint == op::join_hint::reduce) reduce();
     for (const std::size_t side : {right, left}) {
       if (join_.hint != op::join_hint::shuffle) offer_broadcast(side);
       offer_shuffle_to_match(side);
@@ -69,7 +76,7 @@ class join_placer {
            "REDISTRIBUTE needs an equality between the join's two sides. Remove the hint.");
     }
     // Where no rule gives a parallel plan, one node does the join: slow, but always right.
-    if (join_.hint == op::join_hint::none) {
+    if (join_.hint != op::join_hint::shuffle) {
       offer({context_.gather(inputs_[left]), context_.gather(inputs_[right])});
     }
     return best_;
@@ -126,6 +133,31 @@ class join_placer {
     if (keeps_unmatched || !inputs_[1 - side].where.is_distributed()) return;
     offer_with(side, inputs_[side].where.what == kind::replicated ? inputs_[side]
                                                                   : context_.broadcast(inputs_[side]));
+  }
+
+  /// Drops the larger input's rows that can have no partner before they move, by a copy of the other's keys.
+  void reduce() {
+    const std::size_t side =
+        join_.kind == op::join_kind::inner && inputs_[left].rows > inputs_[right].rows ? left : right;
+    placed keys = inputs_[1 - side];
+    if (equalities_.empty() || join_.kind == op::join_kind::full || !is_repeatable(*keys.root)) {
+      fail(
+          errc::no_plan_for_hint,
+          "REDUCE needs an equality, and a side that can be read twice with the same rows. Remove the hint.");
+    }
+    if (!inputs_[side].where.is_distributed()) return;
+    op::compute computed;
+    op::aggregate distinct{.is_partial = true};
+    op::join semi{op::join_kind::semi};
+    for (const auto& sides : equalities_) {
+      const column_id id = context_.types.column_for(*sides[1 - side], computed);
+      if (std::ranges::count(distinct.keys, id) == 0) distinct.keys.push_back(id);
+      semi.conditions.push_back(
+          make_condition(scalar_kind::comparison, {*sides[side], context_.types.reference(id)}));
+    }
+    keys.root = make_relation(std::move(distinct), {with_computed(keys.root, std::move(computed))});
+    if (keys.where.what != kind::replicated) keys = context_.broadcast(keys);
+    inputs_[side] = place_join(context_, semi, inputs_[side], keys);
   }
 
   /// Hashes one input as the other already is.

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "actors/control/planner/place.hpp"
+#include "actors/control/planner/plan_tree.hpp"
 #include "actors/control/planner/step_writer.hpp"
 
 namespace sixty {
 namespace {
+
+constexpr double rows_of_a_small_query = 100'000;
 
 /// Nothing if the rows are already on the distributions that will store them.
 std::optional<op::move> move_for_write(const table_definition& table, const placed& rows,
@@ -23,6 +26,22 @@ std::optional<op::move> move_for_write(const table_definition& table, const plac
   return is_in_place ? std::nullopt : std::optional(move);
 }
 
+void add_tables(const relation& rows, std::set<const table_version*>& tables) {
+  if (const auto* scan = rows.as<op::scan>()) tables.insert(scan->table.get());
+  for (const auto& input : rows.inputs) add_tables(*input, tables);
+}
+
+/// Control holds the deltas, so it answers a small query on those alone sooner than it could hand them out.
+std::optional<node_id> node_with_all_rows(const relation& rows, cluster_shape shape, bool is_small_read) {
+  std::set<const table_version*> tables;
+  add_tables(rows, tables);
+  const bool has_files = std::ranges::any_of(tables, [](const table_version* table) {
+    return std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
+  });
+  if (is_small_read && !has_files) return control_node;
+  return shape.nodes == 1 && !tables.empty() ? std::optional<node_id>(1) : std::nullopt;
+}
+
 }  // namespace
 
 routing routing_for(const table_definition& table, cluster_shape shape, std::uint64_t turn) {
@@ -37,12 +56,27 @@ routing routing_for(const table_definition& table, cluster_shape shape, std::uin
   return route;
 }
 
+flow_target target_for(const table_definition& table) {
+  flow_target target{true, table.columns};
+  for (const auto& [id, descending] : table.order) {
+    target.order.push_back({table.position_of(id), descending});
+  }
+  return target;
+}
+
 query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader) {
   const bound_select& select = query.select;
   const estimates guess(select, query.types);
-  const placed rows = place({query.types, guess, shape, query.keeps_join_order}, select.root);
+  narrowing narrow(query.types, guess);
+  double most_rows = 0;
+  const placed rows =
+      place({query.types, guess, shape, query.keeps_join_order, narrow, most_rows}, select.root);
 
-  query_plan plan{.target = query.target, .limit = select.arrangement.limit};
+  query_plan plan{.target = query.target,
+                  .target_delta_bytes = query.target_delta_bytes,
+                  .limit = select.arrangement.limit};
+  plan.fused_on = node_with_all_rows(*rows.root, shape, !plan.target && most_rows <= rows_of_a_small_query);
+  const bool is_fused = plan.fused_on && reader == plan_reader::engine;
   std::vector<scalar> outputs;
   for (const auto& output : select.outputs) {
     plan.column_names.push_back(output.name);
@@ -52,17 +86,19 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
     plan.order.push_back({outputs.size(), descending});
     outputs.push_back(make_comparable(query.types.reference(id)));
   }
-  step_writer({query.types, reader}, shape, plan.steps)
-      .write_step(*rows.root, outputs, rows.where.sole_node(), plan.order, plan.limit);
+  step_writer({query.types, reader}, shape, plan.steps, is_fused)
+      .write_step(*rows.root, outputs, is_fused ? plan.fused_on : rows.where.sole_node(), plan.order,
+                  plan.limit);
   if (plan.target) {
     planned_step& last = plan.steps.back();
     last.move = move_for_write(*plan.target, rows, select.outputs);
     last.work.move = routing_for(*plan.target, shape, std::hash<std::string>()(plan.target->name));
-    last.work.target = {true, plan.target->columns};
+    last.work.target = target_for(*plan.target);
     for (std::size_t i = 0; i < last.column_names.size(); ++i) {
       last.column_names[i] = plan.target->columns[i].name;
     }
   }
+  if (reader == plan_reader::person) plan.tree = plan_as_tree(plan, *rows.root, query.types, shape);
   return plan;
 }
 

@@ -28,20 +28,21 @@ struct planned_step {
   std::vector<std::string> column_names;
 };
 
-struct merge_key {
-  std::size_t position = 0;
-  bool descending = false;
-};
-
 /// Steps run in order. Each but the last moves its rows, and an input's `moved_by_step` is an index into
 /// them. The last returns its rows, or writes them to `target`.
 struct query_plan {
   std::vector<planned_step> steps;
   std::optional<table_definition> target;
+  std::uint64_t target_delta_bytes = 0;
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
   std::optional<std::int64_t> limit;
+  /// The node that reads all of the rows, if one does. The moves then stay within it, and the engine gets one
+  /// step.
+  std::optional<node_id> fused_on;
+  /// For people: the lines of the plan as a tree.
+  std::vector<std::string> tree;
 };
 
 /// A plan for people has the same steps, in SQL with the query's own names, which the engine could not run.
@@ -51,5 +52,7 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
 
 /// How rows find their distributions in a table. `turn` picks the one that takes a new replicated table.
 routing routing_for(const table_definition& table, cluster_shape shape, std::uint64_t turn = 0);
+
+flow_target target_for(const table_definition& table);
 
 }  // namespace sixty

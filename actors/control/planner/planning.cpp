@@ -41,9 +41,7 @@ placed planning::deal(const placed& input) const {
 
 placed planning::filter(placed input, std::vector<scalar> conditions) const {
   if (std::ranges::any_of(conditions, is_volatile) && !input.where.is_distributed()) input = gather(input);
-  for (const auto& condition : conditions) {
-    input.rows = std::max(input.rows * guess.selectivity(condition), 1.0);
-  }
+  input.rows = std::max(input.rows * guess.selectivity(conditions), 1.0);
   input.root = with_filter(input.root, std::move(conditions));
   return input;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/control/planner/estimates.hpp"
+#include "actors/control/planner/narrowing.hpp"
 #include "actors/control/planner/placement.hpp"
 
 namespace sixty {
@@ -11,6 +12,9 @@ struct planning {
   const estimates& guess;
   cluster_shape shape;
   bool keeps_join_order = false;
+  narrowing& narrow;
+  /// The most rows that any part of the query is expected to have.
+  double& most_rows;
 
   placed shuffle(const placed& input, const std::vector<column_id>& keys) const;
   /// Only the compute nodes get the rows, so the result may only be joined to distributed ones.

@@ -36,9 +36,9 @@ std::optional<std::string> native_arithmetic(const scalar& call, const std::vect
   if (result.is_integer()) return fmt::format("({} {} {})", operands[0], symbol, operands[1]);
   if (result.id != type_id::decimal || result.precision == sql_type::max_precision) return std::nullopt;
   const sql_type widened = sql_type::decimal(result.precision, call.operands[0].type.scale);
-  return cast_to(
-      fmt::format("{} {} {}", cast_to(operands[0], symbol == '*' ? widened : result), symbol, operands[1]),
-      result);
+  return cast_to(fmt::format("{} {} {}", cast_to(operands[0], symbol == '*' ? widened : result), symbol,
+                             symbol == '*' ? operands[1] : cast_to(operands[1], result)),
+                 result);
 }
 
 /// Much as it was written. Comparison keys and conversions that change nothing are left out.
@@ -92,6 +92,13 @@ std::string write_choice(const std::vector<std::string>& operands) {
     sql += fmt::format(" WHEN {} THEN {}", operands[i], operands[i + 1]);
   }
   return fmt::format("{} ELSE {} END", sql, operands.back());
+}
+
+std::string write_lookup(const std::vector<std::string>& operands) {
+  std::array<std::vector<std::string>, 2> lists;
+  for (std::size_t i = 1; i < operands.size(); ++i) lists.at(i % 2).push_back(operands[i]);
+  return fmt::format("list_extract([{}], list_position([{}], {}))", join(lists[0], ", "),
+                     join(lists[1], ", "), operands[0]);
 }
 
 }  // namespace
@@ -161,6 +168,10 @@ std::string scalar_writer::write_call(const scalar& call, const std::vector<std:
   if (call.called >= operation::add && call.called <= operation::multiply) {
     native = native_arithmetic(call, operands);
   }
+  const bool is_date_part = call.function == "YEAR" || call.function == "MONTH" || call.function == "DAY";
+  if (is_date_part && call.operands[0].type.id == type_id::date) {
+    native = cast_to(fmt::format("{}({})", call.function, operands[0]), call.type);
+  }
   if (native) return *native;
   const signature wanted = signature_of(call);
   if (std::ranges::find(operations_, wanted) == operations_.end()) operations_.push_back(wanted);
@@ -184,6 +195,9 @@ std::string scalar_writer::write(const scalar& expression) {
     case scalar_kind::comparison:
       return fmt::format("({} {} {})", operands[0],
                          comparators.at(static_cast<std::size_t>(expression.compared_by)), operands[1]);
+    case scalar_kind::lookup:
+      return is_for_people() ? fmt::format("lookup({})", operands[0]) : write_lookup(operands);
+    case scalar_kind::same: return fmt::format("({} IS NOT DISTINCT FROM {})", operands[0], operands[1]);
     case scalar_kind::in_list:
       return fmt::format("({} IN ({}))", operands[0], join({operands.begin() + 1, operands.end()}, ", "));
     case scalar_kind::is_null: return fmt::format("({} IS NULL)", operands[0]);

@@ -81,9 +81,13 @@ std::string step_writer::aliased(const std::string& select) {
   return fmt::format("({}) AS T{}", select, ++subqueries_);
 }
 
+std::string step_writer::select(const relation& input, const column_set& needed) {
+  return std::visit([&](const auto& node) { return write(node, input, needed); }, input.node);
+}
+
 std::string step_writer::subquery(const relation& input, column_set wanted) {
   std::erase_if(wanted, [&](column_id id) { return !input.columns.contains(id); });
-  return aliased(std::visit([&](const auto& node) { return write(node, input, wanted); }, input.node));
+  return aliased(select(input, wanted));
 }
 
 std::vector<std::string> step_writer::passed_on(const column_set& needed, const relation& input) const {
@@ -132,7 +136,7 @@ std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, c
   if (ids.empty()) input.columns.push_back(table.columns[0]);
   return read_input(std::move(input),
                     {segments_to_read(scan, conditions, shape_.distributions),
-                     table.distribution == distribution_kind::replicate},
+                     is_fused_ || table.distribution == distribution_kind::replicate},
                     ids, bracketed(table.name));
 }
 
@@ -146,6 +150,7 @@ std::string step_writer::write(const op::values& values, const relation& /*rows*
 }
 
 std::string step_writer::write(const op::move& move, const relation& rows, const column_set& needed) {
+  if (is_fused_) return select(*rows.inputs[0], needed);
   const column_list ids(needed.begin(), needed.end());
   column_list moved = ids;
   std::ranges::copy_if(move.keys, std::back_inserter(moved),
@@ -191,6 +196,14 @@ std::string step_writer::write(const op::compute& compute, const relation& rows,
   return fmt::format("SELECT {} FROM {}", select_list(items), subquery(*rows.inputs[0], used));
 }
 
+std::string step_writer::write(const op::expand& expand, const relation& rows, const column_set& needed) {
+  std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
+  items.push_back(
+      named(fmt::format("unnest(string_split({}, ','))", scalars_.column(expand.packed)), expand.row));
+  return fmt::format("SELECT {} FROM {}", select_list(items),
+                     subquery(*rows.inputs[0], with_used(needed, rows)));
+}
+
 std::string step_writer::write(const op::join& join, const relation& rows, const column_set& needed) {
   constexpr std::array kinds{"INNER", "LEFT", "FULL", "SEMI", "ANTI"};
   const std::string left = subquery(*rows.inputs[0], with_used(needed, rows));
@@ -223,7 +236,7 @@ std::string step_writer::write(const op::aggregate& aggregate, const relation& r
   std::vector<std::string> items;
   std::vector<std::string> keys;
   for (const column_id id : aggregate.keys) {
-    keys.push_back(scalars_.comparable(id));
+    keys.push_back(aggregate.is_partial ? scalars_.column(id) : scalars_.comparable(id));
     // A group of equal texts shows the same spelling whatever order its rows come in.
     if (needed.contains(id)) {
       items.push_back(keys.back() == scalars_.column(id)
@@ -276,11 +289,14 @@ std::string step_writer::write(const op::union_all& all, const relation& rows, c
 }
 
 std::string step_writer::write(const op::previous_round& round, const relation& /*rows*/,
-                               const column_set& /*needed*/) {
+                               const column_set& needed) {
   std::vector<std::string> items;
   items.reserve(round.columns.size());
-  for (std::size_t i = 0; i < round.columns.size(); ++i) {
+  for (std::size_t i = 0; i < round.sources.size(); ++i) {
     items.push_back(named(scalars_.column(round.sources[i]), round.columns[i]));
+  }
+  if (needed.contains(round.columns.back())) {
+    items.push_back(named("row_number() OVER ()", round.columns.back()));
   }
   return fmt::format("SELECT {} FROM rounds{}", select_list(items), round.sources[0]);
 }

@@ -8,8 +8,10 @@ namespace sixty {
 /// Only the columns that something above needs are read, computed or moved.
 class step_writer {
  public:
-  step_writer(scalar_writer scalars, cluster_shape shape, std::vector<planned_step>& steps)
-      : scalars_(std::move(scalars)), shape_(shape), steps_(steps) {}
+  /// If `is_fused`, one node reads all of the rows, so there is one step and its moves do nothing.
+  step_writer(scalar_writer scalars, cluster_shape shape, std::vector<planned_step>& steps,
+              bool is_fused = false)
+      : scalars_(std::move(scalars)), shape_(shape), steps_(steps), is_fused_(is_fused) {}
 
   /// Adds the step that gives `outputs`, after all those that feed it.
   void write_step(const relation& rows, const std::vector<scalar>& outputs, std::optional<node_id> sole_node,
@@ -23,6 +25,7 @@ class step_writer {
   std::string write(const op::values& values, const relation& rows, const column_set& needed);
   std::string write(const op::filter& filter, const relation& rows, const column_set& needed);
   std::string write(const op::compute& compute, const relation& rows, const column_set& needed);
+  std::string write(const op::expand& expand, const relation& rows, const column_set& needed);
   std::string write(const op::join& join, const relation& rows, const column_set& needed);
   std::string write(const op::apply& apply, const relation& rows, const column_set& needed);
   std::string write(const op::aggregate& aggregate, const relation& rows, const column_set& needed);
@@ -32,6 +35,7 @@ class step_writer {
   std::string write(const op::previous_round& round, const relation& rows, const column_set& needed);
   std::string write(const op::move& move, const relation& rows, const column_set& needed);
 
+  std::string select(const relation& input, const column_set& needed);
   /// The input as an item of a FROM clause, with those of `wanted` that it has.
   std::string subquery(const relation& input, column_set wanted);
   std::string aliased(const std::string& select);
@@ -45,6 +49,7 @@ class step_writer {
   scalar_writer scalars_;
   cluster_shape shape_;
   std::vector<planned_step>& steps_;
+  bool is_fused_;
   planned_step current_;
   std::size_t subqueries_ = 0;
 };

@@ -36,7 +36,8 @@ small_result statistics_header(const table_version& table, const named_statistic
            count()},
           {{value::of_bytes(shown.name), value::of_exact(shown.updated), rows, rows,
             value::of_exact(shown.steps.size()), ratio(1, range_values), ratio(bytes, table.rows),
-            value::of_bytes("NO"), value(), rows}}};
+            value::of_bytes("NO"), shown.filter.empty() ? value() : value::of_bytes(shown.filter),
+            shown.filter.empty() ? rows : value::of_exact(table.rows)}}};
 }
 
 small_result density_vector(const table_version& table, const named_statistics& shown) {

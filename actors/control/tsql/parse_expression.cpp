@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/control/tsql/parse_odbc.hpp"
 #include "actors/control/tsql/parse_query.hpp"
 #include "actors/control/tsql/parse_window.hpp"
 #include "messages/base/words.hpp"
@@ -69,12 +70,21 @@ expression parse_call(token_stream& tokens) {
   expression call = make(kind::call, tokens.take());
   tokens.expect("(");
   call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
+  const bool is_trim = same_word(call.text, "TRIM");
+  if (is_trim && !tokens.at(")", 1)) {
+    if (tokens.accept("LEADING")) call.text = "LTRIM";
+    if (tokens.accept("TRAILING")) call.text = "RTRIM";
+    tokens.accept("BOTH");
+  }
   if (!tokens.at(")")) {
     do {
       add_operand(call, tokens.at("*") ? make(kind::star, tokens.take()) : parse_expression(tokens));
     } while (tokens.accept(","));
   }
-  if (tokens.at("FROM") && same_word(call.text, "TRIM")) fail_unsupported(call.where, "TRIM with FROM");
+  if (is_trim && call.operands.size() == 1 && tokens.accept("FROM")) {
+    add_operand(call, parse_expression(tokens));
+    std::swap(call.operands[0], call.operands[1]);
+  }
   tokens.expect(")");
   if (tokens.accept("WITHIN GROUP ( ORDER BY")) {
     call.within_group = parse_order_items(tokens);
@@ -92,18 +102,25 @@ expression parse_name(token_stream& tokens) {
           .name = std::move(name.parts)};
 }
 
+expression parse_collated(token_stream& tokens) {
+  expression operand = parse_primary(tokens);
+  if (!tokens.accept("COLLATE")) return operand;
+  identifier collation = tokens.take_name();
+  return make(kind::collate, {.text = std::move(collation.text), .where = collation.where},
+              std::move(operand));
+}
+
 expression parse_signed(token_stream& tokens) {
   if (tokens.at_any({"-", "+", "~"})) {
     const token_stream::nesting level(tokens);
     token sign = tokens.take();
     return make(kind::unary, std::move(sign), parse_signed(tokens));
   }
-  expression operand = parse_primary(tokens);
-  tokens.refuse({"AT TIME ZONE"});
-  if (!tokens.accept("COLLATE")) return operand;
-  identifier collation = tokens.take_name();
-  return make(kind::collate, {.text = std::move(collation.text), .where = collation.where},
-              std::move(operand));
+  expression operand = parse_collated(tokens);
+  for (position where = tokens.where(); tokens.accept("AT TIME ZONE"); where = tokens.where()) {
+    operand = make(kind::time_zone, {.where = where}, std::move(operand), parse_collated(tokens));
+  }
+  return operand;
 }
 
 expression parse_chain(token_stream& tokens, std::initializer_list<std::string_view> operators,
@@ -160,9 +177,12 @@ expression parse_predicate(token_stream& tokens) {
   const token next = tokens.peek();
   if (tokens.accept("IS")) {
     const bool negated = tokens.accept("NOT");
-    tokens.refuse({"DISTINCT FROM"});
-    tokens.expect("NULL");
-    left = make(kind::is_null, next, std::move(left));
+    if (tokens.accept("DISTINCT FROM")) {
+      left = make(kind::is_distinct, next, std::move(left), parse_sum(tokens));
+    } else {
+      tokens.expect("NULL");
+      left = make(kind::is_null, next, std::move(left));
+    }
     return negated ? make(kind::negation, next, std::move(left)) : std::move(left);
   }
   if (tokens.at_any({"NOT BETWEEN", "NOT IN", "NOT LIKE"})) {
@@ -218,6 +238,7 @@ expression parse_primary(token_stream& tokens) {
   }
   if (tokens.at("NULL")) return make(kind::null, tokens.take());
   if (tokens.at("CASE")) return parse_case(tokens);
+  if (tokens.at("{")) return parse_odbc_escape(tokens);
   if (tokens.at_any({"PARSE (", "TRY_PARSE ("})) fail_unsupported(tokens.where(), "PARSE and TRY_PARSE");
   if (tokens.at_any({"CAST (", "TRY_CAST (", "CONVERT (", "TRY_CONVERT ("})) return parse_cast(tokens);
   if (tokens.accept("(")) {

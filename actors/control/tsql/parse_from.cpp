@@ -2,6 +2,7 @@
 
 #include "actors/control/tsql/parse_expression.hpp"
 #include "actors/control/tsql/parse_query.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty::tsql {
 namespace {
@@ -55,6 +56,20 @@ class from_parser {
     });
   }
 
+  void parse_arguments(table_reference& table) {
+    table.what = kind::function;
+    if (!tokens_.accept("( )")) {
+      table.arguments = parenthesized_list(tokens_, [&] { return parse_expression(tokens_); });
+    }
+    if (!same_word(table.name.parts[0], "OPENJSON") || !tokens_.at("WITH (")) return;
+    tokens_.take();
+    table.json_columns = parenthesized_list(tokens_, [&] {
+      return json_column{tokens_.take_name(), parse_type_name(tokens_),
+                         tokens_.at_string() ? std::optional(tokens_.take().text) : std::nullopt,
+                         tokens_.accept("AS JSON")};
+    });
+  }
+
   table_reference parse_table() {
     table_reference table;
     if (at_subquery(tokens_) || tokens_.at("( VALUES")) {
@@ -66,17 +81,18 @@ class from_parser {
     } else {
       table.name = tokens_.take_dotted_name();
       if (tokens_.at("(") && !tokens_.at("( NOLOCK") && !at_subquery(tokens_)) {
-        fail_unsupported(table.name.where, "table functions");
+        parse_arguments(table);
       }
     }
     count_table();
     if (tokens_.accept("AS") || table.subquery || (tokens_.at_name() && !tokens_.at_unreserved_statement())) {
       table.alias = tokens_.take_name();
     }
-    if (table.subquery && tokens_.at("(") && !at_subquery(tokens_)) {
+    if (table.what != kind::table && table.alias && tokens_.at("(") && !at_subquery(tokens_)) {
       table.column_aliases = tokens_.take_names();
     }
-    if (!table.subquery && (tokens_.at("( NOLOCK") || (tokens_.at("WITH (") && tokens_.accept("WITH")))) {
+    if (table.what == kind::table &&
+        (tokens_.at("( NOLOCK") || (tokens_.at("WITH (") && tokens_.accept("WITH")))) {
       parse_table_hints();
     }
     tokens_.refuse({"TABLESAMPLE"});
@@ -91,9 +107,10 @@ class from_parser {
       if (!tokens_.accept(word)) continue;
       join.join = how;
       if (how != join_kind::inner) tokens_.accept("OUTER");
-      tokens_.refuse({"REDUCE JOIN", "LOOP JOIN", "MERGE JOIN", "REMOTE JOIN"});
+      tokens_.refuse({"LOOP JOIN", "MERGE JOIN", "REMOTE JOIN"});
       join.hint = tokens_.accept("REPLICATE")      ? join_hint::replicate
                   : tokens_.accept("REDISTRIBUTE") ? join_hint::redistribute
+                  : tokens_.accept("REDUCE")       ? join_hint::reduce
                   : tokens_.accept("HASH")         ? join_hint::order_only
                                                    : join_hint::none;
       tokens_.expect("JOIN");

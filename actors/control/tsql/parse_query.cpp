@@ -108,6 +108,10 @@ void parse_query_option(token_stream& tokens, query_options& options) {
     options.force_order = true;
   } else if (tokens.accept("MAXRECURSION")) {
     options.max_recursion = tokens.take_integer();
+  } else if (tokens.at_any({"LOOP JOIN", "MERGE JOIN", "ORDER GROUP", "MAXDOP", "FORCE EXTERNALPUSHDOWN",
+                            "DISABLE EXTERNALPUSHDOWN"})) {
+    const std::string first = tokens.take().text;
+    options.unheeded.push_back(ascii_upper(first + " " + tokens.take().text));
   } else if (!tokens.accept("HASH JOIN") && !tokens.accept("HASH GROUP") && !tokens.accept("RECOMPILE")) {
     // Those three ask for what happens anyway.
     fail_unsupported(tokens.where(), "the query hint " + ascii_upper(tokens.peek().text));

@@ -1,5 +1,6 @@
 #include "actors/control/tsql/parse_statistics.hpp"
 
+#include "actors/control/tsql/parse_expression.hpp"
 #include "actors/control/tsql/parser.hpp"
 
 namespace sixty::tsql {
@@ -21,7 +22,11 @@ measure_statement parse_create_statistics(token_stream& tokens) {
   tokens.expect("ON");
   create.table = tokens.take_dotted_name();
   create.columns = tokens.take_names();
-  if (tokens.at("WHERE")) fail_unsupported(tokens.where(), "filtered statistics");
+  if (tokens.accept("WHERE")) {
+    const std::size_t start = tokens.peek().offset;
+    parse_expression(tokens);
+    create.filter = tokens.text_since(start);
+  }
   parse_sample(tokens);
   return create;
 }
@@ -64,8 +69,9 @@ show_statistics_statement parse_show_statistics(token_stream& tokens) {
       tokens.fail_syntax("STAT_HEADER, DENSITY_VECTOR or HISTOGRAM");
     }
   }
-  if (!show.header && !show.densities && !show.histogram)
+  if (!show.header && !show.densities && !show.histogram) {
     show.header = show.densities = show.histogram = true;
+  }
   return show;
 }
 

@@ -20,6 +20,25 @@ create_schema_statement parse_create_schema(token_stream& tokens) {
   return schema;
 }
 
+create_database_statement parse_create_database(token_stream& tokens) {
+  create_database_statement database{tokens.take_name()};
+  if (tokens.accept("COLLATE")) database.collation = tokens.take_name();
+  if (tokens.at("WITH (")) tokens.take();
+  database.has_options = tokens.at("(") && !at_subquery(tokens);
+  if (!database.has_options) return database;
+  parenthesized_list(tokens, [&] {
+    if (!tokens.at_any({"EDITION", "SERVICE_OBJECTIVE", "MAXSIZE", "AUTOGROW", "REPLICATED_SIZE",
+                        "DISTRIBUTED_SIZE", "LOG_SIZE"})) {
+      fail_unsupported(tokens.where(), "the database option " + ascii_upper(tokens.peek().text));
+    }
+    tokens.take();
+    tokens.expect("=");
+    tokens.take();
+    return tokens.accept("GB") || tokens.accept("TB");
+  });
+  return database;
+}
+
 set_password_statement parse_alter_login(token_stream& tokens) {
   set_password_statement change{tokens.take_name()};
   if (!tokens.accept("WITH PASSWORD =")) {
@@ -161,11 +180,7 @@ statement parse_statement(token_stream& tokens) {
     return parse_index(tokens, true);
   }
   if (tokens.accept("CREATE SCHEMA")) return parse_create_schema(tokens);
-  if (tokens.accept("CREATE DATABASE")) {
-    create_database_statement database{tokens.take_name()};
-    if (tokens.at_any({"COLLATE", "WITH", "("})) fail_unsupported(tokens.where(), "options for a database");
-    return database;
-  }
+  if (tokens.accept("CREATE DATABASE")) return parse_create_database(tokens);
   if (tokens.at_any({"DROP TABLE", "DROP VIEW", "DROP INDEX", "DROP SCHEMA", "DROP DATABASE"}) &&
       tokens.accept("DROP")) {
     return parse_drop(tokens);

@@ -35,6 +35,9 @@ struct query_options {
   bool force_order = false;
   /// 0 is no limit.
   std::int64_t max_recursion = 100;
+  /// Hints on how a node should work, which cannot change an answer. The client is told that they have no
+  /// effect.
+  std::vector<std::string> unheeded;
 };
 
 /// A statement that runs a query, and returns its rows or stores them.
@@ -95,6 +98,7 @@ struct measure_statement {
   dotted_name table;
   std::optional<identifier> name;
   std::vector<identifier> columns;
+  std::string filter;
 };
 
 struct drop_statistics_statement {
@@ -121,6 +125,9 @@ struct drop_schema_statement {
 
 struct create_database_statement {
   identifier name;
+  std::optional<identifier> collation;
+  /// Sizes or a service level were given, which a database does not have here.
+  bool has_options = false;
 };
 
 struct drop_database_statement {

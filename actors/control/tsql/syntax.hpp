@@ -54,6 +54,8 @@ enum class expression_kind : std::uint8_t {
   cast,
   /// The collation is in `text`.
   collate,
+  /// AT TIME ZONE
+  time_zone,
   /// Conditions and results in turn, then the ELSE.
   searched_case,
   /// The tested value, then candidates and results in turn, then the ELSE.
@@ -66,6 +68,7 @@ enum class expression_kind : std::uint8_t {
   negation,
   // The tested value is the first operand.
   is_null,
+  is_distinct,
   between,
   in_list,
   like,
@@ -110,13 +113,23 @@ struct window_clause {
 };
 
 enum class join_kind : std::uint8_t { inner, left, right, full, cross_apply, outer_apply };
-enum class join_hint : std::uint8_t { none, order_only, replicate, redistribute };
+enum class join_hint : std::uint8_t { none, order_only, replicate, redistribute, reduce };
+
+/// In the WITH of an OPENJSON.
+struct json_column {
+  identifier name;
+  type_name type;
+  std::optional<std::string> path;
+  bool is_json = false;
+};
 
 struct table_reference {
-  enum class kind : std::uint8_t { table, derived, join, pivot, unpivot };
+  enum class kind : std::uint8_t { table, function, derived, join, pivot, unpivot };
 
   kind what = kind::table;
   dotted_name name;
+  std::vector<expression> arguments;
+  std::vector<json_column> json_columns;
   query_ptr subquery;
   std::optional<identifier> alias;
   std::vector<identifier> column_aliases;

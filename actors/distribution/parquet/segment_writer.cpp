@@ -17,9 +17,10 @@ struct segment_writer::output {
 };
 
 segment_writer::segment_writer(fs::path path, std::uint32_t distribution,
-                               std::vector<column_definition> columns)
+                               std::vector<column_definition> columns, std::unique_ptr<row_sorter> sorter)
     : path_(std::move(path)),
       columns_(std::move(columns)),
+      sorter_(std::move(sorter)),
       written_{.file = {distribution, path_.filename()}} {
   for (const auto& column : columns_) written_.columns.push_back({.column_id = column.id});
 }
@@ -30,6 +31,10 @@ segment_writer::~segment_writer() {
 }
 
 void segment_writer::append(std::span<const batch> batches) {
+  sorter_ ? sorter_->add(batches) : write_row_group(batches);
+}
+
+void segment_writer::write_row_group(std::span<const batch> batches) {
   encoded_row_group group = encode_row_group(columns_, batches);
   const std::scoped_lock lock(mutex_);
   if (!output_) {
@@ -53,6 +58,9 @@ void segment_writer::write(std::string_view bytes) {
 }
 
 void segment_writer::finish() {
+  if (const auto sorter = std::move(sorter_)) {
+    sorter->drain([&](const batch& rows) { write_row_group({&rows, 1}); });
+  }
   const std::scoped_lock lock(mutex_);
   byte_buffer footer;
   put_footer(footer, columns_, std::exchange(groups_, {}));

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "actors/common/file.hpp"
+#include "actors/common/row_sorter.hpp"
 #include "actors/distribution/parquet/format.hpp"
 #include "messages/batch.hpp"
 #include "messages/segment.hpp"
@@ -14,7 +15,9 @@ namespace sixty::parquet {
 /// Writes one segment. Unless it is told to keep the file, it deletes it when destroyed.
 class segment_writer {
  public:
-  segment_writer(fs::path path, std::uint32_t distribution, std::vector<column_definition> columns);
+  /// With a sorter, the rows wait in it until the segment is finished.
+  segment_writer(fs::path path, std::uint32_t distribution, std::vector<column_definition> columns,
+                 std::unique_ptr<row_sorter> sorter = nullptr);
   ~segment_writer();
 
   /// Adds one row group. Several threads may do so at once.
@@ -27,10 +30,12 @@ class segment_writer {
 
  private:
   struct output;
+  void write_row_group(std::span<const batch> batches);
   void write(std::string_view bytes);
 
   fs::path path_;
   std::vector<column_definition> columns_;
+  std::unique_ptr<row_sorter> sorter_;
   std::mutex mutex_;
   std::unique_ptr<output> output_;
   std::vector<row_group> groups_;

@@ -1,0 +1,91 @@
+// The catalog's tables, as the steps from each format to the next. A released step never changes.
+#include <array>
+
+#include "actors/catalog/catalog_format.hpp"
+#include "messages/base/error.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::int64_t application_id = 0x36307479;
+
+constexpr const char* format_1 = R"(
+CREATE TABLE warehouse (
+  id TEXT NOT NULL, distributions INTEGER NOT NULL,
+  default_distribution TEXT NOT NULL, default_storage TEXT NOT NULL, default_collation TEXT NOT NULL,
+  last_commit INTEGER NOT NULL, last_object_id INTEGER NOT NULL, first_unreserved_job INTEGER NOT NULL);
+CREATE TABLE logins (name TEXT PRIMARY KEY, password_hash TEXT NOT NULL);
+CREATE TABLE databases (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE schemas (id INTEGER PRIMARY KEY, database_id INTEGER NOT NULL REFERENCES databases, name TEXT NOT NULL);
+CREATE TABLE tables (
+  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL,
+  distribution TEXT NOT NULL, storage TEXT NOT NULL, last_column_id INTEGER NOT NULL, created TEXT NOT NULL);
+CREATE TABLE columns (
+  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, id INTEGER NOT NULL, name TEXT NOT NULL,
+  type TEXT NOT NULL, precision INTEGER NOT NULL, scale INTEGER NOT NULL, length INTEGER NOT NULL,
+  collation TEXT NOT NULL, nullable INTEGER NOT NULL, PRIMARY KEY (table_id, id));
+CREATE TABLE views (
+  id INTEGER PRIMARY KEY, schema_id INTEGER NOT NULL REFERENCES schemas, name TEXT NOT NULL, text TEXT NOT NULL,
+  created TEXT NOT NULL);
+-- The purpose is 'hash', 'order', or 'index ' and an index's name.
+CREATE TABLE key_columns (
+  table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, purpose TEXT NOT NULL, position INTEGER NOT NULL,
+  column_id INTEGER NOT NULL, descending INTEGER NOT NULL, PRIMARY KEY (table_id, purpose, position));
+-- A dropped table's segments stay, marked as removed, until no snapshot needs them.
+CREATE TABLE segments (
+  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, distribution INTEGER NOT NULL, name TEXT NOT NULL UNIQUE,
+  bytes INTEGER NOT NULL, checksum INTEGER NOT NULL, row_count INTEGER NOT NULL,
+  added_by INTEGER NOT NULL, removed_by INTEGER);
+CREATE INDEX segments_by_table ON segments (table_id);
+CREATE TABLE segment_columns (
+  segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE, column_id INTEGER NOT NULL,
+  nulls INTEGER NOT NULL, bytes INTEGER NOT NULL, least BLOB, greatest BLOB, sketch BLOB NOT NULL,
+  delta BLOB, PRIMARY KEY (segment_id, column_id));
+CREATE TABLE statistics (
+  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, name TEXT NOT NULL,
+  updated INTEGER NOT NULL, row_count INTEGER NOT NULL, UNIQUE (table_id, name));
+CREATE TABLE statistics_columns (
+  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
+  column_id INTEGER NOT NULL, distinct_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
+CREATE TABLE histogram_steps (
+  statistics_id INTEGER NOT NULL REFERENCES statistics ON DELETE CASCADE, position INTEGER NOT NULL,
+  is_null INTEGER NOT NULL, key BLOB, equal_rows INTEGER NOT NULL, range_rows INTEGER NOT NULL,
+  range_values INTEGER NOT NULL, PRIMARY KEY (statistics_id, position));
+)";
+
+constexpr const char* format_2 = R"(
+ALTER TABLE databases ADD COLUMN collation TEXT NOT NULL DEFAULT '';
+UPDATE databases SET collation = (SELECT default_collation FROM warehouse);
+ALTER TABLE statistics ADD COLUMN filter TEXT NOT NULL DEFAULT '';
+)";
+
+constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2};
+
+}  // namespace
+
+bool has_catalog(sqlite::database& file) {
+  if (file.integer("SELECT count(*) FROM sqlite_schema") == 0) return false;
+  if (file.integer("PRAGMA application_id") != application_id) {
+    fail(errc::bad_data_folder,
+         "The data folder's catalog.db is not one of sixty's. Name another folder with --data.");
+  }
+  if (const auto version = file.integer("PRAGMA user_version"); version > catalog_format_version) {
+    fail(
+        errc::bad_data_folder,
+        "The catalog has format version {}, and this sixty reads version {}. A newer sixty made it: upgrade, "
+        "or name another folder with --data. Nothing was changed.",
+        version, catalog_format_version);
+  }
+  return true;
+}
+
+void migrate_catalog(sqlite::database& file) {
+  for (auto version = file.integer("PRAGMA user_version"); version < catalog_format_version; ++version) {
+    file.run_script(steps.at(version));
+    file.run_script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1)
+            .c_str());
+  }
+}
+
+}  // namespace sixty

@@ -1,0 +1,331 @@
+// Functions that describe the catalog, as of the statement's snapshot.
+#include "actors/control/binder/lookup.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/values/calendar.hpp"
+
+namespace sixty {
+namespace {
+
+using std::to_string;
+
+const std::map<std::string, int> type_numbers{{"bigint", 127},
+                                              {"binary", 173},
+                                              {"bit", 104},
+                                              {"char", 175},
+                                              {"date", 40},
+                                              {"datetime", 61},
+                                              {"datetime2", 42},
+                                              {"datetimeoffset", 43},
+                                              {"decimal", 106},
+                                              {"float", 62},
+                                              {"int", 56},
+                                              {"money", 60},
+                                              {"nchar", 239},
+                                              {"numeric", 108},
+                                              {"nvarchar", 231},
+                                              {"real", 59},
+                                              {"smalldatetime", 58},
+                                              {"smallint", 52},
+                                              {"smallmoney", 122},
+                                              {"sysname", 256},
+                                              {"time", 41},
+                                              {"tinyint", 48},
+                                              {"uniqueidentifier", 36},
+                                              {"varbinary", 165},
+                                              {"varchar", 167}};
+
+scalar no_number() { return make_integer(std::nullopt); }
+scalar flag(bool holds) { return make_integer(holds ? 1 : 0); }
+std::vector<schema_object> own_objects(const call_site& call) {
+  return objects_of(call.context.objects.current_database());
+}
+
+/// The id for a name or, with `gives_name`, the other way round. With no argument it is for `current`.
+template <class Entry>
+scalar translate(const call_site& call, const std::map<std::string, Entry>& entries, std::string_view current,
+                 bool gives_name) {
+  const auto result = [&](const Entry& entry) {
+    return gives_name ? call.name_constant(entry.name) : make_integer(entry.id);
+  };
+  if (call.arguments.empty()) return result(*find_named(entries, current));
+  lookup found(call, {0}, gives_name ? "I" : "N");
+  for (const auto& [key, entry] : entries) {
+    found.add({gives_name ? to_string(entry.id) : entry.name}, result(entry));
+  }
+  return found.finish(gives_name ? call.name_constant(std::nullopt) : no_number());
+}
+
+special_function of_databases(bool gives_name) {
+  return {0, 1, [=](call_site& call) {
+            const object_names& objects = call.context.objects;
+            return translate(call, objects.view().databases, objects.current_database().name, gives_name);
+          }};
+}
+
+special_function of_schemas(bool gives_name) {
+  return {0, 1, [=](call_site& call) {
+            return translate(call, call.context.objects.current_database().schemas, default_schema,
+                             gives_name);
+          }};
+}
+
+special_function of_types(bool gives_name) {
+  return {1, 1, [=](call_site& call) {
+            struct type_entry {
+              int id = 0;
+              std::string name;
+            };
+            std::map<std::string, type_entry> entries;
+            for (const auto& [name, id] : type_numbers) entries[name] = {id, name};
+            return translate(call, entries, "", gives_name);
+          }};
+}
+
+scalar bind_object_id(call_site& call) {
+  const object_names& objects = call.context.objects;
+  const auto is_wanted = [&](std::string_view type) {
+    return call.arguments.size() < 2 || same_name(call.constant(1, any_text).bytes, type);
+  };
+  if (call.as(0, any_text).is_constant()) {
+    found_table found;
+    const auto fault =
+        attempt([&] { found = objects.find(tsql::parse_object_name(call.constant(0, any_text).bytes)); });
+    if (fault && fault->number == errc::unsupported) throw failure(*fault);
+    if (found.table && is_wanted("U")) return make_integer(found.table->definition.id);
+    return found.view != nullptr && is_wanted("V") ? make_integer(found.view->id) : no_number();
+  }
+  lookup found(call, {0}, "N");
+  for (const auto& [key, database] : objects.view().databases) {
+    for (const auto& each : objects_of(database)) {
+      const auto add = [&](const std::string& prefix) {
+        found.add({prefix + std::string(each.name)},
+                  is_wanted(each.type) ? make_integer(each.id) : no_number());
+      };
+      const bool is_own = &database == &objects.current_database();
+      add(database.name + "." + each.schema->name + ".");
+      if (is_own) add(each.schema->name + ".");
+      if (each.schema->name == default_schema) add(database.name + "..");
+      if (each.schema->name == default_schema && is_own) add("");
+    }
+  }
+  return found.finish(no_number());
+}
+
+/// Ids are unique across databases, so the second argument, which names one, only has to agree.
+special_function object_name(bool of_schema) {
+  return {1, 2, [=](call_site& call) {
+            const bool names_database = call.arguments.size() > 1;
+            lookup found = names_database ? lookup(call, {0, 1}, "II") : lookup(call, {0}, "I");
+            for (const auto& [key, database] : call.context.objects.view().databases) {
+              if (!names_database && &database != &call.context.objects.current_database()) continue;
+              for (const auto& each : objects_of(database)) {
+                std::vector parts{to_string(each.id), to_string(database.id)};
+                parts.resize(call.arguments.size());
+                found.add(parts, call.name_constant(of_schema ? each.schema->name : std::string(each.name)));
+              }
+            }
+            return found.finish(call.name_constant(std::nullopt));
+          }};
+}
+
+/// A column's name for its table's id and its own, or its size for their names.
+special_function of_columns(bool gives_name) {
+  return {2, 2, [=](call_site& call) {
+            lookup found(call, {0, 1}, gives_name ? "II" : "NN");
+            for (const auto& each : own_objects(call)) {
+              if (each.table == nullptr) continue;
+              for (const auto& column : each.table->definition.columns) {
+                if (gives_name) {
+                  found.add({to_string(each.id), to_string(column.id)}, call.name_constant(column.name));
+                  continue;
+                }
+                const scalar size = make_integer(column.type.declared_size(), type_id::smallint);
+                found.add({fmt::format("{}.{}", each.schema->name, each.name), column.name}, size);
+                if (each.schema->name == default_schema) {
+                  found.add({std::string(each.name), column.name}, size);
+                }
+              }
+            }
+            return found.finish(gives_name ? call.name_constant(std::nullopt)
+                                           : make_integer(std::nullopt, type_id::smallint));
+          }};
+}
+
+scalar bind_object_property(call_site& call) {
+  using object = const schema_object&;
+  const auto is_type = [](std::string_view type) {
+    return [=](object each) { return flag(each.type == type); };
+  };
+  const auto of_table = [](bool (*test)(const table_definition&)) {
+    return
+        [=](object each) { return each.table != nullptr ? flag(test(each.table->definition)) : no_number(); };
+  };
+  const auto has_index = of_table([](const table_definition& table) {
+    return table.storage != storage_kind::heap || !table.indexes.empty();
+  });
+  const std::map<std::string, std::function<scalar(object)>> properties{
+      {"basetype", [&](object each) { return call.name_constant(fmt::format("{:2}", each.type)); }},
+      {"cardinality",
+       [](object each) {
+         return make_integer(each.table != nullptr ? std::optional(each.table->rows) : std::nullopt,
+                             type_id::bigint);
+       }},
+      {"isindexed", has_index},
+      {"isinlinefunction", is_type("IF")},
+      {"ismsshipped", is_type("S")},
+      {"isprocedure", is_type("P")},
+      {"isscalarfunction", is_type("FN")},
+      {"issystemtable", is_type("S")},
+      {"istable", is_type("U")},
+      {"isusertable", is_type("U")},
+      {"isview", is_type("V")},
+      {"ownerid", [](object /*each*/) { return make_integer(1); }},
+      {"schemaid", [](object each) { return make_integer(each.schema->id); }},
+      {"tablehasclustindex",
+       of_table([](const table_definition& table) { return table.storage != storage_kind::heap; })},
+      {"tablehasindex", has_index},
+      {"tablehasnonclustindex",
+       of_table([](const table_definition& table) { return !table.indexes.empty(); })}};
+  const auto& value_of = call.property(1, properties);
+  lookup found(call, {0}, "I");
+  for (const auto& each : own_objects(call)) found.add({to_string(each.id)}, value_of(each));
+  return found.finish(no_number());
+}
+
+// A table's indexes are numbered from 2 in the order of their names, and its statistics after them.
+
+scalar bind_index_property(call_site& call) {
+  const std::map<std::string, bool> gives_id{{"indexid", true},         {"isclustered", false},
+                                             {"iscolumnstore", false},  {"isdisabled", false},
+                                             {"ishypothetical", false}, {"isunique", false}};
+  lookup found(call, {0, 1}, "IN");
+  const bool is_id = call.property(2, gives_id);
+  for (const auto& each : own_objects(call)) {
+    if (each.table == nullptr) continue;
+    for (int id = 2; const auto& [key, index] : each.table->definition.indexes) {
+      found.add({to_string(each.id), index.name}, make_integer(is_id ? id++ : 0));
+    }
+  }
+  return found.finish(no_number());
+}
+
+scalar bind_stats_date(call_site& call) {
+  lookup found(call, {0, 1}, "II");
+  for (const auto& each : own_objects(call)) {
+    if (each.table == nullptr) continue;
+    for (std::size_t id = 2 + each.table->definition.indexes.size();
+         const auto& [key, measured] : each.table->histograms) {
+      found.add(
+          {to_string(each.id), to_string(id++)},
+          make_integer(from_moment({measured->updated}, sql_type::of(type_id::datetime)), type_id::datetime));
+    }
+  }
+  return found.finish(make_integer(std::nullopt, type_id::datetime));
+}
+
+scalar bind_database_property(call_site& call) {
+  lookup found(call, {0}, "N");
+  for (const auto& [key, database] : call.context.objects.view().databases) {
+    const std::map<std::string, scalar> properties{{"collation", call.name_constant(database.collation_name)},
+                                                   {"edition", call.name_constant("DataWarehouse")},
+                                                   {"isautocreatestatistics", flag(true)},
+                                                   {"isautoupdatestatistics", flag(true)},
+                                                   {"lcid", make_integer(1033)},
+                                                   {"status", call.name_constant("ONLINE")},
+                                                   {"updateability", call.name_constant("READ_WRITE")},
+                                                   {"useraccess", call.name_constant("MULTI_USER")}};
+    found.add({database.name}, call.property(1, properties));
+  }
+  return found.finish(call.name_constant(std::nullopt));
+}
+
+scalar bind_collation_property(call_site& call) {
+  const auto rules = find_collation(call.constant(0, any_text).bytes);
+  if (!rules) return no_number();
+  const auto ignored = [&](std::uint8_t difference, int bit) {
+    return rules->tells(difference) || rules->tells(collation::code_points) ? 0 : bit;
+  };
+  const int style = ignored(collation::letter_case, 1) + ignored(collation::accents, 2) +
+                    ignored(collation::kana, 1 << 16) + ignored(collation::width, 1 << 17);
+  return make_integer(call.property(
+      1, std::map<std::string, int>{{"codepage", 1252}, {"comparisonstyle", style}, {"lcid", 1033}}));
+}
+
+/// In SQL Server's terms, where a date's or time's is the length of its text.
+int precision_of(const sql_type& type) {
+  constexpr std::array from_time{8, 10, 16, 19, 19, 26};
+  if (type.is_float()) return type.id == type_id::real ? 24 : 53;
+  if (!type.is_temporal()) return type.precision;
+  return from_time.at(static_cast<int>(type.id) - static_cast<int>(type_id::time)) +
+         (type.scale > 0 ? type.scale + 1 : 0);
+}
+
+scalar bind_type_property(call_site& call) {
+  lookup found(call, {0}, "N");
+  for (const auto& [name, number] : type_numbers) {
+    sql_type type = sql_type::of(find_type(name).value_or(type_id::nvarchar));
+    if (type.id == type_id::decimal) {
+      type = sql_type::decimal(sql_type::max_precision, sql_type::max_precision);
+    }
+    const bool is_sized = type.is_text() || type.is_binary();
+    const std::map<std::string, scalar> properties{
+        {"allowsnull", flag(name != "sysname")},
+        {"precision", make_integer(name == "sysname" ? 128
+                                   : is_sized        ? type.length_limit()
+                                                     : precision_of(type))},
+        {"scale", type.is_exact() || type.is_temporal() ? make_integer(type.scale) : no_number()}};
+    found.add({name}, call.property(1, properties));
+  }
+  return found.finish(no_number());
+}
+
+/// There is no sql_variant, so it describes the expression's own type.
+scalar bind_variant_property(call_site& call) {
+  const scalar& described = call.arguments[0];
+  const sql_type& type = described.type;
+  const bool is_default = type.rules == call.context.objects.default_collation();
+  const std::map<std::string, scalar> properties{
+      {"basetype", call.name_constant(described.notes.is_literal && type.id == type_id::decimal
+                                          ? "numeric"
+                                          : std::string(name_of(type.id)))},
+      {"collation",
+       call.name_constant(!type.is_text()
+                              ? std::nullopt
+                              : std::optional(is_default ? call.context.objects.default_collation_name()
+                                                         : name_of(type.rules)))},
+      {"maxlength", make_integer(type.declared_size())},
+      {"precision", make_integer(precision_of(type))},
+      {"scale", make_integer(type.scale)}};
+  const scalar& found = call.property(1, properties);
+  return make_node(
+      scalar_kind::choice, found.type,
+      list_of(make_condition(scalar_kind::is_null, {described}), make_constant({}, found.type), found));
+}
+
+}  // namespace
+
+function_table metadata_functions() {
+  return {
+      {"COL_LENGTH", of_columns(false)},
+      {"COL_NAME", of_columns(true)},
+      {"COLLATIONPROPERTY", {2, 2, bind_collation_property}},
+      {"DATABASEPROPERTYEX", {2, 2, bind_database_property}},
+      {"DB_ID", of_databases(false)},
+      {"DB_NAME", of_databases(true)},
+      {"INDEXPROPERTY", {3, 3, bind_index_property}},
+      {"OBJECT_ID", {1, 2, bind_object_id}},
+      {"OBJECT_NAME", object_name(false)},
+      {"OBJECT_SCHEMA_NAME", object_name(true)},
+      {"OBJECTPROPERTY", {2, 2, bind_object_property}},
+      {"OBJECTPROPERTYEX", {2, 2, bind_object_property}},
+      {"SCHEMA_ID", of_schemas(false)},
+      {"SCHEMA_NAME", of_schemas(true)},
+      {"SQL_VARIANT_PROPERTY", {2, 2, bind_variant_property}},
+      {"STATS_DATE", {2, 2, bind_stats_date}},
+      {"TYPE_ID", of_types(false)},
+      {"TYPE_NAME", of_types(true)},
+      {"TYPEPROPERTY", {2, 2, bind_type_property}},
+  };
+}
+
+}  // namespace sixty

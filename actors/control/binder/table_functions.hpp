@@ -1,0 +1,10 @@
+#pragma once
+
+#include "actors/control/binder/binding.hpp"
+
+namespace sixty {
+
+/// STRING_SPLIT or OPENJSON.
+bound_select bind_table_function(const tsql::table_reference& written, const binding& context);
+
+}  // namespace sixty
