@@ -36,6 +36,16 @@ struct add_segments {
   std::vector<segment> segments;
 };
 
+struct truncate_table {
+  object_id id = 0;
+};
+
+/// Fails if a load with this id has been applied to the table, which is the commit's new one if its id is 0.
+struct record_load {
+  object_id table_id = 0;
+  std::string id;
+};
+
 struct rename_table {
   object_id id = 0;
   std::string name;
@@ -92,8 +102,8 @@ struct set_password {
   std::string password;
 };
 
-using any = std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, rename_table,
-                         create_index, drop_index, set_statistics, drop_statistics, create_view, rename_view,
-                         drop_view, create_database, drop_database, set_password>;
+using any = std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, truncate_table,
+                         record_load, rename_table, create_index, drop_index, set_statistics, drop_statistics,
+                         create_view, rename_view, drop_view, create_database, drop_database, set_password>;
 
 }  // namespace sixty::change

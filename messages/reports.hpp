@@ -116,7 +116,11 @@ struct load_grant {
   std::uint64_t chunk_size = 0;
   /// One for each compute node, in order.
   std::vector<load_door> doors;
-  SIXTY_FIELDS(table, columns, ticket, chunk_size, doors)
+  /// The positions of the hashed columns, and what else says where rows will go.
+  std::vector<std::uint32_t> keys;
+  std::uint32_t distributions = 1;
+  std::uint64_t mailbox_limit = 0;
+  SIXTY_FIELDS(table, columns, ticket, chunk_size, doors, keys, distributions, mailbox_limit)
 };
 
 /// What a loader sent and heard back, for control to check before it commits.
@@ -124,7 +128,11 @@ struct load_totals {
   /// For each compute node, in order.
   std::vector<std::uint64_t> chunks;
   std::uint64_t rows = 0;
-  SIXTY_FIELDS(chunks, rows)
+  std::uint64_t empty_rows = 0;
+  std::uint64_t rejects = 0;
+  /// What was wrong with the first of them, and where.
+  std::string first_reject;
+  SIXTY_FIELDS(chunks, rows, empty_rows, rejects, first_reject)
 };
 
 }  // namespace sixty

@@ -1,6 +1,7 @@
 #include "messages/schema.hpp"
 
 #include <algorithm>
+#include "messages/base/words.hpp"
 
 namespace sixty {
 
@@ -16,5 +17,7 @@ std::vector<sql_type> types_of(const std::vector<column_definition>& columns) {
 }
 
 std::string stored_name(std::int32_t column_id) { return "c" + std::to_string(column_id); }
+
+std::string bracketed(std::string_view name) { return "[" + replace_all(name, "]", "]]") + "]"; }
 
 }  // namespace sixty

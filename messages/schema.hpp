@@ -72,6 +72,8 @@ inline const std::vector<std::string> distribution_names{"hash", "round_robin", 
 inline const std::vector<std::string> storage_names{"columnstore", "heap", "clustered_index"};
 
 std::vector<sql_type> types_of(const std::vector<column_definition>& columns);
+/// A name as T-SQL, whatever it holds.
+std::string bracketed(std::string_view name);
 /// The column's name inside segments.
 std::string stored_name(std::int32_t column_id);
 

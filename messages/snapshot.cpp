@@ -3,6 +3,13 @@
 namespace sixty {
 
 table_version::table_version(table_definition defined) : definition(std::move(defined)) {
+  remove_all_segments();
+}
+
+void table_version::remove_all_segments() {
+  segments.clear();
+  statistics.clear();
+  rows = delta_bytes = 0;
   for (const auto& column : definition.columns) statistics.push_back({.column_id = column.id});
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
 #include "messages/statistics.hpp"
@@ -19,12 +20,15 @@ struct table_version {
   std::vector<column_statistics> statistics;
   /// By name_key.
   std::map<std::string, std::shared_ptr<const named_statistics>> histograms;
+  /// The ids of the loads that were given one.
+  std::shared_ptr<const std::set<std::string>> load_ids = std::make_shared<std::set<std::string>>();
   std::uint64_t rows = 0;
   /// What its deltas take in memory.
   std::uint64_t delta_bytes = 0;
 
   explicit table_version(table_definition defined);
   void add(std::shared_ptr<const segment> added);
+  void remove_all_segments();
 };
 using table_ptr = std::shared_ptr<const table_version>;
 

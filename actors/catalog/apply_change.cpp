@@ -118,11 +118,27 @@ struct applier {
   }
 
   void operator()(const change::drop_table& wanted) const {
+    (*this)(change::truncate_table{wanted.id});
     auto [schema, table] = object_with_id(next, &schema_entry::tables, wanted.id);
-    file.run("UPDATE segments SET removed_by = ? WHERE table_id = ? AND removed_by IS NULL",
-             {next.commit, wanted.id});
     file.run("DELETE FROM tables WHERE id = ?", {wanted.id});
     schema.tables.erase(name_key(table->definition.name));
+  }
+
+  void operator()(const change::truncate_table& wanted) const {
+    new_version_of(wanted.id).remove_all_segments();
+    file.run("UPDATE segments SET removed_by = ? WHERE table_id = ? AND removed_by IS NULL",
+             {next.commit, wanted.id});
+  }
+
+  void operator()(const change::record_load& wanted) const {
+    table_version& table = new_version_of(
+        wanted.table_id != 0 ? wanted.table_id : file.integer("SELECT last_object_id FROM warehouse"));
+    auto ids = std::make_shared<std::set<std::string>>(*table.load_ids);
+    if (!ids->insert(wanted.id).second) {
+      fail(errc::load_repeated, "A load with this id has been applied already.");
+    }
+    table.load_ids = std::move(ids);
+    file.run("INSERT INTO applied_loads VALUES (?, ?)", {table.definition.id, wanted.id});
   }
 
   void operator()(const change::add_segments& wanted) const { add(wanted.table_id, wanted.segments); }

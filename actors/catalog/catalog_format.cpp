@@ -94,6 +94,10 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
       {version->definition.id},
       [&](sqlite::row row) { version->add(read_segment(file, version->definition, row)); });
   read_statistics(file, *version);
+  const auto load_ids = std::make_shared<std::set<std::string>>();
+  file.run("SELECT id FROM applied_loads WHERE table_id = ?", {version->definition.id},
+           [&](sqlite::row row) { load_ids->insert(row.text()); });
+  version->load_ids = load_ids;
   return version;
 }
 

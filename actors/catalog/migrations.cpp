@@ -57,6 +57,8 @@ constexpr const char* format_2 = R"(
 ALTER TABLE databases ADD COLUMN collation TEXT NOT NULL DEFAULT '';
 UPDATE databases SET collation = (SELECT default_collation FROM warehouse);
 ALTER TABLE statistics ADD COLUMN filter TEXT NOT NULL DEFAULT '';
+CREATE TABLE applied_loads (table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, id TEXT NOT NULL,
+                            PRIMARY KEY (table_id, id));
 )";
 
 constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2};

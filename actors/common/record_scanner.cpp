@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "messages/base/words.hpp"
+#include "messages/values/unicode.hpp"
 
 namespace sixty {
 namespace {
@@ -19,18 +20,15 @@ class record_cutter {
 
   void visit(std::uint32_t at) {
     if (at < resume_at_) return;
-    const char mark = window_[at];
     if (in_quotes_) {
-      if (mark == '"') quote_inside(at);
-    } else if (mark == cut_.line_end) {
-      end_record(at, at + 1);
-    } else if (mark == cut_.delimiter[0]) {
-      if (cut_.delimiter.size() == 1 || window_.substr(at).starts_with(cut_.delimiter)) {
-        end_field(at, at + cut_.delimiter.size());
-      }
-    } else if (mark == '"' && at == field_.begin && !field_.quoted) {
+      if (has(cut_.quote, at)) quote_inside(at);
+    } else if (has(cut_.row_end, at)) {
+      end_record(at, at + cut_.row_end.size());
+    } else if (has(cut_.delimiter, at)) {
+      end_field(at, at + cut_.delimiter.size());
+    } else if (at == field_.begin && !field_.quoted && has(cut_.quote, at)) {
       in_quotes_ = field_.quoted = true;
-      ++field_.begin;
+      resume_at_ = field_.begin += cut_.quote.size();
     }
   }
 
@@ -47,13 +45,29 @@ class record_cutter {
   std::size_t consumed() const { return record_.begin; }
 
  private:
+  bool has(std::string_view mark, std::size_t at) const {
+    return !mark.empty() && window_[at] == mark[0] &&
+           (mark.size() == 1 || window_.substr(at).starts_with(mark));
+  }
+
   void quote_inside(std::uint32_t at) {
-    if (at + 1 < window_.size() && window_[at + 1] == '"') {
+    resume_at_ = at + cut_.quote.size();
+    if (resume_at_ < window_.size() && has(cut_.quote, resume_at_)) {
       field_.has_doubled_quotes = true;
-      resume_at_ = at + 2;
+      resume_at_ += cut_.quote.size();
     } else {
       in_quotes_ = false;
       field_.end = at;
+    }
+  }
+
+  /// Ends each field but the last. A short record has too few, and a long one has one too many.
+  void cut_by_width(std::uint32_t end) {
+    for (const std::uint32_t width : cut_.widths) {
+      const std::uint32_t next =
+          field_.begin + text_prefix(window_.substr(field_.begin, end - field_.begin), width).size();
+      if (next == end) return;
+      end_field(next, next);
     }
   }
 
@@ -66,7 +80,7 @@ class record_cutter {
   void end_field(std::uint32_t end, std::uint32_t next) {
     if (!field_.quoted) {
       field_.end = end;
-    } else if (field_.end + 1 < end) {
+    } else if (field_.end + cut_.quote.size() < end) {
       note(quote_fault::text_after_close);
     }
     if (record_.field_count++ < record_scanner::max_fields) fields_.push_back(field_);
@@ -75,7 +89,10 @@ class record_cutter {
   }
 
   void end_record(std::uint32_t end, std::uint32_t next) {
-    end_field(end > field_.begin && window_[end - 1] == '\r' ? end - 1 : end, next);
+    if (end > field_.begin && cut_.row_end == "\n" && window_[end - 1] == '\r') --end;
+    cut_by_width(end);
+    end_field(end, next);
+    record_.end = end;
     records_.push_back(record_);
     record_ = {.begin = next, .first_field = static_cast<std::uint32_t>(fields_.size())};
   }
@@ -90,6 +107,22 @@ class record_cutter {
   bool in_quotes_ = false;
 };
 
+/// Whether the vector scan finds all of its marks.
+bool is_usual(const dialect& cut) {
+  return (cut.row_end == "\n" || cut.row_end == "\r" || cut.row_end == "\r\n") &&
+         (cut.quote.empty() || cut.quote[0] == '"');
+}
+
+found_marks find_unusual_marks(std::string_view text, const dialect& cut, std::uint32_t* positions) {
+  found_marks found{.any_quote = true, .all_ascii = is_ascii(text)};
+  for (std::uint32_t at = 0; at < text.size(); ++at) {
+    if (text[at] == cut.delimiter[0] || text[at] == cut.row_end[0] || text[at] == cut.quote[0]) {
+      positions[found.count++] = at;
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 bool record_scanner::next_block() {
@@ -102,7 +135,8 @@ bool record_scanner::next_block() {
       positions_ = std::make_unique_for_overwrite<std::uint32_t[]>(capacity_ = needed);
       positions_[0] = -1;
     }
-    found_ = find_marks(window, cut_.delimiter[0], marks());
+    found_ = is_usual(cut_) ? find_marks(window, cut_.delimiter[0], marks())
+                            : find_unusual_marks(window, cut_, marks());
     grid_ = {};
     records_.clear();
     if (!cut_grid(window)) cut_records(window, is_whole_ && window.size() == rest.size());
@@ -112,7 +146,7 @@ bool record_scanner::next_block() {
 }
 
 bool record_scanner::cut_grid(std::string_view window) {
-  if (grid_fields_ == 0 || found_.any_quote || cut_.delimiter.size() != 1 || cut_.line_end != '\n') {
+  if (grid_fields_ == 0 || found_.any_quote || cut_.delimiter.size() != 1 || cut_.line_end() != "\n") {
     return false;
   }
   const std::uint32_t* ends = marks();
@@ -121,7 +155,10 @@ bool record_scanner::cut_grid(std::string_view window) {
   if (stride > found_.count) return false;
   // A carriage return and a surplus delimiter each count as one more field, which has to be empty.
   const std::size_t returns = stride > 1 && window[ends[stride - 2]] == '\r' ? 1 : 0;
-  if (stride < grid_fields_ + returns || stride > grid_fields_ + returns + 1) return false;
+  if (returns + 1 < cut_.row_end.size() || stride < grid_fields_ + returns ||
+      stride > grid_fields_ + returns + 1) {
+    return false;
+  }
   const std::size_t surplus = stride - grid_fields_;
 
   const std::size_t rows = found_.count / stride;
@@ -129,7 +166,10 @@ bool record_scanner::cut_grid(std::string_view window) {
   for (std::size_t i = rows * stride; i < found_.count; ++i) breaks += window[ends[i]] == '\r' ? 1 : 0;
   bool regular = breaks == found_.line_breaks;
   for (std::size_t last = stride - 1; last < rows * stride; last += stride) {
-    regular &= window[ends[last]] == '\n' && ends[last] - ends[last - surplus] == surplus &&
+    // A record of nothing but marks may be an empty row.
+    regular &= window[ends[last]] == '\n' &&
+               (stride == 1 + returns || ends[last] - *(ends + last - stride) != stride) &&
+               ends[last] - ends[last - surplus] == surplus &&
                (returns == 0 || window[ends[last - 1]] == '\r');
   }
   if (!regular) return false;
@@ -151,7 +191,8 @@ std::span<const field_span> record_scanner::fields_of(const record_span& record)
 }
 
 std::string record_scanner::text_of(const field_span& field) const {
-  return field.has_doubled_quotes ? replace_all(raw_text(field), "\"\"", "\"") : std::string(raw_text(field));
+  return field.has_doubled_quotes ? replace_all(raw_text(field), cut_.quote + cut_.quote, cut_.quote)
+                                  : std::string(raw_text(field));
 }
 
 bool record_scanner::is_blank(const record_span& record) const {
@@ -159,12 +200,43 @@ bool record_scanner::is_blank(const record_span& record) const {
   return record.field_count == 1 && !first.quoted && trim(raw_text(first)).empty();
 }
 
+bool record_scanner::is_empty_row(const record_span& record) const {
+  return std::ranges::all_of(fields_of(record), [&](const field_span& field) {
+    return !field.quoted && trim(raw_text(field)).empty();
+  });
+}
+
+std::size_t count_lines(std::string_view text, const dialect& cut) {
+  const std::string_view end = cut.line_end();
+  if (end.size() == 1) return count_byte(text, end[0]);
+  std::size_t count = 0;
+  for (auto at = text.find(end); at != std::string_view::npos; at = text.find(end, at + end.size())) ++count;
+  return count;
+}
+
 std::size_t whole_records_length(std::string_view text, const dialect& cut) {
-  if (text.find('"') == std::string_view::npos) return text.rfind(cut.line_end) + 1;
+  if (is_usual(cut) && (cut.quote.empty() || text.find('"') == std::string_view::npos)) {
+    const std::size_t last = text.rfind(cut.row_end);
+    return last == std::string_view::npos ? 0 : last + cut.row_end.size();
+  }
   record_scanner scanner(text, cut, false);
   while (scanner.next_block()) {
   }
   return scanner.consumed();
+}
+
+bool is_sound(const dialect& cut) {
+  constexpr std::size_t longest_mark = 16;
+  const auto clash = [](const std::string& mark, const std::string& other) {
+    return !mark.empty() && !other.empty() && mark.find(other) != std::string::npos;
+  };
+  return !cut.row_end.empty() && cut.delimiter.empty() != cut.widths.empty() &&
+         (cut.widths.empty() || cut.quote.empty()) &&
+         std::max({cut.delimiter.size(), cut.row_end.size(), cut.quote.size()}) <= longest_mark &&
+         !clash(cut.delimiter, cut.quote) && !clash(cut.quote, cut.delimiter) &&
+         !clash(cut.row_end, cut.quote) && !clash(cut.delimiter, cut.row_end) &&
+         !clash(cut.quote, cut.row_end) &&
+         (!is_usual(cut) || (cut.delimiter + cut.quote).find_first_of("\r\n") == std::string::npos);
 }
 
 }  // namespace sixty

@@ -24,6 +24,8 @@ enum class quote_fault : std::uint8_t { none, never_closed, text_after_close };
 
 struct record_span {
   std::uint32_t begin = 0;
+  /// Before its row end.
+  std::uint32_t end = 0;
   std::uint32_t first_field = 0;
   /// Only the first `record_scanner::max_fields` have spans.
   std::uint32_t field_count = 0;
@@ -70,6 +72,8 @@ class record_scanner {
   /// With its doubled quotes made single.
   std::string text_of(const field_span& field) const;
   bool is_blank(const record_span& record) const;
+  /// Whether it has nothing but delimiters and blanks.
+  bool is_empty_row(const record_span& record) const;
 
  private:
   std::uint32_t* marks() const { return positions_.get() + 1; }
@@ -90,7 +94,11 @@ class record_scanner {
   std::vector<field_span> fields_;
 };
 
+std::size_t count_lines(std::string_view text, const dialect& cut);
 /// The length of the whole records at the start of `text`.
 std::size_t whole_records_length(std::string_view text, const dialect& cut);
+
+/// Whether records can be cut by it: no mark is very long, or could be taken for another.
+bool is_sound(const dialect& cut);
 
 }  // namespace sixty

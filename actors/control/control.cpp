@@ -77,7 +77,7 @@ void control_actor::spawn_session(const open_session& request, const std::string
   }
   host_.spawn<session_actor>(request.client, "control",
                              session_settings{login, database->name, settings_.cluster.shape,
-                                              settings_.limits.chunk_size, settings_.limits.delta_limit});
+                                              settings_.limits, settings_.loaders, request.owns_folder});
   send<client_interface>(request.client, welcome{"sixty " SIXTY_VERSION, request.client});
 }
 

@@ -19,6 +19,7 @@ struct control_settings {
   job_id end_of_jobs = 0;
   warehouse_endpoints endpoints;
   std::string server_key;
+  server_loaders* loaders = nullptr;
 };
 
 /// Lets clients in, admits their statements, and knows which jobs run and which nodes can work.

@@ -7,6 +7,7 @@
 
 #include "messages/address.hpp"
 #include "messages/batch.hpp"
+#include "messages/load_options.hpp"
 #include "messages/reports.hpp"
 #include "messages/snapshot.hpp"
 
@@ -132,11 +133,19 @@ struct run_sql {
   bool plans_as_trees = false;
 };
 
+enum class load_mode : std::uint8_t { append, reload };
+constexpr load_mode last_value(load_mode /*tag*/) { return load_mode::reload; }
+
 /// The client hears `load_grant`, runs a loader, and ends with `finish_load`.
 struct begin_load {
   std::string table;
   std::string command;
-  SIXTY_FIELDS(table, command)
+  load_mode mode = load_mode::append;
+  /// If not empty, the load is applied once however often it is repeated.
+  std::string id;
+  /// If not empty, what follows the name in a CREATE TABLE, which is committed with the rows.
+  std::string new_table;
+  SIXTY_FIELDS(table, command, mode, id, new_table)
 };
 
 struct load_progress {
@@ -148,7 +157,15 @@ struct load_progress {
 struct finish_load {
   load_totals totals;
   std::optional<error> fault;
+  /// Set by the server's own loader, whose word may come after its job has ended.
+  job_id job = 0;
   SIXTY_FIELDS(totals, fault)
+};
+
+/// For COPY INTO with AUTO_CREATE_TABLE, from the files.
+struct table_inferred {
+  job_id job = 0;
+  std::string new_table;
 };
 
 /// The client has finished with one `result_rows`.
@@ -225,9 +242,9 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message = std::variant<run_sql, begin_load, load_progress, finish_load, more_rows, client_gone,
-                               abort_job, job_opened, statement_admitted, commit_ended, flow_opened,
-                               flow_closed, segments_sealed, returned_rows, return_ended>;
+  using message = std::variant<run_sql, begin_load, load_progress, finish_load, table_inferred, more_rows,
+                               client_gone, abort_job, job_opened, statement_admitted, commit_ended,
+                               flow_opened, flow_closed, segments_sealed, returned_rows, return_ended>;
 };
 
 struct welcome {
@@ -240,6 +257,29 @@ struct welcome {
 struct refusal {
   sixty::error error;
   SIXTY_FIELDS(error)
+};
+
+/// Files on the server that a COPY INTO reads, and how.
+struct copy_source {
+  std::vector<std::string> locations;
+  load_options options;
+  /// The folder for rejected rows, if there is one.
+  std::string error_folder;
+  /// The session's client owns the data folder, and may read any file.
+  bool is_owners = false;
+};
+
+/// Runs loaders in the control node's process. They answer the session, and stop when their handle is
+/// dropped.
+class server_loaders {
+ public:
+  using handle = std::shared_ptr<void>;
+
+  virtual ~server_loaders() = default;
+  /// The answer is `table_inferred`, or `abort_job`.
+  virtual handle infer(const flow_id& flow, copy_source source, std::uint32_t distributions) = 0;
+  /// The answer is `finish_load`, or `abort_job`.
+  virtual handle load(const flow_id& flow, copy_source source, load_grant grant) = 0;
 };
 
 struct job_started {

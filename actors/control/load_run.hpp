@@ -1,35 +1,44 @@
 #pragma once
 
+#include "actors/common/node.hpp"
 #include "actors/control/binder/names.hpp"
 #include "actors/control/statement_run.hpp"
 #include "actors/control/table_write.hpp"
 
 namespace sixty {
 
-/// Control's side of a load. It opens the flow on every DMS, gives the client its ticket and, once the loader
+/// Control's side of a load. It opens the flow on every DMS, has the loader given its ticket and, once that
 /// has finished, closes the flow and has the segments sealed. The rows never come this way.
 class load_run : public statement_run {
  public:
-  load_run(job_link& link, const found_table& target, std::uint64_t chunk_size, std::vector<load_door> doors);
+  /// Throws `load_repeated` if the load has been applied.
+  load_run(job_link& link, begin_load request, const object_names& objects, const node_limits& limits,
+           std::vector<load_door> doors, std::function<void(const flow_id&, const load_grant&)> start_loader);
 
   using statement_run::on;
   void on(const flow_opened& opened) override;
-  void on(const flow_closed& closed) override { write_.on(closed); }
-  void on(segments_sealed&& sealed) override { write_.on(std::move(sealed)); }
+  void on(const flow_closed& closed) override { write_->on(closed); }
+  void on(segments_sealed&& sealed) override { write_->on(std::move(sealed)); }
   void finish(const load_totals& totals);
   /// Throws unless the loader counted as many rows as were stored.
   std::optional<std::vector<change::any>> take_outcome() override;
 
   const std::string& table_name() const { return grant_.table; }
+  bool removes_rows() const { return request_.mode != load_mode::append; }
+  /// Once it has its outcome.
+  const load_totals& totals() const { return totals_.value(); }
+  const table_version& table_after() const { return table_; }
 
  private:
   job_link& link_;
+  begin_load request_;
   flow_id flow_;
-  object_id table_id_;
+  table_version table_;
   load_grant grant_;
+  std::function<void(const flow_id&, const load_grant&)> start_loader_;
   std::size_t nodes_opening_;
-  std::optional<std::uint64_t> rows_read_;
-  table_write write_;
+  std::optional<load_totals> totals_;
+  std::optional<table_write> write_;
 };
 
 }  // namespace sixty

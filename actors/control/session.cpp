@@ -16,13 +16,16 @@
 namespace sixty {
 namespace {
 
-/// The start of a job's text, for the list of jobs. Nothing that follows the word PASSWORD is kept.
+/// The start of a job's text, for the list of jobs. Nothing that follows the word PASSWORD or SECRET is kept.
 std::string summary_of(std::string_view text) {
-  constexpr std::string_view secret = "password";
   const std::string_view start = text_prefix(trim(text), 200);
-  const auto at = ascii_lower(start).find(secret);
-  return printable(at == std::string::npos ? std::string(start)
-                                           : fmt::format("{} ...", start.substr(0, at + secret.size())));
+  const std::string lower = ascii_lower(start);
+  // A URL's query can be a signature.
+  const auto at =
+      std::min({lower.find("password"), lower.find("secret"), lower.find('?', lower.find("://"))});
+  return printable(at == std::string::npos
+                       ? std::string(start)
+                       : fmt::format("{} ...", start.substr(0, lower.find_first_not_of("acdeoprstw", at))));
 }
 
 std::int64_t ticks_now() {
@@ -52,7 +55,7 @@ admit_statement::needs needs_of(const tsql::statement& statement) {
 session_actor::session_actor(actor_context context, session_settings settings)
     : actor_of(std::move(context)),
       settings_(std::move(settings)),
-      link_(*this, number(), settings_.shape, settings_.delta_limit) {}
+      link_(*this, number(), settings_.shape, settings_.limits.delta_limit) {}
 
 void session_actor::on(run_sql&& request) {
   std::string command = summary_of(request.batches.empty() ? std::string_view() : request.batches[0]);
@@ -64,7 +67,8 @@ void session_actor::on(run_sql&& request) {
 }
 
 void session_actor::on(begin_load&& request) {
-  open({.table_to_load = std::move(request.table)}, summary_of(request.command));
+  std::string command = summary_of(request.command);
+  open({.wanted_load = std::move(request)}, std::move(command));
 }
 
 void session_actor::open(job wanted, std::string command) {
@@ -103,18 +107,18 @@ void session_actor::move_on(job& current) {
   }
   if (current.now != phase::between_statements) return;
 
-  const bool has_more = current.table_to_load || !current.statements.empty() || !current.batches.empty();
+  const bool has_more = current.wanted_load || !current.statements.empty() || !current.batches.empty();
   if (current.put_off && has_more) throw failure(*current.put_off);
   for (; current.statements.empty() && !current.batches.empty(); current.batches.pop_front()) {
     std::ranges::move(tsql::parse_batch(current.batches.front()), std::back_inserter(current.statements));
   }
-  if (!current.table_to_load && current.statements.empty()) {
+  if (!current.wanted_load && current.statements.empty()) {
     end_job(std::nullopt);
-  } else if (current.table_to_load || link_.client_has_room()) {
+  } else if (current.wanted_load || link_.client_has_room()) {
     current.now = phase::running;
     send<control_interface>(
-        0, admit_statement{link_.job(), current.table_to_load ? admit_statement::needs::nodes
-                                                              : needs_of(current.statements[0])});
+        0, admit_statement{link_.job(), current.wanted_load ? admit_statement::needs::nodes
+                                                            : needs_of(current.statements[0])});
   }
 }
 
@@ -123,19 +127,7 @@ void session_actor::on(statement_admitted&& admitted) {
   if (!job_ || job_->now != phase::running || admitted.job != link_.job()) return;
   within_job([&](job& current) {
     const object_names objects(*admitted.view, settings_.database);
-    if (const auto table = std::exchange(current.table_to_load, std::nullopt)) {
-      const tsql::dotted_name name = tsql::parse_object_name(*table);
-      const found_table target = objects.find(name);
-      if (!target.table) {
-        fail(errc::unknown_object, "{} Make the table first, with CREATE TABLE.",
-             objects.describe_missing(name));
-      }
-      auto load = std::make_unique<load_run>(link_, target, settings_.chunk_size, std::move(admitted.doors));
-      current.is_writing = true;
-      current.load = load.get();
-      current.run = std::move(load);
-      return;
-    }
+    if (current.wanted_load) return start_load(current, objects, std::move(admitted.doors));
     const tsql::statement next = std::move(current.statements.front());
     current.statements.pop_front();
     std::visit([&](const auto& written) { execute(current, written, objects); }, next);
@@ -229,6 +221,7 @@ void session_actor::commit(job& current, std::vector<change::any> changes) {
 void session_actor::on(const commit_ended& ended) {
   within_job([&](job& current) {
     if (ended.fault) throw failure(*ended.fault);
+    if (current.load != nullptr) report_load(current);
     end_statement(current);
   });
 }
@@ -236,6 +229,11 @@ void session_actor::on(const commit_ended& ended) {
 void session_actor::end_statement(job& current) {
   current.run.reset();
   current.load = nullptr;
+  current.copying.reset();
+  current.server_loader.reset();
+  if (const auto loader = std::exchange(current.loader, std::nullopt)) {
+    send<monitor_interface>(control_node, loader_reading{*loader, true});
+  }
   current.waits_for_client = current.is_writing = false;
   link_.retire_steps();
   current.now = phase::between_statements;
@@ -245,14 +243,7 @@ void session_actor::end_statement(job& current) {
 void session_actor::end_job(std::optional<error> fault) {
   const std::unique_ptr<job> ended = std::move(job_);
   if (ended->run) link_.release_everywhere();
-  if (ended->load != nullptr && fault) {
-    const std::string& table = ended->load->table_name();
-    const bool is_certain = ended->now != phase::committing || fault->number != errc::io_failed;
-    fault->message =
-        fmt::format("Cannot load {}: {}\n  {}", table, fault->message,
-                    is_certain ? fmt::format("Nothing was loaded and {} is unchanged.", table)
-                               : "The table has all of the rows or none. Count them before you load again.");
-  }
+  if (ended->load != nullptr && fault) fault = explain_failed_load(*ended, std::move(*fault));
   if (ended->loader) send<monitor_interface>(control_node, loader_reading{*ended->loader, true});
   send<control_interface>(0, job_ended{link_.job(), fault, ended->leaves_garbage || ended->is_writing});
   link_.tell_client(job_done{std::move(fault)});
@@ -283,21 +274,6 @@ void session_actor::on(more_rows /*acknowledged*/) {
   link_.rows_acknowledged();
   within_job([](job& current) {
     if (current.run) current.run->deliver();
-  });
-}
-
-void session_actor::on(load_progress&& progress) {
-  if (!job_ || job_->load == nullptr) return;
-  actor_metrics& loader = job_->loader.emplace(std::move(progress.loader));
-  std::tie(loader.role, loader.id, loader.node) = std::tuple(name_of(role::loader), link_.job(), "client");
-  send<monitor_interface>(control_node, loader_reading{loader});
-}
-
-void session_actor::on(const finish_load& finishing) {
-  within_job([&](job& current) {
-    if (current.load == nullptr || current.now != phase::running) return;
-    if (finishing.fault) throw failure(*finishing.fault);
-    current.load->finish(finishing.totals);
   });
 }
 

@@ -14,8 +14,9 @@ struct session_settings {
   std::string login;
   std::string database;
   cluster_shape shape;
-  std::uint64_t chunk_size = 0;
-  std::uint64_t delta_limit = 0;
+  node_limits limits;
+  server_loaders* loaders = nullptr;
+  bool owns_folder = false;
 };
 
 /// One connection's work. It parses a batch when it reaches it, and binds each statement just before it runs.
@@ -31,6 +32,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void on(begin_load&& request);
   void on(load_progress&& progress);
   void on(const finish_load& finishing);
+  void on(table_inferred&& inferred);
   void on(more_rows acknowledged);
   void on(client_gone gone);
   void on(abort_job&& aborting);
@@ -47,7 +49,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   }
 
  private:
-  enum class phase : std::uint8_t { opening, between_statements, running, committing };
+  enum class phase : std::uint8_t { opening, between_statements, inferring, running, committing };
 
   struct job {
     phase now = phase::opening;
@@ -55,7 +57,10 @@ class session_actor : public actor_of<session_interface, session_actor> {
     bool plans_as_trees = false;
     std::deque<std::string> batches;
     std::deque<tsql::statement> statements;
-    std::optional<std::string> table_to_load;
+    std::optional<begin_load> wanted_load;
+    /// The COPY INTO that is running, and whatever reads its files.
+    std::optional<copy_source> copying;
+    server_loaders::handle server_loader;
     std::unique_ptr<statement_run> run;
     /// The run, if it is a load's.
     load_run* load = nullptr;
@@ -73,11 +78,15 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void move_on(job& current);
   void execute(job& current, const tsql::query_statement& written, const object_names& objects);
   void execute(job& current, const tsql::space_used_statement& written, const object_names& objects);
+  void execute(job& current, const tsql::copy_statement& written, const object_names& objects);
   void execute(job& current, const tsql::use_statement& written, const object_names& objects);
   void execute(job& current, const tsql::measure_statement& written, const object_names& objects);
   void execute(job& current, const tsql::show_statistics_statement& written, const object_names& objects);
   template <class Definition>
   void execute(job& current, const Definition& written, const object_names& objects);
+  void start_load(job& current, const object_names& objects, std::vector<load_door> doors);
+  void report_load(const job& current);
+  static error explain_failed_load(const job& ended, error fault);
   session_facts facts() const;
   void answer(job& current, const std::vector<small_result>& results);
   void commit(job& current, std::vector<change::any> changes);

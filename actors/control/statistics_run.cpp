@@ -1,7 +1,7 @@
 #include "actors/control/statistics_run.hpp"
 
 #include "actors/control/binder/bind_definitions.hpp"
-#include "actors/control/planner/scalar_writer.hpp"
+
 #include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
@@ -13,6 +14,9 @@ namespace {
 /// thousandfold.
 constexpr std::size_t wide_row_size = 1024;
 
+/// A batch ends at about this many, so that they need little memory however many are tolerated.
+constexpr std::size_t rejects_in_a_batch = 1000;
+
 std::size_t least_row_size(const std::vector<column_definition>& columns) {
   std::size_t size = 0;
   for (const auto& [id, name, type, nullable, collation] : columns) {
@@ -23,18 +27,17 @@ std::size_t least_row_size(const std::vector<column_definition>& columns) {
 
 /// With one field, a grid could not tell a blank line, which only a one-column table keeps, from a row.
 bool suits_grid(const text_format& format, const std::vector<column_definition>& columns) {
-  return least_row_size(columns) < wide_row_size && (format.field_count > 1 || columns.size() == 1);
+  return least_row_size(columns) < wide_row_size && format.cut.widths.empty() &&
+         (format.field_count > 1 || columns.size() == 1);
 }
 
 void check_format(const text_format& format, const std::vector<column_definition>& columns) {
-  bool sound = !format.cut.delimiter.empty() &&
-               format.cut.delimiter.find_first_of("\"\r\n") == std::string::npos &&
-               (format.cut.line_end == '\n' || format.cut.line_end == '\r') && format.field_count > 0 &&
-               format.field_count <= columns.size() && format.field_of_column.size() == columns.size();
+  bool sound = is_sound(format.cut) && format.field_count > 0 &&
+               format.field_count < record_scanner::max_fields && format.sources.size() == columns.size();
   for (std::size_t i = 0; sound && i < columns.size(); ++i) {
-    const std::int32_t field = format.field_of_column[i];
-    sound = field == text_format::absent ? columns[i].nullable
-                                         : field >= 0 && std::cmp_less(field, format.field_count);
+    const auto& [field, fallback, dates] = format.sources[i];
+    sound = field == column_source::absent ? columns[i].nullable || fallback
+                                           : field >= 0 && std::cmp_less(field, format.field_count);
   }
   if (!sound) fail(errc::bad_message, "A chunk's format does not describe the table's columns.");
 }
@@ -42,21 +45,25 @@ void check_format(const text_format& format, const std::vector<column_definition
 }  // namespace
 
 chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                                 const std::vector<column_definition>& columns)
+                                 const std::vector<column_definition>& columns, std::uint64_t tolerance)
     : text_(text),
-      first_line_(first_line),
       format_(format),
       columns_(columns),
       scanner_(text, format.cut, true, suits_grid(format, columns) ? format.field_count : 0),
-      least_row_size_(least_row_size(columns)) {
+      least_row_size_(least_row_size(columns)),
+      tolerance_(tolerance),
+      counted_(0, first_line) {
   check_format(format, columns);
 }
 
 std::optional<batch> chunk_converter::next_batch(std::size_t size) {
   converters_.clear();
-  for (const auto& column : columns_) converters_.emplace_back(column, format_);
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    converters_.emplace_back(columns_[i], format_.sources[i], format_);
+  }
   const std::size_t start = scanner_.consumed();
-  for (bool first = true; !bad_ && !at_end() && built_size() < size; first = false) {
+  for (bool first = true; !at_end() && built_size() < size && rejects_.size() < rejects_in_a_batch;
+       first = false) {
     if (next_record_ == scanner_.records().size()) {
       scanner_.next_block();
       next_record_ = 0;
@@ -70,11 +77,30 @@ std::optional<batch> chunk_converter::next_batch(std::size_t size) {
       reserve(std::min((text_.size() - start) / (scanner_.consumed() - start), size / built_size()));
     }
   }
-  if (bad_ || converters_[0].built().rows() == 0) return std::nullopt;
+  if (has_given_up_ || converters_[0].built().rows() == rejected_rows_.size()) {
+    rejected_rows_.clear();
+    return std::nullopt;
+  }
   std::vector<column_builder> built;
   built.reserve(converters_.size());
   for (auto& converter : converters_) built.push_back(std::move(converter.built()));
-  return finish_batch(std::move(built));
+  return without_rejects(finish_batch(std::move(built)));
+}
+
+batch chunk_converter::without_rejects(const batch& rows) {
+  const auto rejected = std::exchange(rejected_rows_, {});
+  if (rejected.empty()) return rows;
+  auto kept = builders_for(types_of(columns_));
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    if (std::ranges::binary_search(rejected, row)) continue;
+    for (std::size_t i = 0; i < kept.size(); ++i) kept[i].append_from(rows.columns[i], row);
+  }
+  return finish_batch(std::move(kept));
+}
+
+std::vector<bad_row> chunk_converter::take_rejects() {
+  std::ranges::sort(rejects_, {}, &bad_row::line);
+  return std::exchange(rejects_, {});
 }
 
 void chunk_converter::reserve(std::size_t blocks) {
@@ -98,24 +124,40 @@ std::size_t chunk_converter::built_size() {
 template <class FieldsOf, class StartOf>
 void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_of, const StartOf& start_of) {
   const bool all_utf8 = scanner_.is_ascii() || is_utf8(scanner_.block());
-  std::optional<bad_field> first_bad;
-  std::int32_t bad_field_number = 0;
+  const std::size_t first_row = converters_[0].built().rows();
+  std::map<std::size_t, bad_row> bad;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const std::int32_t field = format_.field_of_column[i];
-    if (field == text_format::absent) {
-      converters_[i].append_nulls(rows);
+    if (const std::int32_t field = format_.sources[i].field; field == column_source::absent) {
+      converters_[i].append_absent(rows);
+    } else {
+      const auto [fields, text_size] = fields_of(field);
+      converters_[i].append(fields, all_utf8, scanner_.is_ascii(), text_size);
+    }
+    for (const std::size_t row : converters_[i].take_bad_rows()) bad.try_emplace(row);
+  }
+  if (bad.empty()) return;
+  if (bad.size() - 1 > tolerance_) bad.erase(std::next(bad.begin(), tolerance_ + 1), bad.end());
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const std::int32_t field = format_.sources[i].field;
+    if (field == column_source::absent) {
+      for (auto& [row, found] : bad) found.cells.push_back(format_.sources[i].fallback);
       continue;
     }
-    const auto [fields, text_size] = fields_of(field);
-    auto bad = converters_[i].append(fields, all_utf8, scanner_.is_ascii(), text_size);
-    if (bad && (!first_bad || std::pair(bad->row, field) < std::pair(first_bad->row, bad_field_number))) {
-      bad->problem += fmt::format(" (column {})", printable(columns_[i].name));
-      first_bad = std::move(bad);
-      bad_field_number = field;
+    const auto fields = fields_of(field).first;
+    for (auto& [row, found] : bad) {
+      found.cells.push_back(converters_[i].respelt(fields[row]));
+      auto fault = found.field == 0 || std::cmp_less(field + 1, found.field)
+                       ? converters_[i].fault_of(fields[row])
+                       : std::nullopt;
+      if (fault) {
+        std::tie(found.field, found.column, found.problem, found.advice) =
+            std::tuple(field + 1, columns_[i].name, fault->problem, fault->advice);
+      }
     }
   }
-  if (first_bad) {
-    reject(start_of(first_bad->row), bad_field_number + 1, first_bad->problem, first_bad->advice);
+  for (auto& [row, found] : bad) {
+    rejected_rows_.push_back(first_row + row);
+    reject(start_of(row), std::move(found));
   }
 }
 
@@ -137,11 +179,14 @@ void chunk_converter::convert_records() {
   while (next_record_ < scanner_.records().size() && rows.size() < most_rows) {
     const record_span& record = scanner_.records()[next_record_++];
     if (columns_.size() > 1 && scanner_.is_blank(record)) continue;
-    if (!check_shape(record)) break;
-    rows.push_back(&record);
+    if (columns_.size() > 1 && format_.skips_empty_rows && scanner_.is_empty_row(record)) {
+      ++empty_rows_;
+    } else if (check_shape(record)) {
+      rows.push_back(&record);
+    } else if (has_given_up_) {
+      break;
+    }
   }
-
-  // An earlier row's bad value, found here, takes the place of a later record's bad shape.
   std::vector<field_text> fields(rows.size());
   byte_buffer unquoted;
   convert_columns(
@@ -166,30 +211,57 @@ void chunk_converter::convert_records() {
 }
 
 bool chunk_converter::check_shape(const record_span& record) {
+  const std::string_view text = scanner_.block().substr(record.begin, record.end - record.begin);
   if (record.fault != quote_fault::none) {
-    reject(record.begin, record.faulty_field,
-           record.fault == quote_fault::never_closed ? "a quote is never closed"
-                                                     : "text follows a closing quote",
-           "Put the field in quotes, and double each quote inside it.");
+    const bool is_unclosed = record.fault == quote_fault::never_closed;
+    reject_shape(record, {.field = record.faulty_field,
+                          .problem = is_unclosed ? "a quote is never closed" : "text follows a closing quote",
+                          .advice = "Put the field in quotes, and double each quote inside it.",
+                          .is_fatal = is_unclosed || count_lines(text, format_.cut) > 0});
     return false;
   }
   if (record.field_count == format_.field_count) return true;
   const field_span& last = scanner_.fields_of(record).back();
   if (record.field_count == format_.field_count + 1 && last.begin == last.end && !last.quoted) return true;
-  const std::string_view rest = scanner_.block().substr(record.begin);
-  reject(record.begin, 0,
-         fmt::format("{} has {}, not {}", quoted_excerpt(rest.substr(0, rest.find_first_of("\r\n"))),
-                     counted(record.field_count, "field"), format_.field_count),
-         fmt::format("Correct the line, or name the delimiter with --delimiter. It was taken to be {}.",
-                     quoted_excerpt(format_.cut.delimiter)));
+  constexpr std::array flags{"--delimiter", "-t", "FIELDTERMINATOR"};
+  reject_shape(
+      record,
+      {.problem = fmt::format("{} has {}, not {}", quoted_excerpt(text.substr(0, text.find_first_of("\r\n"))),
+                              counted(record.field_count, "field"), format_.field_count),
+       .advice = !format_.cut.widths.empty()
+                     ? "Correct the line, or the widths."
+                     : fmt::format("Correct the line, or name the delimiter with {}. It was taken to be {}.",
+                                   flags.at(static_cast<std::size_t>(format_.values.rules)),
+                                   quoted_excerpt(format_.cut.delimiter))});
   return false;
 }
 
-void chunk_converter::reject(std::size_t offset_in_block, std::uint32_t field, std::string problem,
-                             std::string advice) {
-  const std::size_t offset = scanner_.block().data() - text_.data() + offset_in_block;
-  bad_ = {first_line_ + count_byte(text_.substr(0, offset), format_.cut.line_end), field, std::move(problem),
-          std::move(advice)};
+void chunk_converter::reject_shape(const record_span& record, bad_row row) {
+  // Where the fields cannot be trusted, the line is kept whole.
+  if (record.fault != quote_fault::none || record.field_count > record_scanner::max_fields) {
+    row.cells.emplace_back(
+        scanner_.block().substr(record.begin, row.is_fatal ? 0 : record.end - record.begin));
+  } else {
+    for (const auto& field : scanner_.fields_of(record)) {
+      row.cells.push_back(field.begin == field.end && !field.quoted ? std::nullopt
+                                                                    : std::optional(scanner_.text_of(field)));
+    }
+  }
+  // It must not pass for a row when the rejects are loaded, though the file had fewer fields than the table
+  // has columns.
+  if (row.cells.size() == columns_.size()) row.cells.resize(columns_.size() + 2);
+  reject(record.begin, std::move(row));
+}
+
+void chunk_converter::reject(std::size_t offset_in_block, bad_row row) {
+  auto& [offset, line] = counted_;
+  const std::size_t block_start = scanner_.block().data() - text_.data();
+  line += count_lines(text_.substr(offset, block_start - offset), format_.cut);
+  offset = block_start;
+  row.line = line + count_lines(scanner_.block().substr(0, offset_in_block), format_.cut);
+  has_given_up_ |= row.is_fatal || tolerance_ == 0;
+  tolerance_ -= tolerance_ > 0 ? 1 : 0;
+  rejects_.push_back(std::move(row));
 }
 
 }  // namespace sixty

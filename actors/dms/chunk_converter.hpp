@@ -13,16 +13,20 @@ namespace sixty {
 class chunk_converter {
  public:
   /// `text` is whole records, with slack after it. All arguments must outlive the converter.
+  /// It stops once it has more bad rows than `tolerance`.
   /// Throws if the format does not describe the columns, since it comes from a client.
   chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                  const std::vector<column_definition>& columns);
+                  const std::vector<column_definition>& columns, std::uint64_t tolerance = 0);
 
-  /// The next rows, about `size` bytes of them at most. Gives nothing at the end, or at a bad row.
+  /// The next rows, about `size` bytes of them at most, or nothing if it came to none.
   std::optional<batch> next_batch(std::size_t size);
   bool at_end() const {
-    return scanner_.consumed() == text_.size() && next_record_ == scanner_.records().size();
+    return has_given_up_ ||
+           (scanner_.consumed() == text_.size() && next_record_ == scanner_.records().size());
   }
-  const std::optional<bad_row>& bad() const { return bad_; }
+  /// Those since the last call, in order.
+  std::vector<bad_row> take_rejects();
+  std::uint64_t empty_rows() const { return empty_rows_; }
 
  private:
   void convert_grid();
@@ -30,13 +34,15 @@ class chunk_converter {
   bool check_shape(const record_span& record);
   template <class FieldsOf, class StartOf>
   void convert_columns(std::size_t rows, const FieldsOf& fields_of, const StartOf& start_of);
-  void reject(std::size_t offset_in_block, std::uint32_t field, std::string problem, std::string advice);
+  void reject(std::size_t offset_in_block, bad_row row);
+  void reject_shape(const record_span& record, bad_row row);
+  batch without_rejects(const batch& rows);
   /// Makes room for this many blocks like the first, so that the columns seldom have to grow.
   void reserve(std::size_t blocks);
   std::size_t built_size();
 
   std::string_view text_;
-  std::uint64_t first_line_;
+
   const text_format& format_;
   const std::vector<column_definition>& columns_;
   record_scanner scanner_;
@@ -44,7 +50,14 @@ class chunk_converter {
   std::size_t next_record_ = 0;
   /// The least that a row takes in a batch, however short its text.
   std::size_t least_row_size_ = 0;
-  std::optional<bad_row> bad_;
+  std::uint64_t tolerance_;
+  bool has_given_up_ = false;
+  std::vector<bad_row> rejects_;
+  /// Their places in the batch that is being built.
+  std::vector<std::size_t> rejected_rows_;
+  /// An offset in the text, and its line.
+  std::pair<std::size_t, std::uint64_t> counted_;
+  std::uint64_t empty_rows_ = 0;
 };
 
 }  // namespace sixty

@@ -8,15 +8,20 @@
 #include <limits>
 
 #include "actors/dms/plain_values.hpp"
+#include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/to_text.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty {
 namespace {
 
-bad_field describe(text_fault fault, std::string_view text, const sql_type& type) {
+bad_field describe(text_fault fault, std::string_view text, const sql_type& type, loader_rules rules) {
   const auto said = [&](std::string_view problem, std::string advice) {
-    return bad_field{0, fmt::format("{} {}", quoted_excerpt(text), problem), std::move(advice)};
+    return bad_field{fmt::format("{} {}", quoted_excerpt(text), problem), std::move(advice)};
+  };
+  const auto by_loader = [&](const std::array<const char*, 3>& each) {
+    return each.at(static_cast<std::size_t>(rules));
   };
   const std::string name = type.name();
   switch (fault) {
@@ -25,14 +30,16 @@ bad_field describe(text_fault fault, std::string_view text, const sql_type& type
     case text_fault::too_long:
       return said("is too long for " + name, "Correct the value, or give the column a greater length.");
     case text_fault::not_utf8:
-      return said("is not UTF-8", "Name the file's encoding, as in --encoding windows-1252.");
+      return said("is not UTF-8", by_loader({"Name the file's encoding, as in --encoding windows-1252.",
+                                             "Name the file's encoding, as in -e windows-1252.",
+                                             "Name the file's encoding, as in ENCODING = 'windows-1252'."}));
     case text_fault::ambiguous_date:
       return said("could be more than one date", "Give the order with --date-order dmy, mdy or ymd.");
     case text_fault::ambiguous_number:
       return said("could be more than one number", "Give the decimal mark with --decimal . or --decimal ,");
     case text_fault::drops_fraction:
       return said("has a fraction, which " + name + " would lose",
-                  "Correct the value, or give the column a scale.");
+                  "Correct the value, or give the column a greater scale.");
     case text_fault::drops_time:
       return said("has a time of day, which date would lose",
                   "Correct the value, or make the column datetime2.");
@@ -41,9 +48,15 @@ bad_field describe(text_fault fault, std::string_view text, const sql_type& type
                   "Correct the value, or make the column datetime2.");
     case text_fault::drops_offset:
       return said("has an offset from UTC, which " + name + " would lose", "Make the column datetimeoffset.");
+    case text_fault::null_not_allowed:
+      return said("means NULL, but the column is NOT NULL", "Fill in the value, or let the column be NULL.");
     default:
-      return said("is not a valid " + name,
-                  "Correct the value or, if it stands for NULL, name it with --null.");
+      return said(
+          "is not a valid " + name,
+          by_loader(
+              {"Correct the value or, if it stands for NULL, name it with --null.",
+               "Correct the value. -E makes an empty field NULL, and -D gives the order of a date's parts.",
+               "Correct the value. DATEFORMAT gives the order of a date's parts."}));
   }
 }
 
@@ -60,33 +73,61 @@ bool read_plain_float(std::string_view text, Float& number) {
 
 }  // namespace
 
-column_converter::column_converter(const column_definition& column, const text_format& format)
-    : column_(column), format_(format), built_(column.type.held_as()) {}
+column_converter::column_converter(const column_definition& column, const column_source& source,
+                                   const text_format& format)
+    : column_(column),
+      source_(source),
+      format_(format),
+      spelling_(format.values),
+      built_(column.type.held_as()) {
+  spelling_.dates = source.dates.value_or(spelling_.dates);
+}
 
-std::optional<bad_field> column_converter::read_slowly(field_text field, std::size_t row) {
-  const sql_type& type = column_.type;
+bool column_converter::means_null(field_text field) const {
   // Only text can be empty, and binary if it is quoted. For other types an empty field can only mean NULL.
-  const bool may_be_empty = type.is_text() || (type.is_binary() && field.quoted);
-  const bool is_token = field.text == format_.null_token && !(field.quoted && may_be_empty);
-  scratch_.null = is_token || (!may_be_empty && trim(field.text).empty());
-  if (scratch_.null) {
-    if (column_.nullable) return std::nullopt;
-    return bad_field{row,
-                     fmt::format("{} means NULL, but the column is NOT NULL", quoted_excerpt(field.text)),
-                     "Fill in the value, or let the column be NULL."};
+  const bool may_be_empty = column_.type.is_text() || (column_.type.is_binary() && field.quoted);
+  if (field.text == format_.null_token && !(field.quoted && may_be_empty)) return true;
+  return !may_be_empty && spelling_.rules != loader_rules::dwloader && trim(field.text).empty();
+}
+
+text_fault column_converter::read(field_text field) {
+  scratch_.null = means_null(field);
+  if (scratch_.null && source_.fallback) {
+    return read_field(*source_.fallback, column_.type,
+                      {date_order::mdy, decimal_mark::point, spelling_.rules}, scratch_);
   }
-  const text_fault fault = read_field(field.text, type, format_.values, scratch_);
-  if (fault == text_fault::none) return std::nullopt;
-  bad_field bad = describe(fault, field.text, type);
-  bad.row = row;
-  return bad;
+  if (scratch_.null) return column_.nullable ? text_fault::none : text_fault::null_not_allowed;
+  if (format_.has_guarded_text && field.text.starts_with('\'')) field.text.remove_prefix(1);
+  return read_field(format_.trims_text && column_.type.is_text() ? trim(field.text) : field.text,
+                    column_.type, spelling_, scratch_);
+}
+
+void column_converter::read_slowly(field_text field, std::size_t row) {
+  if (read(field) == text_fault::none) return;
+  scratch_.null = true;
+  bad_rows_.push_back(row);
+}
+
+std::optional<bad_field> column_converter::fault_of(field_text field) {
+  const text_fault fault = read(field);
+  return fault == text_fault::none
+             ? std::nullopt
+             : std::optional(describe(fault, field.text, column_.type, spelling_.rules));
+}
+
+std::optional<std::string> column_converter::respelt(field_text field) {
+  const text_fault fault = read(field);
+  if (scratch_.null) return std::nullopt;
+  if (fault == text_fault::none) return to_text(scratch_, column_.type);
+  return std::string(field.text.substr(format_.has_guarded_text && field.text.starts_with('\'') ? 1 : 0));
 }
 
 template <class T, class Fields, class Reader>
-std::optional<bad_field> column_converter::append_fixed(const Fields& given, Reader read_plain) {
+void column_converter::append_fixed(const Fields& given, Reader read_plain) {
   const Fields fields = given;  // A local copy cannot be aliased by the stores below.
   const std::size_t first_row = built_.rows();
-  const std::string_view null_token = format_.null_token;
+  const std::string null_text = format_.null_token.value_or("");
+  const std::string_view null_token = null_text;
   char* out = built_.values.extend(fields.size() * sizeof(T));
   for (std::size_t row = 0; row < fields.size(); ++row) {
     const field_text field = fields[row];
@@ -95,7 +136,7 @@ std::optional<bad_field> column_converter::append_fixed(const Fields& given, Rea
       store(out, row, element);
       continue;
     }
-    if (auto bad = read_slowly(field, row)) return bad;
+    read_slowly(field, row);
     if (scratch_.null) {
       built_.mark_null(first_row + row);
       store(out, row, T{});
@@ -103,11 +144,10 @@ std::optional<bad_field> column_converter::append_fixed(const Fields& given, Rea
       store_value(built_.held, out, row, scratch_);
     }
   }
-  return std::nullopt;
 }
 
 template <class T, class Fields>
-std::optional<bad_field> column_converter::append_exact(const Fields& fields) {
+void column_converter::append_exact(const Fields& fields) {
   using limits = std::numeric_limits<std::int64_t>;
   const exact_range range = range_of(column_.type);
   const auto least = static_cast<std::int64_t>(std::max<int128>(range.least, limits::min()));
@@ -131,13 +171,13 @@ std::optional<bad_field> column_converter::append_exact(const Fields& fields) {
 }
 
 template <class Fields>
-std::optional<bad_field> column_converter::append_text(const Fields& given, bool all_ascii,
-                                                       std::size_t text_size) {
+void column_converter::append_text(const Fields& given, bool all_ascii, std::size_t text_size) {
   const Fields fields = given;
   const std::size_t longest = column_.type.is_max() ? max_row_size : column_.type.length;
   const std::size_t padded = column_.type.is_padded() ? longest : 0;
   const std::size_t first_row = built_.rows();
-  const std::string_view null_token = format_.null_token;
+  const std::string null_text = format_.null_token.value_or("");
+  const std::string_view null_token = null_text;
   std::size_t end = built_.text.size();
   built_.text.resize(end + text_size + padded * fields.size());
   char* text = built_.text.data();
@@ -154,9 +194,7 @@ std::optional<bad_field> column_converter::append_text(const Fields& given, bool
         }
         end += padded - length;
       }
-    } else if (auto bad = read_slowly(field, row)) {
-      return bad;
-    } else if (scratch_.null) {
+    } else if (read_slowly(field, row); scratch_.null) {
       built_.mark_null(first_row + row);
     } else {
       end += scratch_.bytes.copy(text + end, scratch_.bytes.size());
@@ -164,23 +202,23 @@ std::optional<bad_field> column_converter::append_text(const Fields& given, bool
     store(offsets, row, static_cast<std::uint32_t>(end));
   }
   built_.text.resize(end);
-  return std::nullopt;
 }
 
 template <class Fields>
-std::optional<bad_field> column_converter::append_one_by_one(const Fields& fields) {
+void column_converter::append_one_by_one(const Fields& fields) {
   for (std::size_t row = 0; row < fields.size(); ++row) {
-    if (auto bad = read_slowly(fields[row], row)) return bad;
+    read_slowly(fields[row], row);
     built_.append(scratch_);
   }
-  return std::nullopt;
 }
 
 template <class Fields>
-std::optional<bad_field> column_converter::append(const Fields& fields, bool all_utf8, bool all_ascii,
-                                                  std::size_t text_size) {
+void column_converter::append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size) {
   const sql_type& type = column_.type;
-  if (type.is_text() && all_utf8) return append_text(fields, all_ascii, text_size);
+  const bool is_plain_text =
+      all_utf8 && !format_.trims_text && !format_.has_guarded_text && !source_.fallback;
+  if (type.is_temporal() && spelling_.dates == date_order::ydm) return append_one_by_one(fields);
+  if (type.is_text() && is_plain_text) return append_text(fields, all_ascii, text_size);
   if (type.is_number()) {
     return with_element_type(built_.held, [&]<class T>(T) {
       if constexpr (std::is_floating_point_v<T>) {
@@ -198,8 +236,13 @@ std::optional<bad_field> column_converter::append(const Fields& fields, bool all
     });
   }
   if (type.counts_days() || type.id == type_id::datetime2) {
+    // Only by sixty's rules is a surplus digit rounded.
+    const std::size_t longest = spelling_.rules == loader_rules::sixty ? 27
+                                : type.id == type_id::smalldatetime    ? 0
+                                                                       : 20 + type.scale;
     return append_fixed<std::int64_t>(fields, [&](std::string_view text, std::int64_t& ticks) {
-      const auto stored = read_iso_moment(text, ticks) ? from_moment({ticks}, type) : std::nullopt;
+      const auto stored =
+          text.size() <= longest && read_iso_moment(text, ticks) ? from_moment({ticks}, type) : std::nullopt;
       ticks = static_cast<std::int64_t>(stored.value_or(0));
       return stored.has_value();
     });
@@ -207,12 +250,19 @@ std::optional<bad_field> column_converter::append(const Fields& fields, bool all
   return append_one_by_one(fields);
 }
 
-void column_converter::append_nulls(std::size_t rows) {
-  for (std::size_t row = 0; row < rows; ++row) built_.append({});
+void column_converter::append_absent(std::size_t rows) {
+  scratch_ = {};
+  const std::string_view fallback = source_.fallback ? std::string_view(*source_.fallback) : "";
+  if (source_.fallback &&
+      read_field(fallback, column_.type, {date_order::mdy, decimal_mark::point, spelling_.rules}, scratch_) !=
+          text_fault::none) {
+    fail(errc::bad_row, "The default {} does not suit the column {}.", quoted_excerpt(fallback),
+         quoted_excerpt(column_.name));
+  }
+  for (std::size_t row = 0; row < rows; ++row) built_.append(scratch_);
 }
 
-template std::optional<bad_field> column_converter::append(const grid_fields&, bool, bool, std::size_t);
-template std::optional<bad_field> column_converter::append(const std::span<const field_text>&, bool, bool,
-                                                           std::size_t);
+template void column_converter::append(const grid_fields&, bool, bool, std::size_t);
+template void column_converter::append(const std::span<const field_text>&, bool, bool, std::size_t);
 
 }  // namespace sixty

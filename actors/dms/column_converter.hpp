@@ -32,8 +32,6 @@ struct grid_fields {
 };
 
 struct bad_field {
-  /// Within the fields given.
-  std::size_t row = 0;
   std::string problem;
   std::string advice;
 };
@@ -41,30 +39,43 @@ struct bad_field {
 /// Turns one column's fields into values. It allocates nothing for a value that is plainly spelt.
 class column_converter {
  public:
-  column_converter(const column_definition& column, const text_format& format);
+  column_converter(const column_definition& column, const column_source& source, const text_format& format);
 
-  /// Appends the fields' values, up to the first bad one. `text_size` is at least the sum of their sizes.
+  /// Appends the fields' values, with NULL for each bad one. `text_size` is at least the sum of their sizes.
   /// `Fields` is grid_fields or a span of field_text.
   template <class Fields>
-  std::optional<bad_field> append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size);
-  void append_nulls(std::size_t rows);
+  void append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size);
+  /// For a column that the file lacks.
+  void append_absent(std::size_t rows);
+  /// Of the fields that were last appended, by their places among those.
+  std::vector<std::size_t> take_bad_rows() { return std::exchange(bad_rows_, {}); }
 
+  /// Nothing if it is good.
+  std::optional<bad_field> fault_of(field_text field);
+  /// As a result would show it or, if it is bad, as it is. Nothing for NULL.
+  std::optional<std::string> respelt(field_text field);
   column_builder& built() { return built_; }
 
  private:
   template <class T, class Fields, class Reader>
-  std::optional<bad_field> append_fixed(const Fields& fields, Reader read_plain);
+  void append_fixed(const Fields& fields, Reader read_plain);
   template <class T, class Fields>
-  std::optional<bad_field> append_exact(const Fields& fields);
+  void append_exact(const Fields& fields);
   template <class Fields>
-  std::optional<bad_field> append_text(const Fields& fields, bool all_ascii, std::size_t text_size);
+  void append_text(const Fields& fields, bool all_ascii, std::size_t text_size);
   template <class Fields>
-  std::optional<bad_field> append_one_by_one(const Fields& fields);
+  void append_one_by_one(const Fields& fields);
   /// Reads any spelling into `scratch_`.
-  std::optional<bad_field> read_slowly(field_text field, std::size_t row);
+  text_fault read(field_text field);
+  /// The same, but a bad field is noted and read as NULL.
+  void read_slowly(field_text field, std::size_t row);
+  bool means_null(field_text field) const;
 
   const column_definition& column_;
+  const column_source& source_;
   const text_format& format_;
+  spelling spelling_;
+  std::vector<std::size_t> bad_rows_;
   column_builder built_;
   value scratch_;
 };

@@ -34,8 +34,8 @@ struct dms_actor::producer {
   void make(const node& home) {
     if (!rows) {
       if (!converter) {
-        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format,
-                          spec->target.columns);
+        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format, spec->target.columns,
+                          chunk.header.tolerance);
       }
       // Short lines can make far more bytes of rows than of text.
       rows = converter->next_batch(2 * home.limits.chunk_size);
@@ -48,8 +48,7 @@ struct dms_actor::producer {
     }
   }
 
-  std::optional<bad_row> bad() const { return converter ? converter->bad() : std::nullopt; }
-  bool has_more() const { return converter && !converter->bad() && !converter->at_end(); }
+  bool has_more() const { return converter && !converter->at_end(); }
 };
 
 dms_actor::dms_actor(actor_context context, node& home)
@@ -131,6 +130,10 @@ void dms_actor::produce(flow& of, std::uint64_t sequence) {
 
 void dms_actor::offer(flow& of, std::uint64_t sequence) {
   input& from = of.inputs.at(sequence);
+  if (auto rejects = from.source->converter ? from.source->converter->take_rejects() : std::vector<bad_row>();
+      !rejects.empty()) {
+    send<loader_interface>(of.spec->flow.job, rows_rejected{node_.id, sequence, std::move(rejects)});
+  }
   for (auto& [to, rows] : std::exchange(from.source->made, {})) {
     const auto [place, is_new] = of.streams.try_emplace(to);
     send<distribution_interface>(to, offer_batch{of.spec->flow, node_.id, rows.size(),
@@ -166,8 +169,8 @@ void dms_actor::advance(flow& of, std::uint64_t sequence) {
     return;
   }
   if (of.is_load()) {
-    send<loader_interface>(of.spec->flow.job,
-                           chunk_done{node_.id, sequence, current.source->rows_made, current.source->bad()});
+    send<loader_interface>(of.spec->flow.job, chunk_done{node_.id, sequence, current.source->rows_made,
+                                                         current.source->converter->empty_rows()});
     chunk_credit_.give_back(current.mail.bytes());
   } else {
     send<engine_interface>(node_.id, rows_taken{of.spec->flow});

@@ -30,7 +30,9 @@ struct chunk_header {
   std::uint64_t sequence = 0;
   std::uint64_t first_line = 0;
   text_format format;
-  SIXTY_FIELDS(sequence, first_line, format)
+  /// The DMS gives the chunk up once it has more bad rows.
+  std::uint64_t tolerance = 0;
+  SIXTY_FIELDS(sequence, first_line, format, tolerance)
 };
 
 /// Whole records of a file. The reply, `chunk_done`, comes once their rows have all been sent on.

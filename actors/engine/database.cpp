@@ -15,20 +15,21 @@ std::string without_wildcards(const std::string& path) {
   return pattern;
 }
 
-void database::open() {
+void open_engine(owned<duckdb_database, duckdb_close>& opened, std::map<std::string, std::string> options) {
   owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(config.out());
-  for (const char* option : {"autoinstall_known_extensions", "autoload_known_extensions"}) {
-    duckdb_set_config(config.get(), option, "false");
-  }
-  duckdb_set_config(config.get(), "threads", std::to_string(node_.limits.threads).c_str());
-  duckdb_set_config(config.get(), "memory_limit", fmt::format("{}B", node_.limits.engine_memory()).c_str());
-  duckdb_set_config(config.get(), "temp_directory", (node_.spill_folder / "engine").c_str());
-  owned<duckdb_database, duckdb_close> opened;
+  options["autoinstall_known_extensions"] = options["autoload_known_extensions"] = "false";
+  for (const auto& [name, setting] : options) duckdb_set_config(config.get(), name.c_str(), setting.c_str());
   if (duckdb_open_ext(nullptr, opened.out(), config.get(), nullptr) != DuckDBSuccess) {
-    raise(0, "it did not open");
+    fail(errc::internal, "The engine did not start.");
   }
+}
 
+void database::open() {
+  owned<duckdb_database, duckdb_close> opened;
+  open_engine(opened, {{"threads", std::to_string(node_.limits.threads)},
+                       {"memory_limit", fmt::format("{}B", node_.limits.engine_memory())},
+                       {"temp_directory", node_.spill_folder / "engine"}});
   connection setup;
   duckdb_connect(opened.get(), setup.out());
   std::vector<std::string> folders;

@@ -13,6 +13,8 @@ namespace sixty::duck {
 
 /// The engine takes a path as a pattern, and a data folder may be called anything.
 std::string without_wildcards(const std::string& path);
+/// In memory, and with no extension but those that are built in.
+void open_engine(owned<duckdb_database, duckdb_close>& opened, std::map<std::string, std::string> options);
 
 /// A node's engine. It holds no tables, and can open no file outside the node's store and scratch folders.
 /// It starts on first use, so a node that only loads never pays for it. Any thread may use it.

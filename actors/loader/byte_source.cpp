@@ -12,13 +12,18 @@
 namespace sixty {
 namespace {
 
+struct stat examine(const file& opened) {
+  struct stat facts{};
+  if (::fstat(opened.descriptor(), &facts) != 0) opened.fail_to("examine");
+  return facts;
+}
+
 class file_source : public byte_source {
  public:
   file_source(file opened, read_progress& progress)
-      : file_(std::move(opened)), progress_(progress), opened_as_(examine()) {
-    if (S_ISDIR(opened_as_.st_mode)) {
-      fail(errc::bad_file, "It is a folder. Name the files in it, as in folder/*.csv.");
-    }
+      : stored_(std::make_shared<stored_file>(std::move(opened))),
+        file_(stored_->handle()),
+        progress_(progress) {
     ::posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
     ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);  // Fewer wake-ups, if it is a pipe.
   }
@@ -28,30 +33,23 @@ class file_source : public byte_source {
     pollfd wanted{file_.descriptor(), POLLIN, 0};
     do {
       if (progress_.cancelled) fail(errc::cancelled, "The load was cancelled.");
-    } while (!S_ISREG(opened_as_.st_mode) && ::poll(&wanted, 1, patience_ms) <= 0);
+    } while (!stored_->is_regular() && ::poll(&wanted, 1, patience_ms) <= 0);
     const ssize_t got = ::read(file_.descriptor(), to, size);
     if (got < 0) file_.fail_to("read");
-    if (got == 0 && S_ISREG(opened_as_.st_mode) && version(examine()) != version(opened_as_)) {
-      fail(errc::bad_file, "It changed while it was being read. Load it once it is complete.");
-    }
+    stored_->check_unchanged();
     progress_.bytes += got;
     return got;
   }
 
+  std::optional<stored_place> place() const override {
+    if (!stored_->is_regular()) return std::nullopt;
+    return stored_place{stored_, static_cast<std::uint64_t>(::lseek(file_.descriptor(), 0, SEEK_CUR))};
+  }
+
  private:
-  struct stat examine() const {
-    struct stat facts{};
-    if (::fstat(file_.descriptor(), &facts) != 0) file_.fail_to("examine");
-    return facts;
-  }
-
-  static std::tuple<off_t, time_t, long> version(const struct stat& facts) {
-    return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-  }
-
-  file file_;
+  std::shared_ptr<const stored_file> stored_;
+  const file& file_;
   read_progress& progress_;
-  struct stat opened_as_;
 };
 
 class peeked_source : public byte_source {
@@ -65,6 +63,12 @@ class peeked_source : public byte_source {
     return copied;
   }
 
+  std::optional<stored_place> place() const override {
+    auto found = rest_->place();
+    if (found) found->offset -= start_.size() - given_;
+    return found;
+  }
+
  private:
   std::string start_;
   std::size_t given_ = 0;
@@ -72,6 +76,20 @@ class peeked_source : public byte_source {
 };
 
 }  // namespace
+
+stored_file::stored_file(file opened)
+    : file_(std::move(opened)), is_regular_(S_ISREG(examine(file_).st_mode)), opened_as_(version()) {}
+
+std::tuple<std::int64_t, std::int64_t, std::int64_t> stored_file::version() const {
+  const struct stat facts = examine(file_);
+  return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+}
+
+void stored_file::check_unchanged() const {
+  if (is_regular_ && version() != opened_as_) {
+    fail(errc::bad_file, "It changed while it was being read. Load it once it is complete.");
+  }
+}
 
 source_ptr open_file_source(const std::string& path, read_progress& progress) {
   // Without O_NONBLOCK, opening a named pipe would wait for its writer where no cancellation can reach.
@@ -91,5 +109,7 @@ std::string peek(source_ptr& source, std::size_t size) {
   source = std::make_unique<peeked_source>(start, std::move(source));
   return start;
 }
+
+file scratch_file() { return {fs::temp_directory_path(), O_RDWR | O_TMPFILE}; }
 
 }  // namespace sixty

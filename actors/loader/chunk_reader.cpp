@@ -1,36 +1,43 @@
 #include "actors/loader/chunk_reader.hpp"
 
+#include <fcntl.h>
+
 #include "actors/common/record_scanner.hpp"
+#include "actors/loader/declared_format.hpp"
 #include "actors/loader/decoders.hpp"
+#include "actors/loader/reject_file.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty {
-namespace {
-
-/// Fixed, so that a file is read alike whatever the chunk size.
-constexpr std::size_t sample_size = 128 * kibibyte;
-
-}  // namespace
 
 std::string shown_name(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
 
-chunk_reader::chunk_reader(std::vector<std::string> files, load_options options,
-                           std::vector<column_definition> columns, std::size_t chunk_size,
-                           std::shared_ptr<read_progress> progress)
-    : files_(std::move(files)),
-      options_(std::move(options)),
-      columns_(std::move(columns)),
-      chunk_size_(chunk_size),
-      progress_(std::move(progress)) {}
+void about_file(const std::string& path, const std::function<void()>& work) {
+  if (const auto fault = attempt(work)) fail(fault->number, "{}: {}", shown_name(path), fault->message);
+}
+
+bool load_files::is_parquet(std::size_t file) const {
+  if (options.kind != file_kind::either) return options.kind == file_kind::parquet;
+  if (paths[file] == "-" || !fs::is_regular_file(paths[file])) return false;
+  const sixty::file opened(paths[file], O_RDONLY);
+  const auto has_mark_at = [&](std::uint64_t offset) {
+    std::string mark(4, '\0');
+    opened.read_at(offset, mark.data(), mark.size());
+    return mark == "PAR1";
+  };
+  return has_mark_at(0) && (has_mark_at(opened.size() - 4) || paths[file].ends_with(".parquet"));
+}
+
+source_ptr load_files::open_text(std::size_t file) const {
+  return as_utf8(decompressed(open_file_source(paths[file], *progress)), options.encoding);
+}
 
 std::optional<file_chunk> chunk_reader::next() {
-  for (; file_ < files_.size(); ++file_) {
+  for (; file_ < files_.paths.size(); ++file_) {
     std::optional<file_chunk> chunk;
-    if (const auto fault = attempt([&] { chunk = next_of_file(); })) {
-      fail(fault->number, "{}: {}", shown_name(files_[file_]), fault->message);
-    }
+    about_file(files_.paths[file_], [&] { chunk = next_of_file(); });
     if (chunk) return chunk;
     source_.reset();
   }
@@ -38,28 +45,65 @@ std::optional<file_chunk> chunk_reader::next() {
 }
 
 void chunk_reader::open() {
-  source_ = as_utf8(decompressed(open_file_source(files_[file_], *progress_)), options_.encoding);
+  const bool is_parquet = files_.is_parquet(file_);
+  source_ =
+      is_parquet ? files_.open_parquet(files_.paths[file_], *files_.progress).text : files_.open_text(file_);
   at_end_ = false;
-  line_ = 1;
+  line_ = is_parquet ? 0 : 1;  // So that its lines are its rows.
   fill(sample_size);
-  const char line_end = line_end_of(pending_.view());
-  skip_lines(options_.skip.value_or(0), line_end);
-  // A sample needs a few whole records, however long they are.
-  for (std::size_t size = sample_size; fill(size), !at_end_ && size < max_row_size; size *= 2) {
-    if (count_byte(pending_.view(), line_end) >= 2) break;
+  if (pending_.size() == 0 && files_.options.refuses_empty_files) {
+    fail(errc::bad_file, "It is empty. To pass over empty files, give -se.");
   }
-  const file_format found = recognize_format(pending_.view(), at_end_, line_end, options_, columns_);
-  format_ = found.text;
-  take(found.preamble, line_end);
+  check_is_text(pending_.view());
+  auto found = format_of_rejects(pending_.view(), at_end_, columns_);
+  if (!found) {
+    const dialect lines{.row_end = is_parquet ? "\n" : row_end_of(pending_.view(), files_.options)};
+    if (!is_parquet) skip_lines(lines);
+    // A sample needs a few whole records, however long they are.
+    for (std::size_t size = sample_size; fill(size), !at_end_ && size < max_row_size; size *= 2) {
+      if (count_lines(pending_.view(), lines) >= 2) break;
+    }
+    found = find_format(lines.row_end, is_parquet);
+  }
+  format_ = std::make_shared<const text_format>(std::move(found->text));
+  take(found->preamble, format_->cut);
 }
 
-void chunk_reader::skip_lines(std::uint64_t count, char line_end) {
+file_format chunk_reader::find_format(const std::string& row_end, bool is_parquet) const {
+  load_options options = files_.options;
+  const std::size_t header = is_parquet ? pending_.view().find('\n') + 1 : 0;
+  if (is_parquet) {
+    options = {.delimiter = ",",
+               .values = {date_order::ymd, decimal_mark::point, options.values.rules},
+               .keeps_empty_rows = true,
+               .columns = options.columns};
+  }
+  if (options.values.rules != loader_rules::sixty) {
+    return {declared_format(pending_.view().substr(header), at_end_, row_end, options, columns_), header};
+  }
+  file_format found = recognize_format(pending_.view(), at_end_, row_end, options, columns_);
+  found.preamble = std::max(found.preamble, header);
+  return found;
+}
+
+void chunk_reader::skip_lines(const dialect& cut) {
+  // dwloader takes its files as one stream, so only the first has a header, unless another repeats it.
+  if (file_ > 0 && files_.options.values.rules == loader_rules::dwloader &&
+      !pending_.view().starts_with(first_skipped_)) {
+    return;
+  }
+  const std::uint64_t count = files_.options.skip.value_or(0);
+  const std::string_view line_end = cut.line_end();
   while (line_ <= count && pending_.size() > 0) {
+    // All that cannot be the start of a line end.
+    const std::size_t searched = at_end_ ? pending_.size() : pending_.size() - line_end.size();
     std::size_t end = 0;
-    for (std::uint64_t line = line_; line <= count && end < pending_.size(); ++line) {
-      end = std::min(pending_.view().find(line_end, end), pending_.size() - 1) + 1;
+    for (std::uint64_t line = line_; line <= count && end < searched; ++line) {
+      const std::size_t found = pending_.view().find(line_end, end);
+      end = found == std::string_view::npos ? searched : found + line_end.size();
     }
-    take(end, line_end);
+    if (first_skipped_.empty()) first_skipped_ = pending_.view().substr(0, end);
+    take(end, cut);
     fill(sample_size);
   }
 }
@@ -73,7 +117,7 @@ void chunk_reader::fill(std::size_t size) {
   }
 }
 
-shared_bytes chunk_reader::take(std::size_t size, char line_end) {
+shared_bytes chunk_reader::take(std::size_t size, const dialect& cut) {
   // Whichever part is smaller is copied.
   byte_buffer taken;
   if (size < pending_.size() / 2) {
@@ -86,7 +130,7 @@ shared_bytes chunk_reader::take(std::size_t size, char line_end) {
     taken.resize(size);
   }
   std::memset(taken.data() + size, 0, byte_buffer::slack);  // The slack is sent too.
-  line_ += count_byte(taken.view(), line_end);
+  line_ += count_lines(taken.view(), cut);
   return share(std::move(taken));
 }
 
@@ -98,14 +142,16 @@ std::optional<file_chunk> chunk_reader::next_of_file() {
     if (pending_.size() == 0) return std::nullopt;
     const std::string_view text = pending_.view().substr(0, size);
     length =
-        at_end_ && text.size() == pending_.size() ? text.size() : whole_records_length(text, format_.cut);
+        at_end_ && text.size() == pending_.size() ? text.size() : whole_records_length(text, format_->cut);
     if (length == 0 && size == max_row_size) {
       fail(errc::bad_row,
            "The row at line {} is longer than the limit of {}. Look there for a quote that is never closed.",
            line_, readable_size(max_row_size));
     }
   }
-  return file_chunk{file_, line_, format_, take(length, format_.cut.line_end)};
+  auto place = source_->place();
+  if (place) place->offset -= pending_.size();
+  return file_chunk{{file_, line_}, format_, take(length, format_->cut), std::move(place)};
 }
 
 }  // namespace sixty

@@ -1,26 +1,50 @@
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <functional>
 
 #include "actors/loader/byte_source.hpp"
 #include "actors/loader/file_format.hpp"
 
 namespace sixty {
 
-struct file_chunk {
+struct file_position {
   std::size_t file = 0;
-  std::uint64_t first_line = 0;
-  text_format format;
+  std::uint64_t line = 0;
+  auto operator<=>(const file_position&) const = default;
+};
+
+struct file_chunk {
+  file_position start;
+  std::shared_ptr<const text_format> format;
   /// Whole records, with slack after them.
   shared_bytes text;
+  /// Where the text lies, if it can be read again.
+  std::optional<stored_place> place;
+};
+
+/// A Parquet file's rows as CSV, after a header, and its columns.
+struct parquet_text {
+  std::vector<column_definition> columns;
+  source_ptr text;
+};
+
+struct load_files {
+  std::vector<std::string> paths;
+  load_options options;
+  /// Only the engine can read Parquet.
+  std::function<parquet_text(const std::string& path, read_progress& progress)> open_parquet;
+  std::shared_ptr<read_progress> progress = std::make_shared<read_progress>();
+
+  bool is_parquet(std::size_t file) const;
+  /// Decompressed, and as UTF-8.
+  source_ptr open_text(std::size_t file) const;
 };
 
 /// Reads files front to back and cuts them between records. It blocks, and suits one thread at a time.
 class chunk_reader {
  public:
-  chunk_reader(std::vector<std::string> files, load_options options, std::vector<column_definition> columns,
-               std::size_t chunk_size, std::shared_ptr<read_progress> progress);
+  chunk_reader(load_files files, std::vector<column_definition> columns, std::size_t chunk_size)
+      : files_(std::move(files)), columns_(std::move(columns)), chunk_size_(chunk_size) {}
 
   /// Nothing once every file has been read. An error names the file.
   std::optional<file_chunk> next();
@@ -28,26 +52,32 @@ class chunk_reader {
  private:
   std::optional<file_chunk> next_of_file();
   void open();
+  file_format find_format(const std::string& row_end, bool is_parquet) const;
   void fill(std::size_t size);
-  void skip_lines(std::uint64_t count, char line_end);
-  shared_bytes take(std::size_t size, char line_end);
+  void skip_lines(const dialect& cut);
+  shared_bytes take(std::size_t size, const dialect& cut);
 
-  std::vector<std::string> files_;
-  load_options options_;
+  load_files files_;
   std::vector<column_definition> columns_;
   std::size_t chunk_size_;
-  std::shared_ptr<read_progress> progress_;
 
   std::size_t file_ = 0;
   source_ptr source_;
   bool at_end_ = false;
-  text_format format_;
+  std::shared_ptr<const text_format> format_;
   std::uint64_t line_ = 1;
+  /// The start of what was skipped in the first file.
+  std::string first_skipped_;
   /// Read, and not yet in a chunk.
   byte_buffer pending_;
 };
 
+/// Fixed, so that a file is read alike whatever the chunk size.
+inline constexpr std::size_t sample_size = 128 * kibibyte;
+
 /// How messages name a file.
 std::string shown_name(const std::string& path);
+/// Runs `work`, and names the file in any error.
+void about_file(const std::string& path, const std::function<void()>& work);
 
 }  // namespace sixty

@@ -4,43 +4,14 @@
 #include <map>
 #include <numeric>
 
-#include "actors/common/record_scanner.hpp"
+#include <span>
+#include "actors/loader/sample.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty {
 namespace {
-
-constexpr std::size_t most_sampled_records = 1000;
-constexpr std::size_t most_title_lines = 10;
-
-struct sampled_record {
-  std::vector<std::string> fields;
-  /// The offset of what follows it.
-  std::size_t end = 0;
-
-  bool has_fields(std::size_t count) const {
-    return fields.size() == count || (fields.size() == count + 1 && fields.back().empty());
-  }
-};
-
-/// The sample's records that are not blank.
-std::vector<sampled_record> sample_records(std::string_view sample, bool is_whole_file, const dialect& cut) {
-  std::vector<sampled_record> sampled;
-  record_scanner scanner(sample, cut, is_whole_file);
-  while (sampled.size() < most_sampled_records && scanner.next_block()) {
-    const auto& records = scanner.records();
-    const std::size_t block_start = scanner.consumed() - scanner.block().size();
-    for (std::size_t i = 0; i < records.size() && sampled.size() < most_sampled_records; ++i) {
-      if (scanner.is_blank(records[i])) continue;
-      auto& next = sampled.emplace_back();
-      next.end = i + 1 < records.size() ? block_start + records[i + 1].begin : scanner.consumed();
-      for (const auto& field : scanner.fields_of(records[i])) next.fields.push_back(scanner.text_of(field));
-    }
-  }
-  return sampled;
-}
 
 /// One way to read the sample.
 class reading {
@@ -92,8 +63,8 @@ class reading {
            "It has a header below lines that may be rows. Remove the header, or skip it and them with "
            "--skip.");
     }
-    file_format found{{cut_, static_cast<std::uint32_t>(field_count()), field_of_column(), options.null_token,
-                       options.values},
+    file_format found{{cut_, static_cast<std::uint32_t>(field_count()), column_sources(), options.null_token,
+                       options.values, false, !options.keeps_empty_rows},
                       header_ ? records_[*header_].end : 0};
     if (options.values.decimals == decimal_mark::unknown) {
       found.text.values.decimals = evident_mark(found.text);
@@ -154,27 +125,27 @@ class reading {
 
   std::size_t field_count() const { return header_ ? names_in(records_[*header_]).size() : columns_->size(); }
 
-  std::vector<std::int32_t> field_of_column() const {
-    std::vector<std::int32_t> fields(columns_->size(), text_format::absent);
-    if (!header_) {
-      std::iota(fields.begin(), fields.end(), 0);
-      return fields;
+  std::vector<column_source> column_sources() const {
+    std::vector<column_source> sources(columns_->size());
+    for (std::size_t i = 0; i < sources.size() && !header_; ++i) {
+      sources[i].field = static_cast<std::int32_t>(i);
     }
+    if (!header_) return sources;
     const auto names = names_in(records_[*header_]);
     for (std::size_t i = 0; i < names.size(); ++i) {
       const auto position = position_of(names[i]);
       if (!position) fail_unknown(names[i]);
-      if (std::exchange(fields[*position], i) != text_format::absent) {
+      if (std::exchange(sources[*position].field, i) != column_source::absent) {
         fail(errc::bad_file, "Its header names {} twice. Correct the header.", quoted_excerpt(names[i]));
       }
     }
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (fields[i] == text_format::absent && !(*columns_)[i].nullable) {
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (sources[i].field == column_source::absent && !(*columns_)[i].nullable) {
         fail(errc::bad_file, "Its header lacks the column {}, which is NOT NULL.",
              quoted_excerpt((*columns_)[i].name));
       }
     }
-    return fields;
+    return sources;
   }
 
   [[noreturn]] void fail_unknown(const std::string& name) const {
@@ -194,7 +165,7 @@ class reading {
     std::map<decimal_mark, int> seen;
     int with_doubtful_point = 0;
     for (std::size_t i = 0; i < columns_->size(); ++i) {
-      const auto field = static_cast<std::size_t>(format.field_of_column[i]);
+      const auto field = static_cast<std::size_t>(format.sources[i].field);
       for (const auto& record : std::span(records_).subspan(header_ ? *header_ + 1 : 0)) {
         if (!(*columns_)[i].type.is_number() || field >= record.fields.size()) continue;
         const decimal_mark mark = evident_decimal_mark(record.fields[field]);
@@ -217,13 +188,6 @@ class reading {
   std::optional<std::size_t> header_;
 };
 
-/// The delimiter that a spreadsheet's first line, such as "sep=;", declares.
-std::optional<std::string> declared_delimiter(std::string_view first_line) {
-  first_line = trim(first_line, "\"\r\n");
-  if (first_line.size() != 5 || !same_word(first_line.substr(0, 4), "sep=")) return std::nullopt;
-  return std::string(first_line.substr(4));
-}
-
 const reading& best_of(const std::vector<reading>& readings) {
   const reading* best = &*std::ranges::max_element(readings, {}, &reading::fit);
   for (const reading& other : readings) {
@@ -243,25 +207,37 @@ const reading& best_of(const std::vector<reading>& readings) {
 
 }  // namespace
 
-char line_end_of(std::string_view sample) {
+std::optional<std::string> take_declared_delimiter(std::string_view& sample, std::string_view row_end) {
+  const std::string_view line = sample.substr(0, std::min(sample.find(row_end), sample.size() - 1) + 1);
+  const std::string_view words = trim(line, "\"\r\n");
+  if (words.size() != 5 || !same_word(words.substr(0, 4), "sep=")) return std::nullopt;
+  sample.remove_prefix(line.size());
+  return std::string(words.substr(4));
+}
+
+std::string row_end_of(std::string_view sample, const load_options& options) {
+  // CR LF is dwloader's and COPY INTO's default, and a file that has none was not meant as one long row.
+  if (options.row_end && (*options.row_end != "\r\n" || sample.find("\r\n") != std::string_view::npos)) {
+    return *options.row_end;
+  }
   // Line breaks inside quotes may be of any kind, so only those outside count.
   bool in_quotes = false;
   bool any_return = false;
   char previous = '\n';
   for (const char c : sample) {
     const bool may_start_field = !is_digit(previous) && !is_ascii_letter(previous) && previous != ' ';
-    if (c == '"') in_quotes = !in_quotes && may_start_field;
-    if (c == '\n' && !in_quotes) return '\n';
+    if (c == '"' && options.quote == "\"") in_quotes = !in_quotes && may_start_field;
+    if (c == '\n' && !in_quotes) return "\n";
     any_return |= c == '\r' && !in_quotes;
     previous = c;
   }
-  return any_return ? '\r' : '\n';
+  return any_return ? "\r" : "\n";
 }
 
-file_format recognize_format(std::string_view sample, bool is_whole_file, char line_end,
-                             const load_options& options, const std::vector<column_definition>& columns) {
+void check_is_text(std::string_view sample) {
   if (sample.starts_with("PAR1") && !is_utf8(sample.substr(0, sample.rfind('\n')))) {
-    fail(errc::unsupported, "It is Parquet, and only delimited text can be loaded.");
+    fail(errc::bad_file,
+         "It is Parquet, which can be read only from a file of its own that is not compressed again.");
   }
   if (sample.starts_with("PK\x03\x04")) {
     fail(errc::bad_file, "It is a zip archive or a workbook. Unpack it, or save it as CSV.");
@@ -270,19 +246,18 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, char l
     fail(errc::bad_file, "It looks like UTF-16 with no byte order mark. If so, use --encoding utf-16{}.",
          sample[0] == 0 ? "be" : "le");
   }
+}
 
-  const std::string_view first_line =
-      sample.substr(0, std::min(sample.find(line_end), sample.size() - 1) + 1);
-  const auto declared = options.skip ? std::nullopt : declared_delimiter(first_line);
-  const std::size_t declaration = declared ? first_line.size() : 0;
-  sample.remove_prefix(declaration);
-
+file_format recognize_format(std::string_view sample, bool is_whole_file, const std::string& row_end,
+                             const load_options& options, const std::vector<column_definition>& columns) {
+  const std::size_t size = sample.size();
+  const auto declared = options.skip ? std::nullopt : take_declared_delimiter(sample, row_end);
   std::vector<std::string> delimiters{",", ";", "\t", "|"};
   // For one column, commas are likelier to be data, so a delimiter that text does not have comes first.
   if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
   const auto read_with = [&](const std::string& delimiter) {
-    reading made(sample, is_whole_file, dialect{delimiter, line_end}, columns);
+    reading made(sample, is_whole_file, dialect{delimiter, row_end}, columns);
     if (!options.skip) made.find_header();
     return made;
   };
@@ -293,7 +268,7 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, char l
     if (reading spaced = read_with(delimiter + " "); spaced.fit() >= plain.fit()) plain = std::move(spaced);
   }
   file_format found = best_of(readings).format(options);
-  found.preamble += declaration;
+  found.preamble += size - sample.size();
   return found;
 }
 

@@ -19,15 +19,22 @@ struct chunk_done {
   node_id dms = 0;
   std::uint64_t sequence = 0;
   std::uint64_t rows = 0;
-  /// The chunk's first bad row. None of such a chunk's rows are sent on.
-  std::optional<bad_row> bad;
-  SIXTY_FIELDS(dms, sequence, rows, bad)
+  std::uint64_t empty_rows = 0;
+  SIXTY_FIELDS(dms, sequence, rows, empty_rows)
+};
+
+/// Some of a chunk's bad rows, before its `chunk_done`.
+struct rows_rejected {
+  node_id dms = 0;
+  std::uint64_t sequence = 0;
+  std::vector<bad_row> rows;
+  SIXTY_FIELDS(dms, sequence, rows)
 };
 
 /// Cuts files into chunks and deals them out. Its number is its job's.
 struct loader_interface {
   static constexpr role kind = role::loader;
-  using message = std::variant<chunk_credit, chunk_done>;
+  using message = std::variant<chunk_credit, chunk_done, rows_rejected>;
 };
 
 }  // namespace sixty

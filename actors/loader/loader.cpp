@@ -3,86 +3,103 @@
 #include "actors/dms/interface.hpp"
 
 namespace sixty {
-namespace {
-
-/// Chunks that may wait for credit: one being granted, and one ready behind it.
-constexpr std::size_t read_ahead_chunks = 2;
-
-}  // namespace
 
 loader_actor::loader_actor(actor_context context, load_request request)
     : actor_of(std::move(context)),
       request_(std::move(request)),
-      reader_(std::make_shared<chunk_reader>(request_.files, request_.options, request_.grant.columns,
-                                             request_.grant.chunk_size, request_.meter->read)),
-      offered_(request_.grant.doors.size()),
-      totals_{std::vector<std::uint64_t>(offered_.size())} {}
+      scheduler_(std::make_shared<chunk_scheduler>(request_.files, request_.grant)),
+      outlets_(request_.grant.doors.size()),
+      totals_{std::vector<std::uint64_t>(outlets_.size())},
+      tally_(request_.files.options.rejects, request_.files.options.values.rules),
+      rejects_(request_.files.options.rejects, request_.grant.columns) {}
 
-loader_actor::~loader_actor() { request_.meter->read->cancelled = true; }
+loader_actor::~loader_actor() { request_.files.progress->cancelled = true; }
 
 void loader_actor::read_ahead() {
-  counters().set_waiting_for_credit(offered_count_ >= read_ahead_chunks);
-  if (is_reading_ || has_read_all_ || first_fault_ || offered_count_ >= read_ahead_chunks) return;
+  // One chunk is being granted, and one is ready behind it.
+  const bool has_enough = offered_bytes_ > request_.grant.chunk_size;
+  counters().set_waiting_for_credit(has_enough);
+  if (is_reading_ || has_read_all_ || has_enough) return;
   is_reading_ = true;
-  auto chunk = std::make_shared<std::optional<file_chunk>>();
+  auto next = std::make_shared<std::optional<scheduled_chunk>>();
+  const auto end = tally_.fails_load() ? std::optional(tally_.blamed()) : std::nullopt;
   offload(
-      reading_thread_, [reader = reader_, chunk] { *chunk = reader->next(); },
-      [this, chunk](const std::optional<error>& fault) {
+      reading_thread_, [scheduler = scheduler_, next, end] { *next = scheduler->next(end); },
+      [this, next](const std::optional<error>& fault) {
         is_reading_ = false;
-        has_read_all_ = !*chunk;
-        if (fault) note_fault(chunks_read_, *fault);
-        if (*chunk && !first_fault_) offer(std::move(**chunk));
+        has_read_all_ = !*next;
+        if (fault) fault_ = fault;
+        if (*next) offer(std::move(**next));
         read_ahead();
         end_if_settled();
       });
 }
 
-void loader_actor::offer(file_chunk chunk) {
-  const std::uint64_t index = chunks_read_++;
-  const std::size_t turn = index % offered_.size();
-  const std::uint64_t bytes = chunk.text.view.size();
-  unfinished_[index] = chunk.file;
-  offered_[turn].push_back({std::move(chunk), hold(bytes)});
-  ++offered_count_;
-  send<dms_interface>(turn + 1, offer_chunk{.bytes = bytes});
+void loader_actor::offer(scheduled_chunk next) {
+  std::size_t chosen = next_outlet_;
+  for (std::size_t i = 0; i < outlets_.size(); ++i) {
+    if (outlets_[i].unfinished_bytes < outlets_[chosen].unfinished_bytes) chosen = i;
+  }
+  next_outlet_ = (chosen + 1) % outlets_.size();
+  outlet& to = outlets_[chosen];
+  const std::uint64_t bytes = next.chunk.text.view.size();
+  to.unfinished[totals_.chunks[chosen] + to.offered.size()] = {next.chunk.start, next.to, bytes};
+  to.unfinished_bytes += bytes;
+  unfinished_.insert(next.chunk.start);
+  to.offered.push_back({std::move(next.chunk), hold(bytes)});
+  offered_bytes_ += bytes;
+  send<dms_interface>(chosen + 1, offer_chunk{.bytes = bytes});
 }
 
 void loader_actor::on(chunk_credit credit) {
-  auto& waiting = offered_.at(credit.dms - 1);
+  auto& waiting = outlets_.at(credit.dms - 1).offered;
   file_chunk& next = waiting.at(0).chunk;
+  offered_bytes_ -= next.text.view.size();
   send<dms_interface>(credit.dms,
-                      text_chunk{.header = {totals_.chunks[credit.dms - 1]++, next.first_line, next.format},
+                      text_chunk{.header = {totals_.chunks[credit.dms - 1]++, next.start.line, *next.format,
+                                            request_.files.options.rejects.tolerance()},
                                  .text = std::move(next.text)});
   waiting.pop_front();
-  --offered_count_;
   read_ahead();
 }
 
+void loader_actor::on(const rows_rejected& rejected) {
+  if (!request_.on_end) return;
+  const file_position start = outlets_.at(rejected.dms - 1).unfinished.at(rejected.sequence).start;
+  tally_.add(start, rejected.rows);
+  rejects_.add(shown_name(request_.files.paths[start.file]), rejected.rows);
+  end_if_settled();
+}
+
 void loader_actor::on(const chunk_done& done) {
-  const std::uint64_t index = done.sequence * offered_.size() + done.dms - 1;
-  const std::string& file = request_.files[unfinished_.at(index)];
-  unfinished_.erase(index);
-  request_.meter->rows = totals_.rows += done.rows;
-  if (const auto& bad = done.bad) {
-    note_fault(index,
-               {errc::bad_row,
-                fmt::format("{}.\n  At: {}, line {}{}.\n  {}", bad->problem, shown_name(file), bad->line,
-                            bad->field > 0 ? fmt::format(", field {}", bad->field) : "", bad->advice)});
+  outlet& from = outlets_.at(done.dms - 1);
+  const auto [start, to, bytes] = from.unfinished.at(done.sequence);
+  from.unfinished.erase(done.sequence);
+  from.unfinished_bytes -= bytes;
+  unfinished_.erase(unfinished_.find(start));
+  scheduler_->chunk_done(to);
+  *request_.rows = totals_.rows += done.rows;
+  totals_.empty_rows += done.empty_rows;
+  tally_.chunk_done(start, done.rows);
+  if (scheduler_->is_in_order()) {
+    tally_.settle(unfinished_.empty() ? file_position{start.file, start.line + 1} : *unfinished_.begin());
   }
   end_if_settled();
 }
 
-void loader_actor::note_fault(std::uint64_t index, error cause) {
-  if (!first_fault_ || index < first_fault_->first) first_fault_ = {index, std::move(cause)};
-}
-
 void loader_actor::end_if_settled() {
-  const std::uint64_t first_unfinished = unfinished_.empty() ? chunks_read_ : unfinished_.begin()->first;
-  const bool settled =
-      first_fault_ ? first_unfinished >= first_fault_->first : has_read_all_ && unfinished_.empty();
-  if (!settled || !request_.on_end) return;
-  std::exchange(request_.on_end, nullptr)(totals_,
-                                          first_fault_ ? std::optional(first_fault_->second) : std::nullopt);
+  if (!request_.on_end) return;
+  const bool is_done = has_read_all_ && unfinished_.empty();
+  if (is_done && !fault_) tally_.settle_all();
+  // While an earlier bad row could still be found, the blame is not settled.
+  const bool has_blame = tally_.fails_load() && (has_read_all_ || scheduler_->is_in_order()) &&
+                         (unfinished_.empty() || *unfinished_.begin() > tally_.blamed());
+  if (!is_done && !has_blame) return;
+  if (has_blame) fault_ = {errc::bad_row, tally_.describe(request_.files.paths)};
+  totals_.rejects = tally_.count();
+  if (totals_.rejects > 0 && !fault_) totals_.first_reject = tally_.describe(request_.files.paths);
+  rejects_.sync();
+  std::exchange(request_.on_end, nullptr)(totals_, fault_);
 }
 
 }  // namespace sixty

@@ -1,35 +1,28 @@
 #pragma once
 
-#include <deque>
-#include <functional>
-#include <map>
+#include <set>
 
 #include "actors/common/actor.hpp"
-#include "actors/loader/chunk_reader.hpp"
+#include "actors/loader/chunk_scheduler.hpp"
 #include "actors/loader/interface.hpp"
+#include "actors/loader/reject_file.hpp"
+#include "actors/loader/reject_tally.hpp"
 
 namespace sixty {
 
-/// Counters that whoever started a load can read while it runs.
-struct load_meter {
-  std::shared_ptr<read_progress> read = std::make_shared<read_progress>();
-  /// Converted and sent on to their distributions.
-  std::atomic<std::uint64_t> rows = 0;
-};
-
 struct load_request {
-  std::vector<std::string> files;
-  load_options options;
+  load_files files;
   load_grant grant;
-  std::shared_ptr<load_meter> meter;
+  /// The rows that have been converted and sent on, for whoever started the load to watch.
+  std::shared_ptr<std::atomic<std::uint64_t>> rows = std::make_shared<std::atomic<std::uint64_t>>();
   /// Called once, from the actor's thread.
   std::function<void(load_totals, std::optional<error>)> on_end;
 };
 
-/// Reads files on a thread of its own, and deals their chunks round robin to the DMS actors as they grant
-/// credit. It reads only a little ahead, so a full mailbox anywhere downstream slows it to match.
+/// Reads files on a thread of its own, and gives each chunk to the DMS that has the least to do, once that
+/// grants credit. It holds only a few chunks, so a full mailbox anywhere downstream slows it to match.
 ///
-/// Chunks are converted in any order. The error that it reports is the one that comes first in the files.
+/// Chunks are converted in any order. The bad row that it reports is the one that comes first in the files.
 class loader_actor : public actor_of<loader_interface, loader_actor> {
  public:
   loader_actor(actor_context context, load_request request);
@@ -37,6 +30,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
 
   void start() override { read_ahead(); }
   void on(chunk_credit credit);
+  void on(const rows_rejected& rejected);
   void on(const chunk_done& done);
 
  private:
@@ -45,23 +39,36 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
     receipt mail;
   };
 
+  struct unfinished_chunk {
+    file_position start;
+    distribution_id to = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  /// One DMS.
+  struct outlet {
+    std::deque<offered_chunk> offered;
+    /// By sequence number, with those that are only offered.
+    std::map<std::uint64_t, unfinished_chunk> unfinished;
+    std::uint64_t unfinished_bytes = 0;
+  };
+
   void read_ahead();
-  void offer(file_chunk chunk);
-  void note_fault(std::uint64_t index, error cause);
+  void offer(scheduled_chunk next);
   void end_if_settled();
 
   load_request request_;
-  std::shared_ptr<chunk_reader> reader_;
-  /// For each DMS.
-  std::vector<std::deque<offered_chunk>> offered_;
-  std::size_t offered_count_ = 0;
-  /// The file of each chunk that has been offered and is not done, by the chunk's index.
-  std::map<std::uint64_t, std::size_t> unfinished_;
-  std::uint64_t chunks_read_ = 0;
+  std::shared_ptr<chunk_scheduler> scheduler_;
+  std::vector<outlet> outlets_;
+  std::size_t next_outlet_ = 0;
+  std::uint64_t offered_bytes_ = 0;
+  std::multiset<file_position> unfinished_;
   bool is_reading_ = false;
   bool has_read_all_ = false;
   load_totals totals_;
-  std::optional<std::pair<std::uint64_t, error>> first_fault_;
+  reject_tally tally_;
+  reject_file rejects_;
+  std::optional<error> fault_;
   thread_pool reading_thread_{1};
 };
 

@@ -34,6 +34,7 @@ enum class errc : std::int32_t {
   ambiguous_column = 209,
   insert_counts_differ = 213,
   small_integer_overflow = 220,
+  permission_denied = 229,
   bad_money = 235,
   duplicate_common_table = 239,
   bad_date = 241,
@@ -128,6 +129,7 @@ enum class errc : std::int32_t {
   bad_table_option = 160010,
   unknown_job = 160011,
   bad_script = 160012,
+  load_repeated = 160013,
 };
 
 struct error {

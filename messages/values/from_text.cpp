@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include <fmt/format.h>
 #include "messages/base/words.hpp"
 #include "messages/values/decimal.hpp"
 #include "messages/values/read_moment.hpp"
@@ -52,9 +53,11 @@ text_fault normalize_number(std::string_view& text, decimal_mark mark, std::stri
 
 /// Reads [sign] digits [. digits] [e exponent], rounded to the type's scale. `rounded` says whether that lost
 /// digits.
-text_fault read_exact(std::string_view text, const sql_type& type, value& out, bool& rounded) {
+text_fault read_exact(std::string_view text, const sql_type& type, value& out, bool& rounded, rounding mode) {
   const bool negative = take_sign(text);
-  if (type.is_money() && text.starts_with('$')) text.remove_prefix(1);
+  for (const std::string_view currency : {"$", "£", "€", "¥"}) {
+    if (type.is_money() && text.starts_with(currency)) text.remove_prefix(currency.size());
+  }
   std::int16_t exponent = 0;
   if (const auto at = text.find_first_of("eE"); at != npos) {
     std::string_view digits = text.substr(at + 1);
@@ -83,7 +86,7 @@ text_fault read_exact(std::string_view text, const sql_type& type, value& out, b
     units = units * 10 + digit(i);
   }
   for (std::int64_t i = std::max<std::int64_t>(kept, 0); i < digits; ++i) rounded |= digit(i) != 0;
-  if (kept >= 0 && digit(kept) >= 5) ++units;
+  if (kept >= 0 && digit(kept) >= 5 && mode != rounding::toward_zero) ++units;
   out.exact = negative ? -units : units;
   return range_of(type).holds(out.exact) ? text_fault::none : text_fault::out_of_range;
 }
@@ -99,14 +102,15 @@ text_fault read_float(std::string_view text, value& out) {
   return std::isfinite(number) ? text_fault::none : text_fault::out_of_range;
 }
 
-text_fault read_number(std::string_view text, const sql_type& type, value& out, bool& rounded) {
+text_fault read_number(std::string_view text, const sql_type& type, value& out, bool& rounded,
+                       rounding mode = rounding::half_away_from_zero) {
   if (type.id == type_id::real) return read_float<float>(text, out);
   if (type.id == type_id::float_) return read_float<double>(text, out);
   if (type.id == type_id::bit && (same_word(text, "true") || same_word(text, "false"))) {
     out.exact = same_word(text, "true") ? 1 : 0;
     return text_fault::none;
   }
-  return read_exact(text, type, out, rounded);
+  return read_exact(text, type, out, rounded, mode);
 }
 
 text_fault read_guid(std::string_view text, value& out) {
@@ -123,24 +127,67 @@ text_fault store_moment(moment when, const sql_type& type, value& out) {
   return stored ? text_fault::none : text_fault::out_of_range;
 }
 
-text_fault read_temporal_field(std::string_view text, const sql_type& type, date_order order, value& out) {
+/// dwloader takes its two commonest orders for each other, and mdy without separators.
+text_fault read_dwloader_moment(std::string_view text, date_order order, written_moment& read) {
+  const bool is_unseparated = order == date_order::mdy && text.size() >= 8 && all_digits(text.substr(0, 8));
+  if (is_unseparated &&
+      read_moment(fmt::format("{}/{}/{}", text.substr(0, 2), text.substr(2, 2), text.substr(4)), order,
+                  read) == text_fault::none) {
+    return text_fault::none;
+  }
+  const text_fault fault = read_moment(text, order, read);
+  const std::string_view date = text.substr(0, text.find(' '));
+  const bool has_year_last = date.size() > 4 && all_digits(date.substr(date.size() - 4));
+  return fault != text_fault::none && order == date_order::ymd && has_year_last
+             ? read_moment(text, date_order::dmy, read)
+             : fault;
+}
+
+text_fault read_temporal_field(std::string_view text, const sql_type& type, spelling how, value& out) {
   written_moment read;
-  if (const auto fault = read_moment(text, order, read); fault != text_fault::none) return fault;
+  const bool is_dwloader = how.rules == loader_rules::dwloader;
+  if (const auto fault =
+          is_dwloader ? read_dwloader_moment(text, how.dates, read) : read_moment(text, how.dates, read);
+      fault != text_fault::none) {
+    return fault;
+  }
+  const auto unit = type.id == type_id::date ? ticks_per_day
+                    : type.id == type_id::smalldatetime
+                        ? ticks_per_minute
+                        : static_cast<std::int64_t>(powers_of_ten[7 - type.scale]);
+  if (how.rules == loader_rules::copy_into) read.when.ticks -= read.when.ticks % unit;
   if (type.id == type_id::time && read.when.ticks - read.when.time_of_day() != base_date_ticks) {
     return text_fault::drops_date;
   }
-  if (type.id != type_id::time && !read.has_date) return text_fault::malformed;
+  if (type.id != type_id::time && !read.has_date && !(is_dwloader && type.id >= type_id::datetime2)) {
+    return text_fault::malformed;
+  }
   if (type.id == type_id::date && read.when.time_of_day() != 0) return text_fault::drops_time;
   if (type.id != type_id::datetimeoffset && read.when.offset_minutes != 0) return text_fault::drops_offset;
+  if (is_dwloader && type.id != type_id::smalldatetime && read.when.ticks % unit != 0) {
+    return text_fault::drops_fraction;
+  }
   return store_moment(read.when, type, out);
+}
+
+/// dwloader cuts an integer's fraction off, and COPY INTO any number's.
+text_fault read_number_loosely(std::string_view text, const sql_type& type, loader_rules rules, value& out) {
+  bool rounded = false;
+  const bool cuts = rules == loader_rules::copy_into || type.id <= type_id::bigint;
+  const text_fault fault =
+      read_number(text, type, out, rounded, cuts ? rounding::toward_zero : rounding::half_away_from_zero);
+  if (type.id != type_id::bit || fault == text_fault::malformed) return fault;
+  out.exact = out.exact != 0 || rounded || fault == text_fault::out_of_range ? 1 : 0;
+  return text_fault::none;
 }
 
 text_fault read_temporal_cast(std::string_view text, const sql_type& type, date_order order, value& out) {
   written_moment read;
   std::string whole_date;
   if (all_digits(text) && text.size() == 4) text = whole_date = std::string(text) + "0101";
-  if (all_digits(text) && text.size() == 6)
+  if (all_digits(text) && text.size() == 6) {
     text = whole_date = (text[0] < '5' ? "20" : "19") + std::string(text);
+  }
   const auto fault = text.empty() ? text_fault::none : read_moment(text, order, read);
   if (fault != text_fault::none) return fault;
   // datetime and smalldatetime take neither an offset nor more than milliseconds.
@@ -179,10 +226,17 @@ text_fault read_binary_field(std::string_view text, const sql_type& type, value&
 text_fault read_field(std::string_view text, const sql_type& type, spelling rules, value& out) {
   out.null = false;
   if (type.is_text()) return read_text_field(text, type, out);
+  if (rules.rules == loader_rules::dwloader && type.is_temporal() && text.empty()) {
+    return store_moment({}, type, out);
+  }
   text = trim(text);
+  if (rules.rules == loader_rules::dwloader && text.empty() && type.is_number() &&
+      type.id != type_id::decimal) {
+    text = "0";
+  }
   if (type.is_binary()) return read_binary_field(text, type, out);
   if (type.id == type_id::uniqueidentifier) return read_guid(text, out);
-  if (type.is_temporal()) return read_temporal_field(text, type, rules.dates, out);
+  if (type.is_temporal()) return read_temporal_field(text, type, rules, out);
 
   // In a column of whole numbers, 1.000 is one in some countries and a thousand in others.
   if (rules.decimals == decimal_mark::unknown && type.is_exact() && type.scale == 0 &&
@@ -192,6 +246,9 @@ text_fault read_field(std::string_view text, const sql_type& type, spelling rule
   std::string scratch;
   bool rounded = false;
   auto fault = normalize_number(text, rules.decimals, scratch);
+  if (fault == text_fault::none && rules.rules != loader_rules::sixty) {
+    return read_number_loosely(text, type, rules.rules, out);
+  }
   if (fault == text_fault::none) fault = read_number(text, type, out, rounded);
   return fault == text_fault::none && rounded && type.scale == 0 ? text_fault::drops_fraction : fault;
 }
@@ -215,6 +272,13 @@ text_fault read_cast(std::string_view text, const sql_type& type, value& out, da
   if (type.id != type_id::bit || fault != text_fault::out_of_range) return fault;
   out.exact = 1;
   return text_fault::none;
+}
+
+std::optional<date_order> find_date_order(std::string_view name) {
+  const auto* found = std::find(date_order_names.begin() + 1, date_order_names.end(), ascii_lower(name));
+  return found == date_order_names.end()
+             ? std::nullopt
+             : std::optional(static_cast<date_order>(found - date_order_names.begin()));
 }
 
 decimal_mark evident_decimal_mark(std::string_view number) {

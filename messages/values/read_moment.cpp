@@ -100,6 +100,13 @@ class moment_reader {
   }
 
   text_fault order_numbers(number first, number second, number third, civil_date& date) const {
+    if (order_ >= date_order::ydm && (order_ == date_order::ydm || first.digits != 4)) {
+      const std::array parts{first, second, third};
+      const std::string_view letters = date_order_names.at(static_cast<std::size_t>(order_));
+      const number year = parts.at(letters.find('y'));
+      date = {full_year(year), parts.at(letters.find('m')).amount, parts.at(letters.find('d')).amount};
+      return year.digits == 3 ? text_fault::malformed : text_fault::none;
+    }
     if (first.digits == 3 || second.digits > 2 || third.digits == 3) return text_fault::malformed;
     if (first.digits == 4 || (order_ == date_order::ymd && third.digits <= 2)) {
       date = {full_year(first), second.amount, third.amount};

@@ -173,6 +173,7 @@ void read(const input& in, const msgpack::object& object, T& value) {
   } else if constexpr (std::is_same_v<T, cell>) {
     value = read_cell(object);
   } else if constexpr (is_optional<T>) {
+    value.reset();
     if (object.type != msgpack::type::NIL) read(in, object, value.emplace());
   } else if constexpr (has_fields<T>) {
     read_fields(in, object, value);

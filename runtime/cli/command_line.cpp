@@ -39,6 +39,8 @@ class command_line {
     add("stop", "Stop the warehouse", [this] { return stop(target_); });
     add_sql();
     add_load();
+    add("dwloader", "Load files with dwloader's own flags; see `sixty dwloader -h`",
+        [] { return dwloader({}); });
     add_report("jobs", "List running and recent jobs", [this] { return jobs(target_, format_); });
     add_report("wait", "Wait for a job to end", [this] { return wait(target_, job_, false, format_); })
         .add_option("ID", job_)
@@ -123,11 +125,14 @@ class command_line {
   }
 
   void add_load() {
-    CLI::App& command = add("load", "Load delimited files into a table, all or nothing",
-                            [this] { return load(target_, load_); });
+    CLI::App& command =
+        add("load", "Load files into a table, all or nothing", [this] { return load(target_, load_); });
     load_options& reading = load_.reading;
-    command.add_option("FILE", load_.files, "Plain, gzip or zstd files, or - for standard input")->required();
-    command.add_option("--table", load_.table, "The table to append to")->required();
+    command
+        .add_option("FILE", load_.files,
+                    "Text, gzip, zstd or Parquet files, patterns, folders, or - for standard input")
+        ->required();
+    command.add_option("--table", load_.wanted.table, "The table to load")->required();
     command.add_option_function<std::string>(
         "--delimiter", [&](const std::string& written) { reading.delimiter = read_delimiter(written); },
         "Between fields (default: comma, semicolon, tab or pipe, whichever fits the table)");
@@ -135,17 +140,27 @@ class command_line {
         .add_option("--skip", reading.skip,
                     "Lines to skip in each file (default: a header that names the columns)")
         ->check(CLI::NonNegativeNumber);
-    command.add_option("--null", reading.null_token,
-                       "The unquoted field that means NULL (default: an empty one)");
+    command.add_option_function<std::string>(
+        "--null", [&](const std::string& token) { reading.null_token = token; },
+        "The unquoted field that means NULL (default: an empty one)");
     add_choice(command, "--date-order", reading.values.dates, {"mdy", "dmy", "ymd"}, 1,
                "For numeric dates that are not ISO");
     add_choice(command, "--decimal", reading.values.decimals, {".", ","}, 1,
                "The decimal mark (default: what the file shows)");
     command.add_option("--encoding", reading.encoding,
                        "Any that ICU knows (default: UTF-8, or what a byte order mark says)");
-    command.add_option("--mode", "What becomes of the table's rows")->check(CLI::IsMember({"append"}));
-    command.add_option("--read", "The order in which the files are read")
-        ->check(CLI::IsMember({"sequential"}));
+    add_choice(command, "--mode", load_.wanted.mode, {"append", "reload"}, 0,
+               "What becomes of the table's rows (default: append)");
+    add_choice(command, "--read", reading.order, {"spread", "sequential"}, 0,
+               "The order in which the files are read (default: spread)");
+    command.add_option("--max-rejects", reading.rejects.most_rows, "Bad rows to tolerate (default: 0)")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--rejects", reading.rejects.path,
+                       "Where bad rows go (default: TABLE.rejects.csv, if any are tolerated)");
+    command.add_flag("--keep-empty-rows", reading.keeps_empty_rows,
+                     "Load a line of only delimiters as a row of NULLs");
+    command.add_flag("--create", load_.creates, "Make the table from the files, and print its definition");
+    command.add_option("--id", load_.wanted.id, "Apply this load once, however often it is repeated");
   }
 
   CLI::App app_{"sixty: an MPP data warehouse that runs T-SQL", "sixty"};
@@ -160,6 +175,17 @@ class command_line {
 
 }  // namespace
 
-int run_command_line(int count, char** arguments) { return command_line().run(count, arguments); }
+int run_command_line(int count, char** arguments) {
+  // Its flags, such as -rv, follow no convention that the other commands' parser knows.
+  std::vector<std::string> words(arguments + 1, arguments + count);
+  if (fs::path(arguments[0]).stem() == "dwloader") return dwloader(words);
+  auto command = words.begin();
+  while (words.end() - command > 2 && command->starts_with("--")) {
+    command += command->find('=') == std::string::npos ? 2 : 1;
+  }
+  if (command == words.end() || *command != "dwloader") return command_line().run(count, arguments);
+  words.erase(command);
+  return dwloader(words);
+}
 
 }  // namespace sixty::cli

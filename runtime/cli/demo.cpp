@@ -54,9 +54,7 @@ void write_files(const fs::path& folder) {
   const auto write = [&](const char* name, const std::string& text) {
     file(folder / name, O_WRONLY | O_CREAT).write(text);
   };
-  write("sorted.csv", join(lines, "\n"));
-  std::ranges::shuffle(lines, random);
-  write("shuffled.csv", join(lines, "\n"));
+  write("trips.csv", join(lines, "\n"));
   write("stations.csv",
         "station_id,name\n1,Harbour\n2,Old "
         "Town\n3,University\n4,Airport\n5,Market\n6,Stadium\n7,Riverside\n8,Hilltop\n");
@@ -71,18 +69,18 @@ void run(connection& session, const char* batch) {
 /// A warehouse of its own, loading one file.
 class trial {
  public:
-  trial(const fs::path& scratch, const std::string& name)
+  trial(const fs::path& scratch, const std::string& name, read_order order)
       : folder_(scratch / name),
         process_(folder_, {.plan = read_topology(std::nullopt, small_buffers),
                            .is_embedded = true,
                            .first_password = [] { return random_token(20); }}),
         session_(process_.context(), process_.route(), {}) {
     run(session_, tables);
-    loading_ = std::async(std::launch::async, [this, file = scratch / (name + ".csv")] {
+    loading_ = std::async(std::launch::async, [this, order, file = scratch / "trips.csv"] {
       const auto started = clock::now();
       connection loader(process_.context(), process_.route(), {});
-      run_load(loader, "trips", {file}, {}, [this](const load_meter& meter) {
-        rows_ = meter.rows.load();
+      run_load(loader, {"trips"}, files_to_load({file}, {.order = order}), [this](std::uint64_t rows) {
+        rows_ = rows;
         return !interrupt_watch::was_interrupted();
       });
       return std::chrono::duration<double>(clock::now() - started).count();
@@ -122,34 +120,34 @@ class trial {
 int demo() {
   const interrupt_watch interrupts;
   const scratch_folder scratch;
-  print(
-      fmt::format("Two warehouses load the same {} trips into a table hashed on card_id, which\n"
-                  "has {} values. One file is sorted on card_id, and the other is shuffled.\n"
-                  "Each of the 60 distributions takes in 2 MiB a second, as if it had a slow disk.\n\n"
-                  "Each line shows their mailboxes, two to a character:  · idle  ▁ keeping up  █ full\n\n"
-                  "        {:<{}}  shuffled\n",
-                  with_commas(std::uint64_t{cards} * trips_per_card), cards, "sorted", strip_width + 4));
+  print(fmt::format(
+      "Two warehouses load the same {} trips into a table hashed on card_id, which\n"
+      "has {} values, from a file that is sorted on card_id.\n"
+      "Each of the 60 distributions takes in 2 MiB a second, as if it had a slow disk.\n\n"
+      "Each line shows their mailboxes, two to a character:  · idle  ▁ keeping up  █ full\n\n"
+      "        {:<{}}  --read spread, the default\n",
+      with_commas(std::uint64_t{cards} * trips_per_card), cards, "--read sequential", strip_width + 4));
   flush_output();
   write_files(scratch.path);
-  trial sorted(scratch.path, "sorted");
-  trial shuffled(scratch.path, "shuffled");
+  trial sequential(scratch.path, "sequential", read_order::sequential);
+  trial spread(scratch.path, "spread", read_order::spread);
   const auto started = clock::now();
   for (bool loading = true; loading;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(400));
-    loading = sorted.is_loading() || shuffled.is_loading();
+    loading = sequential.is_loading() || spread.is_loading();
     print(fmt::format("{:4.1f} s  {}  {}\n", std::chrono::duration<double>(clock::now() - started).count(),
-                      sorted.picture(), shuffled.picture()));
+                      sequential.picture(), spread.picture()));
     flush_output();
   }
   print(
-      fmt::format("\nThe sorted file took {:.1f} times as long. All of its chunks in flight feed one\n"
+      fmt::format("\nFront to back took {:.1f} times as long. All of its chunks in flight feed one\n"
                   "distribution, whose mailbox fills and holds the loader back while the others idle.\n"
                   "`sixty top` shows the same picture for a running warehouse.\n\nA join across all "
                   "distributions:\n\n{}\n\n",
-                  sorted.seconds() / shuffled.seconds(), busiest_stations));
-  run_load(shuffled.session(), "stations", {scratch.path / "stations.csv"}, {},
-           [](const load_meter&) { return true; });
-  run(shuffled.session(), busiest_stations);
+                  sequential.seconds() / spread.seconds(), busiest_stations));
+  run_load(spread.session(), {"stations"}, files_to_load({scratch.path / "stations.csv"}, {}),
+           [](std::uint64_t) { return true; });
+  run(spread.session(), busiest_stations);
   print(
       fmt::format("\nTo load a file of your own:\n\n"
                   "  {0} sql -q \"CREATE TABLE sales (id int, sold date, amount decimal(9,2)) WITH "

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/loader/file_format.hpp"
+#include "actors/control/interface.hpp"
 #include "messages/flow.hpp"
 
 // The command line, once parsed. Each command gives its exit status, and throws for a failure that it has not
@@ -24,6 +24,8 @@ struct target_options {
   std::string server_key;
   std::string user{administrator};
   std::string database{default_database};
+  /// From dwloader's -P.
+  std::optional<std::string> password;
 };
 
 struct start_options {
@@ -45,8 +47,9 @@ struct sql_options {
 
 struct load_command_options {
   std::vector<std::string> files;
-  std::string table;
+  begin_load wanted;
   load_options reading;
+  bool creates = false;
 };
 
 int run_command_line(int count, char** arguments);
@@ -57,6 +60,8 @@ int stop(const target_options& target);
 int status(const target_options& target, output_format format);
 int sql(const target_options& target, const sql_options& options, output_format format);
 int load(const target_options& target, const load_command_options& options);
+/// Takes dwloader's own arguments.
+int dwloader(const std::vector<std::string>& arguments);
 int jobs(const target_options& target, output_format format);
 int wait(const target_options& target, job_id job, bool cancel, output_format format);
 int metrics(const target_options& target, output_format format);

@@ -64,7 +64,7 @@ warehouse::warehouse(const target_options& target, if_not_running otherwise) {
   protocol::hello login{.database = target.database};
   if (const auto server = host_port::parse(target.server)) {
     login.user = target.user;
-    login.password = password_for(target.user);
+    login.password = target.password ? *target.password : password_for(target.user);
     session_ = std::make_unique<connection>(
         context_, warehouse_route{"", server->host, server->port, target.server_key}, login);
     return;

@@ -24,15 +24,6 @@ connection::connection(socket_context& context, warehouse_route route, protocol:
   ask<welcome>(login);
 }
 
-channel connection::open(const load_door& door, node_id node) const {
-  if (door.host.empty() && !route_.local_prefix.empty()) {
-    return {context_, route_.local_prefix + door.socket, "", fmt::format("compute node {}", node)};
-  }
-  const std::string& host = door.host.empty() ? route_.host : door.host;
-  return {context_, tcp_endpoint(host, door.port), door.server_key,
-          fmt::format("compute node {} at {}:{}", node, host, door.port)};
-}
-
 void connection::send(const protocol::request& request) {
   const shared_bytes frame = protocol::pack(request);
   if (frame.view.size() > protocol::largest_request - kibibyte) {

@@ -54,8 +54,8 @@ class connection {
                            const std::function<bool()>& wants_cancel = nullptr);
 
   channel& control() { return control_; }
-  /// A connection to the socket on which a node takes chunks.
-  channel open(const load_door& door, node_id node) const;
+  socket_context& context() const { return context_; }
+  const warehouse_route& route() const { return route_; }
 
  private:
   protocol::reply ask(const protocol::request& request, std::optional<std::chrono::seconds> deadline,

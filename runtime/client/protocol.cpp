@@ -21,7 +21,7 @@ constexpr auto tags_of(const reply* /*kind*/) {
 }
 constexpr auto tags_of(const door_request* /*kind*/) { return std::array{"knock"sv, "offer"sv, "chunk"sv}; }
 constexpr auto tags_of(const door_reply* /*kind*/) {
-  return std::array{"open"sv, "refused"sv, "credit"sv, "chunk_done"sv};
+  return std::array{"open"sv, "refused"sv, "credit"sv, "chunk_done"sv, "rejected"sv};
 }
 
 template <class Message>

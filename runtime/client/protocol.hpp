@@ -87,7 +87,7 @@ struct chunk {
 struct door_open {};
 
 using door_request = std::variant<knock, offer, chunk>;
-using door_reply = std::variant<door_open, refusal, chunk_credit, chunk_done>;
+using door_reply = std::variant<door_open, refusal, chunk_credit, chunk_done, rows_rejected>;
 
 /// For each of the four variants above.
 template <class Message>

@@ -68,13 +68,35 @@ struct setting {
                        greatest < pebibyte ? " and at most " + readable_size(greatest) : ""));
   }
 
+  std::vector<std::string> texts(std::string_view wanted) const {
+    if (!given.is_array()) refuse(wanted);
+    std::vector<std::string> all;
+    for (const auto& element : *given.as_array()) all.emplace_back(element.value_or(""));
+    return all;
+  }
+
+  fs::path folder(const std::string& written) const {
+    if (!fs::path(written).is_absolute()) refuse("given whole paths, which start with /");
+    return written;
+  }
+
+  std::map<std::string, fs::path> url_prefixes() const {
+    constexpr std::string_view wanted = R"(a list of "URL=FOLDER" texts)";
+    std::map<std::string, fs::path> all;
+    for (const std::string_view written : texts(wanted)) {
+      const auto equals = written.find('=', written.find("://"));
+      if (equals == std::string_view::npos) refuse(wanted);
+      all[std::string(trim(written.substr(0, equals)))] =
+          folder(std::string(trim(written.substr(equals + 1))));
+    }
+    return all;
+  }
+
   std::vector<host_port> hosts() const {
     constexpr std::string_view wanted = R"(a list of different "HOST:PORT" texts)";
-    if (!given.is_array()) refuse(wanted);
     std::vector<host_port> all;
     std::set<std::string> seen;
-    for (const auto& element : *given.as_array()) {
-      const std::string written = element.value_or("");
+    for (const auto& written : texts(wanted)) {
       const auto read = host_port::parse(written);
       if (!read || read->port == 65535 || !seen.insert(written).second) refuse(wanted);
       all.push_back(*read);
@@ -110,6 +132,13 @@ const std::map<std::string, reader> readers{
        t.placement = s.choice<node_placement>({"threads", "processes", "hosts"}, 0, 3);
      }},
     {"compute.hosts", [](auto& t, auto& s) { t.hosts = s.hosts(); }},
+    {"copy.import_folders",
+     [](auto& t, auto& s) {
+       for (const auto& written : s.texts("a list of folders")) {
+         t.imports.folders.push_back(s.folder(written));
+       }
+     }},
+    {"copy.url_prefixes", [](auto& t, auto& s) { t.imports.url_prefixes = s.url_prefixes(); }},
     {"node.memory", [](auto& t, auto& s) { t.limits.memory = s.size(32 * mebibyte, pebibyte); }},
     {"node.threads", [](auto& t, auto& s) { t.limits.threads = s.integer(1, 1024); }},
     {"loader.chunk_size", [](auto& t, auto& s) { t.limits.chunk_size = s.size(16, max_chunk_size); }},

@@ -8,6 +8,7 @@
 #include "actors/common/node.hpp"
 #include "messages/flow.hpp"
 #include "messages/schema.hpp"
+#include "runtime/topology/import_rules.hpp"
 
 namespace sixty {
 
@@ -31,6 +32,7 @@ struct topology {
   std::vector<host_port> hosts;
   /// Zero where the file is silent.
   node_limits limits;
+  import_rules imports;
   /// Where each key that was given was given, for messages: "single.toml, line 3".
   std::map<std::string, std::string> origins;
   /// All that was given, as KEY=VALUE, for processes that must not depend on the file still being there.

@@ -16,6 +16,7 @@
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
 #include "runtime/client/gateway.hpp"
+#include "runtime/topology/copy_loaders.hpp"
 
 namespace sixty {
 
@@ -169,8 +170,15 @@ class warehouse_process::parts : public address_book {
                                 is_one_process(), plan().summary()};
     for (std::size_t i = 0; i < plan().hosts.size(); ++i) cluster.hosts[i + 1] = plan().hosts[i].host;
     const auto [first_job, end_of_jobs] = catalog_->reserve_jobs();
-    control_settings settings{std::move(cluster), limits_,    catalog_->latest(),     first_job,
-                              end_of_jobs,        endpoints_, server_keys_.public_key};
+    control_settings settings{
+        std::move(cluster),
+        limits_,
+        catalog_->latest(),
+        first_job,
+        end_of_jobs,
+        endpoints_,
+        server_keys_.public_key,
+        &copy_loaders_.emplace(context_, warehouse_route{local_prefix()}, *this, plan().imports)};
     host_.spawn<catalog_actor>(0, name(), *catalog_, plan().shape);
     host_.spawn<control_actor>(0, name(), host_, std::move(settings));
   }
@@ -218,6 +226,7 @@ class warehouse_process::parts : public address_book {
   std::unique_ptr<door> door_;
   std::unique_ptr<gateway> gateway_;
   actor_host host_{*this, [this](const error& bug) { on_bug(bug); }};
+  std::optional<copy_loaders> copy_loaders_;
   // Last, so that its tasks have ended before the nodes and the host that they use are destroyed.
   std::optional<worker_pools> pools_;
 };

@@ -1,8 +1,9 @@
 """Measures sixty beside its peers. Run it on an otherwise idle machine; it exits 1 if a target is missed."""
 import argparse
 import sys
+from pathlib import Path
 
-from . import load, queries
+from . import load, queries, skew
 
 
 def main() -> int:
@@ -21,6 +22,9 @@ def main() -> int:
     asking = add("queries", queries.__doc__, 3)
     asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
     asking.set_defaults(run=lambda given: queries.run(given.scale, given.rounds))
+    skewed = add("skew", skew.__doc__, 5)
+    skewed.add_argument("--picture", type=Path, default=Path("build/skew.svg"), help="(default: build/skew.svg)")
+    skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

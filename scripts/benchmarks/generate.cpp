@@ -71,7 +71,9 @@ class generator {
         {"part", {20 * suppliers_, &generator::part}},
         {"partsupp", {20 * suppliers_, &generator::offers}},
         {"orders", {150 * suppliers_, &generator::order<false>}},
-        {"lineitem", {150 * suppliers_, &generator::order<true>}}};
+        {"lineitem", {150 * suppliers_, &generator::order<true>}},
+        {"sorted_trips", {1000 * suppliers_, &generator::trip<true>}},
+        {"shuffled_trips", {1000 * suppliers_, &generator::trip<false>}}};
     if (!tables.contains(table)) return false;
     const auto [count, add] = tables.at(table);
     const auto salt =
@@ -201,6 +203,16 @@ class generator {
                                        : 'P',
                        money(total), dates_[ordered], any(priorities),
                        fmt::format("Clerk#{:09}", between(1, suppliers_ / 10 + 1)), 0, comment(19, 78)});
+  }
+
+  /// Not of that schema: 400 cards, and 100,000 tickets at scale 1. Both files have the same rows.
+  template <bool IsSorted>
+  void trip(number line) {
+    const number rows = 1000 * suppliers_;
+    const number row = IsSorted ? line - 1 : line * 2'654'435'761 % rows;
+    draws_ = static_cast<std::int64_t>(row) * 256;
+    add_row(std::tuple{row * 400 / rows + 1, row / 100 + 1, between(1, 300),
+                       std::string_view(dates_[below(365)]), money(between(100, 2000)), any(modes)});
   }
 
   number suppliers_;

@@ -67,7 +67,7 @@ def ask_all(scale: float, rounds: int) -> dict[str, list[tuple[float, Rows]]]:
                         for name, session in sessions.items()} for _ in range(rounds)]
             for name in sessions:
                 best[name].append(min((each[name] for each in timings), key=lambda timing: timing[0]))
-        return best
+    return best
 
 
 def run(scale: float, rounds: int) -> bool:

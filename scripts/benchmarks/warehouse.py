@@ -66,6 +66,16 @@ class Warehouse:
             raise RuntimeError("The load failed.")
         return int(usage.ru_maxrss) * 1024
 
+    def start_load(self, file: Path, table: str, *flags: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen([SIXTY, "load", file, "--data", self.folder, "--table", table, *flags],
+                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def mailbox_shares(self) -> list[float]:
+        """How full each distribution's mailbox is, from 0 to 1."""
+        report = json.loads(subprocess.check_output([SIXTY, "metrics", "--data", self.folder, "--format", "json"]))
+        return [min(actor["queued_bytes"] / actor["limit_bytes"], 1) for actor in report["actors"]
+                if actor["role"] == "distribution" and actor["id"] > 0]
+
     def peak_resident_bytes(self) -> int:
         """Of the control node's process."""
         return int(Path(f"/proc/{self.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024

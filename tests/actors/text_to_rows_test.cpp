@@ -4,6 +4,7 @@
 #include "actors/loader/chunk_reader.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/to_text.hpp"
+#include "tests/fuzz/targets.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/values.hpp"
 
@@ -17,14 +18,14 @@ namespace {
 words rows_of(std::string_view text, const std::vector<column_definition>& columns,
               const load_options& options = {}, std::size_t chunk_size = mebibyte) {
   const scratch_folder folder;
-  chunk_reader reader({folder.write("file", text)}, options, columns, chunk_size,
-                      std::make_shared<read_progress>());
+  chunk_reader reader({{folder.write("file", text)}, options}, columns, chunk_size);
   words rows;
   const auto fault = attempt([&] {
     while (const auto chunk = reader.next()) {
-      chunk_converter converter(chunk->text.view, chunk->first_line, chunk->format, columns);
-      while (const auto made = converter.next_batch(chunk_size)) {
-        for (std::size_t row = 0; row < made->rows; ++row) {
+      chunk_converter converter(chunk->text.view, chunk->start.line, *chunk->format, columns);
+      while (!converter.at_end()) {
+        const auto made = converter.next_batch(chunk_size);
+        for (std::size_t row = 0; made && row < made->rows; ++row) {
           words cells;
           for (value cell; const auto& column : made->columns) {
             column.read(row, cell);
@@ -33,8 +34,9 @@ words rows_of(std::string_view text, const std::vector<column_definition>& colum
           rows.push_back(join(cells, "|"));
         }
       }
-      if (const auto& bad = converter.bad()) {
-        fail(errc::bad_row, "line {}, field {}: {} {}", bad->line, bad->field, bad->problem, bad->advice);
+      for (const auto& bad : converter.take_rejects()) {
+        fail(errc::bad_row, "line {}, field {}: {}{} {}", bad.line, bad.field, bad.problem,
+             bad.column.empty() ? "" : " (column " + bad.column + ")", bad.advice);
       }
     }
   });
@@ -68,6 +70,7 @@ TEST_CASE("A file as people save it gives the rows of a clean one") {
                        "id, name, price\n1, Zoë, 2.5\n2, , 1000\n"s,
                        "Sales, March\n\nid,name,price\n" + clean,
                        "Sales,,\nid,name,price\n" + clean,
+                       "id,name,price\n,,\n1,Zoë,2.50\n , ,\n2,,1000\n,,\n"s,
                        "\n\n1,Zoë,2.50\n\n  \n2,,1000\n\n"s,
                        "\"1\",\"Zoë\",\"2.50\"\n\"2\",,\"1,000.00\"\n"s,
                        " 1 ,Zoë, 2.5 \n2,,1e3\n"s,
@@ -179,7 +182,7 @@ TEST_CASE("The fast readers agree with the general one") {
   dice roll(60);
   const words types{"tinyint",        "int",   "bigint", "decimal(4,2)", "decimal(9,7)", "decimal(18,3)",
                     "decimal(38,20)", "money", "float",  "date",         "datetime",     "datetime2(3)"};
-  const text_format format{.field_count = 1, .field_of_column = {0}};
+  const text_format format{.field_count = 1, .sources = {{0}}};
   for (int trial = 0; trial < 60'000; ++trial) {
     const auto columns = columns_named({"only " + roll.pick(types)});
     std::string text = roll.pick({"", "", "-"}) + roll.digits(roll.below(roll.one_in(3) ? 21 : 4));
@@ -213,7 +216,7 @@ TEST_CASE("The fast readers agree with the general one") {
 
 TEST_CASE("Short lines for wide rows come in bounded batches") {
   const auto columns = columns_named({"a char(8000)", "b char(8000)"});
-  const text_format format{.field_count = 2, .field_of_column = {0, 1}};
+  const text_format format{.field_count = 2, .sources = {{0}, {1}}};
   byte_buffer chunk;
   for (int i = 0; i < 2000; ++i) chunk.append("a,b\n");
   chunk_converter converter(chunk.view(), 1, format, columns);
@@ -223,4 +226,15 @@ TEST_CASE("Short lines for wide rows come in bounded batches") {
     rows += made->rows;
   }
   CHECK(rows == 2000);
+}
+
+TEST_CASE("The converter's fuzz target holds on random text") {
+  dice roll(7);
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string bytes{static_cast<char>(roll.below(256)), static_cast<char>(roll.below(256))};
+    for (int parts = roll.below(40); parts > 0; --parts) {
+      bytes += roll.pick({",", "|", "~", ";", "\n", "\r", "\"", "<>", "1", "2.5", "é", " ", "2024-01-02"});
+    }
+    REQUIRE(LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()) == 0);
+  }
 }

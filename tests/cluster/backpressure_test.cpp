@@ -35,7 +35,7 @@ TEST_CASE("A sorted file fills one mailbox to its bound and holds the loader bac
   running.fill("small", "7\n8\n");
   const std::string sorted = running.scratch.write(
       "sorted.csv", lines(300'000, [](int n) { return fmt::format("{},{}", n, 7 + n / 100'000); }));
-  const auto loader = running.launch({"load", sorted, "--table", "trips"});
+  const auto loader = running.launch({"load", sorted, "--table", "trips", "--read", "sequential"});
   wait_until("the loader waits for credit", [&] {
     return running.metrics("loader").back().credit_wait_ms > 500 &&
            count_filled(running.metrics("distribution"), &actor_metrics::queued_bytes) == 1;

@@ -103,8 +103,6 @@ std::string write_lookup(const std::vector<std::string>& operands) {
 
 }  // namespace
 
-std::string bracketed(std::string_view name) { return "[" + replace_all(name, "]", "]]") + "]"; }
-
 std::string scalar_writer::column(column_id id) const {
   return is_for_people() ? bracketed(types_.name_of(id)) : "v" + std::to_string(id);
 }

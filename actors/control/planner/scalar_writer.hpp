@@ -38,6 +38,4 @@ class scalar_writer {
   std::vector<signature> operations_;
 };
 
-std::string bracketed(std::string_view name);
-
 }  // namespace sixty

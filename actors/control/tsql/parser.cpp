@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/control/tsql/parse_copy.hpp"
 #include "actors/control/tsql/parse_create_table.hpp"
 #include "actors/control/tsql/parse_query.hpp"
 #include "actors/control/tsql/parse_statistics.hpp"
@@ -136,37 +137,11 @@ statement parse_drop(token_stream& tokens) {
   if (tokens.at_any({"CREATE", "ALTER", "DROP"}) && tokens.peek(1).kind == token_kind::word) {
     fail_unsupported(tokens.where(), ascii_upper(tokens.peek().text + " " + tokens.peek(1).text));
   }
-  tokens.refuse({"BACKUP",
-                 "BEGIN",
-                 "BREAK",
-                 "BULK INSERT",
-                 "COMMIT",
-                 "CONTINUE",
-                 "COPY INTO",
-                 "DECLARE",
-                 "DELETE",
-                 "DENY",
-                 "EXEC",
-                 "EXECUTE",
-                 "GRANT",
-                 "IF",
-                 "KILL",
-                 "MERGE",
-                 "PRINT",
-                 "RAISERROR",
-                 "RENAME DATABASE",
-                 "RESTORE",
-                 "RETURN",
-                 "REVERT",
-                 "REVOKE",
-                 "ROLLBACK",
-                 "SAVE",
-                 "SET",
-                 "THROW",
-                 "TRUNCATE TABLE",
-                 "UPDATE",
-                 "WAITFOR",
-                 "WHILE"});
+  tokens.refuse({"BACKUP",  "BEGIN",  "BREAK",          "BULK INSERT", "COMMIT",    "CONTINUE",
+                 "DECLARE", "DELETE", "DENY",           "EXEC",        "EXECUTE",   "GRANT",
+                 "IF",      "KILL",   "MERGE",          "PRINT",       "RAISERROR", "RENAME DATABASE",
+                 "RESTORE", "RETURN", "REVERT",         "REVOKE",      "ROLLBACK",  "SAVE",
+                 "SET",     "THROW",  "TRUNCATE TABLE", "UPDATE",      "WAITFOR",   "WHILE"});
   tokens.fail_syntax("a statement");
 }
 
@@ -189,6 +164,7 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.accept("UPDATE STATISTICS")) return parse_update_statistics(tokens);
   if (tokens.accept("DROP STATISTICS")) return parse_drop_statistics(tokens);
   if (tokens.accept("RENAME OBJECT")) return parse_rename(tokens);
+  if (tokens.accept("COPY INTO")) return parse_copy(tokens);
   if (tokens.accept("USE")) return use_statement{tokens.take_name()};
   if (tokens.accept("ALTER LOGIN")) return parse_alter_login(tokens);
   if (tokens.accept("DBCC")) return parse_dbcc(tokens);

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "actors/control/tsql/syntax.hpp"
+#include "messages/load_options.hpp"
 
 namespace sixty::tsql {
 
@@ -144,6 +145,16 @@ struct set_password_statement {
   std::string password;
 };
 
+struct copy_statement {
+  dotted_name table;
+  std::vector<std::string> locations;
+  load_options options;
+  std::string error_folder;
+  bool creates_table = false;
+  bool has_credential = false;
+  std::string label;
+};
+
 /// DBCC PDW_SHOWSPACEUSED
 struct space_used_statement {
   std::optional<dotted_name> table;
@@ -153,7 +164,7 @@ using statement =
     std::variant<query_statement, create_table_statement, create_view_statement, drop_objects_statement,
                  rename_statement, create_index_statement, drop_index_statement, create_schema_statement,
                  drop_schema_statement, create_database_statement, drop_database_statement, use_statement,
-                 set_password_statement, space_used_statement, measure_statement, drop_statistics_statement,
-                 show_statistics_statement>;
+                 set_password_statement, space_used_statement, copy_statement, measure_statement,
+                 drop_statistics_statement, show_statistics_statement>;
 
 }  // namespace sixty::tsql

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "actors/control/tsql/statements.hpp"
+#include "actors/control/tsql/token_stream.hpp"
+
+namespace sixty::tsql {
+
+/// What follows COPY INTO.
+copy_statement parse_copy(token_stream& tokens);
+
+}  // namespace sixty::tsql
