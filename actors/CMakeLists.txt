@@ -1,7 +1,7 @@
 sixty_library(actors/common USES messages
               LINKS ${CAF_CORE} spdlog::spdlog PkgConfig::libhwy PkgConfig::libsodium Threads::Threads)
 sixty_library(actors/dms USES actors/common LINKS FastFloat::fast_float)
-sixty_library(actors/distribution/parquet USES actors/common LINKS PkgConfig::liblz4)
+sixty_library(actors/distribution/parquet USES actors/common LINKS PkgConfig::liblz4 PkgConfig::libzstd)
 sixty_library(actors/distribution USES actors/distribution/parquet)
 sixty_library(actors/loader USES actors/common LINKS PkgConfig::libisal PkgConfig::libzstd PkgConfig::icu-uc)
 sixty_library(actors/engine USES actors/common LINKS duckdb)
@@ -11,8 +11,14 @@ sixty_library(actors/control/tsql USES messages)
 sixty_library(actors/control/binder USES actors/control/tsql)
 sixty_library(actors/control/planner USES actors/control/binder)
 sixty_library(actors/control/system_views USES messages)
-sixty_library(actors/control USES actors/common actors/control/planner actors/control/system_views)
+sixty_library(actors/control/scripts USES actors/control/binder)
+sixty_library(actors/control USES actors/common actors/control/planner actors/control/scripts actors/control/system_views)
 
 # The load path's loops gain from vectorizing and unrolling.
 target_compile_options(actors_dms PRIVATE -O3)
 target_compile_options(actors_distribution_parquet PRIVATE -O3)
+
+# No rows pass through these, and they compile in two thirds of the time.
+foreach(target catalog control control_binder control_planner control_scripts control_system_views control_tsql monitor)
+  target_compile_options(actors_${target} PRIVATE -O1)
+endforeach()

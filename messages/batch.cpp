@@ -132,4 +132,13 @@ batch slice(const batch& source, std::size_t first, std::size_t count) {
   return finish_batch(std::move(columns));
 }
 
+batch select_rows(const batch& source, std::span<const std::uint32_t> rows) {
+  std::vector<column_builder> columns;
+  for (const auto& column : source.columns) {
+    auto& copy = columns.emplace_back(column.held);
+    for (const std::uint32_t row : rows) copy.append_from(column, row);
+  }
+  return finish_batch(std::move(columns));
+}
+
 }  // namespace sixty

@@ -66,5 +66,7 @@ batch batch_of(std::span<const sql_type> types, const std::vector<std::vector<va
 batch concatenate(std::span<const batch> batches);
 /// A copy of `count` rows.
 batch slice(const batch& source, std::size_t first, std::size_t count);
+/// A copy of those rows.
+batch select_rows(const batch& source, std::span<const std::uint32_t> rows);
 
 }  // namespace sixty

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include <set>
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
 #include "messages/statistics.hpp"
@@ -15,16 +16,15 @@ namespace sixty::change {
 struct create_schema {
   object_id database_id = 0;
   std::string name;
+  object_id id = 0;
 };
 
 struct drop_schema {
   object_id id = 0;
 };
 
-/// The catalog assigns the table's id.
 struct create_table {
   table_definition definition;
-  std::vector<segment> segments;
 };
 
 struct drop_table {
@@ -36,11 +36,50 @@ struct add_segments {
   std::vector<segment> segments;
 };
 
+/// Segments are named by their files' names, which deltas have too.
+struct delete_rows {
+  object_id table_id = 0;
+  std::map<std::string, row_marks> marks;
+};
+
+/// Fails unless the table's revision, and the live rows of each segment, are those that were read.
+struct remove_segments {
+  object_id table_id = 0;
+  std::uint64_t revision = 0;
+  std::map<std::string, std::uint64_t> live_rows;
+};
+
+/// SWITCH
+struct move_segments {
+  object_id from = 0;
+  object_id to = 0;
+  std::set<std::string> names;
+  std::uint32_t partition = 1;
+};
+
+/// Gives the table with this definition's id that definition. Its name and schema stay.
+struct alter_table {
+  table_definition definition;
+  /// The partitions from this one on have `shift` added to their numbers.
+  std::uint32_t first_shifted = 0;
+  std::int32_t shift = 0;
+};
+
+struct restart_identity {
+  object_id table_id = 0;
+};
+
+/// Of a table or a view.
+struct transfer_object {
+  object_id id = 0;
+  object_id schema_id = 0;
+};
+
 struct truncate_table {
   object_id id = 0;
 };
 
-/// Fails if a load with this id has been applied to the table, which is the commit's new one if its id is 0.
+/// Fails if a load with this id has been applied to the table.
 struct record_load {
   object_id table_id = 0;
   std::string id;
@@ -48,16 +87,6 @@ struct record_load {
 
 struct rename_table {
   object_id id = 0;
-  std::string name;
-};
-
-struct create_index {
-  object_id table_id = 0;
-  index_definition index;
-};
-
-struct drop_index {
-  object_id table_id = 0;
   std::string name;
 };
 
@@ -76,6 +105,13 @@ struct create_view {
   object_id schema_id = 0;
   std::string name;
   std::string text;
+  std::string type;
+  object_id id = 0;
+};
+
+struct alter_view {
+  object_id id = 0;
+  std::string text;
 };
 
 struct rename_view {
@@ -90,6 +126,9 @@ struct drop_view {
 struct create_database {
   std::string name;
   std::string collation_name;
+  object_id id = 0;
+  /// Its dbo's.
+  object_id schema_id = 0;
 };
 
 /// With all that it holds.
@@ -99,11 +138,21 @@ struct drop_database {
 
 struct set_password {
   std::string login;
+  /// The catalog hashes it before it applies the change.
   std::string password;
 };
 
-using any = std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, truncate_table,
-                         record_load, rename_table, create_index, drop_index, set_statistics, drop_statistics,
-                         create_view, rename_view, drop_view, create_database, drop_database, set_password>;
+using any =
+    std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, delete_rows,
+                 remove_segments, move_segments, alter_table, restart_identity, transfer_object, alter_view,
+                 truncate_table, record_load, rename_table, set_statistics, drop_statistics, create_view,
+                 rename_view, drop_view, create_database, drop_database, set_password>;
+
+/// The table that it alters, or 0. For a move, the one that the segments leave.
+object_id table_of(const any& made);
 
 }  // namespace sixty::change
+
+namespace sixty {
+using change_list = std::vector<change::any>;
+}  // namespace sixty

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <algorithm>
+#include <limits>
 #include "messages/base/fields.hpp"
 #include "messages/row_order.hpp"
 #include "messages/schema.hpp"
@@ -55,7 +57,22 @@ struct flow_target {
   std::vector<column_definition> columns;
   /// The columns by whose values each segment is sorted, if any.
   std::vector<merge_key> order;
-  SIXTY_FIELDS(is_table, columns, order)
+  std::optional<partitioning> partitions;
+  bool is_archive = false;
+  /// NULLs in that column become the table's next values.
+  std::optional<identity_rule> identity;
+  object_id table_id = 0;
+  /// The ordinals below this are of values that the table holds.
+  std::uint64_t identities_used = 0;
+  /// Each row has two more columns: the id of a row to delete, or NULL, and whether it is itself to be
+  /// stored.
+  bool marks_rows = false;
+
+  std::size_t position_of(std::int32_t column_id) const {
+    return std::ranges::find(columns, column_id, &column_definition::id) - columns.begin();
+  }
+  SIXTY_FIELDS(is_table, columns, order, partitions, is_archive, identity, table_id, identities_used,
+               marks_rows)
 };
 
 /// Which node has which distributions: equal runs, in order.
@@ -81,10 +98,13 @@ struct release_job {
   job_id job = 0;
   std::optional<std::uint32_t> step;
 
+  /// The job may go on, and this may be overtaken by the work of its later steps.
+  std::uint32_t end_of_steps = std::numeric_limits<std::uint32_t>::max();
+
   bool covers(const flow_id& flow) const {
-    return (job == 0 || flow.job == job) && flow.step == step.value_or(flow.step);
+    return (job == 0 || flow.job == job) && flow.step == step.value_or(flow.step) && flow.step < end_of_steps;
   }
-  SIXTY_FIELDS(job, step)
+  SIXTY_FIELDS(job, step, end_of_steps)
 };
 
 }  // namespace sixty

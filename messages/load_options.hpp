@@ -40,6 +40,8 @@ struct load_options {
   read_order order = read_order::spread;
   reject_policy rejects;
   bool keeps_empty_rows = false;
+  /// Takes the identity column's values from the files. Otherwise they may have that column or not.
+  bool keeps_identity = false;
   file_kind kind = file_kind::either;
 
   // Only dwloader and COPY INTO give these.

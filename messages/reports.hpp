@@ -80,7 +80,10 @@ struct job_status {
   std::optional<sixty::error> error;
   /// The latest that one of its statements gave.
   std::string label;
-  SIXTY_FIELDS(id, state, login, command, elapsed_ms, error, label)
+  /// By all of its scans.
+  std::uint64_t segments_read = 0;
+  std::uint64_t segments_skipped = 0;
+  SIXTY_FIELDS(id, state, login, command, elapsed_ms, error, label, segments_read, segments_skipped)
 };
 
 struct jobs_report {
@@ -111,6 +114,7 @@ struct load_door {
 /// All that a loader needs in order to send one load's chunks.
 struct load_grant {
   std::string table;
+  /// A column's initial value is its default.
   std::vector<column_definition> columns;
   std::string ticket;
   std::uint64_t chunk_size = 0;
@@ -120,7 +124,9 @@ struct load_grant {
   std::vector<std::uint32_t> keys;
   std::uint32_t distributions = 1;
   std::uint64_t mailbox_limit = 0;
-  SIXTY_FIELDS(table, columns, ticket, chunk_size, doors, keys, distributions, mailbox_limit)
+  /// The id of the identity column, or 0.
+  std::int32_t identity_column = 0;
+  SIXTY_FIELDS(table, columns, ticket, chunk_size, doors, keys, distributions, mailbox_limit, identity_column)
 };
 
 /// What a loader sent and heard back, for control to check before it commits.
@@ -132,7 +138,9 @@ struct load_totals {
   std::uint64_t rejects = 0;
   /// What was wrong with the first of them, and where.
   std::string first_reject;
-  SIXTY_FIELDS(chunks, rows, empty_rows, rejects, first_reject)
+  /// The positions of the columns that some file gave values for.
+  std::vector<std::uint32_t> given_columns;
+  SIXTY_FIELDS(chunks, rows, empty_rows, rejects, first_reject, given_columns)
 };
 
 }  // namespace sixty

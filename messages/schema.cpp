@@ -1,7 +1,9 @@
 #include "messages/schema.hpp"
 
 #include <algorithm>
+#include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/from_text.hpp"
 
 namespace sixty {
 
@@ -19,5 +21,20 @@ std::vector<sql_type> types_of(const std::vector<column_definition>& columns) {
 std::string stored_name(std::int32_t column_id) { return "c" + std::to_string(column_id); }
 
 std::string bracketed(std::string_view name) { return "[" + replace_all(name, "]", "]]") + "]"; }
+
+value value_spelt(const std::string& text, const sql_type& type) {
+  value read;
+  if (read_field(text, type, {.decimals = decimal_mark::point}, read) != text_fault::none) {
+    fail(errc::internal, "A stored constant is not a valid {}.", type.name());
+  }
+  return read;
+}
+
+value column_definition::initial_value() const { return initial ? value_spelt(*initial, type) : value(); }
+
+std::string table_definition::clustered_index_name() const {
+  return storage == storage_kind::heap || !clustered_name.empty() ? clustered_name
+                                                                  : fmt::format("ClusteredIndex_{}", id);
+}
 
 }  // namespace sixty

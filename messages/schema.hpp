@@ -5,16 +5,22 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "messages/base/fields.hpp"
 #include "messages/values/sql_type.hpp"
+#include "messages/values/value.hpp"
 
 namespace sixty {
 
-/// Databases, schemas and tables share one series of ids, and none is used twice.
+/// Databases, schemas and what they hold share one series of ids, and none is used twice. Temporary tables'
+/// are negative.
 using object_id = std::int64_t;
 
 inline constexpr std::string_view default_database = "warehouse";
 inline constexpr std::string_view default_schema = "dbo";
+inline constexpr std::string_view temporary_database = "tempdb";
+inline constexpr object_id temporary_database_id = -1;
+inline constexpr object_id temporary_schema_id = -2;
 inline constexpr std::string_view administrator = "sa";
 
 struct column_definition {
@@ -25,7 +31,31 @@ struct column_definition {
   bool nullable = true;
   /// Empty unless the type is text.
   std::string collation_name;
-  SIXTY_FIELDS(id, name, type, nullable, collation_name)
+  /// The value of the rows that were stored without this column, spelt as a result is. Unset for NULL.
+  std::optional<std::string> initial;
+  /// Its DEFAULT as it was written, or empty, and that constraint's name.
+  std::string default_text;
+  std::string default_name;
+
+  value initial_value() const;
+  SIXTY_FIELDS(id, name, type, nullable, collation_name, initial)
+};
+
+struct identity_rule {
+  std::int32_t column_id = 0;
+  std::int64_t seed = 1;
+  std::int64_t step = 1;
+  SIXTY_FIELDS(column_id, seed, step)
+};
+
+/// There is one more partition than there are boundaries. They count from 1, and NULL is in the first.
+struct partitioning {
+  std::int32_t column_id = 0;
+  /// A boundary's own value is in the partition above it.
+  bool is_right = false;
+  /// In ascending order, and spelt as results are.
+  std::vector<std::string> boundaries;
+  SIXTY_FIELDS(column_id, is_right, boundaries)
 };
 
 enum class distribution_kind : std::uint8_t { hash, round_robin, replicate };
@@ -40,6 +70,8 @@ struct index_key {
 struct index_definition {
   std::string name;
   std::vector<index_key> key;
+  /// A NOT ENFORCED constraint is recorded as an index is. The planner never trusts it.
+  enum class kind : std::uint8_t { index, primary_key, unique } what = kind::index;
 };
 
 struct table_definition {
@@ -56,7 +88,24 @@ struct table_definition {
   /// By name_key.
   std::map<std::string, index_definition> indexes;
 
+  std::optional<identity_rule> identity;
+  std::optional<partitioning> partitions;
+  /// That of the clustered index or columnstore, if it was given one.
+  std::string clustered_name;
+  /// COLUMNSTORE_ARCHIVE
+  bool is_archive = false;
+  /// The greatest id that any column has had, if that one has been dropped.
+  std::int32_t last_column_id = 0;
+  /// Counts its alterations since the warehouse started, so that work planned before one can tell.
+  std::uint64_t revision = 0;
+
   std::size_t position_of(std::int32_t column_id) const;
+  std::int32_t next_column_id() const {
+    return std::max(last_column_id, columns.empty() ? 0 : columns.back().id) + 1;
+  }
+  /// Empty for a heap.
+  std::string clustered_index_name() const;
+  std::uint32_t partition_count() const { return partitions ? partitions->boundaries.size() + 1 : 1; }
 };
 
 /// What CREATE TABLE assumes. Fixed when a data folder is made.
@@ -76,5 +125,8 @@ std::vector<sql_type> types_of(const std::vector<column_definition>& columns);
 std::string bracketed(std::string_view name);
 /// The column's name inside segments.
 std::string stored_name(std::int32_t column_id);
+
+/// The value that results spell so.
+value value_spelt(const std::string& text, const sql_type& type);
 
 }  // namespace sixty

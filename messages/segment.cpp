@@ -32,4 +32,27 @@ void column_statistics::merge(const column_statistics& other, layout held) {
   });
 }
 
+bool row_marks::add(std::uint64_t row) {
+  if (has(row)) return false;
+  bits.resize(std::max(bits.size(), row / 8 + 1));
+  bits[row / 8] |= 1 << row % 8;
+  ++count;
+  return true;
+}
+
+std::vector<std::uint32_t> row_marks::positions() const {
+  std::vector<std::uint32_t> all;
+  for (std::uint32_t byte = 0; byte < bits.size(); ++byte) {
+    for (unsigned rest = bits[byte]; rest != 0; rest &= rest - 1) {
+      all.push_back(8 * byte + std::countr_zero(rest));
+    }
+  }
+  return all;
+}
+
+const column_statistics* segment::statistics_of(std::int32_t column_id) const {
+  const auto found = std::ranges::lower_bound(columns, column_id, {}, &column_statistics::column_id);
+  return found != columns.end() && found->column_id == column_id ? &*found : nullptr;
+}
+
 }  // namespace sixty

@@ -52,6 +52,18 @@ struct segment_file {
   SIXTY_FIELDS(distribution, name, bytes, checksum)
 };
 
+/// A set of a segment's rows, as a bit for each.
+struct row_marks {
+  std::vector<std::uint8_t> bits;
+  std::uint64_t count = 0;
+
+  bool has(std::uint64_t row) const { return row / 8 < bits.size() && (bits[row / 8] >> row % 8 & 1) != 0; }
+  /// False if it had the row.
+  bool add(std::uint64_t row);
+  std::vector<std::uint32_t> positions() const;
+  SIXTY_FIELDS(bits, count)
+};
+
 struct segment {
   static constexpr std::uint32_t max_rows = 1'048'576;
 
@@ -60,7 +72,21 @@ struct segment {
   std::vector<column_statistics> columns;
   /// The rows of a small write, which are kept in the catalog itself. There is then no file.
   std::optional<batch> delta;
-  SIXTY_FIELDS(file, rows, columns, delta)
+  std::uint32_t partition = 1;
+  /// Null if none of its rows has been deleted.
+  std::shared_ptr<const row_marks> deleted;
+
+  std::uint64_t live_rows() const { return rows - (deleted ? deleted->count : 0); }
+  /// Null if the column was added to the table after the segment was written.
+  const column_statistics* statistics_of(std::int32_t column_id) const;
+  SIXTY_FIELDS(file, rows, columns, delta, partition)
 };
+
+/// Names one of a table's rows within a statement: its segment's place among the table's, and its own in
+/// that.
+using row_id = std::int64_t;
+inline constexpr int row_id_shift = 32;
+/// The column that a step's input has them in.
+inline constexpr std::int32_t row_id_column = 0;
 
 }  // namespace sixty

@@ -2,25 +2,45 @@
 
 namespace sixty {
 
-table_version::table_version(table_definition defined) : definition(std::move(defined)) {
-  remove_all_segments();
+namespace {
+
+/// Of rows that were stored without the column.
+column_statistics initial_statistics(const column_definition& column, std::uint64_t rows) {
+  const value initial = column.initial_value();
+  const layout held = column.type.held_as();
+  column_statistics made{column.id, initial.null ? rows : 0, rows * (width_of(held) + initial.bytes.size())};
+  if (initial.null || held == layout::bytes) return made;
+  made.least.resize(width_of(held));
+  store_value(held, made.least.data(), 0, initial);
+  made.greatest = made.least;
+  return made;
 }
 
-void table_version::remove_all_segments() {
+}  // namespace
+
+table_version::table_version(table_definition defined) : definition(std::move(defined)) { set_segments({}); }
+
+void table_version::set_segments(const segment_list& all) {
+  const segment_list kept = all;  // It may be our own.
   segments.clear();
   statistics.clear();
   rows = delta_bytes = 0;
   for (const auto& column : definition.columns) statistics.push_back({.column_id = column.id});
+  for (const auto& each : kept) add(each);
 }
 
 void table_version::add(std::shared_ptr<const segment> added) {
-  rows += added->rows;
+  rows += added->live_rows();
   if (added->delta) {
     delta_bytes += added->file.bytes + added->columns.size() * distinct_sketch::register_count;
   }
-  for (const auto& column : added->columns) {
-    const std::size_t position = definition.position_of(column.column_id);
-    statistics.at(position).merge(column, definition.columns[position].type.held_as());
+  for (std::size_t i = 0; i < statistics.size(); ++i) {
+    const column_definition& column = definition.columns[i];
+    if (const column_statistics* stored = added->statistics_of(column.id)) {
+      statistics[i].merge(*stored, column.type.held_as());
+    } else {
+      statistics[i].merge(initial_statistics(column, added->rows), column.type.held_as());
+    }
   }
   segments.push_back(std::move(added));
 }
@@ -31,9 +51,27 @@ std::vector<schema_object> objects_of(const database_entry& database) {
     for (const auto& [key, table] : schema.tables) {
       all.push_back({table->definition.id, &schema, table->definition.name, "U", table.get()});
     }
-    for (const auto& [key, view] : schema.views) all.push_back({view.id, &schema, view.name, "V"});
+    for (const auto& [key, view] : schema.views) all.push_back({view.id, &schema, view.name, view.type});
   }
   return all;
+}
+
+table_ptr table_with_id(const snapshot& view, object_id id) {
+  for (const auto& [database_key, database] : view.databases) {
+    for (const auto& [schema_key, schema] : database.schemas) {
+      for (const auto& [key, table] : schema.tables) {
+        if (table->definition.id == id) return table;
+      }
+    }
+  }
+  return nullptr;
+}
+
+database_entry empty_temporary_database(const snapshot& view) {
+  return {temporary_database_id,
+          std::string(temporary_database),
+          view.defaults.collation_name,
+          {{name_key(default_schema), {temporary_schema_id, std::string(default_schema)}}}};
 }
 
 }  // namespace sixty

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <atomic>
 #include <set>
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
@@ -12,31 +13,42 @@
 
 namespace sixty {
 
+using segment_list = std::vector<std::shared_ptr<const segment>>;
+
+/// Deltas are held in memory and sent with every query, so past this a table's writes make files instead.
+inline constexpr std::uint64_t most_delta_bytes = 32 * mebibyte;
+
 /// A table as of one commit.
 struct table_version {
   table_definition definition;
-  std::vector<std::shared_ptr<const segment>> segments;
+  /// Oldest first.
+  segment_list segments;
   /// Over all segments, in the order of the columns.
   std::vector<column_statistics> statistics;
   /// By name_key.
   std::map<std::string, std::shared_ptr<const named_statistics>> histograms;
   /// The ids of the loads that were given one.
   std::shared_ptr<const std::set<std::string>> load_ids = std::make_shared<std::set<std::string>>();
+  /// Not counting those that are deleted, as the statistics still do.
   std::uint64_t rows = 0;
   /// What its deltas take in memory.
   std::uint64_t delta_bytes = 0;
 
   explicit table_version(table_definition defined);
   void add(std::shared_ptr<const segment> added);
-  void remove_all_segments();
+  /// And works out the totals again.
+  void set_segments(const segment_list& all);
 };
 using table_ptr = std::shared_ptr<const table_version>;
 
+/// A view, a procedure or a function.
 struct view_entry {
   object_id id = 0;
   std::string name;
-  /// Its CREATE VIEW, which is bound again at each use.
+  /// Its CREATE, which is bound again at each use.
   std::string text;
+  /// As sys.objects has it: V, P, FN for a scalar function or IF for an inline one.
+  std::string type = "V";
 };
 
 // The maps are keyed by name_key.
@@ -59,6 +71,14 @@ struct login_entry {
   std::string password_hash;
 };
 
+/// An object has its id before it is committed, so that its transaction can use it.
+struct object_ids {
+  std::atomic<object_id> last = 0;
+  std::atomic<object_id> last_temporary = temporary_schema_id;
+
+  object_id next(bool is_temporary = false) { return is_temporary ? --last_temporary : ++last; }
+};
+
 /// The whole catalog as of one commit. It never changes, so any thread may read it; snapshots share their
 /// tables.
 struct snapshot {
@@ -69,6 +89,10 @@ struct snapshot {
   table_defaults defaults;
   std::map<std::string, database_entry> databases;
   std::map<std::string, login_entry> logins;
+  /// The last commit that took a segment from a table.
+  std::uint64_t last_removal = 0;
+  /// The one part that changes, and that all snapshots share.
+  std::shared_ptr<object_ids> ids = std::make_shared<object_ids>();
 };
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 
@@ -83,12 +107,17 @@ struct schema_object {
   object_id id = 0;
   const schema_entry* schema = nullptr;
   std::string_view name;
-  /// As sys.objects has it: U for a table, V for a view.
+  /// As sys.objects has it: U for a table, or a view_entry's.
   std::string_view type;
   /// Null unless it is one.
   const table_version* table = nullptr;
 };
 
 std::vector<schema_object> objects_of(const database_entry& database);
+
+/// Null if there is none.
+table_ptr table_with_id(const snapshot& view, object_id id);
+/// A session's tempdb, before it has tables.
+database_entry empty_temporary_database(const snapshot& view);
 
 }  // namespace sixty

@@ -28,16 +28,6 @@ std::string engine_type(const sql_type& type) {
   }
 }
 
-std::string engine_name(const signature& call) {
-  const auto spell = [](const sql_type& type) {
-    return fmt::format("_{}p{}s{}l{}c{}", name_of(type.id), type.precision, type.scale, type.length + 1,
-                       type.rules.counts);
-  };
-  std::string name = fmt::format("op{}{}{}", static_cast<int>(call.name), call.function, spell(call.result));
-  for (const auto& argument : call.arguments) name += spell(argument);
-  return name;
-}
-
 std::string engine_string(std::string_view text) {
   // The engine's parser stops at a NUL and rewrites unusual blanks, so only plain text is written as it is.
   const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });

@@ -5,17 +5,27 @@
 #include <vector>
 
 #include "messages/flow.hpp"
+#include "messages/functions/formulas.hpp"
 #include "messages/functions/operations.hpp"
 #include "messages/segment.hpp"
 
 namespace sixty {
+
+struct scanned_segment {
+  segment_file file;
+  /// The table's columns after this one were added later.
+  std::int32_t last_column = 0;
+  row_id first_row_id = 0;
+  row_marks deleted;
+  SIXTY_FIELDS(file, last_column, first_row_id, deleted)
+};
 
 /// Rows that a step reads: a table's segments, or what an earlier step moved to this node.
 struct step_input {
   /// The relation's name in the step's SQL. Its columns go by their stored names.
   std::string name;
   std::vector<column_definition> columns;
-  std::vector<segment_file> segments;
+  std::vector<scanned_segment> segments;
   /// A table's deltas, or the rows of a VALUES list.
   std::optional<batch> rows;
   std::optional<std::uint32_t> moved_by_step;
@@ -39,8 +49,7 @@ struct step {
 
 /// The engine's type for values of `type`. Both have the same layout.
 std::string engine_type(const sql_type& type);
-/// A function name that no other signature has.
-std::string engine_name(const signature& call);
+
 /// The one place where text is quoted for the engine.
 std::string engine_string(std::string_view text);
 std::string engine_literal(const value& constant, const sql_type& type);

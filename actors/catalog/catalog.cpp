@@ -1,48 +1,81 @@
 #include "actors/catalog/catalog.hpp"
 
+#include <algorithm>
 #include "actors/common/log.hpp"
 #include "actors/control/interface.hpp"
 #include "actors/distribution/interface.hpp"
+#include "actors/dms/interface.hpp"
 #include "actors/engine/interface.hpp"
 
 namespace sixty {
 
 void catalog_actor::on(commit_changes&& request, receipt mail) {
   auto committed = std::make_shared<snapshot_ptr>();
+  std::set<object_id> changed;
+  for (const auto& each : request.changes) changed.insert(change::table_of(each));
   offload(
       writer_,
-      [&store = store_, changes = std::move(request.changes), committed] {
-        store.commit(changes);
+      [&store = store_, changes = std::move(request.changes), committed]() mutable {
+        store.commit(std::move(changes));
         *committed = store.latest();
       },
-      [this, session = request.session, committed,
+      [this, session = request.session, committed, changed,
        held = std::make_shared<receipt>(std::move(mail))](auto fault) {
         // Control first, so that whatever the session does next sees this commit.
-        if (!fault) send<control_interface>(0, new_snapshot{*committed});
+        if (!fault) send<control_interface>(0, new_snapshot{*committed, changed});
         send<session_interface>(session, commit_ended{std::move(fault)});
       });
 }
 
 void catalog_actor::on(const collect_garbage& request, receipt mail) {
-  auto listed = std::make_shared<std::vector<segment_file>>();
+  // For each distribution, after one for the copies that any node may have.
+  auto sweeps = std::make_shared<std::vector<sweep>>(shape_.distributions + 1,
+                                                     sweep{.first_live_job = request.first_live_job});
   offload(
-      writer_, [&store = store_, listed, commit = request.commit] { *listed = store.purge(commit); },
-      [this, listed, first_live_job = request.first_live_job,
-       held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
-        if (fault) {
-          log(log_level::warning, "control", 0, fault->message);
-          return;
-        }
-        sweep copies{.first_live_job = first_live_job};
-        std::vector<sweep> own(shape_.distributions + 1, copies);
-        for (const auto& each : *listed) {
-          own.at(each.distribution).keep.push_back(each.name);
-          copies.keep.push_back(each.name);
-        }
+      writer_,
+      [&store = store_, sweeps, request] {
+        const auto list = [&](const std::vector<segment_file>& files,
+                              std::vector<std::string> sweep::* names) {
+          for (const auto& each : files) {
+            for (const distribution_id id : {0U, each.distribution}) {
+              (sweeps->at(id).*names).push_back(each.name);
+            }
+          }
+        };
+        list(store.purge(request.commit), &sweep::dead);
+        list(request.dead, &sweep::dead);
+        if (request.first_live_job == 0) return;
+        list(store.listed(), &sweep::keep);
+        list(request.held, &sweep::keep);
+        for (auto& each : *sweeps) std::ranges::sort(each.keep);
+      },
+      [this, sweeps, held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
+        if (fault) return log(log_level::warning, "control", 0, fault->message);
+        const auto has_work = [&](distribution_id id) {
+          return sweeps->at(id).first_live_job > 0 || !sweeps->at(id).dead.empty();
+        };
         for (distribution_id id = 1; id <= shape_.distributions; ++id) {
-          send<distribution_interface>(id, std::move(own[id]));
+          if (has_work(id)) send<distribution_interface>(id, std::move(sweeps->at(id)));
         }
-        for (node_id id = 0; id <= shape_.nodes; ++id) send<engine_interface>(id, copies);
+        for (node_id id = 0; id <= shape_.nodes && has_work(0); ++id) {
+          send<engine_interface>(id, sweeps->at(0));
+        }
+      });
+}
+
+void catalog_actor::on(const reserve_identities& request) {
+  auto first = std::make_shared<std::uint64_t>();
+  offload(
+      writer_,
+      [&store = store_, first, request] {
+        *first = store.reserve_identities(request.table, request.count, request.least);
+      },
+      [this, first, request](const std::optional<error>& fault) {
+        if (fault) {
+          return send<session_interface>(request.flow.session,
+                                         abort_job{request.flow.job, *fault, request.flow.step});
+        }
+        send<dms_interface>(request.dms, identities_granted{request.flow, request.input, *first});
       });
 }
 

@@ -16,6 +16,7 @@ class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
   void on(commit_changes&& request, receipt mail);
   void on(const collect_garbage& request, receipt mail);
   void on(reserve_jobs request);
+  void on(const reserve_identities& request);
 
  private:
   catalog_store& store_;

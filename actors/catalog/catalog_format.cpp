@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "actors/catalog/stored_segments.hpp"
 #include "actors/catalog/stored_statistics.hpp"
 #include "actors/common/secrets.hpp"
 #include "messages/base/error.hpp"
@@ -40,59 +41,39 @@ column_definition read_column(sqlite::row& row) {
     column.type.rules = known(find_collation(column.collation_name), column.collation_name);
   }
   column.nullable = row.integer<bool>();
+  const bool has_initial = row.integer<bool>();
+  if (std::string initial = row.text(); has_initial) column.initial = std::move(initial);
+  column.default_text = row.text();
+  column.default_name = row.text();
   return column;
-}
-
-std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_definition& table,
-                                            sqlite::row& row) {
-  const std::int64_t id = row.integer();
-  segment read{
-      {row.integer<std::uint32_t>(), row.text(), row.integer<std::uint64_t>(), row.integer<std::uint64_t>()},
-      row.integer<std::uint64_t>()};
-  const auto stored = std::make_shared<std::deque<std::string>>();
-  file.run(
-      "SELECT column_id, nulls, bytes, least, greatest, sketch, delta FROM segment_columns WHERE segment_id "
-      "= ? ORDER BY column_id",
-      {id}, [&](sqlite::row column) {
-        read.columns.push_back({column.integer<std::int32_t>(),
-                                column.integer<std::uint64_t>(),
-                                column.integer<std::uint64_t>(),
-                                column.bytes(),
-                                column.bytes(),
-                                {column.bytes()}});
-        if (stored->emplace_back(column.text()).empty()) return;
-        if (!read.delta) read.delta = {static_cast<std::uint32_t>(read.rows), {}, stored};
-        const layout held = table.columns.at(table.position_of(read.columns.back().column_id)).type.held_as();
-        read.delta->columns.push_back(
-            column_view::over(stored->back(), held, read.columns.back().nulls > 0, read.rows));
-      });
-  return std::make_shared<const segment>(std::move(read));
 }
 
 table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run(
-      "SELECT id, name, type, precision, scale, length, collation, nullable FROM columns WHERE table_id = ? "
+      "SELECT id, name, type, precision, scale, length, collation, nullable, has_initial, initial, "
+      "default_text, default_name FROM columns WHERE table_id = ? "
       "ORDER BY id",
       {table.id}, [&](sqlite::row row) { table.columns.push_back(read_column(row)); });
-  file.run("SELECT column_id, descending, purpose FROM key_columns WHERE table_id = ? ORDER BY position",
-           {table.id}, [&](sqlite::row row) {
-             const index_key key{row.integer<std::int32_t>(), row.integer<bool>()};
-             const std::string purpose = row.text();
-             if (purpose == "hash") {
-               table.hash_columns.push_back(key.column_id);
-             } else if (purpose == "order") {
-               table.order.push_back(key);
-             } else {
-               const std::string name = purpose.substr(index_purpose.size());
-               table.indexes.try_emplace(name_key(name), name).first->second.key.push_back(key);
-             }
-           });
-  auto version = std::make_shared<table_version>(std::move(table));
   file.run(
-      "SELECT id, distribution, name, bytes, checksum, row_count FROM segments WHERE table_id = ? AND "
-      "removed_by IS NULL",
-      {version->definition.id},
-      [&](sqlite::row row) { version->add(read_segment(file, version->definition, row)); });
+      "SELECT column_id, descending, purpose, kind FROM key_columns WHERE table_id = ? ORDER BY position",
+      {table.id}, [&](sqlite::row row) {
+        const index_key key{row.integer<std::int32_t>(), row.integer<bool>()};
+        const std::string purpose = row.text();
+        if (purpose == "hash") {
+          table.hash_columns.push_back(key.column_id);
+        } else if (purpose == "order") {
+          table.order.push_back(key);
+        } else {
+          const std::string name = purpose.substr(index_purpose.size());
+          index_definition& index = table.indexes.try_emplace(name_key(name), name).first->second;
+          index.key.push_back(key);
+          index.what = row.integer<index_definition::kind>();
+        }
+      });
+  file.run("SELECT value FROM boundaries WHERE table_id = ? ORDER BY position", {table.id},
+           [&](sqlite::row row) { table.partitions.value().boundaries.push_back(row.text()); });
+  auto version = std::make_shared<table_version>(std::move(table));
+  read_segments(file, *version);
   read_statistics(file, *version);
   const auto load_ids = std::make_shared<std::set<std::string>>();
   file.run("SELECT id FROM applied_loads WHERE table_id = ?", {version->definition.id},
@@ -102,28 +83,39 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
 }
 
 schema_entry read_schema(sqlite::database& file, schema_entry schema) {
-  file.run("SELECT id, name, distribution, storage FROM tables WHERE schema_id = ?", {schema.id},
-           [&](sqlite::row row) {
-             const table_definition table{
-                 .id = row.integer(),
-                 .schema_id = schema.id,
-                 .name = row.text(),
-                 .distribution = named<distribution_kind>(distribution_names, row.text()),
-                 .storage = named<storage_kind>(storage_names, row.text())};
-             schema.tables[name_key(table.name)] = read_table(file, table);
-           });
-  file.run("SELECT id, name, text FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
-    const view_entry view{row.integer(), row.text(), row.text()};
+  file.run(
+      "SELECT id, name, distribution, storage, clustered_name, is_archive, last_column_id, identity_column, "
+      "identity_seed, identity_step, partition_column, is_range_right FROM tables WHERE schema_id = ?",
+      {schema.id}, [&](sqlite::row row) {
+        table_definition table{.id = row.integer(),
+                               .schema_id = schema.id,
+                               .name = row.text(),
+                               .distribution = named<distribution_kind>(distribution_names, row.text()),
+                               .storage = named<storage_kind>(storage_names, row.text()),
+                               .clustered_name = row.text(),
+                               .is_archive = row.integer<bool>(),
+                               .last_column_id = row.integer<std::int32_t>()};
+        if (const identity_rule rule{row.integer<std::int32_t>(), row.integer(), row.integer()};
+            rule.column_id != 0) {
+          table.identity = rule;
+        }
+        if (const partitioning rule{row.integer<std::int32_t>(), row.integer<bool>()}; rule.column_id != 0) {
+          table.partitions = rule;
+        }
+        schema.tables[name_key(table.name)] = read_table(file, table);
+      });
+  file.run("SELECT id, name, text, type FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
+    const view_entry view{row.integer(), row.text(), row.text(), row.text()};
     schema.views[name_key(view.name)] = view;
   });
   return schema;
 }
 
 void insert_key(sqlite::database& file, object_id table, const std::string& purpose,
-                const std::vector<index_key>& key) {
+                const std::vector<index_key>& key, index_definition::kind what = {}) {
   for (std::size_t i = 0; i < key.size(); ++i) {
-    file.run("INSERT INTO key_columns VALUES (?, ?, ?, ?, ?)",
-             {table, purpose, i, key[i].column_id, key[i].descending});
+    file.run("INSERT INTO key_columns VALUES (?, ?, ?, ?, ?, ?)",
+             {table, purpose, i, key[i].column_id, key[i].descending, static_cast<int>(what)});
   }
 }
 
@@ -152,6 +144,7 @@ snapshot read_snapshot(sqlite::database& file) {
                 {named<distribution_kind>(distribution_names, row.text()),
                  named<storage_kind>(storage_names, row.text()), row.text()}};
       });
+  read.ids->last = file.integer("SELECT last_object_id FROM warehouse");
   file.run("SELECT name, password_hash FROM logins", {}, [&](sqlite::row row) {
     const login_entry login{row.text(), row.text()};
     read.logins[name_key(login.name)] = login;
@@ -168,48 +161,35 @@ snapshot read_snapshot(sqlite::database& file) {
   return read;
 }
 
-void insert_table(sqlite::database& file, const table_definition& table) {
-  file.run("INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, strftime('%Y-%m-%d %H:%M:%f'))",
-           {table.id, table.schema_id, table.name, name_in(distribution_names, table.distribution),
-            name_in(storage_names, table.storage), table.columns.back().id});
-  for (const auto& [id, name, type, nullable, collation] : table.columns) {
-    file.run(
-        "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {table.id, id, name, name_of(type.id), type.precision, type.scale, type.length, collation, nullable});
+void write_definition(sqlite::database& file, const table_definition& table) {
+  const identity_rule identity = table.identity.value_or(identity_rule());
+  const partitioning partitions = table.partitions.value_or(partitioning());
+  file.run(
+      "UPDATE tables SET distribution = ?, storage = ?, clustered_name = ?, is_archive = ?, last_column_id = "
+      "?, identity_column = ?, identity_seed = ?, identity_step = ?, partition_column = ?, is_range_right = "
+      "? WHERE id = ?",
+      {name_in(distribution_names, table.distribution), name_in(storage_names, table.storage),
+       table.clustered_name, table.is_archive, table.next_column_id() - 1, identity.column_id, identity.seed,
+       identity.step, partitions.column_id, partitions.is_right, table.id});
+  for (const char* part : {"columns", "key_columns", "boundaries"}) {
+    file.run(fmt::format("DELETE FROM {} WHERE table_id = ?", part), {table.id});
+  }
+  for (const auto& [id, name, type, nullable, collation, initial, default_text, default_name] :
+       table.columns) {
+    file.run("INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             {table.id, id, name, name_of(type.id), type.precision, type.scale, type.length, collation,
+              nullable, initial.has_value(), initial.value_or(""), default_text, default_name});
   }
   std::vector<index_key> hashed;
   hashed.reserve(table.hash_columns.size());
   for (const std::int32_t id : table.hash_columns) hashed.push_back({id});
   insert_key(file, table.id, "hash", hashed);
   insert_key(file, table.id, "order", table.order);
-}
-
-void insert_index(sqlite::database& file, object_id table, const index_definition& index) {
-  insert_key(file, table, std::string(index_purpose) + index.name, index.key);
-}
-
-void delete_index(sqlite::database& file, object_id table, const std::string& name) {
-  file.run("DELETE FROM key_columns WHERE table_id = ? AND purpose = ?",
-           {table, std::string(index_purpose) + name});
-}
-
-void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit) {
-  const std::int64_t id =
-      file.integer("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING id",
-                   {table, added.file.distribution, added.file.name, added.file.bytes, added.file.checksum,
-                    added.rows, commit});
-  for (std::size_t i = 0; i < added.columns.size(); ++i) {
-    const column_statistics& column = added.columns[i];
-    sqlite::blob delta;
-    if (added.delta) {
-      const column_view& values = added.delta->columns[i];
-      for (const auto part : {values.nulls, values.values, values.text}) {
-        delta.insert(delta.end(), part.begin(), part.end());
-      }
-    }
-    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-             {id, column.column_id, column.nulls, column.bytes, column.least, column.greatest,
-              column.sketch.registers, delta});
+  for (const auto& [key, index] : table.indexes) {
+    insert_key(file, table.id, std::string(index_purpose) + index.name, index.key, index.what);
+  }
+  for (std::size_t i = 0; i < partitions.boundaries.size(); ++i) {
+    file.run("INSERT INTO boundaries VALUES (?, ?, ?)", {table.id, i, partitions.boundaries[i]});
   }
 }
 

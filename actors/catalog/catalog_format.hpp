@@ -7,7 +7,7 @@
 // one.
 namespace sixty {
 
-inline constexpr std::int64_t catalog_format_version = 2;
+inline constexpr std::int64_t catalog_format_version = 3;
 
 /// False for a new file. Throws, leaving the file untouched, if it is not a catalog or has a newer format.
 bool has_catalog(sqlite::database& file);
@@ -17,9 +17,7 @@ void create_catalog(sqlite::database& file, std::uint32_t distributions, const t
                     const std::string& password_hash);
 snapshot read_snapshot(sqlite::database& file);
 
-void insert_table(sqlite::database& file, const table_definition& table);
-void insert_index(sqlite::database& file, object_id table, const index_definition& index);
-void delete_index(sqlite::database& file, object_id table, const std::string& name);
-void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit);
+/// Of a table that is listed already. Its name and schema are left as they are.
+void write_definition(sqlite::database& file, const table_definition& table);
 
 }  // namespace sixty

@@ -24,7 +24,10 @@ class catalog_store {
 
   snapshot_ptr latest() const { return latest_; }
   /// Throws if a change no longer fits, because another commit came first.
-  void commit(const std::vector<change::any>& changes);
+  void commit(std::vector<change::any> changes);
+  /// The first of `count` ordinals of the table's identity that no one else gets, across crashes too. It is
+  /// at least `least`.
+  std::uint64_t reserve_identities(object_id table, std::uint64_t count, std::uint64_t least);
 
   struct job_range {
     job_id first;
@@ -32,11 +35,15 @@ class catalog_store {
   };
   /// Job ids that no earlier run can have used.
   job_range reserve_jobs();
-  /// Forgets the segments that were removed by `commit` or earlier, and gives the files that are still
-  /// listed.
+  /// Forgets the segments that were removed by `commit` or earlier, and gives their files.
   std::vector<segment_file> purge(std::uint64_t commit);
+  /// In order of their names.
+  std::vector<segment_file> listed();
 
  private:
+  std::vector<segment_file> files_where(const std::string& condition, std::uint64_t commit);
+
+  std::map<object_id, std::uint64_t> temporary_identities_;
   sqlite::database file_;
   snapshot_ptr latest_;
 };

@@ -61,7 +61,35 @@ CREATE TABLE applied_loads (table_id INTEGER NOT NULL REFERENCES tables ON DELET
                             PRIMARY KEY (table_id, id));
 )";
 
-constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2};
+constexpr const char* format_3 = R"(
+ALTER TABLE tables ADD COLUMN clustered_name TEXT NOT NULL DEFAULT '';
+ALTER TABLE views ADD COLUMN type TEXT NOT NULL DEFAULT 'V';
+ALTER TABLE tables ADD COLUMN is_archive INTEGER NOT NULL DEFAULT 0;
+-- A column id of 0 is for none.
+ALTER TABLE tables ADD COLUMN identity_column INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tables ADD COLUMN identity_seed INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE tables ADD COLUMN identity_step INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE tables ADD COLUMN partition_column INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tables ADD COLUMN is_range_right INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE boundaries (table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, position INTEGER NOT NULL,
+                         value TEXT NOT NULL, PRIMARY KEY (table_id, position));
+-- How many values have been handed out. The table may not be committed yet.
+CREATE TABLE identities (table_id INTEGER PRIMARY KEY, used INTEGER NOT NULL);
+ALTER TABLE columns ADD COLUMN has_initial INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE columns ADD COLUMN initial TEXT NOT NULL DEFAULT '';
+ALTER TABLE columns ADD COLUMN default_text TEXT NOT NULL DEFAULT '';
+ALTER TABLE columns ADD COLUMN default_name TEXT NOT NULL DEFAULT '';
+-- 1 for a primary key, and 2 for a unique one.
+ALTER TABLE key_columns ADD COLUMN kind INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segments ADD COLUMN partition INTEGER NOT NULL DEFAULT 1;
+-- One for each commit that deleted rows of a segment: a bit for each row, or the rows' 32-bit positions.
+CREATE TABLE deleted_rows (segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
+                           is_bitmap INTEGER NOT NULL, marks BLOB NOT NULL);
+CREATE INDEX deleted_rows_by_segment ON deleted_rows (segment_id);
+CREATE INDEX segments_by_removal ON segments (removed_by) WHERE removed_by IS NOT NULL;
+)";
+
+constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2, format_3};
 
 }  // namespace
 

@@ -69,16 +69,21 @@ void segment_store::adopt(const fs::path& draft, const fs::path& path, const seg
 }
 
 void segment_store::collect_garbage(const fs::path& folder, const sweep& live) {
-  if (!fs::exists(folder)) return;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    const auto job = job_that_wrote(name);
-    if (!job || *job >= live.first_live_job || std::ranges::binary_search(live.keep, name)) continue;
-    {
-      const std::scoped_lock lock(mutex_);
-      trusted_.erase(entry.path());
+  std::vector<std::string> garbage = live.dead;
+  if (live.first_live_job > 0 && fs::exists(folder)) {
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      const std::string name = entry.path().filename();
+      const auto job = job_that_wrote(name);
+      if (job && *job < live.first_live_job && !std::ranges::binary_search(live.keep, name)) {
+        garbage.push_back(name);
+      }
     }
-    fs::remove(entry.path());
+  }
+  for (const auto& name : garbage) {
+    const fs::path path = folder / fs::path(name).filename();
+    fs::remove(path);
+    const std::scoped_lock lock(mutex_);
+    trusted_.erase(path);
   }
 }
 

@@ -17,7 +17,9 @@ struct sweep {
   std::vector<std::string> keep;
   /// Files of this job and later ones may yet be committed.
   job_id first_live_job = 0;
-  SIXTY_FIELDS(keep, first_live_job)
+  /// Those that no snapshot has any longer.
+  std::vector<std::string> dead;
+  SIXTY_FIELDS(keep, first_live_job, dead)
 };
 
 /// A node's segment files: its distributions' own, and copies of replicated tables that other nodes hold.

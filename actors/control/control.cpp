@@ -10,8 +10,6 @@
 namespace sixty {
 namespace {
 
-using needs = admit_statement::needs;
-
 /// Long enough for a compute process to be started again.
 constexpr std::chrono::seconds node_patience(5);
 constexpr job_id spare_job_ids = 10'000;
@@ -28,7 +26,12 @@ control_actor::control_actor(actor_context context, actor_host& host, control_se
       roster_(settings_.cluster, settings_.first_job << 20),
       next_job_(settings_.first_job) {}
 
-void control_actor::start() { ask_to_rejoin(control_node); }
+void control_actor::start() {
+  host_.spawn<session_actor>(mover_session, "control",
+                             session_settings{std::string(administrator), std::string(default_database),
+                                              settings_.cluster.shape, settings_.limits});
+  ask_to_rejoin(control_node);
+}
 
 void control_actor::on(open_session&& request) {
   if (request.owns_folder) {
@@ -113,10 +116,9 @@ void control_actor::on(jobs_reserved reserved) {
 }
 
 void control_actor::on(admit_statement request) {
-  if (request.what == needs::catalog) {
-    admit(request);
-    return;
-  }
+  job_status& status = jobs_.running().at(request.job).status;
+  status.segments_read += request.segments_read;
+  status.segments_skipped += request.segments_skipped;
   unadmitted_.push_back(request);
   admit_waiting();
   if (roster_.problem()) after(node_patience, [this, job = request.job] { give_up_on_nodes(job); });
@@ -133,7 +135,7 @@ void control_actor::give_up_on_nodes(job_id job) {
 void control_actor::admit_waiting() {
   if (roster_.problem()) return;
   for (const auto& request : std::exchange(unadmitted_, {})) {
-    if (request.what == needs::engines && querying_.size() >= settings_.limits.concurrent_queries()) {
+    if (request.needs_engines && querying_.size() >= settings_.limits.concurrent_queries()) {
       unadmitted_.push_back(request);
     } else {
       admit(request);
@@ -142,17 +144,31 @@ void control_actor::admit_waiting() {
 }
 
 void control_actor::admit(const admit_statement& request) {
-  if (request.what != needs::catalog) on_nodes_.insert(request.job);
-  if (request.what == needs::engines) querying_.insert(request.job);
+  on_nodes_.insert(request.job);
+  if (request.needs_engines) querying_.insert(request.job);
   send<session_interface>(
       jobs_.running().at(request.job).session,
-      statement_admitted{request.job, settings_.latest,
-                         request.what == needs::nodes ? roster_.doors() : std::vector<load_door>()});
+      statement_admitted{request.ticket, request.needs_engines ? std::vector<load_door>() : roster_.doors()});
 }
 
 void control_actor::on(statement_ended ended) {
+  const std::uint64_t session = jobs_.running().at(ended.job).session;
+  std::erase_if(unadmitted_, [&](const auto& request) { return request.job == ended.job; });
   on_nodes_.erase(ended.job);
   on(query_parked{ended.job});
+  waiting_for_locks_.erase(session);
+  locks_.withdraw(session);
+  if (!ended.keeps_locks) locks_.release(session);
+  grant_locks();
+  garbage_.stop_reading(ended.job);
+  collect_garbage_if_due();
+}
+
+void control_actor::on(session_ended ended) {
+  locks_.release(ended.session);
+  grant_locks();
+  if (garbage_.hold(ended.session, {}) > 0) garbage_.note_strays(next_job_);
+  collect_garbage_if_due();
 }
 
 void control_actor::on(query_parked parked) {
@@ -160,8 +176,10 @@ void control_actor::on(query_parked parked) {
 }
 
 void control_actor::on(job_ended&& ended) {
-  std::erase_if(unadmitted_, [&](const auto& request) { return request.job == ended.job; });
-  on(statement_ended{ended.job});
+  const std::uint64_t session = jobs_.running().at(ended.job).session;
+  garbage_.hold(session, std::move(ended.held));
+  if (ended.left_garbage) garbage_.note_strays(next_job_);
+  if (session == mover_session) return end_tidying(ended);
   const auto job = jobs_.end(ended.job, std::move(ended.fault));
   // Neither the text nor the message is logged, since either can hold a user's data.
   note(log_level::info, ended.job,
@@ -170,20 +188,27 @@ void control_actor::on(job_ended&& ended) {
            job.status.error ? fmt::format(" with error {}", static_cast<int>(job.status.error->number)) : "",
            job.status.elapsed_ms));
   for (const std::uint64_t client : job.waiting) send<client_interface>(client, job.status);
-  if (ended.left_garbage) garbage_.push_back({settings_.latest->commit, next_job_});
+
   collect_garbage_if_due();
 }
 
 void control_actor::collect_garbage_if_due() {
   const job_id first_live = jobs_.running().empty() ? next_job_ : jobs_.running().begin()->first;
-  std::optional<std::uint64_t> commit;
-  for (; !garbage_.empty() && garbage_.front().jobs_end <= first_live; garbage_.pop_front()) {
-    commit = garbage_.front().commit;
+  if (auto due = garbage_.take_due(settings_.latest->commit, first_live)) {
+    send<catalog_interface>(0, std::move(*due));
   }
-  if (commit) send<catalog_interface>(0, collect_garbage{*commit, first_live});
 }
 
-void control_actor::on(new_snapshot&& news) { settings_.latest = std::move(news.latest); }
+void control_actor::on(new_snapshot&& news) {
+  settings_.latest = std::move(news.latest);
+  if (settings_.latest->last_removal == settings_.latest->commit) {
+    garbage_.note_removal(settings_.latest->commit);
+  }
+  for (const object_id id : news.changed_tables) {
+    if (id > 0 && std::ranges::count(untidy_, id) == 0) untidy_.push_back(id);
+  }
+  plan_tidying(std::chrono::milliseconds(settings_.is_embedded ? 0 : 200));
+}
 
 void control_actor::abort(job_id job, error cause) {
   send<session_interface>(jobs_.running().at(job).session, abort_job{job, std::move(cause)});
@@ -205,9 +230,15 @@ void control_actor::on(node_report&& report) {
   if (now) return;
   note(log_level::info, 0, "Ready.");
   // A process that died may have left files behind, or missed a sweep.
-  garbage_.push_back({settings_.latest->commit, next_job_});
+  garbage_.note_strays(next_job_);
   collect_garbage_if_due();
   admit_waiting();
+  if (settings_.is_embedded) return;
+  untidy_.clear();
+  for (const auto& [key, database] : settings_.latest->databases) {
+    for (const auto& each : objects_of(database)) untidy_.push_back(each.id);
+  }
+  plan_tidying(std::chrono::seconds(1));
 }
 
 void control_actor::on(link_changed link) {

@@ -5,7 +5,9 @@
 
 #include "actors/common/actor_host.hpp"
 #include "actors/common/node.hpp"
+#include "actors/control/garbage_tracker.hpp"
 #include "actors/control/job_table.hpp"
+#include "actors/control/lock_table.hpp"
 #include "actors/control/node_roster.hpp"
 
 namespace sixty {
@@ -20,9 +22,13 @@ struct control_settings {
   warehouse_endpoints endpoints;
   std::string server_key;
   server_loaders* loaders = nullptr;
+  /// Inside one command, where the tuple mover starts at once and tends only the tables that the command
+  /// changes.
+  bool is_embedded = false;
 };
 
-/// Lets clients in, admits their statements, and knows which jobs run and which nodes can work.
+/// Lets clients in, gives their statements snapshots, locks and turns, and knows which jobs run and which
+/// nodes can work.
 class control_actor : public actor_of<control_interface, control_actor> {
  public:
   control_actor(actor_context context, actor_host& host, control_settings settings);
@@ -31,6 +37,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(open_session&& request);
   void on(close_session request);
   void on(open_job&& request);
+  void on(session_ended ended);
+  void on(open_statement&& request);
   void on(admit_statement request);
   void on(label_job&& labelled) { jobs_.running().at(labelled.job).status.label = std::move(labelled.label); }
   void on(statement_ended ended);
@@ -46,11 +54,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(await_job request);
 
  private:
-  /// What became garbage at `commit` can go once all jobs before `jobs_end` have ended.
-  struct garbage_mark {
-    std::uint64_t commit = 0;
-    job_id jobs_end = 0;
-  };
+  /// No client has this number.
+  static constexpr std::uint64_t mover_session = std::uint64_t{1} << 62;
 
   void spawn_session(const open_session& request, const std::string& login);
   void open_waiting_jobs();
@@ -60,6 +65,12 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void abort(job_id job, error cause);
   void ask_to_rejoin(node_id process, std::string claim_for = {});
   void collect_garbage_if_due();
+  void open(const open_statement& request);
+  void grant_locks();
+  void time_out(std::uint64_t session, std::uint64_t ticket);
+  void plan_tidying(std::chrono::milliseconds delay);
+  void start_tidying();
+  void end_tidying(const job_ended& ended);
 
   actor_host& host_;
   control_settings settings_;
@@ -72,7 +83,15 @@ class control_actor : public actor_of<control_interface, control_actor> {
   /// Jobs whose statement is on the nodes, and those of them that are queries.
   std::set<job_id> on_nodes_;
   std::set<job_id> querying_;
-  std::deque<garbage_mark> garbage_;
+  garbage_tracker garbage_;
+  lock_table locks_;
+  /// By session.
+  std::map<std::uint64_t, open_statement> waiting_for_locks_;
+  /// The tables that the tuple mover has yet to look at, in turn, and the one that it is at.
+  std::deque<object_id> untidy_;
+  object_id tidying_ = 0;
+  /// Held from when the mover is due until it has finished, so that control does not seem idle.
+  std::optional<receipt> mover_turn_;
   std::set<std::uint64_t> logging_in_;
   /// Including those of clients that have since gone.
   std::size_t passwords_unchecked_ = 0;

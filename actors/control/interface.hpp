@@ -5,6 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include <set>
+
 #include "messages/address.hpp"
 #include "messages/batch.hpp"
 #include "messages/load_options.hpp"
@@ -36,12 +38,30 @@ struct open_job {
   std::string command;
 };
 
+/// Readers take none. Appends go with each other and with one update, and an exclusive lock goes with
+/// nothing.
+enum class lock_mode : std::uint8_t { append, update, exclusive };
+using lock_set = std::map<object_id, lock_mode>;
+
+/// Asks for the latest snapshot, once the session has these locks. The reply is `statement_opened`, or else
+/// `abort_job` for a deadlock or a timeout.
+struct open_statement {
+  job_id job = 0;
+  /// The reply has it too, so that a late one is not taken for a later statement's.
+  std::uint64_t ticket = 0;
+  lock_set locks;
+  /// In milliseconds, or -1 for none.
+  std::int64_t lock_timeout = -1;
+};
+
 /// The reply, `statement_admitted`, waits while too many queries run, and briefly for a missing node.
 struct admit_statement {
-  enum class needs : std::uint8_t { catalog, nodes, engines };
-
   job_id job = 0;
-  needs what = needs::catalog;
+  std::uint64_t ticket = 0;
+  /// A load needs none.
+  bool needs_engines = true;
+  std::uint64_t segments_read = 0;
+  std::uint64_t segments_skipped = 0;
 };
 
 /// From OPTION (LABEL).
@@ -50,9 +70,10 @@ struct label_job {
   std::string label;
 };
 
-/// Frees the statement's place among the running queries.
+/// Frees the statement's snapshot, and its place among the running queries.
 struct statement_ended {
   job_id job = 0;
+  bool keeps_locks = false;
 };
 
 /// The query's rows come faster than its client reads them. It gives up its place, so that it keeps no one
@@ -64,12 +85,20 @@ struct query_parked {
 struct job_ended {
   job_id job = 0;
   std::optional<error> fault;
-  /// It dropped segments, or may have written some that no commit names.
+  /// It may have written segments that no one names.
   bool left_garbage = false;
+  /// The files of its session's open transaction and temporary tables.
+  std::vector<segment_file> held;
+};
+
+/// Whatever it held is free.
+struct session_ended {
+  std::uint64_t session = 0;
 };
 
 struct new_snapshot {
   snapshot_ptr latest;
+  std::set<object_id> changed_tables;
 };
 
 struct jobs_reserved {
@@ -119,9 +148,10 @@ struct await_job {
 /// Sessions, jobs, admission and the nodes' health. Its number is 0.
 struct control_interface {
   static constexpr role kind = role::control;
-  using message = std::variant<open_session, close_session, open_job, admit_statement, label_job,
-                               statement_ended, query_parked, job_ended, new_snapshot, jobs_reserved,
-                               node_report, link_changed, disruption, ask_status, ask_jobs, await_job>;
+  using message =
+      std::variant<open_session, close_session, session_ended, open_job, open_statement, admit_statement,
+                   label_job, statement_ended, query_parked, job_ended, new_snapshot, jobs_reserved,
+                   node_report, link_changed, disruption, ask_status, ask_jobs, await_job>;
 };
 
 /// Runs batches in order, as one job, up to the first error. A detached job outlives its client and returns
@@ -133,8 +163,8 @@ struct run_sql {
   bool plans_as_trees = false;
 };
 
-enum class load_mode : std::uint8_t { append, reload };
-constexpr load_mode last_value(load_mode /*tag*/) { return load_mode::reload; }
+enum class load_mode : std::uint8_t { append, reload, upsert };
+constexpr load_mode last_value(load_mode /*tag*/) { return load_mode::upsert; }
 
 /// The client hears `load_grant`, runs a loader, and ends with `finish_load`.
 struct begin_load {
@@ -145,7 +175,14 @@ struct begin_load {
   std::string id;
   /// If not empty, what follows the name in a CREATE TABLE, which is committed with the rows.
   std::string new_table;
-  SIXTY_FIELDS(table, command, mode, id, new_table)
+  /// The columns by which an upsert matches rows.
+  std::vector<std::string> key;
+  SIXTY_FIELDS(table, command, mode, id, new_table, key)
+};
+
+/// From control to the tuple mover's session.
+struct tidy_table {
+  object_id id = 0;
 };
 
 struct load_progress {
@@ -157,14 +194,14 @@ struct load_progress {
 struct finish_load {
   load_totals totals;
   std::optional<error> fault;
-  /// Set by the server's own loader, whose word may come after its job has ended.
-  job_id job = 0;
+  /// Set by the server's own loader, whose word may come after its statement has ended.
+  flow_id flow;
   SIXTY_FIELDS(totals, fault)
 };
 
 /// For COPY INTO with AUTO_CREATE_TABLE, from the files.
 struct table_inferred {
-  job_id job = 0;
+  flow_id flow;
   std::string new_table;
 };
 
@@ -186,9 +223,13 @@ struct job_opened {
   job_id job = 0;
 };
 
+struct statement_opened {
+  std::uint64_t ticket = 0;
+  snapshot_ptr latest;
+};
+
 struct statement_admitted {
-  job_id job = 0;
-  snapshot_ptr view;
+  std::uint64_t ticket = 0;
   std::vector<load_door> doors;
 };
 
@@ -213,6 +254,15 @@ struct flow_closed {
   flow_id flow;
   std::vector<distribution_rows> sent;
   SIXTY_FIELDS(flow, sent)
+};
+
+/// One column, with the id of the row that each of a change's rows deletes, or NULL.
+struct rows_marked {
+  flow_id flow;
+  batch ids;
+
+  std::size_t payload_size() const { return ids.size(); }
+  SIXTY_FIELDS(flow, ids)
 };
 
 struct segments_sealed {
@@ -242,9 +292,10 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message = std::variant<run_sql, begin_load, load_progress, finish_load, table_inferred, more_rows,
-                               client_gone, abort_job, job_opened, statement_admitted, commit_ended,
-                               flow_opened, flow_closed, segments_sealed, returned_rows, return_ended>;
+  using message =
+      std::variant<run_sql, begin_load, tidy_table, load_progress, finish_load, table_inferred, more_rows,
+                   client_gone, abort_job, job_opened, statement_opened, statement_admitted, commit_ended,
+                   flow_opened, flow_closed, rows_marked, segments_sealed, returned_rows, return_ended>;
 };
 
 struct welcome {

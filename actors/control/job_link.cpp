@@ -36,12 +36,13 @@ void job_link::send_rows(std::vector<sql_type> types, batch rows) {
 }
 
 void job_link::release_everywhere() {
+  const release_job release{job_, std::nullopt, next_step_};
   for (node_id id = 0; id <= shape.nodes; ++id) {
-    session.send<engine_interface>(id, release_job{job_});
-    session.send<dms_interface>(id, release_job{job_});
+    session.send<engine_interface>(id, release);
+    session.send<dms_interface>(id, release);
   }
   for (distribution_id id = 0; id <= shape.distributions; ++id) {
-    session.send<distribution_interface>(id, release_job{job_});
+    session.send<distribution_interface>(id, release);
   }
 }
 

@@ -28,7 +28,7 @@ class job_link {
   bool client_has_room() const { return unacknowledged_ < client_window; }
   void rows_acknowledged() { unacknowledged_ -= unacknowledged_ > 0 ? 1 : 0; }
 
-  /// Has every node drop all that it does and holds for the job.
+  /// Has every node drop all that it does and holds for the job's steps so far.
   void release_everywhere();
 
   actor& session;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/common/node.hpp"
-#include "actors/control/binder/names.hpp"
+#include "actors/control/load_plan.hpp"
 #include "actors/control/statement_run.hpp"
 #include "actors/control/table_write.hpp"
 
@@ -11,9 +11,8 @@ namespace sixty {
 /// has finished, closes the flow and has the segments sealed. The rows never come this way.
 class load_run : public statement_run {
  public:
-  /// Throws `load_repeated` if the load has been applied.
-  load_run(job_link& link, begin_load request, const object_names& objects, const node_limits& limits,
-           std::vector<load_door> doors, std::function<void(const flow_id&, const load_grant&)> start_loader);
+  load_run(job_link& link, const load_plan& plan, const node_limits& limits, std::vector<load_door> doors,
+           std::function<void(const flow_id&, const load_grant&)> start_loader);
 
   using statement_run::on;
   void on(const flow_opened& opened) override;
@@ -21,19 +20,16 @@ class load_run : public statement_run {
   void on(segments_sealed&& sealed) override { write_->on(std::move(sealed)); }
   void finish(const load_totals& totals);
   /// Throws unless the loader counted as many rows as were stored.
-  std::optional<std::vector<change::any>> take_outcome() override;
+  std::optional<statement_outcome> take_outcome() override;
 
-  const std::string& table_name() const { return grant_.table; }
-  bool removes_rows() const { return request_.mode != load_mode::append; }
   /// Once it has its outcome.
   const load_totals& totals() const { return totals_.value(); }
-  const table_version& table_after() const { return table_; }
 
  private:
   job_link& link_;
-  begin_load request_;
+
   flow_id flow_;
-  table_version table_;
+
   load_grant grant_;
   std::function<void(const flow_id&, const load_grant&)> start_loader_;
   std::size_t nodes_opening_;

@@ -8,13 +8,53 @@
 namespace sixty {
 namespace {
 
-batch columns_of_delta(const segment& delta, const std::vector<column_definition>& wanted) {
-  batch rows{delta.delta->rows, {}, delta.delta->owner};
-  for (const auto& column : wanted) {
-    rows.columns.push_back(delta.delta->columns.at(
-        std::ranges::find(delta.columns, column.id, &column_statistics::column_id) - delta.columns.begin()));
+/// The live rows of deltas, in the columns that a step reads.
+class delta_rows {
+ public:
+  explicit delta_rows(const std::vector<column_definition>& wanted)
+      : wanted_(wanted), columns_(builders_for(types_of(wanted))) {}
+
+  void add(const segment& delta, row_id first_row_id) {
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      const column_statistics* stored = delta.statistics_of(wanted_[i].id);
+      const value initial = stored != nullptr ? value() : wanted_[i].initial_value();
+      for (std::uint32_t row = 0; row < delta.rows; ++row) {
+        if (delta.deleted && delta.deleted->has(row)) continue;
+        if (stored != nullptr) {
+          columns_[i].append_from(delta.delta->columns.at(stored - delta.columns.data()), row);
+        } else {
+          columns_[i].append(wanted_[i].id == row_id_column ? value::of_exact(first_row_id + row) : initial);
+        }
+      }
+    }
   }
-  return rows;
+
+  std::optional<batch> finish() {
+    return columns_[0].rows() == 0 ? std::nullopt : std::optional(finish_batch(std::move(columns_)));
+  }
+
+ private:
+  const std::vector<column_definition>& wanted_;
+  std::vector<column_builder> columns_;
+};
+
+void add_segments(step_input& input, const planned_input& planned,
+                  const std::function<bool(distribution_id)>& is_read) {
+  delta_rows deltas(input.columns);
+  // The segments to read are in the table's order.
+  auto place = planned.table->segments.begin();
+  for (const auto& each : planned.segments) {
+    place = std::find(place, planned.table->segments.end(), each);
+    const row_id first = (place - planned.table->segments.begin()) << row_id_shift;
+    if (!is_read(each->file.distribution)) continue;
+    if (each->delta) {
+      deltas.add(*each, first);
+    } else {
+      input.segments.push_back(
+          {each->file, each->columns.back().column_id, first, each->deleted ? *each->deleted : row_marks()});
+    }
+  }
+  input.rows = deltas.finish();
 }
 
 }  // namespace
@@ -39,16 +79,11 @@ step query_run::step_for(node_id node) const {
       }
       input.moved_by_step = flow_of(*input.moved_by_step).step;
     }
-    std::vector<batch> deltas;
-    for (const auto& each : planned.inputs[i].segments) {
-      if (!planned.inputs[i].is_whole && link_.shape.node_of(each->file.distribution) != node) continue;
-      if (each->delta) {
-        deltas.push_back(columns_of_delta(*each, input.columns));
-      } else {
-        input.segments.push_back(each->file);
-      }
+    const planned_input& source = planned.inputs[i];
+    if (source.table) {
+      add_segments(input, source,
+                   [&](distribution_id id) { return source.is_whole || link_.shape.node_of(id) == node; });
     }
-    if (!deltas.empty()) input.rows = concatenate(deltas);
   }
   return work;
 }
@@ -85,7 +120,7 @@ void query_run::start_step() {
                                  static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
   if (current_ + 1 < plan_.steps.size()) return;
   if (plan_.target) {
-    write_.emplace(link_, flow_of(current_), running_on_.size(), plan_.target_delta_bytes);
+    write_.emplace(link_, flow_of(current_), running_on_.size(), *plan_.target);
   } else {
     merger_.emplace(running_on_, plan_.order, plan_.column_names.size(), plan_.limit);
   }
@@ -114,6 +149,10 @@ void query_run::on(const flow_closed& closed) {
   start_step();
 }
 
+void query_run::on(const rows_marked& marked) {
+  if (write_) write_->on(marked);
+}
+
 void query_run::on(segments_sealed&& sealed) {
   if (write_) write_->on(std::move(sealed));
 }
@@ -134,6 +173,7 @@ std::optional<batch> query_run::next_rows() {
   auto next = merger_ ? merger_->next() : std::nullopt;
   if (!next) return std::nullopt;
   if (next->drained) link_.session.send<engine_interface>(*next->drained, rows_taken{flow_of(current_)});
+  rows_returned_ += next->rows.rows;
   return std::move(next->rows);
 }
 
@@ -154,16 +194,20 @@ void query_run::deliver() {
   if (merger_->is_done()) send_columns_once();
 }
 
-std::optional<std::vector<change::any>> query_run::take_outcome() {
-  if (!(write_ ? write_->is_sealed() : has_given_all_rows() && sent_columns_)) return std::nullopt;
+std::optional<statement_outcome> query_run::take_outcome() {
+  if (!write_) return has_given_all_rows() && sent_columns_ ? std::optional(end_reading()) : std::nullopt;
+  if (!write_->is_sealed()) return std::nullopt;
+  release_inputs();
+  return write_->take_outcome();
+}
+
+statement_outcome query_run::end_reading() {
   // With TOP, nodes may still be making rows that no one wants.
   for (const node_id node : plan_.limit ? running_on_ : std::vector<node_id>()) {
     link_.session.send<engine_interface>(node, release_job{first_.job, flow_of(current_).step});
   }
   release_inputs();
-  if (!write_) return std::vector<change::any>();
-  if (plan_.target->id == 0) return {{change::create_table{*plan_.target, write_->take_segments()}}};
-  return {{change::add_segments{plan_.target->id, write_->take_segments()}}};
+  return {{}, rows_returned_};
 }
 
 }  // namespace sixty

@@ -1,12 +1,8 @@
 #include "actors/control/session.hpp"
 
-#include <algorithm>
-
 #include "actors/catalog/interface.hpp"
-#include "actors/control/binder/bind_definitions.hpp"
-#include "actors/control/planner/explain.hpp"
-#include "actors/control/statistics_run.hpp"
-#include "actors/control/system_views/show_statistics.hpp"
+#include "actors/control/binder/modules.hpp"
+#include "actors/control/scripts/raised_errors.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/base/words.hpp"
@@ -34,220 +30,248 @@ std::int64_t ticks_now() {
          std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-small_result plan_result(const query_plan& plan, const std::string& statement, cluster_shape shape,
-                         bool as_tree) {
-  small_result shown{{"explain"}, {sql_type::sized(type_id::nvarchar, sql_type::max_length)}};
-  for (const auto& line : as_tree ? plan.tree : std::vector{explain(plan, statement, shape)}) {
-    shown.rows.push_back({value::of_bytes(line)});
-  }
-  return shown;
-}
-
-admit_statement::needs needs_of(const tsql::statement& statement) {
-  const auto* query = std::get_if<tsql::query_statement>(&statement);
-  const bool runs_steps =
-      query != nullptr ? !query->explained : std::holds_alternative<tsql::measure_statement>(statement);
-  return runs_steps ? admit_statement::needs::engines : admit_statement::needs::catalog;
-}
-
 }  // namespace
 
 session_actor::session_actor(actor_context context, session_settings settings)
     : actor_of(std::move(context)),
       settings_(std::move(settings)),
-      link_(*this, number(), settings_.shape, settings_.limits.delta_limit) {}
+      link_(*this, number(), settings_.shape, settings_.limits.delta_limit),
+      options_{settings_.database} {}
 
 void session_actor::on(run_sql&& request) {
-  std::string command = summary_of(request.batches.empty() ? std::string_view() : request.batches[0]);
-  open({.is_detached = request.detach,
-        .plans_as_trees = request.plans_as_trees,
-        .batches = {std::make_move_iterator(request.batches.begin()),
-                    std::make_move_iterator(request.batches.end())}},
-       std::move(command));
+  job* opened = open(summary_of(request.batches.empty() ? std::string_view() : request.batches[0]));
+  if (opened == nullptr) return;
+  std::tie(opened->is_detached, opened->plans_as_trees) = std::pair(request.detach, request.plans_as_trees);
+  std::ranges::move(request.batches, std::back_inserter(opened->batches));
 }
 
 void session_actor::on(begin_load&& request) {
-  std::string command = summary_of(request.command);
-  open({.wanted_load = std::move(request)}, std::move(command));
+  if (open(summary_of(request.command)) == nullptr) return;
+  job_->wanted_load = std::move(request);
+  push({.instructions = {{tsql::load_statement()}}});
 }
 
-void session_actor::open(job wanted, std::string command) {
+void session_actor::on(tidy_table request) {
+  open("tuple mover")->is_detached = true;
+  push({.instructions = {{tsql::upkeep_statement{request.id}}}});
+}
+
+session_actor::job* session_actor::open(std::string command) {
   if (job_) {
     send<client_interface>(
         number(), refusal{{errc::bad_message,
                            "A connection runs one job at a time. Wait for it to end, or open another."}});
-    return;
+    return nullptr;
   }
-  job_ = std::make_unique<job>(std::move(wanted));
+  job_ = std::make_unique<job>(options_);
   send<control_interface>(0, open_job{number(), settings_.login, std::move(command)});
+  return job_.get();
+}
+
+void session_actor::push(tsql::script code) {
+  job_->calls.push({std::make_shared<const tsql::script>(std::move(code))});
 }
 
 void session_actor::on(job_opened opened) {
   link_.begin(opened.job, job_->is_detached);
-  within_job([](job& current) { current.now = phase::between_statements; });
+  within_job([&] { job_->now = phase::between_statements; });
 }
 
-void session_actor::within_job(const std::function<void(job&)>& work) {
+void session_actor::within_job(const std::function<void()>& work) {
   if (!job_) return;
-  if (auto fault = attempt([&] {
-        work(*job_);
-        move_on(*job_);
-      })) {
-    end_job(std::move(fault));
-  }
+  auto fault = attempt(work);
+  do {
+    if (fault) fail_statement(std::move(*fault));
+    fault = job_ ? attempt([&] { move_on(); }) : std::nullopt;
+  } while (fault);
 }
 
-void session_actor::move_on(job& current) {
-  if (current.run && current.now == phase::running) {
-    if (auto changes = current.run->take_outcome()) {
-      commit(current, std::move(*changes));
-    } else if (!link_.client_has_room() && !std::exchange(current.waits_for_client, true)) {
+void session_actor::move_on() {
+  if (statement_.run && job_->now == phase::running) {
+    if (auto outcome = statement_.run->take_outcome()) {
+      const auto finished = std::move(statement_.run);
+      link_.retire_steps();
+      statement_.when_run ? std::exchange(statement_.when_run, nullptr)(std::move(*outcome))
+                          : finish(std::move(*outcome));
+    } else if (!link_.client_has_room() && !std::exchange(statement_.waits_for_client, true)) {
       send<control_interface>(0, query_parked{link_.job()});
     }
   }
-  if (current.now != phase::between_statements) return;
+  if (!job_ || job_->now != phase::between_statements ||
+      (!link_.client_has_room() && !job_->calls.is_finished())) {
+    return;
+  }
+  while (!job_->calls.advance()) {
+    if (job_->batches.empty() || job_->fault) return end_job();
+    push(tsql::parse_batch(job_->batches.front(), {}, options_.quotes_names));
+    job_->batches.pop_front();
+  }
+  if (job_->put_off) throw failure(*std::exchange(job_->put_off, std::nullopt));
+  job_->now = phase::running;
+  ask_for({}, -1, [this] { run_instruction(); });
+}
 
-  const bool has_more = current.wanted_load || !current.statements.empty() || !current.batches.empty();
-  if (current.put_off && has_more) throw failure(*current.put_off);
-  for (; current.statements.empty() && !current.batches.empty(); current.batches.pop_front()) {
-    std::ranges::move(tsql::parse_batch(current.batches.front()), std::back_inserter(current.statements));
-  }
-  if (!current.wanted_load && current.statements.empty()) {
-    end_job(std::nullopt);
-  } else if (current.wanted_load || link_.client_has_room()) {
-    current.now = phase::running;
-    send<control_interface>(
-        0, admit_statement{link_.job(), current.wanted_load ? admit_statement::needs::nodes
-                                                            : needs_of(current.statements[0])});
-  }
+void session_actor::ask_for(const lock_set& locks, std::int64_t timeout, std::function<void()> then) {
+  statement_.when_opened = [this, locks, then = std::move(then)] {
+    for (const auto& [table, mode] : locks) add_lock(locks_, table, mode);
+    then();
+  };
+  send<control_interface>(0, open_statement{link_.job(), ++ticket_, locks, timeout});
+}
+
+void session_actor::on(statement_opened&& opened) {
+  if (opened.ticket != ticket_) return;
+  within_job([&] {
+    transaction_.catch_up(std::move(opened.latest));
+    statement_.view = transaction_.view();
+    std::exchange(statement_.when_opened, nullptr)();
+  });
 }
 
 void session_actor::on(statement_admitted&& admitted) {
-  // It may be for a job that was cancelled while it waited.
-  if (!job_ || job_->now != phase::running || admitted.job != link_.job()) return;
-  within_job([&](job& current) {
-    const object_names objects(*admitted.view, settings_.database);
-    if (current.wanted_load) return start_load(current, objects, std::move(admitted.doors));
-    const tsql::statement next = std::move(current.statements.front());
-    current.statements.pop_front();
-    std::visit([&](const auto& written) { execute(current, written, objects); }, next);
+  if (admitted.ticket == ticket_) {
+    within_job([&] { std::exchange(statement_.when_admitted, nullptr)(std::move(admitted.doors)); });
+  }
+}
+
+void session_actor::with_binding(const std::function<void(const binding&)>& work) {
+  const snapshot_ptr view = statement_.view;
+  const object_names objects(*view, options_.database);
+  frame& top = job_->calls.top();
+  if (top.variables.empty()) top.variables = declare_variables(*top.code, objects);
+  statement_binding statement({.now = ticks_now(),
+                               .number = number(),
+                               .login = settings_.login,
+                               .options = options_,
+                               .variables = &top.variables,
+                               .context = &context_,
+                               .row_count = row_count_,
+                               .last_error = last_error_,
+                               .caught = job_->calls.caught(),
+                               .transaction_depth = transaction_.depth(),
+                               .transaction_state = transaction_.state(),
+                               .call_depth = job_->calls.depth() - 1,
+                               .procedure = top.procedure_id});
+  work({statement, objects});
+}
+
+void session_actor::run_instruction() {
+  // The statement may end its frame, or its job.
+  const auto code = job_->calls.top().code;
+  const tsql::statement& next = job_->calls.top().instruction().what;
+  with_binding([&](const binding& context) {
+    std::visit([&](const auto& written) { execute(written, context); }, next);
   });
 }
 
-void session_actor::execute(job& current, const tsql::query_statement& written, const object_names& objects) {
-  query_plan plan = plan_query(bind_statement(written, objects, facts()), settings_.shape,
-                               written.explained ? plan_reader::person : plan_reader::engine);
-  if (!written.options.label.empty()) {
-    send<control_interface>(0, label_job{link_.job(), written.options.label});
-  }
-  for (const auto& hint : written.options.unheeded) {
-    link_.tell_client(notice{fmt::format("The hint {} has no effect in sixty.", hint)});
-  }
-  if (written.explained) {
-    answer(current, {plan_result(plan, *written.explained, settings_.shape, current.plans_as_trees)});
-    return;
-  }
-  current.is_writing = plan.target.has_value();
-  current.run = std::make_unique<query_run>(link_, std::move(plan));
+void session_actor::begin_implicitly() {
+  if (options_.has_implicit_transactions && transaction_.depth() == 0) transaction_.begin({});
 }
 
-session_facts session_actor::facts() const { return {ticks_now(), number(), settings_.login}; }
-
-void session_actor::execute(job& current, const tsql::space_used_statement& written,
-                            const object_names& objects) {
-  answer(current, {written.table ? space_used(*objects.table(*written.table).table, settings_.shape)
-                                 : space_used(objects.current_database(), settings_.shape)});
-}
-
-void session_actor::execute(job& current, const tsql::use_statement& written, const object_names& objects) {
-  settings_.database = objects.database_named(written.database.text, written.database.where).name;
-  end_statement(current);
-}
-
-void session_actor::execute(job& current, const tsql::measure_statement& written,
-                            const object_names& objects) {
-  current.run = statistics_run::start(link_, written, objects, facts());
-  if (current.run) return;
-  if (!written.name) {
-    for (const auto& [key, each] : objects.table(written.table).table->histograms) {
-      current.statements.emplace_front(
-          tsql::measure_statement{written.table, tsql::identifier{each->name, written.table.where}});
-    }
+bool session_actor::claim(const lock_set& locks) {
+  transaction_.check_sound();
+  begin_implicitly();
+  if (std::ranges::all_of(locks, [&](const auto& lock) {
+        return locks_.contains(lock.first) && locks_.at(lock.first) >= lock.second;
+      })) {
+    return true;
   }
-  end_statement(current);
+  ask_for(locks, options_.lock_timeout, [this] { run_instruction(); });
+  return false;
 }
 
-void session_actor::execute(job& current, const tsql::show_statistics_statement& written,
-                            const object_names& objects) {
-  const table_ptr table = objects.table(written.table).table;
-  const named_statistics& shown = statistics_named(*table, written.name, errc::unknown_statistics);
-  std::vector<small_result> results;
-  if (written.header) results.push_back(statistics_header(*table, shown));
-  if (written.densities) results.push_back(density_vector(*table, shown));
-  if (written.histogram) results.push_back(histogram(*table, shown));
-  answer(current, results);
-}
-
-template <class Definition>
-void session_actor::execute(job& current, const Definition& written, const object_names& objects) {
-  current.leaves_garbage |= std::is_same_v<Definition, tsql::drop_objects_statement> ||
-                            std::is_same_v<Definition, tsql::drop_database_statement>;
-  if constexpr (std::is_same_v<Definition, tsql::create_database_statement>) {
-    if (written.has_options) {
-      link_.tell_client(notice{
-          "A database has no size or service level of its own in sixty, so those options have no effect."});
-    }
+void session_actor::finish(statement_outcome outcome) {
+  transaction_.add(std::move(outcome.changes));
+  statement_.rows = outcome.rows;
+  change_list durable = transaction_.depth() > 0 ? change_list() : transaction_.take_durable();
+  if (!durable.empty()) {
+    job_->now = phase::committing;
+    return send<catalog_interface>(0, commit_changes{number(), std::move(durable)});
   }
-  commit(current, bind_changes(written, objects));
-}
-
-void session_actor::answer(job& current, const std::vector<small_result>& results) {
-  for (const auto& [names, types, rows] : results) {
-    link_.send_columns(names, types);
-    if (!rows.empty()) link_.send_rows(types, batch_of(types, rows));
-  }
-  end_statement(current);
-}
-
-void session_actor::commit(job& current, std::vector<change::any> changes) {
-  if (changes.empty()) {
-    end_statement(current);
-    return;
-  }
-  current.now = phase::committing;
-  send<catalog_interface>(0, commit_changes{number(), std::move(changes)});
+  if (transaction_.depth() == 0) transaction_.committed();
+  end_statement(outcome.rows);
 }
 
 void session_actor::on(const commit_ended& ended) {
-  within_job([&](job& current) {
-    if (ended.fault) throw failure(*ended.fault);
-    if (current.load != nullptr) report_load(current);
-    end_statement(current);
+  within_job([&] {
+    if (ended.fault) {
+      job_->leaves_garbage = true;
+      throw failure(*ended.fault);
+    }
+    transaction_.committed();
+    end_statement(statement_.rows);
   });
 }
 
-void session_actor::end_statement(job& current) {
-  current.run.reset();
-  current.load = nullptr;
-  current.copying.reset();
-  current.server_loader.reset();
-  if (const auto loader = std::exchange(current.loader, std::nullopt)) {
-    send<monitor_interface>(control_node, loader_reading{*loader, true});
-  }
-  current.waits_for_client = current.is_writing = false;
-  link_.retire_steps();
-  current.now = phase::between_statements;
-  send<control_interface>(0, statement_ended{link_.job()});
+void session_actor::end_statement(std::optional<std::uint64_t> rows, bool leaves_counts) {
+  if (!leaves_counts) std::tie(row_count_, last_error_) = std::pair(rows.value_or(0), 0);
+  if (statement_.when_ended) std::exchange(statement_.when_ended, nullptr)();
+  close_statement();
 }
 
-void session_actor::end_job(std::optional<error> fault) {
+void session_actor::close_statement() {
+  if (statement_.loader) send<monitor_interface>(control_node, loader_reading{*statement_.loader, true});
+  statement_ = {};
+  ++ticket_;
+  link_.retire_steps();
+  job_->now = phase::between_statements;
+  if (!transaction_.needs_locks()) locks_.clear();
+  send<control_interface>(0, statement_ended{link_.job(), transaction_.needs_locks()});
+  if (auto dead = transaction_.take_dead_files(); !dead.empty()) {
+    send<catalog_interface>(0, collect_garbage{.dead = std::move(dead)});
+  }
+}
+
+void session_actor::fail_statement(error fault, bool is_raised) {
+  if (statement_.run) link_.release_everywhere();
+  job_->leaves_garbage |= statement_.is_writing;
+  if (job_->load) fault = explain_failed_load(std::move(fault));
+  const bool has_started = !job_->calls.empty() && job_->calls.top().has_started;
+  if (has_started && fault.line == 0) {
+    std::tie(fault.line, fault.procedure) =
+        std::pair(job_->calls.top().instruction().where.line, job_->calls.top().procedure);
+  }
+  if (transaction_.depth() == 0 || fault.number == errc::deadlock) transaction_.abandon();
+  if (has_started && !is_raised && options_.on_error != abort_rule::go_on) {
+    transaction_.worsen(options_.on_error == abort_rule::doom ? transaction::health::doomed
+                                                              : transaction::health::uncommittable);
+  }
+  std::tie(row_count_, last_error_) = std::pair(0, static_cast<std::int32_t>(fault.number));
+  job_->load.reset();
+  close_statement();
+  const bool is_final = fault.number == errc::cancelled || !has_started;
+  if (!is_final && job_->calls.catch_error(fault)) return;
+  const bool goes_on = is_raised || (!is_final && options_.on_error == abort_rule::go_on &&
+                                     ends_only_its_statement(fault.number));
+  report(std::move(fault));
+  if (!goes_on) end_job();
+}
+
+void session_actor::report(error fault) {
+  if (!fault.procedure.empty()) {
+    fault.message += fmt::format("\n  In: the procedure {}, line {}.", fault.procedure, fault.line);
+  }
+  if (job_->fault) {
+    return link_.tell_client(
+        notice{fmt::format("Error {}: {}", static_cast<int>(fault.number), fault.message)});
+  }
+  job_->fault = std::move(fault);
+}
+
+void session_actor::end_job() {
+  if (transaction_.state() == static_cast<int>(transaction::health::uncommittable)) {
+    transaction_.roll_back();
+    close_statement();
+    if (!job_->fault) {
+      report({errc::uncommittable_at_end,
+              "The batch ended in a transaction that could not commit, which has been rolled back."});
+    }
+  }
   const std::unique_ptr<job> ended = std::move(job_);
-  if (ended->run) link_.release_everywhere();
-  if (ended->load != nullptr && fault) fault = explain_failed_load(*ended, std::move(*fault));
-  if (ended->loader) send<monitor_interface>(control_node, loader_reading{*ended->loader, true});
-  send<control_interface>(0, job_ended{link_.job(), fault, ended->leaves_garbage || ended->is_writing});
-  link_.tell_client(job_done{std::move(fault)});
-  if (client_is_gone_) quit();
+  send<control_interface>(
+      0, job_ended{link_.job(), ended->fault, ended->leaves_garbage, transaction_.held_files()});
+  link_.tell_client(job_done{ended->fault});
+  if (client_is_gone_) on(client_gone());
 }
 
 void session_actor::on(abort_job&& aborting) {
@@ -257,13 +281,14 @@ void session_actor::on(abort_job&& aborting) {
   if (job_->now == phase::opening || job_->now == phase::committing) {
     job_->put_off = std::move(aborting.cause);
   } else {
-    end_job(std::move(aborting.cause));
+    within_job([&] { throw failure(std::move(aborting.cause)); });
   }
 }
 
 void session_actor::on(client_gone /*gone*/) {
   client_is_gone_ = true;
   if (!job_) {
+    send<control_interface>(0, session_ended{number()});
     quit();
   } else if (!job_->is_detached) {
     on(abort_job{0, {errc::cancelled, "The client went away."}});
@@ -272,8 +297,8 @@ void session_actor::on(client_gone /*gone*/) {
 
 void session_actor::on(more_rows /*acknowledged*/) {
   link_.rows_acknowledged();
-  within_job([](job& current) {
-    if (current.run) current.run->deliver();
+  within_job([&] {
+    if (statement_.run) statement_.run->deliver();
   });
 }
 

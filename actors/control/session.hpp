@@ -1,12 +1,15 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
-#include "actors/control/binder/binding.hpp"
+#include "actors/control/binder/bind_definitions.hpp"
+#include "actors/control/binder/rewrite.hpp"
 #include "actors/control/load_run.hpp"
-#include "actors/control/system_views/space_used.hpp"
-#include "actors/control/tsql/statements.hpp"
+#include "actors/control/lock_table.hpp"
+#include "actors/control/planner/plan.hpp"
+#include "actors/control/scripts/calls.hpp"
+#include "actors/control/system_views/small_result.hpp"
+#include "actors/control/transaction.hpp"
 
 namespace sixty {
 
@@ -20,16 +23,18 @@ struct session_settings {
 };
 
 /// One connection's work. It parses a batch when it reaches it, and binds each statement just before it runs.
+/// One that turns out to need locks is bound again once it has them, so it reads nothing older than they are.
 ///
-/// A job ends exactly once: at its last statement, or at its first error, whoever raised it. Once a commit
-/// has been sent to the catalog nothing can abort the job until the catalog answers, so the client is told
-/// what is true.
+/// A job ends exactly once: at its last statement, or at an error that nothing catches, whoever raised it.
+/// Once a commit has been sent to the catalog nothing can abort the job until the catalog answers, so the
+/// client is told what is true.
 class session_actor : public actor_of<session_interface, session_actor> {
  public:
   session_actor(actor_context context, session_settings settings);
 
   void on(run_sql&& request);
   void on(begin_load&& request);
+  void on(tidy_table request);
   void on(load_progress&& progress);
   void on(const finish_load& finishing);
   void on(table_inferred&& inferred);
@@ -37,65 +42,140 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void on(client_gone gone);
   void on(abort_job&& aborting);
   void on(job_opened opened);
+  void on(statement_opened&& opened);
   void on(statement_admitted&& admitted);
   void on(const commit_ended& ended);
+
   /// All that the nodes say of a statement goes to its run.
   template <class FromNode>
-    requires requires(FromNode message) { message.flow; }
+    requires requires(statement_run& run, FromNode message) { run.on(std::move(message)); }
   void on(FromNode message) {
-    within_job([&](job& current) {
-      if (current.run && current.now == phase::running) current.run->on(std::move(message));
+    within_job([&] {
+      if (statement_.run && job_->now == phase::running) statement_.run->on(std::move(message));
     });
   }
 
  private:
-  enum class phase : std::uint8_t { opening, between_statements, inferring, running, committing };
+  enum class phase : std::uint8_t { opening, between_statements, running, committing };
 
   struct job {
+    explicit job(session_options& options) : calls(options) {}
+
+    call_stack calls;
     phase now = phase::opening;
     bool is_detached = false;
     bool plans_as_trees = false;
     std::deque<std::string> batches;
-    std::deque<tsql::statement> statements;
     std::optional<begin_load> wanted_load;
-    /// The COPY INTO that is running, and whatever reads its files.
-    std::optional<copy_source> copying;
-    server_loaders::handle server_loader;
-    std::unique_ptr<statement_run> run;
-    /// The run, if it is a load's.
-    load_run* load = nullptr;
-    std::optional<actor_metrics> loader;
+    /// From when a load starts until its rows are committed, which for an upsert is several statements later.
+    std::shared_ptr<const load_plan> load;
     /// An abort that came while the job could not yet, or no longer, be stopped.
     std::optional<error> put_off;
+    /// The first of the errors that it went on after.
+    std::optional<error> fault;
     bool leaves_garbage = false;
-    bool is_writing = false;
-    bool waits_for_client = false;
   };
 
-  void open(job wanted, std::string command);
-  /// Runs `work` as part of the job, if there is one, then moves the job on. An exception fails the job.
-  void within_job(const std::function<void(job&)>& work);
-  void move_on(job& current);
-  void execute(job& current, const tsql::query_statement& written, const object_names& objects);
-  void execute(job& current, const tsql::space_used_statement& written, const object_names& objects);
-  void execute(job& current, const tsql::copy_statement& written, const object_names& objects);
-  void execute(job& current, const tsql::use_statement& written, const object_names& objects);
-  void execute(job& current, const tsql::measure_statement& written, const object_names& objects);
-  void execute(job& current, const tsql::show_statistics_statement& written, const object_names& objects);
+  struct running_statement {
+    snapshot_ptr view;
+    // What happens when control answers, when the nodes have finished, and when it has succeeded.
+    std::function<void()> when_opened;
+    std::function<void(std::vector<load_door>)> when_admitted;
+    std::function<void(statement_outcome)> when_run;
+    std::function<void()> when_ended;
+    std::unique_ptr<statement_run> run;
+    std::optional<std::uint64_t> rows;
+    bool is_writing = false;
+    bool waits_for_client = false;
+    /// The run, if it is a load's, and for a COPY INTO whatever reads its files.
+    load_run* load = nullptr;
+    server_loaders::handle server_loader;
+    std::optional<actor_metrics> loader;
+    std::optional<std::string> inferred_table;
+  };
+
+  // session.cpp: the lives of jobs and statements.
+  /// Null if the connection is busy.
+  job* open(std::string command);
+  void push(tsql::script code);
+  /// Runs `work` as part of the job, if there is one, then moves the job on. An exception fails the
+  /// statement.
+  void within_job(const std::function<void()>& work);
+  void move_on();
+  void with_binding(const std::function<void(const binding&)>& work);
+  void run_instruction();
+  void ask_for(const lock_set& locks, std::int64_t timeout, std::function<void()> then);
+  /// False if the statement will be run again once it has those that it lacks.
+  bool claim(const lock_set& locks);
+  void begin_implicitly();
+  void finish(statement_outcome outcome);
+  /// With no count, @@ROWCOUNT becomes 0, unless the statement leaves it and @@ERROR alone.
+  void end_statement(std::optional<std::uint64_t> rows = std::nullopt, bool leaves_counts = false);
+  void close_statement();
+  /// `is_raised` is for RAISERROR, which ends nothing by itself.
+  void fail_statement(error fault, bool is_raised = false);
+  void report(error fault);
+  void end_job();
+
+  // session_queries.cpp
+  void execute(const tsql::query_statement& written, const binding& context);
+  void execute(const tsql::alter_table_statement& written, const binding& context);
+  void execute(const tsql::upkeep_statement& written, const binding& context);
+  void execute(const tsql::space_used_statement& written, const binding& context);
+  void execute(const tsql::measure_statement& written, const binding& context);
+  void execute(const tsql::show_statistics_statement& written, const binding& context);
+  void execute(const tsql::create_database_statement& written, const binding& context);
   template <class Definition>
-  void execute(job& current, const Definition& written, const object_names& objects);
-  void start_load(job& current, const object_names& objects, std::vector<load_door> doors);
-  void report_load(const job& current);
-  static error explain_failed_load(const job& ended, error fault);
-  session_facts facts() const;
-  void answer(job& current, const std::vector<small_result>& results);
-  void commit(job& current, std::vector<change::any> changes);
-  void end_statement(job& current);
-  void end_job(std::optional<error> fault);
+  void execute(const Definition& written, const binding& context) {
+    define({bind_changes(written, context)});
+  }
+  void define(bound_definition wanted);
+  /// The rows go to `take` if there is one, and else to the client or the table.
+  void start_query(bound_query query, std::function<void(const batch&)> take = nullptr);
+  /// Gives each row to `take` as constants, or only the last, and then calls `then` with their number.
+  void fetch(const tsql::query_statement& query, const binding& context, bool takes_all,
+             std::function<void(const std::vector<scalar>&)> take, std::function<void(std::uint64_t)> then);
+  void answer(const std::vector<small_result>& results);
+
+  // session_scripts.cpp
+  void execute(const tsql::use_statement& written, const binding& context);
+  void execute(const tsql::jump_statement& written, const binding& context);
+  void execute(const tsql::return_statement& written, const binding& context);
+  void execute(const tsql::print_statement& written, const binding& context);
+  void execute(const tsql::throw_statement& written, const binding& context);
+  void execute(const tsql::raiserror_statement& written, const binding& context);
+  void execute(const tsql::wait_statement& written, const binding& context);
+  void execute(const tsql::execute_statement& written, const binding& context);
+  void execute(const tsql::transaction_statement& written, const binding& context);
+  void execute(const tsql::option_statement& written, const binding& context);
+  void assign_variables(const tsql::query_statement& written, const binding& context);
+  void fetch_value(tsql::expression written, const binding& context, std::function<void(const scalar&)> then);
+  void call(frame called, const std::string& status_variable);
+  /// False if no procedure of sixty's own has the name.
+  bool call_built_in(const std::string& name, argument_list arguments, const tsql::execute_statement& written,
+                     const binding& context);
+
+  // session_loads.cpp
+  void execute(const tsql::copy_statement& written, const binding& context);
+  void execute(const tsql::load_statement& written, const binding& context);
+  void start_load(const begin_load& request, const std::optional<copy_source>& copying,
+                  const binding& context);
+  void end_load(statement_outcome outcome, bool is_copy);
+  error explain_failed_load(error fault) const;
 
   session_settings settings_;
   job_link link_;
+  session_options options_;
+  transaction transaction_;
+  lock_set locks_;
+  variable_map context_;
+  std::set<std::string> fixed_context_;
+  std::uint64_t row_count_ = 0;
+  std::int32_t last_error_ = 0;
+  /// Of the one answer or timer that the statement is waiting for.
+  std::uint64_t ticket_ = 0;
   std::unique_ptr<job> job_;
+  running_statement statement_;
   bool client_is_gone_ = false;
 };
 

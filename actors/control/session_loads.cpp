@@ -1,83 +1,111 @@
 // The part of session_actor that runs loads: those of a client's loader, and COPY INTO.
 #include "actors/control/session.hpp"
 #include "actors/control/system_views/skew.hpp"
+#include "actors/control/tsql/parser.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
 
-void session_actor::execute(job& current, const tsql::copy_statement& written, const object_names& objects) {
-  if (!written.label.empty()) send<control_interface>(0, label_job{link_.job(), written.label});
-  if (written.has_credential) {
-    link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
+void session_actor::execute(const tsql::load_statement& /*written*/, const binding& context) {
+  start_load(*job_->wanted_load, std::nullopt, context);
+}
+
+void session_actor::execute(const tsql::copy_statement& written, const binding& context) {
+  const copy_source source{written.locations, written.options, written.error_folder, settings_.owns_folder};
+  const bool creates = written.creates_table && !context.objects.find(written.table).table;
+  if (!creates) context.objects.table(written.table);
+  if (creates && !statement_.inferred_table) {
+    statement_.server_loader =
+        settings_.loaders->infer(link_.reserve_steps(1), source, settings_.shape.distributions);
+    return;
   }
   std::vector<std::string> parts;
   parts.reserve(written.table.parts.size());
   for (const auto& part : written.table.parts) parts.push_back(part.empty() ? "" : bracketed(part));
-  const bool creates = written.creates_table && !objects.find(written.table).table;
-  if (!creates) objects.table(written.table);
-  end_statement(current);
-  current.wanted_load = {.table = join(parts, ".")};
-  current.copying = {written.locations, written.options, written.error_folder, settings_.owns_folder};
-  if (!creates) return;
-  current.now = phase::inferring;
-  current.server_loader =
-      settings_.loaders->infer(link_.reserve_steps(1), *current.copying, settings_.shape.distributions);
+  start_load({.table = join(parts, "."), .new_table = creates ? *statement_.inferred_table : ""}, source,
+             context);
+  if (!job_->load) return;
+  if (!written.label.empty()) send<control_interface>(0, label_job{link_.job(), written.label});
+  if (written.has_credential) {
+    link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
+  }
 }
 
 void session_actor::on(table_inferred&& inferred) {
-  within_job([&](job& current) {
-    if (inferred.job != link_.job() || current.now != phase::inferring) return;
-    current.wanted_load->new_table = std::move(inferred.new_table);
-    current.now = phase::between_statements;
+  if (inferred.flow.job != link_.job() || link_.is_retired(inferred.flow.step)) return;
+  within_job([&] {
+    statement_.inferred_table = std::move(inferred.new_table);
+    statement_.server_loader.reset();
+    ask_for({}, -1, [this] { run_instruction(); });
   });
 }
 
-void session_actor::start_load(job& current, const object_names& objects, std::vector<load_door> doors) {
-  const auto start_loader = [this, &current](const flow_id& flow, const load_grant& grant) {
-    if (!current.copying) return link_.tell_client(grant);
-    current.server_loader = settings_.loaders->load(flow, *current.copying, grant);
+void session_actor::start_load(const begin_load& request, const std::optional<copy_source>& copying,
+                               const binding& context) {
+  const auto plan = std::make_shared<const load_plan>(request, context);
+  change_list changes = plan->write.changes;
+  changes.emplace_back(change::add_segments{plan->write.table->definition.id});
+  if (!claim(locks_for(changes))) return;
+  job_->load = plan;
+  statement_.when_admitted = [this, plan, copying](std::vector<load_door> doors) {
+    auto load = std::make_unique<load_run>(link_, *plan, settings_.limits, std::move(doors),
+                                           [this, copying](const flow_id& flow, const load_grant& grant) {
+                                             if (!copying) return link_.tell_client(grant);
+                                             statement_.server_loader =
+                                                 settings_.loaders->load(flow, *copying, grant);
+                                           });
+    statement_.is_writing = true;
+    statement_.load = load.get();
+    statement_.run = std::move(load);
   };
-  auto load = std::make_unique<load_run>(link_, *std::exchange(current.wanted_load, std::nullopt), objects,
-                                         settings_.limits, std::move(doors), start_loader);
-  current.is_writing = true;
-  current.leaves_garbage |= load->removes_rows();
-  current.load = load.get();
-  current.run = std::move(load);
+  statement_.when_run = [this, is_copy = copying.has_value()](statement_outcome outcome) {
+    end_load(std::move(outcome), is_copy);
+  };
+  send<control_interface>(0, admit_statement{link_.job(), ++ticket_, false});
 }
 
 void session_actor::on(load_progress&& progress) {
-  if (!job_ || job_->load == nullptr) return;
-  actor_metrics& loader = job_->loader.emplace(std::move(progress.loader));
+  if (statement_.load == nullptr) return;
+  actor_metrics& loader = statement_.loader.emplace(std::move(progress.loader));
   std::tie(loader.role, loader.id, loader.node) =
-      std::tuple(name_of(role::loader), link_.job(), job_->copying ? "control" : "client");
+      std::tuple(name_of(role::loader), link_.job(), statement_.server_loader ? "control" : "client");
   send<monitor_interface>(control_node, loader_reading{loader});
 }
 
 void session_actor::on(const finish_load& finishing) {
-  within_job([&](job& current) {
-    if (current.load == nullptr || finishing.job != (current.copying ? link_.job() : 0) ||
-        current.now != phase::running) {
-      return;
-    }
+  const bool is_its_own = statement_.server_loader
+                              ? finishing.flow.job == link_.job() && !link_.is_retired(finishing.flow.step)
+                              : finishing.flow.job == 0;
+  if (statement_.load == nullptr || !is_its_own) return;
+  within_job([&] {
     if (finishing.fault) throw failure(*finishing.fault);
-    current.load->finish(finishing.totals);
+    statement_.load->finish(finishing.totals);
   });
 }
 
-void session_actor::report_load(const job& current) {
-  const load_totals& totals = current.load->totals();
-  if (current.copying) {
-    link_.tell_client(notice{fmt::format("Loaded {} into {}, and rejected {}.{}", counted(totals.rows, "row"),
-                                         current.load->table_name(), with_commas(totals.rejects),
-                                         totals.rejects > 0 ? " The first: " + totals.first_reject : "")});
-  }
-  link_.tell_client(notice{describe_skew(current.load->table_after(), settings_.shape.distributions)});
+void session_actor::end_load(statement_outcome outcome, bool is_copy) {
+  const auto plan = job_->load;
+  const load_totals totals = std::exchange(statement_.load, nullptr)->totals();
+  if (!plan->is_upsert()) std::ranges::copy(plan->last_changes, std::back_inserter(outcome.changes));
+  transaction_.add(std::move(outcome.changes));
+  statement_.when_ended = [this, plan, totals, is_copy,
+                           after = table_with_id(*transaction_.view(), plan->write.table->definition.id)] {
+    if (plan->is_upsert()) return push(tsql::parse_batch(plan->merge_script(*after, totals.given_columns)));
+    job_->load.reset();
+    if (is_copy) {
+      link_.tell_client(notice{fmt::format(
+          "Loaded {} into {}, and rejected {}.{}", counted(totals.rows, "row"), plan->name,
+          with_commas(totals.rejects), totals.rejects > 0 ? " The first: " + totals.first_reject : "")});
+    }
+    link_.tell_client(notice{describe_skew(*after, settings_.shape.distributions)});
+  };
+  finish({{}, outcome.rows});
 }
 
-error session_actor::explain_failed_load(const job& ended, error fault) {
-  const std::string& table = ended.load->table_name();
-  const bool is_certain = ended.now != phase::committing || fault.number != errc::io_failed;
+error session_actor::explain_failed_load(error fault) const {
+  const std::string& table = job_->load->name;
+  const bool is_certain = job_->now != phase::committing || fault.number != errc::io_failed;
   if (fault.number == errc::load_repeated) return fault;
   return {
       fault.number,

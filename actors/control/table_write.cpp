@@ -4,12 +4,40 @@
 
 namespace sixty {
 
-// Deltas are held in memory and sent with every query, so a table that has plenty gets files instead.
-table_write::table_write(job_link& link, flow_id flow, std::size_t senders, std::uint64_t held)
+table_write::table_write(job_link& link, flow_id flow, std::size_t senders, const bound_write& write)
     : link_(link),
       flow_(flow),
+      write_(write),
       senders_(senders),
-      delta_limit_(held > 32 * mebibyte ? 0 : link.delta_limit) {}
+      delta_limit_(write.needs_files || write.table->delta_bytes > most_delta_bytes ? 0 : link.delta_limit) {}
+
+void table_write::on(const rows_marked& marked) {
+  if (marked.flow != flow_) return;
+  const column_view& ids = marked.ids.columns.at(0);
+  for (std::size_t row = 0; row < marked.ids.rows; ++row) {
+    const auto id = load<row_id>(ids.values.data(), row);
+    const bool is_new = ids.is_null(row) || marks_[id >> row_id_shift].add(static_cast<std::uint32_t>(id));
+    if (!is_new && write_.is_merge) {
+      fail(errc::row_changed_twice,
+           "The MERGE would change one row of '{}' twice, because several source rows match it. Group the "
+           "source, or narrow the ON.",
+           write_.table->definition.name);
+    }
+    rows_changed_ += is_new ? 1 : 0;
+  }
+}
+
+statement_outcome table_write::take_outcome() {
+  const object_id table = write_.table->definition.id;
+  statement_outcome outcome{std::move(write_.changes), write_.marks_rows ? rows_changed_ : rows_};
+  change::delete_rows deleted{table};
+  for (auto& [place, marks] : marks_) {
+    deleted.marks[write_.table->segments.at(place)->file.name] = std::move(marks);
+  }
+  if (!marks_.empty()) outcome.changes.emplace_back(std::move(deleted));
+  if (!segments_.empty()) outcome.changes.emplace_back(change::add_segments{table, std::move(segments_)});
+  return outcome;
+}
 
 void table_write::on(const flow_closed& closed) {
   if (closed.flow != flow_) return;

@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "actors/control/binder/bind_statement.hpp"
 #include "actors/control/job_link.hpp"
+#include "actors/control/statement_run.hpp"
 
 namespace sixty {
 
@@ -10,8 +12,7 @@ namespace sixty {
 /// them.
 class table_write {
  public:
-  /// `held` is what the table's deltas take already.
-  table_write(job_link& link, flow_id flow, std::size_t senders, std::uint64_t held);
+  table_write(job_link& link, flow_id flow, std::size_t senders, const bound_write& write);
 
   void on(const flow_closed& closed);
   /// Throws unless the segments have all the rows that were sent.
@@ -19,11 +20,14 @@ class table_write {
 
   bool is_sealed() const { return senders_ == 0 && rows_sent_.empty(); }
   std::uint64_t rows() const { return rows_; }
-  std::vector<segment> take_segments() { return std::move(segments_); }
+  void on(const rows_marked& marked);
+  /// Once it is sealed.
+  statement_outcome take_outcome();
 
  private:
   job_link& link_;
   flow_id flow_;
+  bound_write write_;
   std::size_t senders_;
   std::uint64_t delta_limit_;
   std::uint64_t rows_ = 0;
@@ -31,6 +35,9 @@ class table_write {
   /// Of the distributions that have rows and have not yet sealed them.
   std::map<distribution_id, std::uint64_t> rows_sent_;
   std::vector<segment> segments_;
+  /// By the segment's place in the table.
+  std::map<std::size_t, row_marks> marks_;
+  std::uint64_t rows_changed_ = 0;
 };
 
 }  // namespace sixty

@@ -19,9 +19,7 @@ constexpr std::uint64_t segment_piece_size = 2 * mebibyte;
 distribution_actor::distribution_actor(actor_context context, node& home)
     : actor_of(std::move(context)),
       node_(home),
-      row_group_size_(
-          std::min(home.limits.write_buffer_memory() / home.shape.distributions_of(home.id).size(),
-                   largest_row_group)),
+      buffer_size_(home.limits.write_buffer_memory() / home.shape.distributions_of(home.id).size()),
       credit_(home.limits.mailbox_limit) {
   counters().set_limit(home.limits.mailbox_limit);
 }
@@ -34,15 +32,8 @@ distribution_actor::inbound* distribution_actor::find(const flow_id& flow) {
 void distribution_actor::on(offer_batch&& offer) {
   if (offer.target && !flows_.contains(offer.flow)) {
     inbound& opened = flows_[offer.flow];
-    if (offer.target->is_table) {
-      opened.columns = offer.target->columns;
-      opened.table =
-          std::make_unique<table_writer>([this, flow = offer.flow, target = *offer.target](auto ordinal) {
-            return open_segment(flow, target, ordinal);
-          });
-    } else {
-      opened.moved = node_.moved.open(offer.flow);
-    }
+    opened.target = std::move(*offer.target);
+    if (!opened.target.is_table) opened.moved = node_.moved.open(offer.flow);
   }
   if (const inbound* into = find(offer.flow)) {
     credit_.ask({offer.flow, offer.sender, offer.bytes}, into->moved != nullptr);
@@ -50,14 +41,20 @@ void distribution_actor::on(offer_batch&& offer) {
   }
 }
 
-segment_writer_ptr distribution_actor::open_segment(const flow_id& flow, const flow_target& target,
-                                                    std::uint32_t ordinal) const {
-  auto sorter = target.order.empty() ? nullptr
-                                     : std::make_unique<row_sorter>(types_of(target.columns), target.order,
-                                                                    row_group_size_, node_.spill_folder);
+std::uint64_t distribution_actor::row_group_size(const flow_target& target) const {
+  return std::min(buffer_size_, (target.is_archive ? 8 : 1) * largest_row_group);
+}
+
+segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
+  inbound& of = flows_.at(flow);
+  const flow_target& target = of.target;
+  auto sorter = target.order.empty()
+                    ? nullptr
+                    : std::make_unique<row_sorter>(types_of(target.columns), target.order,
+                                                   row_group_size(target), node_.spill_folder);
   return std::make_shared<parquet::segment_writer>(
-      node_.store.folder_of(number()) / segment_store::name_for(flow, number(), ordinal), number(),
-      target.columns, std::move(sorter));
+      node_.store.folder_of(number()) / segment_store::name_for(flow, number(), of.segments_opened++),
+      number(), target.columns, std::move(sorter), target.is_archive);
 }
 
 void distribution_actor::grant_credit() {
@@ -81,7 +78,7 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
     return;
   }
   ++into->in_backlog;
-  backlog_.push_back({next.flow, std::move(next.rows), std::move(mail), clock::now()});
+  backlog_.push_back({next.flow, next.partition, std::move(next.rows), std::move(mail), clock::now()});
   take_in_backlog();
 }
 
@@ -148,7 +145,10 @@ void distribution_actor::take_in_backlog() {
   while (!backlog_.empty() && blocking_writes_ == 0 && is_due(backlog_.front())) {
     const flow_id flow = backlog_.front().flow;
     inbound& into = flows_.at(flow);
-    into.table->add(std::move(backlog_.front().rows));
+    into.writers
+        .try_emplace(backlog_.front().partition,
+                     [this, flow](auto /*ordinal*/) { return open_segment(flow); })
+        .first->second.add(std::move(backlog_.front().rows));
     credit_.give_back(backlog_.front().mail.bytes());
     backlog_.pop_front();
     --into.in_backlog;
@@ -160,24 +160,27 @@ void distribution_actor::take_in_backlog() {
 
 void distribution_actor::make_room() {
   std::uint64_t total = 0;
-  std::pair<flow_id, table_writer*> fullest{};
+  std::tuple<std::uint64_t, flow_id, std::uint32_t> fullest;
   for (const auto& [flow, each] : flows_) {
-    if (!each.table) continue;
-    total += each.table->buffered_bytes();
-    if (fullest.second == nullptr || each.table->buffered_bytes() > fullest.second->buffered_bytes()) {
-      fullest = {flow, each.table.get()};
+    for (const auto& [partition, writer] : each.writers) {
+      total += writer.buffered_bytes();
+      fullest = std::max(fullest, {writer.buffered_bytes(), flow, partition});
     }
   }
-  if (fullest.second != nullptr && total >= row_group_size_) write_row_group(fullest.first, *fullest.second);
+  const auto [bytes, flow, partition] = fullest;
+  if (bytes > 0 && (total >= buffer_size_ || bytes >= row_group_size(flows_.at(flow).target))) {
+    write_row_group(flow, partition);
+  }
 }
 
-void distribution_actor::write_row_group(const flow_id& flow, table_writer& table) {
-  auto [segment, writer, batches, bytes] = table.take_row_group();
+void distribution_actor::write_row_group(const flow_id& flow, std::uint32_t partition) {
+  auto [segment, writer, batches, bytes] = flows_.at(flow).writers.at(partition).take_row_group();
   const bool has_budget = node_.encoding.try_take(bytes);
   if (!has_budget) ++blocking_writes_;
   offload(
       node_.pools.compute, [writer = writer, batches = std::move(batches)] { writer->append(batches); },
-      [this, flow, segment = segment, bytes = bytes, has_budget](const std::optional<error>& fault) {
+      [this, flow, partition, segment = segment, bytes = bytes,
+       has_budget](const std::optional<error>& fault) {
         if (has_budget) {
           node_.encoding.give_back(bytes);
         } else {
@@ -186,7 +189,7 @@ void distribution_actor::write_row_group(const flow_id& flow, table_writer& tabl
         if (inbound* still = find(flow); still != nullptr && fault) {
           abandon(flow, *fault);
         } else if (still != nullptr) {
-          still->table->row_group_written(segment);
+          still->writers.at(partition).row_group_written(segment);
           finish_segments(flow);
         }
         take_in_backlog();
@@ -203,45 +206,52 @@ void distribution_actor::on(const seal_flow& sealing) {
   }
   of->seal = sealing;
   if (of->in_backlog > 0) return;
-  if (sealing.as_delta && !of->table->has_segments()) {
-    give_delta(sealing.flow, *of);
-    return;
+  if (sealing.as_delta && of->segments_opened == 0) return give_deltas(sealing.flow, *of);
+  for (auto& [partition, writer] : of->writers) {
+    writer.seal();
+    while (writer.buffered_bytes() > 0) write_row_group(sealing.flow, partition);
   }
-  of->table->seal();
-  while (of->table->buffered_bytes() > 0) write_row_group(sealing.flow, *of->table);
   finish_segments(sealing.flow);
 }
 
-void distribution_actor::give_delta(const flow_id& flow, inbound& of) {
-  const batch rows = concatenate(of.table->buffered());
-  segment delta{
-      {static_cast<distribution_id>(number()), segment_store::name_for(flow, number(), 0), rows.size()},
-      rows.rows,
-      parquet::encode_row_group(of.columns, {&rows, 1}).statistics,
-      rows};
-  send<session_interface>(flow.session, segments_sealed{flow, {std::move(delta)}});
+void distribution_actor::give_deltas(const flow_id& flow, inbound& of) {
+  segments_sealed sealed{flow};
+  for (const auto& [partition, writer] : of.writers) {
+    const batch rows = concatenate(writer.buffered());
+    sealed.segments.push_back({{static_cast<distribution_id>(number()),
+                                segment_store::name_for(flow, number(), of.segments_opened++), rows.size()},
+                               rows.rows,
+                               parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics,
+                               rows,
+                               partition});
+  }
+  send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);
 }
 
 void distribution_actor::finish_segments(const flow_id& flow) {
-  table_writer& table = *flows_.at(flow).table;
-  while (const auto writer = table.take_segment_to_finish()) {
-    offload(
-        node_.pools.disk, [writer] { writer->finish(); },
-        [this, flow](const std::optional<error>& fault) {
-          if (inbound* still = find(flow); still != nullptr && fault) {
-            abandon(flow, *fault);
-          } else if (still != nullptr) {
-            still->table->segment_finished();
-            finish_segments(flow);
-          }
-        });
+  auto& writers = flows_.at(flow).writers;
+  for (auto& [partition, table] : writers) {
+    while (const auto writer = table.take_segment_to_finish()) {
+      offload(
+          node_.pools.disk, [writer] { writer->finish(); },
+          [this, flow, partition = partition](const std::optional<error>& fault) {
+            if (inbound* still = find(flow); still != nullptr && fault) {
+              abandon(flow, *fault);
+            } else if (still != nullptr) {
+              still->writers.at(partition).segment_finished();
+              finish_segments(flow);
+            }
+          });
+    }
   }
-  if (!table.is_done()) return;
+  if (!std::ranges::all_of(writers, [](const auto& each) { return each.second.is_done(); })) return;
   segments_sealed sealed{flow};
-  for (const auto& writer : table.writers()) {
-    sealed.segments.push_back(writer->keep());
-    node_.store.trust(writer->path());
+  for (const auto& [partition, table] : writers) {
+    for (const auto& writer : table.writers()) {
+      sealed.segments.emplace_back(writer->keep()).partition = partition;
+      node_.store.trust(writer->path());
+    }
   }
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);

@@ -31,39 +31,42 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
  private:
   struct inbound {
     std::map<node_id, stream_totals> received;
-    /// One of the two is set.
-    std::unique_ptr<table_writer> table;
+    /// Null for a table's rows, which go to a writer for each partition.
     std::shared_ptr<moved_set> moved;
+    std::map<std::uint32_t, table_writer> writers;
+    std::uint32_t segments_opened = 0;
     std::size_t in_backlog = 0;
     std::optional<seal_flow> seal;
-    std::vector<column_definition> columns;
+    flow_target target;
     std::size_t spills_pending = 0;
     std::vector<node_id> unconfirmed;
   };
 
   struct arrival {
     flow_id flow;
+    std::uint32_t partition = 1;
     batch rows;
     receipt mail;
     clock::time_point time;
   };
 
   inbound* find(const flow_id& flow);
-  segment_writer_ptr open_segment(const flow_id& flow, const flow_target& target,
-                                  std::uint32_t ordinal) const;
+  segment_writer_ptr open_segment(const flow_id& flow);
+  std::uint64_t row_group_size(const flow_target& target) const;
   void grant_credit();
   void keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail);
   void confirm_streams(const flow_id& flow, inbound& of);
   void take_in_backlog();
   bool is_due(const arrival& next);
   void make_room();
-  void write_row_group(const flow_id& flow, table_writer& table);
-  void give_delta(const flow_id& flow, inbound& of);
+  void write_row_group(const flow_id& flow, std::uint32_t partition);
+  void give_deltas(const flow_id& flow, inbound& of);
   void finish_segments(const flow_id& flow);
   void abandon(flow_id flow, error cause);
 
   node& node_;
-  std::uint64_t row_group_size_;
+  /// This distribution's share of the node's memory for buffered rows.
+  std::uint64_t buffer_size_;
   credit_pool credit_;
   std::map<flow_id, inbound> flows_;
   std::deque<arrival> backlog_;

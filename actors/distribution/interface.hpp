@@ -27,9 +27,10 @@ struct row_batch {
   /// Within the stream, from 0.
   std::uint64_t sequence = 0;
   batch rows;
+  std::uint32_t partition = 1;
 
   std::size_t payload_size() const { return rows.size(); }
-  SIXTY_FIELDS(flow, sender, sequence, rows)
+  SIXTY_FIELDS(flow, sender, sequence, rows, partition)
 };
 
 struct stream_totals {

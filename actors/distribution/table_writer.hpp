@@ -32,7 +32,7 @@ class table_writer {
   row_group take_row_group();
   /// No more rows will be added.
   void seal() { sealed_ = true; }
-  bool has_segments() const { return !segments_.empty(); }
+
   const std::vector<batch>& buffered() const { return buffer_; }
 
   void row_group_written(std::size_t segment) { --segments_.at(segment).groups_pending; }

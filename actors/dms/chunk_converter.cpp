@@ -19,8 +19,8 @@ constexpr std::size_t rejects_in_a_batch = 1000;
 
 std::size_t least_row_size(const std::vector<column_definition>& columns) {
   std::size_t size = 0;
-  for (const auto& [id, name, type, nullable, collation] : columns) {
-    size += width_of(type.held_as()) + (type.is_padded() ? type.length : 0);
+  for (const auto& column : columns) {
+    size += width_of(column.type.held_as()) + (column.type.is_padded() ? column.type.length : 0);
   }
   return size;
 }
@@ -90,12 +90,11 @@ std::optional<batch> chunk_converter::next_batch(std::size_t size) {
 batch chunk_converter::without_rejects(const batch& rows) {
   const auto rejected = std::exchange(rejected_rows_, {});
   if (rejected.empty()) return rows;
-  auto kept = builders_for(types_of(columns_));
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    if (std::ranges::binary_search(rejected, row)) continue;
-    for (std::size_t i = 0; i < kept.size(); ++i) kept[i].append_from(rows.columns[i], row);
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t row = 0; row < rows.rows; ++row) {
+    if (!std::ranges::binary_search(rejected, row)) kept.push_back(row);
   }
-  return finish_batch(std::move(kept));
+  return select_rows(rows, kept);
 }
 
 std::vector<bad_row> chunk_converter::take_rejects() {

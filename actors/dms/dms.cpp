@@ -1,24 +1,14 @@
 #include "actors/dms/dms.hpp"
 
+#include "actors/catalog/interface.hpp"
 #include "actors/common/log.hpp"
 #include "actors/control/interface.hpp"
 #include "actors/dms/chunk_converter.hpp"
+#include "actors/dms/table_rows.hpp"
 #include "actors/engine/interface.hpp"
 #include "actors/loader/interface.hpp"
 
 namespace sixty {
-
-namespace {
-
-void check_nulls(const batch& rows, const std::vector<column_definition>& columns) {
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].nullable || rows.columns[i].nulls.find('\1') == std::string_view::npos) continue;
-    fail(errc::null_not_allowed,
-         "Cannot insert NULL into the column '{}', which is NOT NULL. No row was inserted.", columns[i].name);
-  }
-}
-
-}  // namespace
 
 struct dms_actor::producer {
   std::shared_ptr<const open_flow> spec;
@@ -31,20 +21,36 @@ struct dms_actor::producer {
   std::vector<routed_batch> made;
   std::uint64_t rows_made = 0;
 
+  std::optional<batch> marked;
+  /// The rows wait for this many values of the identity column, until the first one's ordinal is granted.
+  std::uint64_t wanted_identities = 0;
+  std::optional<std::uint64_t> first_identity;
+
   void make(const node& home) {
-    if (!rows) {
+    const flow_target& target = spec->target;
+    if (first_identity) {
+      rows = with_identities(*rows, target, *std::exchange(first_identity, std::nullopt));
+    } else if (!rows) {
       if (!converter) {
-        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format, spec->target.columns,
+        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format, target.columns,
                           chunk.header.tolerance);
       }
       // Short lines can make far more bytes of rows than of text.
       rows = converter->next_batch(2 * home.limits.chunk_size);
+    } else if (target.marks_rows) {
+      marked = take_marks(*rows);
     }
-    if (const auto next = std::exchange(rows, std::nullopt)) {
-      check_nulls(*next, spec->target.columns);
-      made = route(*next, spec->target.columns, spec->route, home.shape.distributions,
-                   home.limits.batch_size(), first_turn + rows_made);
-      rows_made += next->rows;
+    wanted_identities = rows ? identities_wanted(*rows, target) : 0;
+    if (wanted_identities > 0) return;
+    const auto next = std::exchange(rows, std::nullopt);
+    if (!next || next->rows == 0) return;
+    check_nulls(*next, target);
+    for (const auto& [partition, part] : by_partition(*next, target)) {
+      for (auto& each : route(part, target.columns, spec->route, home.shape.distributions,
+                              home.limits.batch_size(), first_turn + rows_made)) {
+        made.emplace_back(std::move(each)).partition = partition;
+      }
+      rows_made += part.rows;
     }
   }
 
@@ -134,11 +140,19 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
       !rejects.empty()) {
     send<loader_interface>(of.spec->flow.job, rows_rejected{node_.id, sequence, std::move(rejects)});
   }
-  for (auto& [to, rows] : std::exchange(from.source->made, {})) {
+  if (auto ids = std::exchange(from.source->marked, std::nullopt)) {
+    send<session_interface>(of.spec->flow.session, rows_marked{of.spec->flow, std::move(*ids)});
+  }
+  if (const std::uint64_t count = from.source->wanted_identities; count > 0) {
+    const flow_target& target = of.spec->target;
+    return send<catalog_interface>(0, reserve_identities{of.spec->flow, node_.id, sequence, target.table_id,
+                                                         count, target.identities_used});
+  }
+  for (auto& [to, rows, partition] : std::exchange(from.source->made, {})) {
     const auto [place, is_new] = of.streams.try_emplace(to);
     send<distribution_interface>(to, offer_batch{of.spec->flow, node_.id, rows.size(),
                                                  is_new ? std::optional(of.spec->target) : std::nullopt});
-    place->second.waiting.emplace_back(std::move(rows), sequence);
+    place->second.waiting.emplace_back(std::move(rows), sequence, partition);
     ++from.unsent;
     ++batches_waiting_;
   }
@@ -146,16 +160,23 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
   advance(of, sequence);
 }
 
+void dms_actor::on(const identities_granted& granted) {
+  flow* of = find(granted.flow);
+  if (of == nullptr) return;
+  of->inputs.at(granted.input).source->first_identity = granted.first;
+  produce(*of, granted.input);
+}
+
 void dms_actor::on(const batch_credit& credit) {
   flow* of = find(credit.flow);
   if (of == nullptr) return;
   stream& granted = of->streams.at(credit.distribution);
-  auto [rows, sequence] = std::move(granted.waiting.front());
+  auto [rows, sequence, partition] = std::move(granted.waiting.front());
   granted.waiting.pop_front();
   granted.sent.rows += rows.rows;
   granted.bytes += rows.size();
-  send<distribution_interface>(credit.distribution,
-                               row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows)});
+  send<distribution_interface>(credit.distribution, row_batch{credit.flow, node_.id, granted.sent.batches++,
+                                                              std::move(rows), partition});
   counters().set_waiting_for_credit(--batches_waiting_ > 0);
   --of->inputs.at(sequence).unsent;
   advance(*of, sequence);

@@ -28,6 +28,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   void on(route_rows&& move, receipt mail);
   void on(const close_flow& closing);
   void on(const batch_credit& credit);
+  void on(const identities_granted& granted);
   void on(const stream_confirmed& confirmed);
   void on(const release_job& job);
 
@@ -42,8 +43,8 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   };
 
   struct stream {
-    /// Offered and not yet granted, each with the input that it came from.
-    std::deque<std::pair<batch, std::uint64_t>> waiting;
+    /// Offered and not yet granted, each with the input that it came from and its partition.
+    std::deque<std::tuple<batch, std::uint64_t, std::uint32_t>> waiting;
     stream_totals sent;
     std::uint64_t bytes = 0;
   };

@@ -68,6 +68,13 @@ struct batch_credit {
   SIXTY_FIELDS(flow, distribution)
 };
 
+struct identities_granted {
+  flow_id flow;
+  std::uint64_t input = 0;
+  std::uint64_t first = 0;
+  SIXTY_FIELDS(flow, input, first)
+};
+
 /// A distribution has all that the stream's totals say.
 struct stream_confirmed {
   flow_id flow;
@@ -78,7 +85,7 @@ struct stream_confirmed {
 struct dms_interface {
   static constexpr role kind = role::dms;
   using message = std::variant<open_flow, offer_chunk, text_chunk, route_rows, close_flow, batch_credit,
-                               stream_confirmed, release_job>;
+                               identities_granted, stream_confirmed, release_job>;
 };
 
 }  // namespace sixty

@@ -47,6 +47,7 @@ void database::open() {
     raise(0, duckdb_result_error(outcome.out()));
   }
   moved_.register_on(setup.get());
+  live_rows_.register_on(setup.get());
   std::swap(*handle_.out(), *opened.out());
 }
 

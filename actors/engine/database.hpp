@@ -6,6 +6,7 @@
 
 #include "actors/common/node.hpp"
 #include "actors/engine/handles.hpp"
+#include "actors/engine/live_rows.hpp"
 #include "actors/engine/moved_scan.hpp"
 #include "messages/functions/operations.hpp"
 
@@ -25,6 +26,7 @@ class database {
   /// Connects, and makes sure that SQL can call the operations.
   void connect(connection& opened, const std::vector<signature>& operations);
   moved_scan& moved() { return moved_; }
+  live_row_test& live_rows() { return live_rows_; }
   /// Throws T-SQL's error for the engine's message. One that has none goes to the log.
   [[noreturn]] void raise(job_id job, std::string_view message) const;
 
@@ -34,6 +36,7 @@ class database {
   const node& node_;
   std::mutex mutex_;
   moved_scan moved_;
+  live_row_test live_rows_;
   owned<duckdb_database, duckdb_close> handle_;
   std::set<std::string> registered_;
 };

@@ -39,7 +39,8 @@ void engine_actor::on(run_step&& request) {
   running_step started{.is_move = request.work.move.has_value()};
   std::set<std::string> seen;
   for (const auto& input : request.work.inputs) {
-    for (const auto& segment : input.segments) {
+    for (const auto& scanned : input.segments) {
+      const segment_file& segment = scanned.file;
       const bool is_elsewhere = node_.shape.node_of(segment.distribution) != node_.id;
       if (is_elsewhere && !node_.store.trusts(local_path(node_, segment)) &&
           seen.insert(segment.name).second) {

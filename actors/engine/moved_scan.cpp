@@ -20,8 +20,8 @@ struct cursor {
 
 void bind(duckdb_bind_info info) {
   const owned<duckdb_value, duckdb_destroy_value> number(duckdb_bind_get_parameter(info, 0));
-  const input_ptr input =
-      static_cast<moved_scan*>(duckdb_bind_get_extra_info(info))->find(duckdb_get_int64(number.get()));
+  const input_ptr input = static_cast<published<moved_input>*>(duckdb_bind_get_extra_info(info))
+                              ->find(duckdb_get_int64(number.get()));
   if (!input) {
     duckdb_bind_set_error(info, "no such moved rows");
     return;
@@ -78,7 +78,7 @@ void moved_scan::register_on(duckdb_connection connection) {
   const owned<duckdb_table_function, duckdb_destroy_table_function> function(duckdb_create_table_function());
   duckdb_table_function_set_name(function.get(), "moved_rows");
   duckdb_table_function_add_parameter(function.get(), logical_type_of(sql_type::of(type_id::bigint)).get());
-  duckdb_table_function_set_extra_info(function.get(), this, nullptr);
+  duckdb_table_function_set_extra_info(function.get(), &inputs_, nullptr);
   duckdb_table_function_set_bind(function.get(), bind);
   duckdb_table_function_set_init(function.get(), start);
   duckdb_table_function_set_local_init(function.get(), start_thread);
@@ -89,16 +89,7 @@ void moved_scan::register_on(duckdb_connection connection) {
 }
 
 std::string moved_scan::publish(const std::shared_ptr<const moved_input>& input) {
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(published_, [](const auto& entry) { return entry.second.expired(); });
-  published_[++last_number_] = input;
-  return fmt::format("moved_rows({})", last_number_);
-}
-
-std::shared_ptr<const moved_input> moved_scan::find(std::int64_t number) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = published_.find(number);
-  return found == published_.end() ? nullptr : found->second.lock();
+  return fmt::format("moved_rows({})", inputs_.add(input));
 }
 
 }  // namespace sixty::duck

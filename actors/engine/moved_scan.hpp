@@ -8,6 +8,7 @@
 #include <string>
 
 #include "actors/common/moved_rows.hpp"
+#include "actors/engine/published.hpp"
 #include "messages/schema.hpp"
 
 namespace sixty::duck {
@@ -23,12 +24,9 @@ class moved_scan {
   void register_on(duckdb_connection connection);
   /// SQL for a relation of these rows, which can be used for as long as the caller holds them.
   std::string publish(const std::shared_ptr<const moved_input>& input);
-  std::shared_ptr<const moved_input> find(std::int64_t number);
 
  private:
-  std::mutex mutex_;
-  std::int64_t last_number_ = 0;
-  std::map<std::int64_t, std::weak_ptr<const moved_input>> published_;
+  published<moved_input> inputs_;
 };
 
 }  // namespace sixty::duck

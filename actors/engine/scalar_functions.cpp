@@ -20,11 +20,12 @@ void apply(const signature& call, duckdb_data_chunk input, duckdb_vector output)
   std::vector<value> arguments(readers.size());
   value result;
   for (std::size_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
-    result.null = std::ranges::any_of(readers, [&](const auto& reader) { return reader.is_null(row); });
-    if (!result.null) {
-      for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, arguments[i]);
-      compute(arguments, result);
+    result.null = call.name != operation::routine &&
+                  std::ranges::any_of(readers, [&](const auto& reader) { return reader.is_null(row); });
+    for (std::size_t i = 0; !result.null && i < readers.size(); ++i) {
+      if (arguments[i].null = readers[i].is_null(row); !arguments[i].null) readers[i].read(row, arguments[i]);
     }
+    if (!result.null) compute(arguments, result);
     results[0].append(result);
   }
   const batch made = finish_batch(std::move(results));
@@ -50,6 +51,7 @@ void register_operation(duckdb_connection connection, const signature& call) {
   duckdb_scalar_function_set_return_type(function.get(), logical_type_of(call.result).get());
   duckdb_scalar_function_set_extra_info(function.get(), new signature(call), destroy<signature>);
   if (call.name == operation::new_guid) duckdb_scalar_function_set_volatile(function.get());
+  if (call.name == operation::routine) duckdb_scalar_function_set_special_handling(function.get());
   duckdb_scalar_function_set_function(function.get(), call_operation);
   if (duckdb_register_scalar_function(connection, function.get()) != DuckDBSuccess) {
     fail(errc::internal, "The engine refused the function {}.", engine_name(call));

@@ -41,35 +41,67 @@ step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step 
   }
 }
 
-std::string step_runner::source_of(const step_input& input) {
-  std::vector<std::string> sources;
-  if (moved_.contains(input.name)) sources.push_back(engine_.moved().publish(moved_.at(input.name)));
+std::string step_runner::select_from(std::span<const scanned_segment> segments,
+                                     const std::vector<column_definition>& columns) {
   std::vector<std::string> paths;
-  for (const auto& segment : input.segments) {
+  std::vector<std::string> first_ids;
+  for (const auto& segment : segments) {
     if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
-    const fs::path path = local_path(node_, segment);
-    node_.store.verify(path, segment);
+    const fs::path path = local_path(node_, segment.file);
+    node_.store.verify(path, segment.file);
     paths.push_back(engine_string(duck::without_wildcards(path)));
+    first_ids.push_back(std::to_string(segment.first_row_id));
   }
-  if (!paths.empty()) {
-    sources.push_back(fmt::format("read_parquet([{}], hive_partitioning = false)", join(paths, ", ")));
+  std::vector<std::string> items;
+  for (const auto& column : columns) {
+    const std::string computed =
+        column.id == row_id_column
+            ? fmt::format("CAST([{}] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] + file_row_number AS ",
+                          join(first_ids, ", "))
+        : column.id > segments[0].last_column ? engine_literal(column.initial_value(), column.type) + " AS "
+                                              : "";
+    items.push_back(computed + stored_name(column.id));
   }
+  std::string select = fmt::format("SELECT {} FROM read_parquet([{}], hive_partitioning = false)",
+                                   join(items, ", "), join(paths, ", "));
+  if (segments[0].deleted.count == 0) return select;
+  return fmt::format("{} WHERE {}", select,
+                     engine_.live_rows().publish(
+                         marked_.emplace_back(std::make_shared<const duck::marked_segments>(segments))));
+}
 
-  std::vector<std::string> columns;
-  columns.reserve(input.columns.size());
-  for (const auto& column : input.columns) {
-    columns.push_back((sources.empty() ? engine_literal({}, column.type) + " AS " : "") +
-                      stored_name(column.id));
+std::string step_runner::source_of(step_input& input) {
+  std::vector<std::string> selects;
+  const auto select = [&](const std::function<std::string(const column_definition&)>& lead,
+                          const std::string& rest) {
+    std::vector<std::string> items;
+    items.reserve(input.columns.size());
+    for (const auto& column : input.columns) items.push_back(lead(column) + stored_name(column.id));
+    selects.push_back(fmt::format("SELECT {} {}", join(items, ", "), rest));
+  };
+  if (moved_.contains(input.name)) {
+    select([](const auto&) { return ""; }, "FROM " + engine_.moved().publish(moved_.at(input.name)));
   }
-  for (auto& source : sources) source = fmt::format("SELECT {} FROM {}", join(columns, ", "), source);
-  return sources.empty() ? fmt::format("SELECT {} WHERE false", join(columns, ", "))
-                         : join(sources, " UNION ALL ");
+  // Files are read together if they have the same columns, and all or none of them have deleted rows.
+  const auto kind_of = [](const scanned_segment& segment) {
+    return std::pair(segment.last_column, segment.deleted.count > 0);
+  };
+  std::ranges::stable_sort(input.segments, {}, kind_of);
+  for (std::span rest(input.segments); !rest.empty();) {
+    const std::size_t alike = std::ranges::upper_bound(rest, kind_of(rest[0]), {}, kind_of) - rest.begin();
+    selects.push_back(select_from(rest.first(alike), input.columns));
+    rest = rest.subspan(alike);
+  }
+  if (selects.empty()) {
+    select([](const auto& column) { return engine_literal({}, column.type) + " AS "; }, "WHERE false");
+  }
+  return join(selects, " UNION ALL ");
 }
 
 void step_runner::execute() {
   std::vector<std::string> sources;
   sources.reserve(work_.inputs.size());
-  for (const auto& input : work_.inputs) {
+  for (auto& input : work_.inputs) {
     sources.push_back(fmt::format("{} AS NOT MATERIALIZED ({})", input.name, source_of(input)));
   }
   const std::string sql =

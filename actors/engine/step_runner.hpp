@@ -27,13 +27,16 @@ class step_runner {
  private:
   void execute();
   batch fetch_chunks(std::size_t size);
-  std::string source_of(const step_input& input);
+  std::string source_of(step_input& input);
+  std::string select_from(std::span<const scanned_segment> segments,
+                          const std::vector<column_definition>& columns);
 
   duck::database& engine_;
   node& node_;
   flow_id flow_;
   step work_;
   std::map<std::string, std::shared_ptr<const duck::moved_input>> moved_;
+  std::vector<std::shared_ptr<const duck::marked_segments>> marked_;
   std::atomic<bool> connected_ = false;
   std::atomic<bool> interrupted_ = false;
   bool at_end_ = false;

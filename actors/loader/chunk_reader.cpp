@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include "actors/common/record_scanner.hpp"
 #include "actors/loader/declared_format.hpp"
 #include "actors/loader/decoders.hpp"
 #include "actors/loader/reject_file.hpp"
+#include "actors/loader/sample.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
@@ -70,6 +72,26 @@ void chunk_reader::open() {
 }
 
 file_format chunk_reader::find_format(const std::string& row_end, bool is_parquet) const {
+  file_format found = find_format(row_end, is_parquet, columns_);
+  const auto identity =
+      std::ranges::find(columns_, identity_column_, &column_definition::id) - columns_.begin();
+  if (std::cmp_equal(identity, columns_.size()) || files_.options.keeps_identity) return found;
+  const auto fits = [&](const file_format& format) {
+    const auto records = sample_records(pending_.view().substr(format.preamble), at_end_, format.text.cut);
+    return records.empty() || records[0].has_fields(format.text.field_count);
+  };
+  if (!fits(found) && files_.options.columns.empty() && columns_.size() > 1) {
+    auto others = columns_;
+    others.erase(others.begin() + identity);
+    found = find_format(row_end, is_parquet, others);
+    found.text.sources.emplace(found.text.sources.begin() + identity);
+  }
+  found.text.sources[identity] = {};
+  return found;
+}
+
+file_format chunk_reader::find_format(const std::string& row_end, bool is_parquet,
+                                      const std::vector<column_definition>& columns) const {
   load_options options = files_.options;
   const std::size_t header = is_parquet ? pending_.view().find('\n') + 1 : 0;
   if (is_parquet) {
@@ -79,9 +101,9 @@ file_format chunk_reader::find_format(const std::string& row_end, bool is_parque
                .columns = options.columns};
   }
   if (options.values.rules != loader_rules::sixty) {
-    return {declared_format(pending_.view().substr(header), at_end_, row_end, options, columns_), header};
+    return {declared_format(pending_.view().substr(header), at_end_, row_end, options, columns), header};
   }
-  file_format found = recognize_format(pending_.view(), at_end_, row_end, options, columns_);
+  file_format found = recognize_format(pending_.view(), at_end_, row_end, options, columns);
   found.preamble = std::max(found.preamble, header);
   return found;
 }

@@ -43,8 +43,12 @@ struct load_files {
 /// Reads files front to back and cuts them between records. It blocks, and suits one thread at a time.
 class chunk_reader {
  public:
-  chunk_reader(load_files files, std::vector<column_definition> columns, std::size_t chunk_size)
-      : files_(std::move(files)), columns_(std::move(columns)), chunk_size_(chunk_size) {}
+  chunk_reader(load_files files, std::vector<column_definition> columns, std::size_t chunk_size,
+               std::int32_t identity_column = 0)
+      : files_(std::move(files)),
+        columns_(std::move(columns)),
+        chunk_size_(chunk_size),
+        identity_column_(identity_column) {}
 
   /// Nothing once every file has been read. An error names the file.
   std::optional<file_chunk> next();
@@ -52,6 +56,8 @@ class chunk_reader {
  private:
   std::optional<file_chunk> next_of_file();
   void open();
+  file_format find_format(const std::string& row_end, bool is_parquet,
+                          const std::vector<column_definition>& columns) const;
   file_format find_format(const std::string& row_end, bool is_parquet) const;
   void fill(std::size_t size);
   void skip_lines(const dialect& cut);
@@ -60,6 +66,7 @@ class chunk_reader {
   load_files files_;
   std::vector<column_definition> columns_;
   std::size_t chunk_size_;
+  std::int32_t identity_column_;
 
   std::size_t file_ = 0;
   source_ptr source_;

@@ -18,7 +18,7 @@ constexpr std::uint64_t largest_spill = 64 * gibibyte;
 chunk_scheduler::chunk_scheduler(const load_files& files, load_grant grant)
     : files_(files),
       grant_(std::move(grant)),
-      reader_(files, grant_.columns, grant_.chunk_size),
+      reader_(files, grant_.columns, grant_.chunk_size, grant_.identity_column),
       backlogs_(grant_.distributions + 1),
       in_flight_(grant_.distributions + 1) {}
 

@@ -41,7 +41,8 @@ text_format declared_format(std::string_view sample, bool is_whole_file, const s
     format.sources[position_of(name, columns)].dates = order;
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const column_source& source = format.sources[i];
+    column_source& source = format.sources[i];
+    if (source.field == column_source::absent) source.fallback = columns[i].initial;
     if (source.field == column_source::absent && !source.fallback && !columns[i].nullable) {
       fail(errc::null_not_allowed, "The list of columns lacks {}, which is NOT NULL.",
            quoted_excerpt(columns[i].name));

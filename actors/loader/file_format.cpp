@@ -140,7 +140,9 @@ class reading {
       }
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (sources[i].field == column_source::absent && !(*columns_)[i].nullable) {
+      if (sources[i].field != column_source::absent) continue;
+      sources[i].fallback = (*columns_)[i].initial;
+      if (!sources[i].fallback && !(*columns_)[i].nullable) {
         fail(errc::bad_file, "Its header lacks the column {}, which is NOT NULL.",
              quoted_excerpt((*columns_)[i].name));
       }

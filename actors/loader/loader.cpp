@@ -42,6 +42,13 @@ void loader_actor::offer(scheduled_chunk next) {
   }
   next_outlet_ = (chosen + 1) % outlets_.size();
   outlet& to = outlets_[chosen];
+  for (std::uint32_t i = 0; next.chunk.format != last_format_ && i < next.chunk.format->sources.size(); ++i) {
+    if (next.chunk.format->sources[i].field != column_source::absent &&
+        std::ranges::count(totals_.given_columns, i) == 0) {
+      totals_.given_columns.push_back(i);
+    }
+  }
+  last_format_ = next.chunk.format;
   const std::uint64_t bytes = next.chunk.text.view.size();
   to.unfinished[totals_.chunks[chosen] + to.offered.size()] = {next.chunk.start, next.to, bytes};
   to.unfinished_bytes += bytes;

@@ -66,6 +66,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   bool is_reading_ = false;
   bool has_read_all_ = false;
   load_totals totals_;
+  std::shared_ptr<const text_format> last_format_;
   reject_tally tally_;
   reject_file rejects_;
   std::optional<error> fault_;

@@ -18,8 +18,7 @@ const std::vector<std::string> own_columns{"rejected_file", "rejected_line", "re
 std::string cell(std::string_view text) {
   const bool is_number =
       text.find_first_not_of("0123456789.", 1) == std::string_view::npos && text.starts_with('-');
-  const std::string guarded =
-      (text.find_first_of("=+-@\t\r'") == 0 && !is_number ? "'" : "") + std::string(text);
+  std::string guarded = (text.find_first_of("=+-@\t\r'") == 0 && !is_number ? "'" : "") + std::string(text);
   if (!text.empty() && text.find_first_of(",\"\r\n") == std::string_view::npos) return guarded;
   return '"' + replace_all(guarded, "\"", "\"\"") + '"';
 }

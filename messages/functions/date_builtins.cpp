@@ -65,7 +65,7 @@ void give_moment(call c, moment when, errc if_out_of_range) {
   c.out.exact = *stored;
 }
 
-std::int64_t part_of(date_part part, moment when, const sql_type& type) {
+std::int64_t part_of(date_part part, moment when, const sql_type& type, std::int64_t first_weekday = 7) {
   const civil_date date = when.date();
   const std::int64_t days = when.ticks / ticks_per_day;  // Day 0 was a Monday.
   const std::int64_t days_into_year = to_days(date) - to_days({date.year, 1, 1});
@@ -75,8 +75,8 @@ std::int64_t part_of(date_part part, moment when, const sql_type& type) {
     case month: return date.month;
     case day: return date.day;
     case day_of_year: return days_into_year + 1;
-    case weekday: return (days + 1) % 7 + 1;
-    case week: return (days_into_year + (days - days_into_year + 1) % 7) / 7 + 1;
+    case weekday: return (days + 8 - first_weekday) % 7 + 1;
+    case week: return (days_into_year + (days - days_into_year + 8 - first_weekday) % 7) / 7 + 1;
     case iso_week: return (part_of(day_of_year, {(days - days % 7 + 3) * ticks_per_day}, type) + 6) / 7;
     case hour: return when.time_of_day() / ticks_in(hour);
     case minute:
@@ -89,9 +89,14 @@ std::int64_t part_of(date_part part, moment when, const sql_type& type) {
   }
 }
 
+/// The binder adds the session's DATEFIRST as a third argument.
+std::int64_t asked_part(call c) {
+  return part_of(part_for(c, c.types[1]), moment_at(c, 1), c.types[1], c.integer(2));
+}
+
 void date_name(call c) {
   const date_part part = part_for(c, c.types[1]);
-  const std::int64_t number = part_of(part, moment_at(c, 1), c.types[1]);
+  const std::int64_t number = asked_part(c);
   if (part == tz_offset) return c.give(format_offset(static_cast<int>(number)));
   c.give(part == month     ? std::string(month_name(static_cast<int>(number)))
          : part == weekday ? std::string(weekday_name(moment_at(c, 1)))
@@ -217,10 +222,11 @@ builtin one_part(std::string_view name, date_part part) {
           }};
 }
 
+/// The binder adds the session's DATEFORMAT.
 void is_date(call c) {
   value ignored;
-  c.give(!trim(c.text(0)).empty() &&
-                 read_cast(c.text(0), sql_type::of(type_id::datetime), ignored) == text_fault::none
+  c.give(!trim(c.text(0)).empty() && read_cast(c.text(0), sql_type::of(type_id::datetime), ignored,
+                                               static_cast<date_order>(c.integer(1))) == text_fault::none
              ? 1
              : 0);
 }
@@ -243,8 +249,7 @@ std::vector<builtin> date_builtins() {
       {"DATEDIFF", "PDD", integer, date_diff},
       {"DATEDIFF_BIG", "PDD", always(type_id::bigint), date_diff},
       {"DATENAME", "PD", always(type_id::nvarchar, 30), date_name},
-      {"DATEPART", "PD", integer,
-       [](call c) { c.give(part_of(part_for(c, c.types[1]), moment_at(c, 1), c.types[1])); }},
+      {"DATEPART", "PD", integer, [](call c) { c.give(asked_part(c)); }},
       {"EOMONTH", "Di", always(type_id::date), end_of_month},
       {"ISDATE", "T", integer, is_date},
       {"SWITCHOFFSET", "OA", with_offset,

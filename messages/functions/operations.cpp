@@ -8,6 +8,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/functions/builtin.hpp"
+#include "messages/functions/formulas.hpp"
 #include "messages/functions/like.hpp"
 #include "messages/values/calendar.hpp"
 #include "messages/values/convert.hpp"
@@ -186,6 +187,7 @@ void evaluate(const signature& call, arguments given, value& out) {
 
 kernel make_kernel(const signature& call) {
   if (call.name == operation::like) return like_kernel(call);
+  if (call.name == operation::routine) return make_routine(call.routine);
   if (call.name != operation::builtin) {
     return [call](arguments given, value& out) { evaluate(call, given, out); };
   }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "messages/base/fields.hpp"
 #include "messages/values/value.hpp"
 
@@ -36,19 +37,76 @@ enum class operation : std::uint8_t {
   next_round,
   /// Its argument is ignored. The engine needs one.
   new_guid,
+  /// A function that a user wrote. It alone is given NULLs.
+  routine,
   builtin,
 };
 constexpr operation last_value(operation /*tag*/) { return operation::builtin; }
 
+enum class scalar_kind : std::uint8_t {
+  column,
+  constant,
+  /// `called` on the operands.
+  call,
+  /// Conditions and results in turn, then the result for no condition.
+  choice,
+  coalesce,
+  /// A key, then constant keys and their values in turn. NULL if the key is not among them.
+  lookup,
+  // Conditions. The operands of a comparison or list have one type, which compares rightly as it is held.
+  comparison,
+  same,
+  in_list,
+  is_null,
+  conjunction,
+  disjunction,
+  negation,
+};
+
+enum class comparator : std::uint8_t { equal, not_equal, less, less_or_equal, greater, greater_or_equal };
+
+constexpr scalar_kind last_value(scalar_kind /*tag*/) { return scalar_kind::negation; }
+constexpr comparator last_value(comparator /*tag*/) { return comparator::greater_or_equal; }
+
+struct routine_step;
+
 struct signature {
   operation name = operation::cast;
-  /// Of a builtin.
+  /// A builtin's name, or one that tells a routine from any other.
   std::string function;
   std::vector<sql_type> arguments;
   sql_type result;
+  std::vector<routine_step> routine;
 
-  bool operator==(const signature&) const = default;
-  SIXTY_FIELDS(name, function, arguments, result)
+  bool operator==(const signature& other) const {
+    return std::tie(name, function, arguments, result) ==
+           std::tie(other.name, other.function, other.arguments, other.result);
+  }
+  SIXTY_FIELDS(name, function, arguments, result, routine)
+};
+
+/// An expression that is worked out without the engine. Its columns are variables.
+struct formula {
+  scalar_kind kind = scalar_kind::constant;
+  layout held = layout::i32;
+  comparator compared_by = comparator::equal;
+  std::uint32_t variable = 0;
+  /// In its layout. Unset for NULL.
+  std::optional<std::vector<std::uint8_t>> constant;
+  std::optional<signature> call;
+  std::vector<formula> operands;
+  SIXTY_FIELDS(kind, held, compared_by, variable, constant, call, operands)
+};
+
+/// A routine's first variables are its arguments, and the others start as NULL.
+struct routine_step {
+  enum class kind : std::uint8_t { assign, jump_unless, finish };
+
+  kind what = kind::finish;
+  /// The variable, or the step.
+  std::uint32_t target = 0;
+  formula given;
+  SIXTY_FIELDS(what, target, given)
 };
 
 /// Computes one result from arguments none of which is NULL. It may keep state, so each thread needs its own.

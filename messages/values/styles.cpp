@@ -104,6 +104,7 @@ std::string styled_text(const value& given, const sql_type& type, style_number s
 }
 
 date_order date_order_of(style_number style) {
+  if (style < 0 && style >= style_of(last_value(date_order()))) return static_cast<date_order>(-*style);
   const auto found = date_styles.find(style.value_or(0) % 100);
   if (found == date_styles.end()) fail_style(style.value_or(0), sql_type::of(type_id::datetime));
   const char first = ascii_lower(found->second[0]);

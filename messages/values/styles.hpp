@@ -15,4 +15,7 @@ std::string styled_text(const value& given, const sql_type& type, style_number s
 /// The order in which a style reads a numeric date.
 date_order date_order_of(style_number style);
 
+/// A style of our own that reads dates in that order, for SET DATEFORMAT.
+constexpr int style_of(date_order order) { return -static_cast<int>(order); }
+
 }  // namespace sixty

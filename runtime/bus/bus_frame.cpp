@@ -1,5 +1,6 @@
 #include "runtime/bus/bus_frame.hpp"
 
+#include "actors/catalog/interface.hpp"
 #include "actors/common/address_book.hpp"
 #include "actors/control/interface.hpp"
 #include "actors/distribution/interface.hpp"
@@ -16,6 +17,7 @@ template <class Visitor>
 void with_interface(role kind, const Visitor& visit) {
   switch (kind) {
     case role::control: return visit(control_interface());
+    case role::catalog: return visit(catalog_interface());
     case role::session: return visit(session_interface());
     case role::dms: return visit(dms_interface());
     case role::engine: return visit(engine_interface());

@@ -149,8 +149,13 @@ class command_line {
                "The decimal mark (default: what the file shows)");
     command.add_option("--encoding", reading.encoding,
                        "Any that ICU knows (default: UTF-8, or what a byte order mark says)");
-    add_choice(command, "--mode", load_.wanted.mode, {"append", "reload"}, 0,
+    add_choice(command, "--mode", load_.wanted.mode, {"append", "reload", "upsert"}, 0,
                "What becomes of the table's rows (default: append)");
+    command.add_option("--key", load_.wanted.key, "The columns by which an upsert matches rows")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_flag("--keep-identity", reading.keeps_identity,
+                     "Take the identity column's values from the files");
     add_choice(command, "--read", reading.order, {"spread", "sequential"}, 0,
                "The order in which the files are read (default: spread)");
     command.add_option("--max-rejects", reading.rejects.most_rows, "Bad rows to tolerate (default: 0)")

@@ -230,11 +230,17 @@ load_command_options load_of(const flags& given) {
   }
   load_command_options options{{given.unquoted("i")}, {given.text("T")}, reading_of(given)};
   options.files.insert(options.files.end(), given.more_files.begin(), given.more_files.end());
-  const std::map<std::string, load_mode> modes{
-      {"append", load_mode::append}, {"fastappend", load_mode::append}, {"reload", load_mode::reload}};
+  const std::map<std::string, load_mode> modes{{"append", load_mode::append},
+                                               {"fastappend", load_mode::append},
+                                               {"reload", load_mode::reload},
+                                               {"upsert", load_mode::upsert}};
   const auto mode = modes.find(ascii_lower(given.text("M", "append")));
   if (mode == modes.end()) refuse("-M takes append, fastappend, upsert or reload.");
   options.wanted.mode = mode->second;
+  const std::string key = given.unquoted("K");
+  for (const auto column : split(key, ',')) {
+    if (given.has("K")) options.wanted.key.emplace_back(trim(column));
+  }
   for (const char* flag : {"b", "d"}) {
     if (given.has(flag)) {
       print_error(fmt::format("-{} has no effect, since rows go straight to the table.\n", flag));

@@ -64,7 +64,7 @@ std::string infer_new_table(load_files& files, connection& session, std::list<fi
 }
 
 void print_summary(const load_outcome& outcome, const load_files& files, double seconds) {
-  const auto& [chunks, rows, empty_rows, rejects, first_reject] = outcome.totals;
+  const auto& [chunks, rows, empty_rows, rejects, first_reject, given_columns] = outcome.totals;
   print(fmt::format(
       "Loaded {} into {} in {:.2f} s ({}/s), and rejected {}.\n", counted(rows, "row"),
       printable(outcome.table), seconds,

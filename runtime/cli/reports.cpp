@@ -14,7 +14,8 @@ void print_json(const protocol::reply& report) { print(report_to_json(report) + 
 void print_jobs(const std::vector<job_status>& listed, output_format format) {
   std::vector<protocol::row> rows;
   rows.reserve(listed.size());
-  for (const auto& [id, state, login, command, elapsed_ms, fault, label] : listed) {
+  for (const auto& [id, state, login, command, elapsed_ms, fault, label, segments_read, segments_skipped] :
+       listed) {
     rows.push_back(
         {static_cast<std::int64_t>(id), state, login, static_cast<std::int64_t>(elapsed_ms), label, command});
   }

@@ -25,8 +25,11 @@ class load_job {
         look_up();
       }
       const auto control = session_.control().sockets();
-      feed_ ? feed_->wait({control.begin(), control.end()})
-            : void(wait_for_any(control, nullptr, watch_interval));
+      if (feed_) {
+        feed_->wait({control.begin(), control.end()});
+      } else {
+        wait_for_any(control, nullptr, watch_interval);
+      }
     }
     return outcome_;
   }

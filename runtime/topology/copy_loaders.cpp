@@ -60,7 +60,7 @@ server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source sour
 server_loaders::handle copy_loaders::infer(const flow_id& flow, copy_source source,
                                            std::uint32_t distributions) {
   return start(flow, std::move(source), [=, this](load_files files) {
-    book_.send<session_interface>(flow.session, table_inferred{flow.job, infer_table(files, distributions)});
+    book_.send<session_interface>(flow.session, table_inferred{flow, infer_table(files, distributions)});
   });
 }
 
@@ -71,7 +71,7 @@ server_loaders::handle copy_loaders::load(const flow_id& flow, copy_source sourc
                    {.files = files,
                     .grant = grant,
                     .on_end = [&](const load_totals& totals, const std::optional<error>& fault) {
-                      outcome = {totals, fault, flow.job};
+                      outcome = {totals, fault, flow};
                     }});
     for (auto next_report = clock::now(); !files.progress->cancelled; feed.wait({})) {
       feed.pump();

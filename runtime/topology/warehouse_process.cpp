@@ -178,7 +178,8 @@ class warehouse_process::parts : public address_book {
         end_of_jobs,
         endpoints_,
         server_keys_.public_key,
-        &copy_loaders_.emplace(context_, warehouse_route{local_prefix()}, *this, plan().imports)};
+        &copy_loaders_.emplace(context_, warehouse_route{local_prefix()}, *this, plan().imports),
+        options_.is_embedded};
     host_.spawn<catalog_actor>(0, name(), *catalog_, plan().shape);
     host_.spawn<control_actor>(0, name(), host_, std::move(settings));
   }

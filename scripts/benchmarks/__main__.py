@@ -3,7 +3,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import load, queries, skew
+from . import etl, load, queries, skew
 
 
 def main() -> int:
@@ -25,6 +25,7 @@ def main() -> int:
     skewed = add("skew", skew.__doc__, 5)
     skewed.add_argument("--picture", type=Path, default=Path("build/skew.svg"), help="(default: build/skew.svg)")
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
+    add("etl", etl.__doc__, 3).set_defaults(run=lambda given: etl.run(given.rounds))
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

@@ -12,7 +12,8 @@ from .heatmap import heatmap
 from .warehouse import Warehouse, judge, started
 
 ROWS = 10_000_000
-SLOW_DISKS = ("distribution.write_limit=1MiB", "distribution.mailbox_limit=256KiB", "loader.chunk_size=128KiB")
+SLOW_DISKS = ("distribution.write_limit=1MiB", "distribution.mailbox_limit=256KiB", "loader.chunk_size=128KiB",
+              "node.threads=1")
 SAMPLE_SECONDS = 0.5
 
 
@@ -47,7 +48,7 @@ def load(warehouse: Warehouse, order: str, key: str, *flags: str, watch_for: flo
 def compare(warehouse: Warehouse, key: str, rounds: int, target: float, watches: bool) -> tuple[bool, Trial, Trial]:
     pairs = [[load(warehouse, order, key, watch_for=600 if watches else None) for order in ("shuffled", "sorted")]
              for _ in range(rounds)]
-    shuffled, ordered = (min(trials, key=lambda trial: trial.seconds) for trials in zip(*pairs))
+    shuffled, ordered = (min((pair[i] for pair in pairs), key=lambda trial: trial.seconds) for i in (0, 1))
     ratio = ordered.seconds / shuffled.seconds
     return judge(f"  HASH({key}): sorted {ordered.seconds:.2f} s, shuffled {shuffled.seconds:.2f} s, "
                  f"{ratio:.2f} times (at most {target})", ratio <= target), shuffled, ordered

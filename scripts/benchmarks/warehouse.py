@@ -70,6 +70,10 @@ class Warehouse:
         return subprocess.Popen([SIXTY, "load", file, "--data", self.folder, "--table", table, *flags],
                                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
+    def last_job(self) -> dict[str, object]:
+        listed = subprocess.check_output([SIXTY, "jobs", "--data", self.folder, "--format", "json"])
+        return dict(json.loads(listed)["jobs"][-1])
+
     def mailbox_shares(self) -> list[float]:
         """How full each distribution's mailbox is, from 0 to 1."""
         report = json.loads(subprocess.check_output([SIXTY, "metrics", "--data", self.folder, "--format", "json"]))

@@ -20,7 +20,7 @@ table_ptr table_in(const snapshot_ptr& view, std::string_view name) {
 struct filled_catalog {
   filled_catalog() {
     store->create(48, {distribution_kind::replicate, storage_kind::heap}, "secret words");
-    store->commit({change::create_table{{0,
+    store->commit({change::create_table{{id,
                                          dbo,
                                          "Sales",
                                          columns_named({"id int", "sum decimal(9,2)"}),
@@ -28,7 +28,7 @@ struct filled_catalog {
                                          {2, 1},
                                          storage_kind::clustered_index,
                                          {{2, true}}}}});
-    id = table_in(store->latest(), "sales")->definition.id;
+
     store->commit({change::add_segments{
         id, {{{3, "a.parquet", 100, ~0ULL}, 7, {{1, 2, 28, {1, 0, 0, 0}, {9, 0, 0, 0}}}}}}});
   }
@@ -36,7 +36,7 @@ struct filled_catalog {
   scratch_folder folder;
   fs::path path = folder.path() / "catalog.db";
   std::unique_ptr<catalog_store> store = std::make_unique<catalog_store>(path);
-  object_id id = 0;
+  object_id id = 3;
 };
 
 }  // namespace
@@ -69,13 +69,17 @@ TEST_CASE_METHOD(filled_catalog, "A commit is all or nothing, and snapshots neve
   CHECK(table_in(catalog_store(path).latest(), "Sales"));
 
   // A load bound to the old table must not land in a new one of the same name.
-  store->commit({change::drop_table{id}, change::create_table{table_in(before, "Sales")->definition}});
+  table_definition again = table_in(before, "Sales")->definition;
+  again.id = id + 1;
+  store->commit({change::drop_table{id}, change::create_table{again}});
   CHECK_THROWS_WITH(store->commit({change::add_segments{id}}), Catch::Contains("was dropped"));
   CHECK(table_in(before, "Sales")->rows == 7);
   CHECK(table_in(store->latest(), "Sales")->rows == 0);
 
-  CHECK(store->purge(before->commit).size() == 1);
-  CHECK(store->purge(store->latest()->commit).empty());
+  CHECK(store->purge(before->commit).empty());
+  CHECK(store->listed().size() == 1);
+  CHECK(store->purge(store->latest()->commit).size() == 1);
+  CHECK(store->listed().empty());
 }
 
 TEST_CASE_METHOD(filled_catalog, "A catalog of a newer format is refused and left alone") {

@@ -27,7 +27,7 @@ class pretend_warehouse {
   }
 
   query_plan plan(const std::string& query) const {
-    const auto written = std::get<tsql::query_statement>(std::move(tsql::parse_batch(query).at(0)));
+    const auto written = std::get<tsql::query_statement>(tsql::parse_batch(query).instructions.at(0).what);
     return plan_query(bind_statement(written, names(), {}), {4, 60});
   }
 
@@ -48,9 +48,10 @@ class pretend_warehouse {
 
   void add(const std::string& declaration, std::int64_t rows) {
     const auto written = std::get<tsql::create_table_statement>(
-        std::move(tsql::parse_batch("CREATE TABLE " + declaration).at(0)));
+        tsql::parse_batch("CREATE TABLE " + declaration).instructions.at(0).what);
+    statement_binding statement({});
     auto table = std::make_shared<table_version>(
-        std::get<change::create_table>(bind_changes(written, names()).at(0)).definition);
+        std::get<change::create_table>(bind_changes(written, {statement, names()}).at(0)).definition);
     table->rows = rows;
     table->segments.push_back(std::make_shared<segment>(segment{{1}, 0, table->statistics}));
     for (auto& column : table->statistics) {

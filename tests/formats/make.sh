@@ -16,5 +16,5 @@ CREATE INDEX by_price ON shop.sales (price);
 CREATE STATISTICS prices ON shop.sales (price)
 GO
 CREATE VIEW priced AS SELECT id FROM shop.sales WHERE price > 0"
-echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales
+echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales --id first
 tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db store

@@ -68,9 +68,9 @@ void warehouse::fill(const std::string& table, std::string_view text, words flag
   }
 }
 
-answer warehouse::ask(const std::string& batch) {
+answer ask(connection& session, const std::string& batch) {
   row_collector results;
-  auto fault = session_->run(batch, results);
+  auto fault = session.run(batch, results);
   return {std::move(results.rows), std::move(fault), std::move(results.messages)};
 }
 

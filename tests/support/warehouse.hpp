@@ -19,6 +19,8 @@ struct answer {
   words messages;
 };
 
+answer ask(connection& session, const std::string& batch);
+
 /// A data folder, the real program, and a session with it once it has been started.
 class warehouse {
  public:
@@ -41,7 +43,7 @@ class warehouse {
   /// Throws if the load fails.
   void fill(const std::string& table, std::string_view text, words flags = {}) const;
 
-  answer ask(const std::string& batch);
+  answer ask(const std::string& batch) { return test::ask(*session_, batch); }
   /// Throws if the batch fails.
   words rows(const std::string& batch);
   status_report status() { return session_->ask<status_report>(protocol::status()); }

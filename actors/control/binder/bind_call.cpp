@@ -8,20 +8,11 @@
 
 namespace sixty {
 
-namespace {
-
-scalar as_outer(scalar expression) {
-  expression.is_outer = expression.is_column();
-  for (auto& operand : expression.operands) operand = as_outer(std::move(operand));
-  return expression;
-}
-
-}  // namespace
-
 using tsql::fail_at;
 
 scalar expression_binder::bind_call(const tsql::expression& call) const {
   const std::string name = ascii_upper(call.text);
+  if (!call.name.empty()) return bind_user_function(call);
   if (call.over) return bind_window(call);
   if (needs_window(call)) fail_at(call.where, errc::window_missing, "{} needs an OVER clause.", name);
   if (is_aggregate(call)) return bind_aggregate(call);

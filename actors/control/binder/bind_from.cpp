@@ -4,8 +4,8 @@
 #include "actors/control/binder/bind_query.hpp"
 #include "actors/control/binder/common_tables.hpp"
 #include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/modules.hpp"
 #include "actors/control/binder/table_functions.hpp"
-#include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
@@ -14,36 +14,16 @@ namespace {
 using kind = tsql::table_reference::kind;
 using tsql::fail_at;
 
-bound_source bind_source(const tsql::table_reference& table, const binding& context);
-
-bound_select bind_scan(const table_ptr& table, column_types& types) {
-  op::scan scan{table};
-  bound_select all;
-  for (const auto& column : table->definition.columns) {
-    scan.columns.push_back(types.add(column.type, column.name));
-    all.outputs.push_back({column.name,
-                           scan.columns.back(),
-                           {.collated_by = collation_source::column, .is_never_null = !column.nullable}});
-  }
-  all.root = make_relation(std::move(scan));
-  return all;
-}
-
-/// A view's names mean what they mean in its own database, whoever uses it.
 bound_select bind_view(const found_table& found, const binding& context, tsql::position where) {
-  const auto view =
-      std::get<tsql::create_view_statement>(std::move(tsql::parse_batch(found.view->text).at(0)));
-  const object_names objects = context.objects.in_database(found.database->name);
+  if (found.view->type != "V") {
+    fail_at(where, errc::wrong_object_kind, "'{}' is a {}, and a table or a view is needed here.",
+            found.name(), found.kind());
+  }
   bound_select bound;
-  const auto fault = attempt([&] {
-    bound = bind_subquery(view.body, {context.statement, objects, nullptr, nullptr, context.depth});
+  within_module(found, context, where, [&](const tsql::module_definition& view, const binding& own) {
+    bound = bind_subquery(view.body, own);
     name_columns(bound.outputs, view.columns, {found.view->name});
   });
-  if (fault && fault->number == errc::nesting_too_deep) throw failure(*fault);
-  if (fault) {
-    fail_at(where, fault->number, "The view '{}' cannot be used. In its definition: {}", found.name(),
-            fault->message);
-  }
   return bound;
 }
 
@@ -77,7 +57,7 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   if (!found.table && !found.view) {
     fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
   }
-  return named(found.table ? bind_scan(found.table, context.types()) : bind_view(found, context, where),
+  return named(found.table ? bind_scan(found.table, context.statement) : bind_view(found, context, where),
                called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
 }
 
@@ -160,20 +140,8 @@ relation_ptr join_of(const tsql::table_reference& written, std::vector<relation_
                               : paired;
 }
 
-bound_source bind_join(const tsql::table_reference& written, const binding& context) {
-  using enum tsql::join_kind;
-  bound_source first = bind_source(written.sides[0], context);
-  bound_source second =
-      bind_source(written.sides[1], written.join >= cross_apply ? context.inside(first.names) : context);
-  if (written.join == right || written.join == full) first.names.allow_nulls();
-  if (written.join == left || written.join == full || written.join == outer_apply) second.names.allow_nulls();
-  first.names.add_all(second.names);
-  return {join_of(written, {first.rows, second.rows}, first.names, context), std::move(first.names)};
-}
-
-bound_source bind_source(const tsql::table_reference& table, const binding& context) {
+bound_source bind_one_source(const tsql::table_reference& table, const binding& context) {
   if (table.what == kind::table) return bind_table(table, context);
-  if (table.what == kind::join) return bind_join(table, context);
   const tsql::identifier alias =
       table.alias ? *table.alias : tsql::identifier{table.name.parts.back(), table.name.where};
   bound_select rows = table.what == kind::function  ? bind_table_function(table, context)
@@ -186,6 +154,48 @@ bound_source bind_source(const tsql::table_reference& table, const binding& cont
 }
 
 }  // namespace
+
+bound_select bind_scan(const table_ptr& table, statement_binding& statement) {
+  op::scan scan{table};
+  bound_select all;
+  for (const auto& column : table->definition.columns) {
+    scan.columns.push_back(statement.types.add(column.type, column.name));
+    all.outputs.push_back({column.name,
+                           scan.columns.back(),
+                           {.collated_by = collation_source::column, .is_never_null = !column.nullable}});
+  }
+  if (statement.identifies_rows) {
+    scan.row_id = statement.types.add(sql_type::of(type_id::bigint), "row id");
+    statement.scans.push_back(scan);
+  }
+  all.root = make_relation(std::move(scan));
+  return all;
+}
+
+bound_source bind_join(const tsql::table_reference& written, bound_source first, bound_source second,
+                       const binding& context) {
+  using enum tsql::join_kind;
+  if (written.join == right || written.join == full) first.names.allow_nulls();
+  if (written.join == left || written.join == full || written.join == outer_apply) second.names.allow_nulls();
+  first.names.add_all(second.names);
+  return {join_of(written, {first.rows, second.rows}, first.names, context), std::move(first.names)};
+}
+
+bound_source bind_source(const tsql::table_reference& table, const binding& context) {
+  if (table.what == kind::join) {
+    const bound_source first = bind_source(table.sides[0], context);
+    return bind_join(
+        table, first,
+        bind_source(table.sides[1],
+                    table.join >= tsql::join_kind::cross_apply ? context.inside(first.names) : context),
+        context);
+  }
+  const std::size_t first_scan = context.statement.scans.size();
+  bound_source bound = bind_one_source(table, context);
+  scope::source& only = bound.names.sources()[0];
+  std::tie(only.first_scan, only.end_of_scans) = std::pair(first_scan, context.statement.scans.size());
+  return bound;
+}
 
 bound_source bind_from(const std::vector<tsql::table_reference>& tables, const binding& context) {
   bound_source all{nullptr, scope(context.outer)};

@@ -15,4 +15,10 @@ bound_source bind_from(const std::vector<tsql::table_reference>& tables, const b
 void name_columns(std::vector<output_column>& columns, const std::vector<tsql::identifier>& written,
                   const tsql::identifier& table);
 
+bound_source bind_source(const tsql::table_reference& table, const binding& context);
+/// For sides that are bound already.
+bound_source bind_join(const tsql::table_reference& written, bound_source first, bound_source second,
+                       const binding& context);
+bound_select bind_scan(const table_ptr& table, statement_binding& statement);
+
 }  // namespace sixty

@@ -24,19 +24,6 @@ column_list ids_of(const std::vector<output_column>& columns) {
   return ids;
 }
 
-/// The cells of a SELECT that is only constants, such as the terms of a long UNION ALL often are.
-std::optional<std::vector<scalar>> as_constant_row(const bound_select& select) {
-  const auto* computed = select.root->as<op::compute>();
-  if (computed == nullptr || select.root->inputs[0]->as<op::single_row>() == nullptr) return std::nullopt;
-  std::vector<scalar> cells;
-  for (const auto& output : select.outputs) {
-    cells.push_back(
-        std::ranges::find(computed->columns, output.id, [](const auto& each) { return each.first; })->second);
-    cells.back().notes = output.notes;
-  }
-  return cells;
-}
-
 /// Gives each column of `rows` one type.
 std::vector<output_column> unify_columns(std::vector<std::vector<scalar>>& rows, tsql::position where) {
   std::vector<output_column> columns(rows[0].size());
@@ -151,8 +138,9 @@ bound_select bind_body(const tsql::query& query, const binding& context) {
   }
   bound_select rows = query.what == kind::parenthesized ? bind_subquery(query.operands[0], context)
                                                         : bind_set_operation(query, context);
-  if (std::ranges::none_of(query.order_by, names_a_table, &tsql::order_item::value))
+  if (std::ranges::none_of(query.order_by, names_a_table, &tsql::order_item::value)) {
     return bind_order_over(std::move(rows), query, context);
+  }
   tsql::query by_position = query;
   for (auto& [key, descending] : by_position.order_by) {
     if (names_a_table(key)) key = position_in_first_select(key, query, context);
@@ -163,6 +151,11 @@ bound_select bind_body(const tsql::query& query, const binding& context) {
 }  // namespace
 
 bound_select bind_query(const tsql::query& query, const binding& context) {
+  return with_common_tables(query, context, [&](const binding& inner) { return bind_body(query, inner); });
+}
+
+bound_select with_common_tables(const tsql::query& query, const binding& context,
+                                const std::function<bound_select(const binding&)>& bind) {
   binding inner = context;
   if (++inner.depth > tsql::max_nesting) tsql::fail_too_deep(query.where);
   if (++context.statement.queries_bound > max_queries) {
@@ -178,7 +171,7 @@ bound_select bind_query(const tsql::query& query, const binding& context) {
     }
     inner.common_tables = &tables.emplace_back(&table, inner.common_tables);
   }
-  return bind_body(query, inner);
+  return bind(inner);
 }
 
 bound_select bind_subquery(const tsql::query& query, const binding& context) {
@@ -191,9 +184,13 @@ bound_select bind_subquery(const tsql::query& query, const binding& context) {
     fail_at(query.where, errc::order_in_subquery,
             "A view, derived table or subquery can have ORDER BY only with TOP or OFFSET.");
   }
-  const op::top arrangement = std::exchange(bound.arrangement, {});
-  if (arrangement.limit) bound.root = make_relation(arrangement, {bound.root});
-  return bound;
+  return without_order(std::move(bound));
+}
+
+bound_select without_order(bound_select rows) {
+  const op::top arrangement = std::exchange(rows.arrangement, {});
+  if (arrangement.limit) rows.root = make_relation(arrangement, {rows.root});
+  return rows;
 }
 
 bound_select union_all(std::vector<bound_select> inputs, column_types& types, tsql::position where) {
@@ -262,6 +259,18 @@ std::pair<std::vector<std::vector<scalar>>, std::vector<relation_ptr>> bind_cell
     sources.push_back(found.apply_to(one_row));
   }
   return {std::move(rows), std::move(sources)};
+}
+
+std::optional<std::vector<scalar>> as_constant_row(const bound_select& select) {
+  const auto* computed = select.root->as<op::compute>();
+  if (computed == nullptr || select.root->inputs[0]->as<op::single_row>() == nullptr) return std::nullopt;
+  std::vector<scalar> cells;
+  for (const auto& output : select.outputs) {
+    cells.push_back(
+        std::ranges::find(computed->columns, output.id, [](const auto& each) { return each.first; })->second);
+    cells.back().notes = output.notes;
+  }
+  return cells;
 }
 
 }  // namespace sixty

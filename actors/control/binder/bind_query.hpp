@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "actors/control/binder/binding.hpp"
 
 namespace sixty {
@@ -16,5 +17,13 @@ bound_select rows_of_values(std::vector<std::vector<scalar>> rows, const std::ve
 /// Each row's cells, and the relation that they are computed over, which has their subqueries.
 std::pair<std::vector<std::vector<scalar>>, std::vector<relation_ptr>> bind_cells(const tsql::query& values,
                                                                                   const binding& context);
+
+/// Calls `bind` with the query's common tables in scope.
+bound_select with_common_tables(const tsql::query& query, const binding& context,
+                                const std::function<bound_select(const binding&)>& bind);
+/// Applies its TOP, which still needs its order.
+bound_select without_order(bound_select rows);
+/// The cells of a SELECT that reads nothing, as the terms of a long UNION ALL often are.
+std::optional<std::vector<scalar>> as_constant_row(const bound_select& select);
 
 }  // namespace sixty

@@ -110,6 +110,10 @@ class select_binder {
 
   void add_item(const tsql::select_item& item) {
     const tsql::expression& written = item.value;
+    if (!item.assigned.empty()) {
+      fail_at(written.where, errc::misplaced_assignment,
+              "A SELECT that sets variables has to be a statement of its own, and cannot give rows as well.");
+    }
     if (written.kind == tsql::expression_kind::star) {
       for (const auto& column : from_.names.expand(written)) {
         columns_.push_back({reference_to(column, types_), column.name, written.where});

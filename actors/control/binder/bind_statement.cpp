@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "actors/control/binder/bind_definitions.hpp"
 #include "actors/control/binder/bind_from.hpp"
 #include "actors/control/binder/bind_query.hpp"
+#include "actors/control/binder/bind_row_changes.hpp"
+#include "actors/control/binder/define_table.hpp"
+#include "actors/control/binder/table_row.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
@@ -13,72 +15,54 @@ namespace sixty {
 namespace {
 
 using destination = tsql::query_statement::destination;
-using tsql::fail_at;
-
-/// Stored rows have no order, but TOP still needs its own.
-bound_select bind_rows_to_store(const tsql::query& query, const binding& context) {
-  bound_select rows = bind_query(query, context);
-  const op::top arrangement = std::exchange(rows.arrangement, {});
-  if (arrangement.limit) rows.root = make_relation(arrangement, {rows.root});
+bound_select within_row_limit(bound_select rows, const session_options& options) {
+  auto& limit = rows.arrangement.limit;
+  if (options.row_limit > 0) limit = std::min(limit.value_or(options.row_limit), options.row_limit);
+  if (options.gives_only_columns) limit = 0;
   return rows;
 }
 
-class insert_binder {
- public:
-  insert_binder(const tsql::query_statement& written, const table_definition& table)
-      : written_(written), table_(table), filled_(table.columns.size()) {
-    std::iota(filled_.begin(), filled_.end(), 0);
-    if (!written.columns.empty()) filled_.clear();
-    for (const auto& name : written.columns) {
-      const std::size_t position = table.position_of(column_named(table, name, errc::unknown_column).id);
-      if (std::ranges::count(filled_, position) > 0) {
-        fail_at(name.where, errc::column_inserted_twice, "The column '{}' is listed twice.", name.text);
-      }
-      filled_.push_back(position);
-    }
+bound_select bind_insert(const tsql::query_statement& written, bound_write& write, const binding& context) {
+  column_types& types = context.types();
+  const tsql::query& body = written.body;
+  const bool is_values = body.what == tsql::query::kind::values;
+  const row_maker maker(write, written.columns, !is_values || !body.rows[0].empty(), context, body.where);
+  const auto limited = [&](bound_select rows) {
+    return without_order(within_row_limit(std::move(rows), context.statement.session.options));
+  };
+  if (is_values) {
+    return with_common_tables(body, context, [&](const binding& inner) {
+      auto [rows, sources] = bind_cells(body, inner);
+      for (auto& row : rows) row = maker.row_of(std::move(row));
+      return limited(rows_of_values(std::move(rows), sources, types));
+    });
   }
-
-  /// Each value goes straight to its column's type, so that one row's values cannot change how another's are
-  /// read.
-  bound_select bind(const binding& context) const {
-    column_types& types = context.types();
-    if (written_.body.what == tsql::query::kind::values) {
-      auto [rows, sources] = bind_cells(written_.body, context);
-      for (auto& row : rows) row = as_table_row(std::move(row));
-      return rows_of_values(std::move(rows), sources, types);
-    }
-    bound_select rows = bind_rows_to_store(written_.body, context);
-    std::vector<scalar> cells;
-    for (const auto& output : std::exchange(rows.outputs, {})) cells.push_back(reference_to(output, types));
-    op::compute converted;
-    for (auto& cell : as_table_row(std::move(cells))) {
-      rows.outputs.push_back({"", types.column_for(std::move(cell), converted)});
-    }
-    rows.root = with_computed(rows.root, std::move(converted));
-    return rows;
+  bound_select rows = limited(bind_query(body, context));
+  std::vector<scalar> cells;
+  for (const auto& output : std::exchange(rows.outputs, {})) cells.push_back(reference_to(output, types));
+  op::compute converted;
+  for (auto& cell : maker.row_of(std::move(cells))) {
+    rows.outputs.push_back({"", types.column_for(std::move(cell), converted)});
   }
+  rows.root = with_computed(rows.root, std::move(converted));
+  return rows;
+}
 
- private:
-  std::vector<scalar> as_table_row(std::vector<scalar> cells) const {
-    if (cells.size() != filled_.size()) {
-      fail_at(written_.body.where, errc::insert_counts_differ, "The INSERT gives {} for {}.",
-              counted(cells.size(), "value"), counted(filled_.size(), "column"));
-    }
-    std::vector<scalar> row;
-    row.reserve(table_.columns.size());
-    for (const auto& column : table_.columns) row.push_back(make_constant({}, column.type));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      row[filled_[i]] =
-          assignment_cast(std::move(cells[i]), table_.columns[filled_[i]].type, written_.body.where);
-    }
-    return row;
+/// An identity column that is selected once, from its table alone, is one in the new table too.
+std::optional<identity_rule> inherited_identity(const bound_select& rows) {
+  const relation* source = rows.root.get();
+  while (source->inputs.size() == 1 && source->as<op::aggregate>() == nullptr) {
+    source = source->inputs[0].get();
   }
-
-  const tsql::query_statement& written_;
-  const table_definition& table_;
-  /// The positions of the columns that get values, in the order of those values.
-  std::vector<std::size_t> filled_;
-};
+  const auto* scan = source->as<op::scan>();
+  auto rule = scan != nullptr ? scan->table->definition.identity : std::nullopt;
+  if (!rule) return std::nullopt;
+  const column_id id = scan->columns[scan->table->definition.position_of(rule->column_id)];
+  if (std::ranges::count(rows.outputs, id, &output_column::id) != 1) return std::nullopt;
+  rule->column_id = static_cast<std::int32_t>(std::ranges::find(rows.outputs, id, &output_column::id) -
+                                              rows.outputs.begin() + 1);
+  return rule;
+}
 
 table_definition define_table_for(bound_select& rows, const tsql::query_statement& written,
                                   const binding& context) {
@@ -93,8 +77,12 @@ table_definition define_table_for(bound_select& rows, const tsql::query_statemen
     columns.push_back(
         {static_cast<std::int32_t>(columns.size() + 1), name, type, !notes.is_never_null, collation});
   }
-  table_definition table =
-      define_table(written.table, std::move(columns), written.new_table, context.objects);
+  table_definition table = define_table(written.table, std::move(columns), written.new_table, context);
+  // As in Synapse, where a hashed column cannot be one.
+  if (const auto rule = inherited_identity(rows);
+      rule && std::ranges::count(table.hash_columns, rule->column_id) == 0) {
+    table.identity = rule;
+  }
   if (!written.new_table.distribution) table.distribution = distribution_kind::round_robin;
   return table;
 }
@@ -103,19 +91,22 @@ table_definition define_table_for(bound_select& rows, const tsql::query_statemen
 
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,
                            const session_facts& session) {
-  statement_binding statement{.options = written.options, .session = session};
+  statement_binding statement(session, written.options);
   const binding context{statement, objects};
   bound_query bound;
-  if (written.to == destination::client) {
-    bound.select = bind_query(written.body, context);
+  if (written.to <= destination::variables) {
+    bound.select = within_row_limit(bind_query(written.body, context), session.options);
   } else if (written.to == destination::table) {
-    const table_ptr table = objects.table(written.table).table;
-    bound.target = table->definition;
-    bound.target_delta_bytes = table->delta_bytes;
-    bound.select = insert_binder(written, *bound.target).bind(context);
+    bound.select = bind_insert(written, bound.write.emplace(objects.table(written.table).table), context);
+  } else if (written.to == destination::new_table) {
+    bound.select = without_order(bind_query(written.body, context));
+    const table_definition table = define_table_for(bound.select, written, context);
+    bound.write = {std::make_shared<table_version>(table), {change::create_table{table}}};
   } else {
-    bound.select = bind_rows_to_store(written.body, context);
-    bound.target = define_table_for(bound.select, written, context);
+    statement.identifies_rows = true;
+    bound.select = with_common_tables(written.body, context, [&](const binding& inner) {
+      return bind_row_changes(written, bound.write.emplace(), inner);
+    });
   }
   bound.types = std::move(statement.types);
   bound.keeps_join_order = statement.options.force_order;

@@ -1,17 +1,33 @@
 #pragma once
 
 #include "actors/control/binder/binding.hpp"
+#include "messages/changes.hpp"
 
 namespace sixty {
+
+struct bound_write {
+  /// Which takes the rows.
+  table_ptr table;
+  /// Committed with the rows, and before them.
+  change_list changes;
+  /// Each row has two more columns: the id of a row of the table to delete, or NULL, and whether it is itself
+  /// stored.
+  bool marks_rows = false;
+  bool stores_rows = true;
+  /// It is an error to mark a row twice.
+  bool is_merge = false;
+  bool generates_identities = true;
+  /// No rows may be left as deltas.
+  bool needs_files = false;
+};
 
 struct bound_query {
   /// For a write, its outputs are the table's columns, in order and with their types.
   bound_select select;
   column_types types;
   bool keeps_join_order = false;
-  /// The table that takes the rows, if the client does not. A new one has the id 0.
-  std::optional<table_definition> target;
-  std::uint64_t target_delta_bytes = 0;
+  /// Unset if the rows are returned.
+  std::optional<bound_write> write;
 };
 
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,

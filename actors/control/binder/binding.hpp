@@ -4,26 +4,27 @@
 
 #include "actors/control/binder/names.hpp"
 #include "actors/control/binder/scope.hpp"
+#include "actors/control/binder/session_facts.hpp"
 #include "actors/control/tsql/statements.hpp"
 
 namespace sixty {
 
 class expression_binder;
 
-/// What a statement can know of the session that runs it.
-struct session_facts {
-  /// The clock is read once for a statement, in UTC ticks.
-  std::int64_t now = 0;
-  std::uint64_t number = 0;
-  std::string login;
-};
-
 /// What all parts of one statement share while it is bound.
 struct statement_binding {
+  explicit statement_binding(session_facts facts, tsql::query_options given = {})
+      : options(std::move(given)), session(std::move(facts)) {
+    read_dates_as(session.options.dates);
+  }
+
   column_types types;
   tsql::query_options options;
   session_facts session;
   std::size_t queries_bound = 0;
+  /// For a statement that changes rows: every scan then gives its rows' ids, and is listed here.
+  bool identifies_rows = false;
+  std::vector<op::scan> scans;
 };
 
 /// One of the common tables that are in scope, and those before it.
@@ -44,6 +45,10 @@ struct binding {
   std::uint32_t depth = 0;
   /// Of the clause that the subquery stands in, which takes its aggregates of that query's columns.
   const expression_binder* enclosing_clause = nullptr;
+  /// Within a function, its own, which may stand for columns of the query at `variables_depth`.
+  const variable_map* variables = statement.session.variables;
+  std::uint32_t variables_depth = 0;
+  std::uint32_t calls_deep = 0;
 
   column_types& types() const { return statement.types; }
   binding inside(const scope& enclosing, const expression_binder* clause = nullptr) const {

@@ -120,7 +120,8 @@ std::optional<bound_select> bind_common_table(const tsql::dotted_name& name, con
   if (entry->previous_round != nullptr) return bind_previous_round(*entry->previous_round, context.types());
 
   // It sees the tables before it, and none of the query that uses it.
-  const binding own{context.statement, context.objects, entry->earlier, nullptr, context.depth};
+  binding own = context;
+  std::tie(own.common_tables, own.outer, own.enclosing_clause) = std::tuple(entry->earlier, nullptr, nullptr);
   if (reads(*entry->table->body, name.parts[0])) return bind_recursive(*entry, own);
   bound_select rows = bind_subquery(*entry->table->body, own);
   name_columns(rows.outputs, entry->table->columns, entry->table->name);

@@ -95,6 +95,8 @@ scalar expression_binder::bind_value(const tsql::expression& expression) const {
     case kind::national_string:
     case kind::binary: return bind_literal(expression, rules_);
     case kind::column: return bind_column(expression);
+    case kind::variable: return bind_variable(expression);
+    case kind::default_value: return {.notes = {.is_untyped = true, .is_default = true}};
     case kind::unary: return bind_unary(expression);
     case kind::arithmetic: {
       auto sides = bind_values(expression.operands);
@@ -121,10 +123,26 @@ scalar expression_binder::bind_value(const tsql::expression& expression) const {
 }
 
 scalar expression_binder::bind_column(const tsql::expression& expression) const {
+  const bool may_be_function = expression.name.size() == 1 && same_word(expression.name[0], "USER");
+  if (may_be_function && attempt([&] { names_.resolve(expression); })) {
+    return bind_call({kind::call, expression.where, "CURRENT_USER"});
+  }
   const auto [column, is_outer] = names_.resolve(expression);
   scalar reference = reference_to(column, context_.types());
   reference.is_outer = is_outer;
   return reference;
+}
+
+scalar expression_binder::bind_variable(const tsql::expression& expression) const {
+  const scalar* found =
+      context_.variables != nullptr ? find_named(*context_.variables, expression.text) : nullptr;
+  if (found == nullptr) {
+    fail_at(expression.where, errc::unknown_variable, "The variable {} cannot be used here.",
+            expression.text);
+  }
+  scalar given = context_.depth > context_.variables_depth ? as_outer(*found) : *found;
+  given.notes = {.is_untyped = given.notes.is_untyped};
+  return given;
 }
 
 std::vector<scalar> expression_binder::bind_star(const tsql::expression& star) const {
@@ -210,7 +228,7 @@ scalar expression_binder::bind_case(const tsql::expression& expression) const {
 bound_select expression_binder::bind_inner_query(const tsql::expression& expression) const {
   if (parts_.found == nullptr) {
     fail_at(expression.where, errc::misplaced_subquery,
-            "A subquery cannot stand in an aggregate or in GROUP BY.");
+            "A subquery cannot stand here, as it cannot in an aggregate or in GROUP BY.");
   }
   bound_select rows = bind_subquery(*expression.subquery, context_.inside(names_, this));
   if (expression.kind != kind::exists && rows.outputs.size() != 1) {
@@ -286,6 +304,14 @@ scalar expression_binder::bind_condition(const tsql::expression& expression, boo
       fail_at(expression.where, errc::not_a_condition,
               "A condition is expected here, and this is a value. Compare it with something.");
   }
+}
+
+scalar bind_alone(const tsql::expression& expression, const binding& context) {
+  return expression_binder(context, scope(nullptr), {}).bind_value(expression);
+}
+
+value value_of(const tsql::expression& expression, const sql_type& type, const binding& context) {
+  return evaluate(implicit_cast(bind_alone(expression, context), type, expression.where));
 }
 
 }  // namespace sixty

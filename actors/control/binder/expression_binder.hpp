@@ -3,6 +3,7 @@
 #include "actors/control/binder/binding.hpp"
 #include "actors/control/binder/subqueries.hpp"
 #include "actors/control/binder/windowing.hpp"
+#include "actors/control/tsql/script.hpp"
 
 namespace sixty {
 
@@ -33,6 +34,11 @@ class expression_binder {
 
  private:
   scalar bind_column(const tsql::expression& expression) const;
+  scalar bind_variable(const tsql::expression& expression) const;
+  scalar bind_user_function(const tsql::expression& call) const;
+  /// What a function returns from its instruction `next` on, with its variables as they are given.
+  scalar bind_inlined(const tsql::module_definition& function, std::size_t next, variable_map variables,
+                      std::uint32_t forks) const;
   scalar bind_unary(const tsql::expression& expression) const;
   scalar bind_cast(const tsql::expression& expression) const;
   scalar bind_collate(const tsql::expression& expression) const;
@@ -55,5 +61,9 @@ class expression_binder {
   clause_parts parts_;
   collation rules_;
 };
+
+/// An expression that has no table and no subquery.
+scalar bind_alone(const tsql::expression& expression, const binding& context);
+value value_of(const tsql::expression& expression, const sql_type& type, const binding& context);
 
 }  // namespace sixty

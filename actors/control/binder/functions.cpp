@@ -67,6 +67,11 @@ scalar bind_builtin(const builtin& function, const tsql::expression& call, const
     arguments.push_back(takes_text ? as_text(std::move(next), rules, written.where)
                                    : implicit_cast(std::move(next), wanted, written.where));
   }
+  const session_options& options = binder.context().statement.session.options;
+  if (function.name == "DATEPART" || function.name == "DATENAME") {
+    arguments.push_back(make_integer(options.first_weekday));
+  }
+  if (function.name == "ISDATE") arguments.push_back(make_integer(static_cast<int>(options.dates)));
   agree_on_collation(arguments, call.where);
   std::vector<argument_facts> facts;
   facts.reserve(arguments.size());

@@ -91,8 +91,7 @@ scalar bind_object_id(call_site& call) {
     const auto fault =
         attempt([&] { found = objects.find(tsql::parse_object_name(call.constant(0, any_text).bytes)); });
     if (fault && fault->number == errc::unsupported) throw failure(*fault);
-    if (found.table && is_wanted("U")) return make_integer(found.table->definition.id);
-    return found.view != nullptr && is_wanted("V") ? make_integer(found.view->id) : no_number();
+    return found.exists() && is_wanted(found.type()) ? make_integer(found.id()) : no_number();
   }
   lookup found(call, {0}, "N");
   for (const auto& [key, database] : objects.view().databases) {
@@ -105,7 +104,7 @@ scalar bind_object_id(call_site& call) {
       add(database.name + "." + each.schema->name + ".");
       if (is_own) add(each.schema->name + ".");
       if (each.schema->name == default_schema) add(database.name + "..");
-      if (each.schema->name == default_schema && is_own) add("");
+      if (each.schema->name == default_schema && (is_own || each.id < 0)) add("");
     }
   }
   return found.finish(no_number());
@@ -183,6 +182,8 @@ scalar bind_object_property(call_site& call) {
       {"schemaid", [](object each) { return make_integer(each.schema->id); }},
       {"tablehasclustindex",
        of_table([](const table_definition& table) { return table.storage != storage_kind::heap; })},
+      {"tablehasidentity",
+       of_table([](const table_definition& table) { return table.identity.has_value(); })},
       {"tablehasindex", has_index},
       {"tablehasnonclustindex",
        of_table([](const table_definition& table) { return !table.indexes.empty(); })}};

@@ -23,6 +23,7 @@ std::string schema_part(const tsql::dotted_name& name) {
 
 const database_entry& object_names::database_named(const std::string& name, tsql::position where) const {
   const database_entry* found = find_named(view_.databases, name);
+  if (found == nullptr && same_name(name, temporary_database)) return *no_temporaries_;
   if (found == nullptr) {
     tsql::fail_at(where, errc::unknown_database, "The database '{}' does not exist.", name);
   }
@@ -35,12 +36,16 @@ collation object_names::default_collation() const {
 
 found_table object_names::find(const tsql::dotted_name& name) const {
   if (name.parts.size() > 3) tsql::fail_unsupported(name.where, "names of other servers");
-  if (name.parts.back().starts_with('#')) tsql::fail_unsupported(name.where, "temporary tables");
-  const std::string schema = schema_part(name);
+  if (name.parts.back().starts_with("##")) tsql::fail_unsupported(name.where, "global temporary tables");
+  const bool is_temporary = name.parts.back().starts_with('#');
+  const std::string schema = is_temporary ? std::string(default_schema) : schema_part(name);
   if (same_name(schema, "sys") || same_name(schema, "INFORMATION_SCHEMA")) {
     tsql::fail_unsupported(name.where, "system views");
   }
-  found_table found{&database_named(name.parts.size() == 3 ? name.parts[0] : database_, name.where)};
+  found_table found{&database_named(is_temporary             ? std::string(temporary_database)
+                                    : name.parts.size() == 3 ? name.parts[0]
+                                                             : database_,
+                                    name.where)};
   found.schema = find_named(found.database->schemas, schema);
   if (const table_ptr* table =
           found.schema != nullptr ? find_named(found.schema->tables, name.parts.back()) : nullptr) {
@@ -53,8 +58,8 @@ found_table object_names::find(const tsql::dotted_name& name) const {
 found_table object_names::table(const tsql::dotted_name& name) const {
   found_table found = find(name);
   if (found.view != nullptr) {
-    tsql::fail_at(name.where, errc::wrong_object_kind, "'{}' is a view, and a table is needed here.",
-                  found.name());
+    tsql::fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}, and a table is needed here.",
+                  found.name(), found.kind());
   }
   if (!found.table) tsql::fail_at(name.where, errc::unknown_object, "{}", describe_missing(name));
   return found;
@@ -77,6 +82,16 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   }
   return fmt::format("Invalid object name '{}'.{}", join(name.parts, "."),
                      same_elsewhere.empty() ? suggestion(name.parts.back(), bare_names) : same_elsewhere);
+}
+
+std::string_view found_table::kind() const {
+  return table ? "table" : type() == "V" ? "view" : type() == "P" ? "procedure" : "function";
+}
+
+std::string found_table::bracketed_name() const {
+  return join({bracketed(database->name), bracketed(schema->name),
+               bracketed(table ? table->definition.name : view->name)},
+              ".");
 }
 
 }  // namespace sixty

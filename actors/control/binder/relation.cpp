@@ -35,6 +35,9 @@ column_set columns_given_by(const relation& rows) {
           inputs_passed_on = node.what <= op::apply::kind::scalar ? 1 : 2;
           if (inputs_passed_on == 1) given.insert(node.result);
         }
+        if constexpr (requires { node.row_id; }) {
+          if (node.row_id) given.insert(*node.row_id);
+        }
         if constexpr (requires { node.calls; }) {
           for (const auto& call : node.calls) given.insert(call.result);
         }

@@ -68,6 +68,7 @@ struct scan {
   table_ptr table;
   /// One for each of the table's columns.
   column_list columns;
+  std::optional<column_id> row_id;
 };
 
 /// What a SELECT without FROM reads.

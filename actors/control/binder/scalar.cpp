@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "messages/base/error.hpp"
+#include "messages/functions/formulas.hpp"
+#include "messages/values/styles.hpp"
 
 namespace sixty {
 namespace {
 
 constexpr std::size_t max_scalar_size = 50'000;
+thread_local date_order date_reading = date_order::mdy;
 
 }  // namespace
 
@@ -48,6 +51,10 @@ scalar make_condition(scalar_kind kind, std::vector<scalar> operands) {
 }
 
 scalar make_call(operation name, const sql_type& result, std::vector<scalar> operands, std::string function) {
+  if (date_reading != date_order::mdy && name <= operation::try_cast && result.is_temporal() &&
+      operands.size() == 1 && operands[0].type.is_text()) {
+    operands.push_back(make_integer(style_of(date_reading)));
+  }
   scalar call = make_node(scalar_kind::call, result, std::move(operands));
   call.called = name;
   call.function = std::move(function);
@@ -94,6 +101,7 @@ signature signature_of(const scalar& call) {
     return type;
   };
   signature made{call.called, call.function, {}, call.type};
+  if (call.routine.steps) made.routine = *call.routine.steps;
   for (const auto& operand : call.operands) made.arguments.push_back(general(operand.type));
   return made;
 }
@@ -137,5 +145,32 @@ void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts) {
   }
   conjuncts.push_back(std::move(condition));
 }
+
+scalar as_outer(scalar expression) {
+  expression.is_outer = expression.is_column();
+  for (auto& operand : expression.operands) operand = as_outer(std::move(operand));
+  return expression;
+}
+
+formula formula_of(const scalar& expression) {
+  formula made{expression.kind, expression.type.held_as(), expression.compared_by, expression.column};
+  if (expression.is_constant()) {
+    if (expression.constant.null) return made;
+    auto& bytes = made.constant.emplace(expression.constant.bytes.begin(), expression.constant.bytes.end());
+    if (made.held == layout::bytes) return made;
+    bytes.resize(width_of(made.held));
+    store_value(made.held, bytes.data(), 0, expression.constant);
+    return made;
+  }
+  if (expression.kind == scalar_kind::call) made.call = signature_of(expression);
+  for (const auto& operand : expression.operands) made.operands.push_back(formula_of(operand));
+  return made;
+}
+
+value evaluate(const scalar& expression) {
+  return expression.is_constant() ? expression.constant : make_evaluator(formula_of(expression))({});
+}
+
+void read_dates_as(date_order order) { date_reading = order; }
 
 }  // namespace sixty

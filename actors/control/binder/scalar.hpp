@@ -5,35 +5,15 @@
 #include <set>
 #include <vector>
 
+#include <memory>
 #include "messages/functions/operations.hpp"
+#include "messages/values/from_text.hpp"
 
 namespace sixty {
 
 /// Names one column of a query, from the scan or computation that makes it to wherever it is used.
 using column_id = std::uint32_t;
 using column_set = std::set<column_id>;
-
-enum class scalar_kind : std::uint8_t {
-  column,
-  constant,
-  /// `called` on the operands.
-  call,
-  /// Conditions and results in turn, then the result for no condition.
-  choice,
-  coalesce,
-  /// A key, then constant keys and their values in turn. NULL if the key is not among them.
-  lookup,
-  // Conditions. The operands of a comparison or list have one type, which compares rightly as it is held.
-  comparison,
-  same,
-  in_list,
-  is_null,
-  conjunction,
-  disjunction,
-  negation,
-};
-
-enum class comparator : std::uint8_t { equal, not_equal, less, less_or_equal, greater, greater_or_equal };
 
 /// Where a text's collation comes from. The stronger source wins where two meet.
 enum class collation_source : std::uint8_t { literal, column, explicit_clause };
@@ -44,12 +24,22 @@ struct scalar_notes {
   collation_source collated_by = collation_source::literal;
   /// The bare word NULL, which takes its type from whatever it meets.
   bool is_untyped = false;
+  /// The word DEFAULT, which is otherwise as NULL is.
+  bool is_default = false;
   /// A number as it was written, and not one that was computed.
   bool is_literal = false;
   /// By T-SQL's rules for the columns of a new table, which are stricter than the truth.
   bool is_never_null = false;
 
   bool operator==(const scalar_notes& /*other*/) const { return true; }
+};
+
+/// The steps of a user's function. A call's `function` already tells one from another.
+struct routine_body {
+  std::string name;
+  std::shared_ptr<const std::vector<routine_step>> steps;
+
+  bool operator==(const routine_body& /*other*/) const { return true; }
 };
 
 /// A bound expression: every name is resolved, and every conversion is an explicit call.
@@ -68,6 +58,7 @@ struct scalar {
   scalar_notes notes;
   /// The nodes in this tree.
   std::size_t size = 1;
+  routine_body routine;
 
   bool is_constant() const { return kind == scalar_kind::constant; }
   bool is_column() const { return kind == scalar_kind::column; }
@@ -107,5 +98,16 @@ bool uses_own_column(const scalar& expression);
 bool is_volatile(const scalar& expression);
 /// Splits a condition at its ANDs, including those that every branch of an OR has.
 void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts);
+
+/// The same expression, as a subquery of its own query sees it.
+scalar as_outer(scalar expression);
+
+/// Its columns' ids become the numbers of variables.
+formula formula_of(const scalar& expression);
+/// Of an expression that uses no column.
+value evaluate(const scalar& expression);
+/// How text that is converted to a date is read, in all that this thread binds from now on. Such conversions
+/// are implied almost anywhere, and nothing else there depends on the session.
+void read_dates_as(date_order order);
 
 }  // namespace sixty

@@ -16,6 +16,9 @@ class scope {
     std::vector<std::string> name;
     std::vector<output_column> columns;
     tsql::position where;
+    /// The statement's scans that were bound for it.
+    std::size_t first_scan = 0;
+    std::size_t end_of_scans = 0;
   };
 
   /// Names that it lacks are looked for in `outer`, the scope of the enclosing query.
@@ -27,6 +30,7 @@ class scope {
 
   /// An outer join or a grouping set may put NULL in any of the columns.
   void allow_nulls();
+  std::vector<source>& sources() { return sources_; }
 
   /// Also says whether it is an enclosing query's.
   std::pair<output_column, bool> resolve(const tsql::expression& column) const;

@@ -20,6 +20,41 @@ special_function always_named(const std::string& name) {
   return named([=](const session_facts& /*session*/) { return name; });
 }
 
+special_function numbered(const std::function<int128(const session_facts&)>& number_of,
+                          type_id id = type_id::int_) {
+  return {0, 0, [=](call_site& call) {
+            return make_cast(make_integer(number_of(call.context.statement.session), type_id::bigint),
+                             sql_type::of(id));
+          }};
+}
+
+/// NULL outside a CATCH block.
+special_function of_error(const std::function<int128(const error&)>& number_of) {
+  return {0, 0, [=](call_site& call) {
+            const auto& caught = call.context.statement.session.caught;
+            return make_integer(caught ? std::optional(number_of(*caught)) : std::nullopt);
+          }};
+}
+
+special_function error_text(std::string error::* part) {
+  return {0, 0, [=](call_site& call) {
+            const auto& caught = call.context.statement.session.caught;
+            scalar text =
+                call.name_constant(caught && !(*caught.*part).empty()
+                                       ? std::optional(std::string(text_prefix(*caught.*part, 4000)))
+                                       : std::nullopt);
+            text.type.length = 4000;
+            return text;
+          }};
+}
+
+/// There is no sql_variant, so the value has the type that it was set with.
+scalar bind_session_context(call_site& call) {
+  const variable_map* context = call.context.statement.session.context;
+  const scalar* found = context != nullptr ? find_named(*context, call.constant(0, any_text).bytes) : nullptr;
+  return found != nullptr ? *found : scalar{.notes = {.is_untyped = true}};
+}
+
 scalar bind_server_property(call_site& call) {
   // Tools choose what to send by the edition, and 6 is that of a dedicated SQL pool.
   const std::map<std::string, scalar> properties{
@@ -45,10 +80,28 @@ scalar bind_server_property(call_site& call) {
 function_table session_functions() {
   const special_function login = named([](const session_facts& session) { return session.login; });
   return {
-      {"@@DATEFIRST", {0, 0, [](call_site&) { return make_integer(7, type_id::tinyint); }}},
+      {"@@DATEFIRST",
+       numbered([](auto& session) { return session.options.first_weekday; }, type_id::tinyint)},
+      {"@@ERROR", numbered(&session_facts::last_error)},
+      {"@@LOCK_TIMEOUT", numbered([](auto& session) { return session.options.lock_timeout; })},
+      {"@@MAX_PRECISION",
+       numbered([](auto& /*session*/) { return sql_type::max_precision; }, type_id::tinyint)},
+      {"@@NESTLEVEL", numbered(&session_facts::call_depth)},
+      {"@@PROCID", numbered(&session_facts::procedure)},
+      {"@@ROWCOUNT", numbered(&session_facts::row_count)},
+      {"@@TRANCOUNT", numbered(&session_facts::transaction_depth)},
+      {"ERROR_LINE", of_error(&error::line)},
+      {"ERROR_MESSAGE", error_text(&error::message)},
+      {"ERROR_NUMBER", of_error([](const error& caught) { return static_cast<int>(caught.number); })},
+      {"ERROR_PROCEDURE", error_text(&error::procedure)},
+      {"ERROR_SEVERITY", of_error(&error::severity)},
+      {"ERROR_STATE", of_error(&error::state)},
+      {"ROWCOUNT_BIG", numbered(&session_facts::row_count, type_id::bigint)},
+      {"SESSION_CONTEXT", {1, 1, bind_session_context}},
+      {"XACT_STATE", numbered(&session_facts::transaction_state, type_id::smallint)},
       {"@@LANGUAGE", always_named("us_english")},
       {"@@SERVERNAME", always_named("sixty")},
-      {"@@SPID", {0, 0, [](call_site& call) { return make_integer(call.context.statement.session.number); }}},
+      {"@@SPID", numbered(&session_facts::number)},
       {"@@VERSION", always_named("sixty " SIXTY_VERSION)},
       {"CURRENT_TIMESTAMP", clock_as(type_id::datetime)},
       {"CURRENT_USER", always_named("dbo")},

@@ -1,6 +1,7 @@
 #include "actors/control/binder/table_functions.hpp"
 
 #include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/modules.hpp"
 #include "actors/control/binder/special_functions.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/functions/json_text.hpp"
@@ -84,9 +85,7 @@ bound_select bind_json(std::vector<scalar> arguments, relation_ptr input,
 bound_select bind_table_function(const tsql::table_reference& written, const binding& context) {
   const std::string name = ascii_upper(join(written.name.parts, "."));
   const tsql::position where = written.name.where;
-  if (name != "STRING_SPLIT" && name != "OPENJSON") {
-    tsql::fail_unsupported(where, "the table function " + name);
-  }
+  if (name != "STRING_SPLIT" && name != "OPENJSON") return bind_inline_function(written, context);
   const std::size_t least = name == "OPENJSON" ? 1 : 2;
   if (written.arguments.size() < least || written.arguments.size() > least + 1) {
     tsql::fail_at(where, errc::argument_count, "{} takes {} or {} arguments.", name, least, least + 1);

@@ -4,7 +4,7 @@
 
 namespace sixty {
 
-/// STRING_SPLIT or OPENJSON.
+/// STRING_SPLIT, OPENJSON, or one that a user defined.
 bound_select bind_table_function(const tsql::table_reference& written, const binding& context);
 
 }  // namespace sixty

@@ -63,7 +63,8 @@ class document {
   void add_step(const query_plan& plan, std::size_t index) {
     const planned_step& step = plan.steps[index];
     const bool is_last = index + 1 == plan.steps.size();
-    const std::string table = is_last && plan.target ? bracketed(plan.target->name) : temporary(index);
+    const std::string table =
+        is_last && plan.target ? bracketed(plan.target->table->definition.name) : temporary(index);
     if (!is_last) {
       // Moved rows stand where PDW has a temporary table, and these steps are when they are given room and
       // freed.
@@ -76,7 +77,9 @@ class document {
     if (step.move) {
       add_move(step, table);
     } else if (plan.target) {
-      add_statement("AllDistributions", "true", fmt::format("INSERT INTO {} {}", table, step.work.sql));
+      add_statement("AllDistributions", "true",
+                    fmt::format("{} {} {}", plan.target->marks_rows ? "MERGE INTO" : "INSERT INTO", table,
+                                step.work.sql));
     } else {
       add("RETURN", location(site_of(step.sole_node)) + element("select", step.work.sql));
     }

@@ -42,13 +42,25 @@ std::optional<node_id> node_with_all_rows(const relation& rows, cluster_shape sh
   return shape.nodes == 1 && !tables.empty() ? std::optional<node_id>(1) : std::nullopt;
 }
 
+/// Values that were inserted, loaded or switched in are passed over too.
+std::uint64_t identities_used(const table_version& table) {
+  if (!table.definition.identity) return 0;
+  const auto [column_id, seed, step] = *table.definition.identity;
+  const std::size_t position = table.definition.position_of(column_id);
+  const auto& furthest = step > 0 ? table.statistics[position].greatest : table.statistics[position].least;
+  if (furthest.empty()) return 0;
+  value used;
+  load_value(table.definition.columns[position].type.held_as(), furthest.data(), 0, used);
+  const int128 steps = (used.exact - seed + step) / step;
+  return static_cast<std::uint64_t>(std::clamp<int128>(steps, 0, std::int64_t{1} << 62));
+}
+
 }  // namespace
 
-routing routing_for(const table_definition& table, cluster_shape shape, std::uint64_t turn) {
+routing routing_for(const table_definition& table, cluster_shape shape) {
   if (table.distribution == distribution_kind::replicate) {
-    return {routing_kind::copy,
-            {},
-            {static_cast<distribution_id>((table.id != 0 ? table.id : turn) % shape.distributions + 1)}};
+    return {
+        routing_kind::copy, {}, {static_cast<distribution_id>(std::abs(table.id) % shape.distributions + 1)}};
   }
   routing route{table.distribution == distribution_kind::hash ? routing_kind::hash
                                                               : routing_kind::round_robin};
@@ -56,10 +68,17 @@ routing routing_for(const table_definition& table, cluster_shape shape, std::uin
   return route;
 }
 
-flow_target target_for(const table_definition& table) {
-  flow_target target{true, table.columns};
-  for (const auto& [id, descending] : table.order) {
-    target.order.push_back({table.position_of(id), descending});
+flow_target target_for(const table_version& table) {
+  const table_definition& defined = table.definition;
+  flow_target target{.is_table = true,
+                     .columns = defined.columns,
+                     .partitions = defined.partitions,
+                     .is_archive = defined.is_archive,
+                     .identity = defined.identity,
+                     .table_id = defined.id,
+                     .identities_used = identities_used(table)};
+  for (const auto& [id, descending] : defined.order) {
+    target.order.push_back({defined.position_of(id), descending});
   }
   return target;
 }
@@ -72,9 +91,7 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
   const placed rows =
       place({query.types, guess, shape, query.keeps_join_order, narrow, most_rows}, select.root);
 
-  query_plan plan{.target = query.target,
-                  .target_delta_bytes = query.target_delta_bytes,
-                  .limit = select.arrangement.limit};
+  query_plan plan{.target = query.write, .limit = select.arrangement.limit};
   plan.fused_on = node_with_all_rows(*rows.root, shape, !plan.target && most_rows <= rows_of_a_small_query);
   const bool is_fused = plan.fused_on && reader == plan_reader::engine;
   std::vector<scalar> outputs;
@@ -91,12 +108,13 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
                   plan.limit);
   if (plan.target) {
     planned_step& last = plan.steps.back();
-    last.move = move_for_write(*plan.target, rows, select.outputs);
-    last.work.move = routing_for(*plan.target, shape, std::hash<std::string>()(plan.target->name));
-    last.work.target = target_for(*plan.target);
-    for (std::size_t i = 0; i < last.column_names.size(); ++i) {
-      last.column_names[i] = plan.target->columns[i].name;
-    }
+    const table_definition& table = plan.target->table->definition;
+    if (plan.target->stores_rows) last.move = move_for_write(table, rows, select.outputs);
+    last.work.move = routing_for(table, shape);
+    last.work.target = target_for(*plan.target->table);
+    last.work.target.marks_rows = plan.target->marks_rows;
+    if (!plan.target->generates_identities) last.work.target.identity.reset();
+    for (std::size_t i = 0; i < table.columns.size(); ++i) last.column_names[i] = table.columns[i].name;
   }
   if (reader == plan_reader::person) plan.tree = plan_as_tree(plan, *rows.root, query.types, shape);
   return plan;

@@ -12,6 +12,8 @@ namespace sixty {
 
 /// Where one of a step's inputs gets its rows, before that is divided among the nodes.
 struct planned_input {
+  /// Null unless it is a table's rows.
+  table_ptr table;
   segment_list segments;
   /// Every node that runs the step has all of these rows, and not a share of them.
   bool is_whole = false;
@@ -32,8 +34,7 @@ struct planned_step {
 /// them. The last returns its rows, or writes them to `target`.
 struct query_plan {
   std::vector<planned_step> steps;
-  std::optional<table_definition> target;
-  std::uint64_t target_delta_bytes = 0;
+  std::optional<bound_write> target;
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
@@ -50,9 +51,9 @@ enum class plan_reader : bool { engine, person };
 
 query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader = plan_reader::engine);
 
-/// How rows find their distributions in a table. `turn` picks the one that takes a new replicated table.
-routing routing_for(const table_definition& table, cluster_shape shape, std::uint64_t turn = 0);
+/// How rows find their distributions in a table.
+routing routing_for(const table_definition& table, cluster_shape shape);
 
-flow_target target_for(const table_definition& table);
+flow_target target_for(const table_version& table);
 
 }  // namespace sixty

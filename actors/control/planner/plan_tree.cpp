@@ -120,7 +120,9 @@ std::vector<std::string> plan_as_tree(const query_plan& plan, const relation& ro
                                       cluster_shape shape) {
   tree_writer tree(types, shape);
   const planned_step& last = plan.steps.back();
-  tree.lines.push_back(plan.target ? "Write " + bracketed(plan.target->name) : "RETURN");
+  tree.lines.push_back(plan.target ? (plan.target->marks_rows ? "Change " : "Write ") +
+                                         bracketed(plan.target->table->definition.name)
+                                   : "RETURN");
   if (last.move) tree.lines.push_back("└─ " + tree.describe(*last.move, last.sole_node, nullptr));
   tree.add(root, &root, last.move ? "   " : "", true);
   if (plan.fused_on && plan.steps.size() > 1) tree.lines.emplace_back(fused_note);

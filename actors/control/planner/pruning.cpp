@@ -4,16 +4,20 @@
 
 #include "actors/control/planner/column_test.hpp"
 #include "actors/control/planner/placement.hpp"
+#include "messages/partitions.hpp"
+#include "messages/values/convert.hpp"
 #include "messages/values/hash.hpp"
 
 namespace sixty {
 namespace {
 
-bool may_pass(const column_statistics& stored, const column_test& test) {
-  if (stored.least.empty() || test.constant->constant.null) return false;
+/// The tested value is the column's, or a conversion of it that keeps its order.
+bool is_within_bounds(const column_statistics& stored, const sql_type& type, const column_test& test) {
+  if (stored.least.empty()) return false;
   const auto compared = [&](const std::vector<std::uint8_t>& bytes) -> std::partial_ordering {
-    value bound;
-    load_value(test.tested->type.held_as(), bytes.data(), 0, bound);
+    value bound = value::of_exact(0);
+    load_value(type.held_as(), bytes.data(), 0, bound);
+    if (type != test.tested->type) convert(value(bound), type, test.tested->type, bound);
     return test.tested->type.is_float() ? bound.real <=> test.constant->constant.real
                                         : bound.exact <=> test.constant->constant.exact;
   };
@@ -27,6 +31,59 @@ bool may_pass(const column_statistics& stored, const column_test& test) {
     case comparator::greater: return std::is_gt(greatest);
     default: return std::is_gteq(greatest);
   }
+}
+
+using segment_test = std::function<bool(const segment&)>;
+
+/// Text has no bounds, so only its partition can rule a segment out.
+segment_test partition_test(const table_definition& table, const column_definition& column,
+                            const column_test& test) {
+  const bool is_ranged = table.partitions && table.partitions->column_id == column.id &&
+                         test.tested->is_call(operation::comparison_key) &&
+                         test.tested->operands[0].type.rules == column.type.rules;
+  if (!is_ranged || !column.type.is_text() || test.by == comparator::not_equal) return nullptr;
+  const std::uint32_t home =
+      partition_finder(*table.partitions, column.type).of_key(value::of_bytes(test.constant->constant.bytes));
+  return [home, by = test.by](const segment& each) {
+    return each.partition == home ||
+           (by != comparator::equal && (each.partition < home) == (by < comparator::greater));
+  };
+}
+
+/// Null if any segment may have a row that passes.
+segment_test test_for(const op::scan& scan, const column_test& test) {
+  const std::size_t position =
+      std::ranges::find(scan.columns, hashed_column(*test.tested)) - scan.columns.begin();
+  if (position == scan.columns.size()) return nullptr;
+  if (test.constant->constant.null) return [](const segment& /*each*/) { return false; };
+  const column_definition& column = scan.table->definition.columns[position];
+  if (needs_comparison_key(column.type) || test.tested->is_call(operation::comparison_key)) {
+    return partition_test(scan.table->definition, column, test);
+  }
+  return [&column, test](const segment& each) {
+    const column_statistics* stored = each.statistics_of(column.id);
+    return stored == nullptr || is_within_bounds(*stored, column.type, test);
+  };
+}
+
+segment_test test_for(const op::scan& scan, const scalar& condition) {
+  if (const auto test = as_column_test(condition)) return test_for(scan, *test);
+  std::vector<segment_test> parts;
+  const bool is_list = condition.kind == scalar_kind::in_list;
+  if (!is_list && condition.kind != scalar_kind::conjunction && condition.kind != scalar_kind::disjunction) {
+    return nullptr;
+  }
+  for (const auto& operand : std::span(condition.operands).subspan(is_list ? 1 : 0)) {
+    parts.push_back(!is_list ? test_for(scan, operand)
+                    : operand.is_constant()
+                        ? test_for(scan, column_test{condition.operands.data(), comparator::equal, &operand})
+                        : nullptr);
+  }
+  return [parts = std::move(parts),
+          needs_all = condition.kind == scalar_kind::conjunction](const segment& each) {
+    const auto passes = [&](const segment_test& part) { return !part || part(each); };
+    return needs_all ? std::ranges::all_of(parts, passes) : std::ranges::any_of(parts, passes);
+  };
 }
 
 std::optional<std::uint32_t> fixed_distribution(const op::scan& scan, const std::vector<column_test>& tests,
@@ -59,10 +116,10 @@ segment_list segments_to_read(const op::scan& scan, const std::vector<scalar>& c
   if (const auto only = fixed_distribution(scan, tests, distributions)) {
     std::erase_if(segments, [&](const auto& each) { return each->file.distribution != *only; });
   }
-  for (const auto& test : tests) {
-    const std::size_t position = std::ranges::find(scan.columns, test.tested->column) - scan.columns.begin();
-    if (!test.tested->is_column() || position == scan.columns.size()) continue;
-    std::erase_if(segments, [&](const auto& each) { return !may_pass(each->columns.at(position), test); });
+  for (const auto& condition : conditions) {
+    if (const segment_test may_pass = test_for(scan, condition)) {
+      std::erase_if(segments, [&](const auto& each) { return !may_pass(*each); });
+    }
   }
   return segments;
 }

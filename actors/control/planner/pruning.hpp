@@ -4,8 +4,6 @@
 
 namespace sixty {
 
-using segment_list = std::vector<std::shared_ptr<const segment>>;
-
 /// The segments that can hold a row that passes all of the conditions: by their bounds and, where the
 /// conditions fix the distribution key, by their distribution.
 segment_list segments_to_read(const op::scan& scan, const std::vector<scalar>& conditions,

@@ -60,6 +60,7 @@ std::string shown_call(const scalar& call, const std::vector<std::string>& opera
                          join({operands.begin() + 1, operands.end()}, " ESCAPE "));
     case operation::next_round: return fmt::format("({} + 1)", operands[0]);
     case operation::new_guid: return "NEWID()";
+    case operation::routine: return fmt::format("{}({})", call.routine.name, join(operands, ", "));
     case operation::builtin: return fmt::format("{}({})", call.function, join(operands, ", "));
     default:
       return fmt::format("({} {} {})", operands[0],

@@ -133,9 +133,13 @@ std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, c
     input.columns.push_back(table.columns[i]);
     ids.push_back(scan.columns[i]);
   }
+  if (scan.row_id && needed.contains(*scan.row_id)) {
+    input.columns.push_back({.id = row_id_column, .type = scalars_.types()[*scan.row_id]});
+    ids.push_back(*scan.row_id);
+  }
   if (ids.empty()) input.columns.push_back(table.columns[0]);
   return read_input(std::move(input),
-                    {segments_to_read(scan, conditions, shape_.distributions),
+                    {scan.table, segments_to_read(scan, conditions, shape_.distributions),
                      is_fused_ || table.distribution == distribution_kind::replicate},
                     ids, bracketed(table.name));
 }

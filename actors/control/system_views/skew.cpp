@@ -15,7 +15,7 @@ std::string describe_skew(const table_version& table, std::uint32_t distribution
   if (defined.distribution == distribution_kind::replicate) return "No skew: the table is replicated.";
   std::vector<std::pair<std::uint64_t, std::uint32_t>> shares(distributions);
   for (std::uint32_t i = 0; i < distributions; ++i) shares[i].second = i + 1;
-  for (const auto& each : table.segments) shares.at(each->file.distribution - 1).first += each->rows;
+  for (const auto& each : table.segments) shares.at(each->file.distribution - 1).first += each->live_rows();
   std::ranges::stable_sort(shares, std::greater(), [](const auto& share) { return share.first; });
   const double mean = static_cast<double>(table.rows) / distributions;
   std::string text = fmt::format("Skew: the fullest of {} holds {} of the table's {}, {:.2f} times the mean.",

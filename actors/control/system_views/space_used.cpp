@@ -18,7 +18,7 @@ std::vector<share> shares_of(const table_version& table, cluster_shape shape) {
     shares.push_back(is_replicated ? share{i} : share{shape.node_of(i), i});
   }
   const auto add = [](share& to, const segment& added) {
-    to.rows += added.rows;
+    to.rows += added.live_rows();
     to.kilobytes += (added.file.bytes + kibibyte - 1) / kibibyte;
   };
   for (const auto& each : table.segments) {

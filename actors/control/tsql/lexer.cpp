@@ -133,21 +133,26 @@ token lexer::next() {
     return make(token_kind::number, advance(number_size()));
   }
   if (first == '[' || first == '"') {
-    read = make(token_kind::quoted_name, read_quoted(first == '[' ? ']' : '"'));
-    if (read.text.empty()) {
-      fail_at(read.where, errc::syntax, "A name cannot be empty. Text goes in single quotes.");
-    }
-  } else if (starts_word(first)) {
+    return make(token_kind::quoted_name, read_quoted(first == '[' ? ']' : '"'));
+  }
+  if (starts_word(first)) {
     read = make(first == '@' ? token_kind::variable : token_kind::word, advance(word_size()));
   } else {
     static const std::set<std::string_view> pairs{"<=", ">=", "<>", "!=", "!<", "!>", "::"};
     return make(token_kind::symbol, advance(pairs.contains(rest_.substr(0, 2)) ? 2 : 1));
   }
+  check_name(read);
+  return read;
+}
+
+void check_name(const token& read) {
+  if (read.text.empty()) {
+    fail_at(read.where, errc::syntax, "A name cannot be empty. Text goes in single quotes.");
+  }
   if (text_length(read.text) > longest_name) {
     fail_at(read.where, errc::name_too_long, "The name {} is too long. The limit is {} characters.",
             quoted_excerpt(read.text), longest_name);
   }
-  return read;
 }
 
 bool is_reserved(std::string_view word) {

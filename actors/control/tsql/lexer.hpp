@@ -49,6 +49,8 @@ class lexer {
   position here_;
 };
 
+/// Throws if it is empty or too long.
+void check_name(const token& read);
 /// Whether a word can be a name only in brackets.
 bool is_reserved(std::string_view word);
 

@@ -124,7 +124,7 @@ class copy_parser {
         {"FILE_TYPE",
          [&] { options.kind = take_choice({"CSV", "PARQUET"}) == 0 ? file_kind::text : file_kind::parquet; }},
         {"FIRSTROW", [&] { options.skip = take_number(1, most) - 1; }},
-        {"IDENTITY_INSERT", [&] { take_choice({"OFF"}); }},
+        {"IDENTITY_INSERT", [&] { options.keeps_identity = take_choice({"OFF", "ON"}) == 1; }},
         {"MAXERRORS", [&] { options.rejects.most_rows = take_number(0, most); }},
         {"ROWTERMINATOR", [&] { options.row_end = take_mark(); }}};
     if (!readers.contains(name)) {

@@ -6,28 +6,85 @@
 namespace sixty::tsql {
 namespace {
 
-void refuse_constraints(token_stream& tokens) {
-  tokens.refuse({"IDENTITY", "DEFAULT", "CONSTRAINT", "PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "REFERENCES",
-                 "CHECK", "INDEX"});
+default_clause parse_default_clause(token_stream& tokens, std::string name) {
+  const token first = tokens.peek();
+  parse_expression(tokens);
+  return {std::move(name), tokens.text_since(first.offset), first.where};
 }
 
-column_declaration parse_column(token_stream& tokens) {
-  refuse_constraints(tokens);
+/// `column` is the one that it follows, if it follows one.
+key_constraint parse_key_constraint(token_stream& tokens, std::string name,
+                                    const column_declaration* column) {
+  const position where = tokens.where();
+  key_constraint constraint{
+      std::move(name), !tokens.accept("UNIQUE") && tokens.accept("PRIMARY KEY"), {.where = where}};
+  if (!tokens.accept("NONCLUSTERED")) tokens.accept("CLUSTERED");
+  constraint.key.columns =
+      column == nullptr || tokens.at("(") ? parse_key(tokens, true) : std::vector{key_column{column->name}};
+  if (tokens.accept("NOT ENFORCED")) return constraint;
+  fail_at(where, errc::unsupported, "sixty does not enforce keys. Declare this one as {} NOT ENFORCED.",
+          constraint.is_primary ? "PRIMARY KEY NONCLUSTERED" : "UNIQUE");
+}
+
+/// False if none comes next.
+bool parse_constraint(token_stream& tokens, table_elements& elements, column_declaration* column) {
+  const std::string name = tokens.accept("CONSTRAINT") ? tokens.take_name().text : "";
+  tokens.refuse({"FOREIGN KEY", "REFERENCES", "CHECK", "INDEX"});
+  if (tokens.at_any({"PRIMARY KEY", "UNIQUE"})) {
+    elements.keys.push_back(parse_key_constraint(tokens, name, column));
+  } else if (column != nullptr && !column->fallback && tokens.accept("DEFAULT")) {
+    column->fallback = parse_default_clause(tokens, name);
+  } else if (column == nullptr && tokens.accept("DEFAULT")) {
+    default_clause fallback = parse_default_clause(tokens, name);
+    tokens.expect("FOR");
+    elements.defaults.emplace_back(tokens.take_name(), std::move(fallback));
+  } else {
+    if (!name.empty()) tokens.fail_syntax("DEFAULT, PRIMARY KEY or UNIQUE");
+    return false;
+  }
+  return true;
+}
+
+std::pair<std::int64_t, std::int64_t> parse_identity(token_stream& tokens) {
+  if (!tokens.accept("(")) return {1, 1};
+  const std::int64_t seed = tokens.take_signed_integer();
+  tokens.expect(",");
+  const std::int64_t step = tokens.take_signed_integer();
+  tokens.expect(")");
+  return {seed, step};
+}
+
+column_declaration parse_column(token_stream& tokens, table_elements& elements) {
   column_declaration column{tokens.take_name()};
   if (tokens.at("AS")) fail_unsupported(tokens.where(), "computed columns");
   column.type = parse_type_name(tokens);
-  bool said_nullability = false;
   while (true) {
-    refuse_constraints(tokens);
     if (!column.collation && tokens.accept("COLLATE")) {
       column.collation = tokens.take_name();
-    } else if (!said_nullability && (tokens.at("NULL") || tokens.at("NOT NULL"))) {
+    } else if (!column.nullable && tokens.at_any({"NULL", "NOT NULL"})) {
       column.nullable = !tokens.accept("NOT");
-      said_nullability = tokens.accept("NULL");
-    } else {
+      tokens.take();
+    } else if (!column.identity && tokens.accept("IDENTITY")) {
+      column.identity = parse_identity(tokens);
+    } else if (column.fallback && tokens.accept("WITH VALUES")) {
+      column.fallback->with_values = true;
+    } else if (!parse_constraint(tokens, elements, &column)) {
       return column;
     }
   }
+}
+
+partition_option parse_partitions(token_stream& tokens) {
+  tokens.expect("(");
+  partition_option read{tokens.take_name()};
+  tokens.expect("RANGE");
+  read.is_right = !tokens.accept("LEFT") && tokens.accept("RIGHT");
+  tokens.expect("FOR VALUES");
+  if (!tokens.accept("( )")) {
+    read.boundaries = parenthesized_list(tokens, [&] { return parse_expression(tokens); });
+  }
+  tokens.expect(")");
+  return read;
 }
 
 void parse_option(token_stream& tokens, table_options& table) {
@@ -39,8 +96,19 @@ void parse_option(token_stream& tokens, table_options& table) {
     }
     option = {std::move(kind), std::move(columns), where};
   };
-  tokens.refuse({"PARTITION"});
-  if (tokens.accept("HEAP")) {
+  if (!table.partitions && tokens.accept("PARTITION")) {
+    table.partitions = parse_partitions(tokens);
+  } else if (tokens.accept("DATA_COMPRESSION =")) {
+    // Whatever is not an archive is compressed in one way.
+    if (!tokens.at_any({"COLUMNSTORE_ARCHIVE", "COLUMNSTORE", "PAGE", "ROW"})) {
+      tokens.fail_syntax("COLUMNSTORE or COLUMNSTORE_ARCHIVE");
+    }
+    table.is_archive = tokens.at("COLUMNSTORE_ARCHIVE");
+    tokens.take();
+    if (tokens.at("ON PARTITIONS")) {
+      fail_unsupported(tokens.where(), "ON PARTITIONS. Use REBUILD PARTITION = n for each");
+    }
+  } else if (tokens.accept("HEAP")) {
     set(table.storage, "heap");
   } else if (tokens.accept("CLUSTERED INDEX")) {
     set(table.storage, "clustered_index", parse_key(tokens, true));
@@ -56,30 +124,32 @@ void parse_option(token_stream& tokens, table_options& table) {
   } else if (tokens.accept("DISTRIBUTION =")) {
     tokens.fail_syntax("HASH (columns), ROUND_ROBIN or REPLICATE");
   } else if (!tokens.accept("LOCATION = USER_DB")) {  // Which is where every table is.
-    tokens.fail_syntax("DISTRIBUTION =, HEAP, CLUSTERED INDEX or CLUSTERED COLUMNSTORE INDEX");
+    tokens.fail_syntax("DISTRIBUTION =, PARTITION, HEAP, CLUSTERED INDEX or CLUSTERED COLUMNSTORE INDEX");
   }
 }
 
-table_options parse_options(token_stream& tokens) {
+}  // namespace
+
+table_options parse_table_options(token_stream& tokens, const std::function<bool()>& parse_other) {
   table_options options;
   if (!tokens.accept("WITH (")) return options;
   do {
-    parse_option(tokens, options);
+    if (!parse_other || !parse_other()) parse_option(tokens, options);
   } while (tokens.accept(","));
   tokens.expect(")");
   return options;
 }
 
-std::vector<column_declaration> parse_columns(token_stream& tokens) {
-  tokens.expect("(");
-  std::vector<column_declaration> columns{parse_column(tokens)};
+table_elements parse_table_elements(token_stream& tokens) {
+  table_elements elements;
   // T-SQL allows a comma after the last.
-  while (tokens.accept(",") && !tokens.at(")")) columns.push_back(parse_column(tokens));
-  tokens.expect(")");
-  return columns;
+  do {
+    if (!parse_constraint(tokens, elements, nullptr)) {
+      elements.columns.push_back(parse_column(tokens, elements));
+    }
+  } while (tokens.accept(",") && !tokens.at(")"));
+  return elements;
 }
-
-}  // namespace
 
 std::vector<key_column> parse_key(token_stream& tokens, bool has_directions) {
   return parenthesized_list(tokens, [&] {
@@ -92,11 +162,14 @@ statement parse_create_table(token_stream& tokens) {
   // A list of bare names can only be that of a CREATE TABLE AS SELECT.
   const bool declares_columns = tokens.at("(") && !tokens.at_any({",", ")"}, 2);
   if (declares_columns) {
-    return create_table_statement{std::move(name), parse_columns(tokens), parse_options(tokens)};
+    tokens.take();
+    table_elements elements = parse_table_elements(tokens);
+    tokens.expect(")");
+    return create_table_statement{std::move(name), std::move(elements), parse_table_options(tokens)};
   }
   query_statement filled{.to = query_statement::destination::new_table, .table = std::move(name)};
   if (tokens.at("(")) filled.columns = tokens.take_names();
-  filled.new_table = parse_options(tokens);
+  filled.new_table = parse_table_options(tokens);
   tokens.expect("AS");
   filled.body = parse_query(tokens);
   filled.options = parse_query_options(tokens);

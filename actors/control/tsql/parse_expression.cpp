@@ -96,7 +96,11 @@ expression parse_call(token_stream& tokens) {
 
 expression parse_name(token_stream& tokens) {
   dotted_name name = tokens.take_dotted_name();
-  if (tokens.at("(") && name.parts.size() > 1) fail_unsupported(name.where, "user-defined functions");
+  if (name.parts.size() > 1 && tokens.at("(")) {
+    expression call{.kind = kind::call, .where = name.where, .text = name.parts.back(), .name = name.parts};
+    for (auto& argument : parse_arguments(tokens)) add_operand(call, std::move(argument));
+    return call;
+  }
   return {.kind = tokens.accept(". *") ? kind::star : kind::column,
           .where = name.where,
           .name = std::move(name.parts)};
@@ -229,7 +233,7 @@ expression parse_primary(token_stream& tokens) {
     case token_kind::binary: return make(kind::binary, tokens.take());
     case token_kind::variable:
       if (tokens.peek().text.starts_with("@@")) return make(kind::call, tokens.take());
-      fail_unsupported(tokens.where(), fmt::format("variables, such as {}", tokens.peek().text));
+      return {kind::variable, tokens.where(), tokens.take_variable()};
     default: break;
   }
   if (at_subquery(tokens)) return with_subquery(make(kind::subquery, tokens.peek()), tokens);
@@ -264,6 +268,29 @@ type_name parse_type_name(token_stream& tokens) {
         tokens, [&] { return tokens.accept("MAX") ? type_name::max : tokens.take_integer(); });
   }
   return type;
+}
+
+expression parse_value_or_default(token_stream& tokens) {
+  return tokens.at("DEFAULT") ? make(kind::default_value, tokens.take()) : parse_expression(tokens);
+}
+
+std::vector<expression> parse_arguments(token_stream& tokens) {
+  ++tokens.calls;
+  if (tokens.accept("( )")) return {};
+  return parenthesized_list(tokens, [&] { return parse_value_or_default(tokens); });
+}
+
+bool at_assignment(token_stream& tokens, std::size_t ahead) {
+  return tokens.at("=", ahead) ||
+         (tokens.at_any({"+", "-", "*", "/", "%", "&", "|", "^"}, ahead) && tokens.at("=", ahead + 1));
+}
+
+expression parse_assigned(token_stream& tokens, expression target) {
+  if (!at_assignment(tokens)) tokens.fail_syntax("'='");
+  if (tokens.accept("=")) return parse_value_or_default(tokens);
+  token symbol = tokens.take();
+  tokens.take();
+  return make(kind::arithmetic, std::move(symbol), std::move(target), parse_expression(tokens));
 }
 
 }  // namespace sixty::tsql

@@ -46,21 +46,9 @@ class from_parser {
             "The FROM clause has more than {} tables. Break the statement into smaller ones.", max_tables);
   }
 
-  /// Readers see a committed snapshot and take no locks, which is all that these hints ask for.
-  void parse_table_hints() {
-    parenthesized_list(tokens_, [&] {
-      if (!tokens_.at_any({"NOLOCK", "READUNCOMMITTED", "READCOMMITTED"})) {
-        fail_unsupported(tokens_.where(), fmt::format("the table hint {}", tokens_.peek().text));
-      }
-      return tokens_.take();
-    });
-  }
-
   void parse_arguments(table_reference& table) {
     table.what = kind::function;
-    if (!tokens_.accept("( )")) {
-      table.arguments = parenthesized_list(tokens_, [&] { return parse_expression(tokens_); });
-    }
+    table.arguments = tsql::parse_arguments(tokens_);
     if (!same_word(table.name.parts[0], "OPENJSON") || !tokens_.at("WITH (")) return;
     tokens_.take();
     table.json_columns = parenthesized_list(tokens_, [&] {
@@ -79,6 +67,9 @@ class from_parser {
       tokens_.expect(")");
       return table;
     } else {
+      if (tokens_.peek().kind == token_kind::variable) {
+        fail_unsupported(tokens_.where(), "table variables. Use a #temporary table");
+      }
       table.name = tokens_.take_dotted_name();
       if (tokens_.at("(") && !tokens_.at("( NOLOCK") && !at_subquery(tokens_)) {
         parse_arguments(table);
@@ -91,10 +82,7 @@ class from_parser {
     if (table.what != kind::table && table.alias && tokens_.at("(") && !at_subquery(tokens_)) {
       table.column_aliases = tokens_.take_names();
     }
-    if (table.what == kind::table &&
-        (tokens_.at("( NOLOCK") || (tokens_.at("WITH (") && tokens_.accept("WITH")))) {
-      parse_table_hints();
-    }
+    if (table.what == kind::table) parse_table_hints(tokens_, false);
     tokens_.refuse({"TABLESAMPLE"});
     return table;
   }
@@ -144,6 +132,19 @@ class from_parser {
 std::vector<table_reference> parse_from(token_stream& tokens) {
   from_parser parser(tokens);
   return comma_separated(tokens, [&] { return parser.parse_joins(); });
+}
+
+void parse_table_hints(token_stream& tokens, bool is_written) {
+  if (!tokens.at("( NOLOCK") && !(tokens.at("WITH (") && tokens.accept("WITH"))) return;
+  parenthesized_list(tokens, [&] {
+    // Readers see a committed snapshot, every write is a bulk one, and a change locks its table before it
+    // reads.
+    const bool holds_anyway =
+        tokens.at_any({"NOLOCK", "READUNCOMMITTED", "READCOMMITTED", "ROWLOCK", "PAGLOCK"}) ||
+        (is_written && tokens.at_any({"TABLOCK", "UPDLOCK", "HOLDLOCK"}));
+    if (!holds_anyway) fail_unsupported(tokens.where(), fmt::format("the table hint {}", tokens.peek().text));
+    return tokens.take();
+  });
 }
 
 }  // namespace sixty::tsql

@@ -14,6 +14,7 @@ bool at_alias(token_stream& tokens) { return tokens.at_name() || tokens.at_strin
 
 select_item parse_select_item(token_stream& tokens) {
   if (tokens.at("*")) return {{expression_kind::star, tokens.take().where}};
+  if (tokens.peek().kind == token_kind::variable && at_assignment(tokens, 1)) return parse_assignment(tokens);
   if (at_alias(tokens) && tokens.at("=", 1)) {
     std::string alias = tokens.take().text;
     tokens.take();
@@ -30,14 +31,12 @@ select_block parse_block(token_stream& tokens, into_target into) {
   select_block block;
   tokens.expect("SELECT");
   block.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
-  if (tokens.accept("TOP")) {
-    if (!tokens.at("(") && tokens.peek().kind != token_kind::number) tokens.fail_syntax("a number of rows");
-    block.top = {parse_primary(tokens), tokens.accept("PERCENT"), tokens.accept("WITH TIES")};
-  }
+  block.top = parse_top(tokens);
   block.items = comma_separated(tokens, [&] { return parse_select_item(tokens); });
   if (into != nullptr && tokens.accept("INTO")) *into = tokens.take_dotted_name();
   if (tokens.accept("FROM")) block.from = parse_from(tokens);
   if (tokens.accept("WHERE")) block.filter = parse_expression(tokens);
+  if (!block.from.empty() || block.filter) ++tokens.queries;
   if (tokens.accept("GROUP BY")) block.group_by = parse_group_by(tokens);
   if (tokens.accept("HAVING")) block.having = parse_expression(tokens);
   return block;
@@ -150,10 +149,12 @@ query parse_query(token_stream& tokens, into_target into) {
   return read;
 }
 
-query parse_values(token_stream& tokens) {
+query parse_values(token_stream& tokens, bool takes_defaults) {
   query values{query::kind::values, tokens.where()};
-  values.rows = comma_separated(
-      tokens, [&] { return parenthesized_list(tokens, [&] { return parse_expression(tokens); }); });
+  values.rows = comma_separated(tokens, [&] {
+    return parenthesized_list(
+        tokens, [&] { return takes_defaults ? parse_value_or_default(tokens) : parse_expression(tokens); });
+  });
   return values;
 }
 
@@ -179,10 +180,22 @@ bool at_subquery(token_stream& tokens, std::size_t ahead) {
 
 query_ptr parse_subquery(token_stream& tokens) {
   tokens.expect("(");
+  ++tokens.queries;
   auto read =
       std::make_shared<const query>(tokens.accept("VALUES") ? parse_values(tokens) : parse_query(tokens));
   tokens.expect(")");
   return read;
+}
+
+std::optional<top_clause> parse_top(token_stream& tokens) {
+  if (!tokens.accept("TOP")) return std::nullopt;
+  if (!tokens.at("(") && tokens.peek().kind != token_kind::number) tokens.fail_syntax("a number of rows");
+  return top_clause{parse_primary(tokens), tokens.accept("PERCENT"), tokens.accept("WITH TIES")};
+}
+
+select_item parse_assignment(token_stream& tokens) {
+  const expression variable{expression_kind::variable, tokens.where(), tokens.take_variable()};
+  return {.value = parse_assigned(tokens, variable), .assigned = variable.text};
 }
 
 }  // namespace sixty::tsql

@@ -9,7 +9,11 @@ namespace sixty::tsql {
 /// there.
 query parse_query(token_stream& tokens, std::optional<dotted_name>* into = nullptr);
 /// What follows VALUES.
-query parse_values(token_stream& tokens);
+query parse_values(token_stream& tokens, bool takes_defaults = false);
+/// Nothing unless TOP comes next.
+std::optional<top_clause> parse_top(token_stream& tokens);
+/// A variable, and its new value.
+select_item parse_assignment(token_stream& tokens);
 /// Nothing unless WITH comes next.
 std::vector<common_table> parse_common_tables(token_stream& tokens);
 query_options parse_query_options(token_stream& tokens);

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
-#include "actors/control/tsql/statements.hpp"
+#include "actors/control/tsql/script.hpp"
 
 namespace sixty::tsql {
 
-/// A batch's statements. A syntax error anywhere throws, so that none of them runs.
-std::vector<statement> parse_batch(std::string_view batch);
-
+/// A syntax error anywhere throws, so that none of it runs. `parameters` is a list such as "@a int, @b date".
+/// Without `quotes_names`, what is in double quotes is text.
+script parse_batch(std::string_view batch, std::string_view parameters = {}, bool quotes_names = true);
+// What the catalog keeps as text.
+std::shared_ptr<const module_definition> parse_module(std::string_view text);
+expression parse_default(std::string_view text);
 /// A table's name as a command line or a string gives it: dbo.Sales, or [my schema].[my table].
 dotted_name parse_object_name(std::string_view text);
 

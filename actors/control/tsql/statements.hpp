@@ -7,11 +7,23 @@
 
 namespace sixty::tsql {
 
+struct default_clause {
+  /// Empty if the constraint has none.
+  std::string name;
+  std::string text;
+  position where;
+  /// A column that is added takes it in the rows that exist, even if it allows NULL.
+  bool with_values = false;
+};
+
 struct column_declaration {
   identifier name;
   type_name type;
   std::optional<identifier> collation;
-  bool nullable = true;
+  std::optional<bool> nullable;
+  std::optional<default_clause> fallback;
+  /// Its seed and step.
+  std::optional<std::pair<std::int64_t, std::int64_t>> identity;
 };
 
 struct key_column {
@@ -26,9 +38,30 @@ struct table_option {
   position where;
 };
 
+struct key_constraint {
+  std::string name;
+  bool is_primary = false;
+  table_option key;
+};
+
+struct table_elements {
+  std::vector<column_declaration> columns;
+  std::vector<key_constraint> keys;
+  /// DEFAULT ... FOR a column.
+  std::vector<std::pair<identifier, default_clause>> defaults;
+};
+
+struct partition_option {
+  identifier column;
+  bool is_right = false;
+  std::vector<expression> boundaries;
+};
+
 struct table_options {
   std::optional<table_option> storage;
   std::optional<table_option> distribution;
+  std::optional<partition_option> partitions;
+  std::optional<bool> is_archive;
 };
 
 struct query_options {
@@ -41,10 +74,25 @@ struct query_options {
   std::vector<std::string> unheeded;
 };
 
-/// A statement that runs a query, and returns its rows or stores them.
+/// What an UPDATE or DELETE does, or one WHEN of a MERGE.
+struct row_action {
+  enum class kind : std::uint8_t { update, remove, insert };
+  enum class match : std::uint8_t { both, only_source, only_target };
+
+  kind what = kind::update;
+  match when = match::both;
+  position where;
+  std::optional<expression> condition;
+  std::vector<identifier> columns;
+  std::vector<expression> values;
+};
+
+/// A statement that runs a query, and returns its rows, stores them or changes them.
+///
+/// For a change, the body is a SELECT with no items. A MERGE's FROM is the join of its target and its source.
 struct query_statement {
   /// CREATE TABLE AS SELECT and SELECT INTO make a new table.
-  enum class destination : std::uint8_t { client, table, new_table };
+  enum class destination : std::uint8_t { client, variables, table, new_table, change, merge };
 
   query body;
   query_options options;
@@ -52,39 +100,104 @@ struct query_statement {
   dotted_name table;
   std::vector<identifier> columns;
   table_options new_table;
+  std::vector<row_action> actions;
+  /// It is a DECLARE, which leaves @@ROWCOUNT alone.
+  bool is_declaration = false;
   /// Set by EXPLAIN, to the statement's text. It is then not run.
   std::optional<std::string> explained;
 };
 
 struct create_table_statement {
   dotted_name name;
-  std::vector<column_declaration> columns;
+  table_elements elements;
   table_options options;
 };
 
-struct create_view_statement {
-  dotted_name name;
-  std::vector<identifier> columns;
-  query body;
+struct module_definition;
+
+/// CREATE or ALTER of a view, a procedure or a function.
+struct define_statement {
+  std::shared_ptr<const module_definition> defined;
+  bool may_create = true;
+  bool may_alter = false;
   /// The whole statement, which is what the catalog keeps.
   std::string text;
 };
 
 struct drop_objects_statement {
-  bool are_views = false;
+  /// TABLE, VIEW, PROCEDURE or FUNCTION.
+  std::string kind;
   std::vector<dotted_name> names;
   bool if_exists = false;
 };
 
 struct rename_statement {
   dotted_name name;
+  std::optional<identifier> column;
   identifier new_name;
 };
 
-struct create_index_statement {
+struct transfer_statement {
+  identifier schema;
+  dotted_name name;
+};
+
+/// What can be done to a table that exists.
+namespace alteration {
+
+struct drop_elements {
+  std::vector<identifier> columns;
+  std::vector<identifier> constraints;
+  bool if_exists = false;
+};
+
+/// Also CREATE CLUSTERED INDEX, which names the index.
+struct rebuild {
+  std::optional<expression> partition;
+  table_options options;
+  std::string index_name;
+  bool may_replace_index = false;
+};
+
+struct reorganize {
+  std::optional<expression> partition;
+  bool compresses_all = false;
+};
+
+/// SPLIT RANGE or MERGE RANGE.
+struct change_range {
+  bool splits = false;
+  expression boundary;
+};
+
+struct switch_rows {
+  std::optional<expression> partition;
+  dotted_name target;
+  std::optional<expression> target_partition;
+  bool truncates_target = false;
+};
+
+struct truncate {
+  /// The first and last of each run. None is for the whole table.
+  std::vector<std::pair<expression, expression>> partitions;
+};
+
+struct create_index {
   identifier name;
-  dotted_name table;
   table_option key;
+};
+
+}  // namespace alteration
+
+struct alter_table_statement {
+  dotted_name table;
+  /// Elements are added, and a column is altered.
+  std::variant<table_elements, alteration::drop_elements, column_declaration, alteration::rebuild,
+               alteration::reorganize, alteration::change_range, alteration::switch_rows,
+               alteration::truncate, alteration::create_index>
+      action;
+  /// That of an ALTER INDEX, unless it is for ALL.
+  std::optional<identifier> index;
 };
 
 struct drop_index_statement {
@@ -159,12 +272,5 @@ struct copy_statement {
 struct space_used_statement {
   std::optional<dotted_name> table;
 };
-
-using statement =
-    std::variant<query_statement, create_table_statement, create_view_statement, drop_objects_statement,
-                 rename_statement, create_index_statement, drop_index_statement, create_schema_statement,
-                 drop_schema_statement, create_database_statement, drop_database_statement, use_statement,
-                 set_password_statement, space_used_statement, copy_statement, measure_statement,
-                 drop_statistics_statement, show_statistics_statement>;
 
 }  // namespace sixty::tsql

@@ -43,11 +43,15 @@ enum class expression_kind : std::uint8_t {
   column,
   /// `*`, after an optional `name`.
   star,
+  /// Its name, with the @, is in `text`.
+  variable,
+  /// The word DEFAULT, in place of a value.
+  default_value,
   /// The operator is in `text`, for these three.
   unary,
   arithmetic,
   comparison,
-  /// `text` (operands), with `over` if it is a window function.
+  /// `text` (operands), with `over` if it is a window function, or with `name` if a user defined it.
   call,
   /// CAST or CONVERT of the first operand to `type`, in the style of the second. `text` is the function's
   /// name.
@@ -151,6 +155,8 @@ struct table_reference {
 struct select_item {
   expression value;
   std::optional<std::string> alias;
+  /// The variable that takes its value, if one does.
+  std::string assigned;
 };
 
 struct top_clause {

@@ -4,12 +4,22 @@
 #include <charconv>
 
 #include "messages/base/words.hpp"
+#include "messages/values/collation.hpp"
 #include "messages/values/unicode.hpp"
 
 namespace sixty::tsql {
 
 const token& token_stream::peek(std::size_t ahead) {
-  while (ahead_.size() <= ahead) ahead_.push_back(lexer_.next());
+  while (ahead_.size() <= ahead) {
+    token& next = ahead_.emplace_back(lexer_.next());
+    if (next.kind != token_kind::quoted_name) continue;
+    if (!quotes_names && batch_[next.offset] == '"') {
+      next.kind = token_kind::string;
+      ++texts_in_double_quotes;
+    } else {
+      check_name(next);
+    }
+  }
   return ahead_[ahead];
 }
 
@@ -59,8 +69,11 @@ bool token_stream::at_string() {
 }
 
 bool token_stream::at_unreserved_statement() {
-  return at_any(
-      {"RENAME OBJECT", "COPY INTO", "EXPLAIN SELECT", "EXPLAIN WITH", "EXPLAIN INSERT", "EXPLAIN CREATE"});
+  if (at("EXPLAIN")) return at_any({"SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"}, 1);
+  // The last is a label.
+  return at_any({"RENAME OBJECT", "COPY INTO"}) ||
+         (at("THROW") && (peek(1).kind == token_kind::number || peek(1).kind == token_kind::variable)) ||
+         at(":", 1);
 }
 
 std::vector<identifier> token_stream::take_names() {
@@ -98,6 +111,18 @@ std::int64_t token_stream::take_integer() {
   }
   take();
   return number;
+}
+
+std::int64_t token_stream::take_signed_integer() {
+  return !accept("+") && accept("-") ? -take_integer() : take_integer();
+}
+
+std::string token_stream::take_variable() {
+  if (peek().kind != token_kind::variable) fail_syntax("a variable");
+  if (!variables.contains(name_key(peek().text))) {
+    fail_at(where(), errc::unknown_variable, "Must declare the scalar variable \"{}\".", peek().text);
+  }
+  return take().text;
 }
 
 void token_stream::fail_syntax(std::string_view expected) {

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include <set>
 #include "actors/control/tsql/lexer.hpp"
 #include "actors/control/tsql/syntax.hpp"
 
@@ -53,6 +54,18 @@ class token_stream {
 
   /// The batch's text from `offset` up to the next token.
   std::string text_since(std::size_t offset);
+  /// Throws unless it has been declared.
+  std::string take_variable();
+  std::int64_t take_signed_integer();
+
+  /// By name_key.
+  std::set<std::string> variables;
+  /// QUOTED_IDENTIFIER
+  bool quotes_names = true;
+  // How many of each have been read.
+  std::size_t queries = 0;
+  std::size_t calls = 0;
+  std::size_t texts_in_double_quotes = 0;
 
  private:
   std::string_view batch_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <zstd.h>
 #include "actors/distribution/parquet/dictionary.hpp"
 #include "actors/distribution/parquet/encodings.hpp"
 
@@ -54,9 +55,20 @@ std::vector<std::uint8_t> as_bytes(T element) {
   return bytes;
 }
 
-std::string_view compress(std::string_view page, byte_buffer& out) {
+/// zstd finds repeats only among whole bytes, which tightly packed codes do not make.
+enum class manner : std::uint8_t { fast, archive_packed, archive_whole_bytes, archive_without_dictionary };
+
+std::string_view compress(std::string_view page, byte_buffer& out, manner how) {
+  constexpr int archive_level = 9;
   const int size = static_cast<int>(page.size());
   out.resize(0);
+  if (how != manner::fast) {
+    const std::size_t written = ZSTD_compress(out.extend(ZSTD_compressBound(size)), ZSTD_compressBound(size),
+                                              page.data(), size, archive_level);
+    if (ZSTD_isError(written) != 0) throw std::bad_alloc();
+    out.resize(written);
+    return out.view();
+  }
   out.resize(
       LZ4_compress_default(page.data(), out.extend(LZ4_compressBound(size)), size, LZ4_compressBound(size)));
   return out.view();
@@ -65,8 +77,8 @@ std::string_view compress(std::string_view page, byte_buffer& out) {
 class column_encoder {
  public:
   column_encoder(const column_definition& column, std::span<const batch> batches, std::size_t position,
-                 workspace& space)
-      : type_(column.type), batches_(batches), position_(position), space_(space) {
+                 workspace& space, manner how)
+      : type_(column.type), batches_(batches), position_(position), space_(space), manner_(how) {
     statistics_.column_id = column.id;
     for (const batch& each : batches) {
       rows_ += each.rows;
@@ -169,7 +181,7 @@ class column_encoder {
     chunk_.least = plain(least);
     chunk_.greatest = plain(greatest);
     const uint128 range = static_cast<uint128>(greatest) - static_cast<uint128>(least);
-    if (range < std::min<std::size_t>(present_ / 2, 65536)) {
+    if (range < std::min<std::size_t>(present_ / 2, 65536) && manner_ != manner::archive_without_dictionary) {
       put_dense(values, least, static_cast<std::size_t>(range) + 1);
     } else if (!put_dictionary(values)) {
       for (const Stored next : values) statistics_.sketch.add(stored_hash(next));
@@ -210,6 +222,7 @@ class column_encoder {
 
   template <class Stored>
   bool put_dictionary(std::span<const Stored> values) {
+    if (manner_ == manner::archive_without_dictionary) return false;
     dictionary<Stored> known(present_);
     const auto codes = array_in<std::uint32_t>(space_.codes, present_);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -227,8 +240,8 @@ class column_encoder {
       put_plain(space_.dictionary_page, entry);
       statistics_.sketch.add(stored_hash(entry));
     }
-    const auto width =
-        static_cast<std::uint8_t>(std::max<std::size_t>(std::bit_width(entries.size() - 1), 1));
+    auto width = static_cast<std::uint8_t>(std::max<std::size_t>(std::bit_width(entries.size() - 1), 1));
+    if (manner_ == manner::archive_whole_bytes) width = (width + 7) / 8 * 8;
     space_.data_page.push(width);
     if (entries.size() == 1) {
       put_repeated_run(space_.data_page, codes.size(), 0);
@@ -253,7 +266,8 @@ class column_encoder {
   void put_text() {
     dictionary<std::string_view> known(present_);
     const auto codes = array_in<std::uint32_t>(space_.codes, present_);
-    if (for_each_text(
+    if (manner_ != manner::archive_without_dictionary &&
+        for_each_text(
             [&](std::string_view text, std::size_t place) { return known.encode(text, codes[place]); })) {
       put_coded(known.entries(), codes);
       return;
@@ -272,12 +286,15 @@ class column_encoder {
   void put_pages(byte_buffer& out) {
     std::string_view entries = space_.dictionary_page.view();
     std::string_view data = space_.data_page.view();
-    const std::string_view small_entries = compress(entries, space_.compressed_dictionary);
-    const std::string_view small_data = compress(data, space_.compressed_data);
-    chunk_.compressed = small_entries.size() + small_data.size() < (entries.size() + data.size()) / 8 * 7;
+    const std::string_view small_entries = compress(entries, space_.compressed_dictionary, manner_);
+    const std::string_view small_data = compress(data, space_.compressed_data, manner_);
+    const std::size_t size = entries.size() + data.size();
+    if (small_entries.size() + small_data.size() < (manner_ == manner::fast ? size / 8 * 7 : size)) {
+      chunk_.compression = manner_ == manner::fast ? codec::lz4_raw : codec::zstd;
+    }
 
     const auto put_page = [&](page_header header, std::string_view whole, std::string_view small) {
-      const std::string_view stored = chunk_.compressed ? small : whole;
+      const std::string_view stored = chunk_.compression != codec::none ? small : whole;
       header.uncompressed_size = whole.size();
       header.stored_size = stored.size();
       const std::size_t start = out.size();
@@ -296,6 +313,7 @@ class column_encoder {
   std::span<const batch> batches_;
   std::size_t position_;
   workspace& space_;
+  manner manner_;
   std::size_t rows_ = 0;
   std::size_t present_ = 0;
   std::size_t dictionary_size_ = 0;
@@ -306,13 +324,23 @@ class column_encoder {
 }  // namespace
 
 encoded_row_group encode_row_group(const std::vector<column_definition>& columns,
-                                   std::span<const batch> batches) {
+                                   std::span<const batch> batches, bool is_archive) {
   thread_local workspace space;
   std::size_t size = 0;
   for (const batch& each : batches) size += each.size();
   encoded_row_group group{byte_buffer(size / 3)};
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    column_encoder(columns[i], batches, i, space).encode(group);
+    const auto size_as = [&](manner how) {
+      encoded_row_group trial;
+      column_encoder(columns[i], batches, i, space, how).encode(trial);
+      return std::pair(trial.bytes.size(), how);
+    };
+    const manner best = !is_archive
+                            ? manner::fast
+                            : std::min({size_as(manner::archive_packed), size_as(manner::archive_whole_bytes),
+                                        size_as(manner::archive_without_dictionary)})
+                                  .second;
+    column_encoder(columns[i], batches, i, space, best).encode(group);
   }
   if (size > 32 * mebibyte) space = {};  // One huge row is no reason to hold on to its memory.
   return group;

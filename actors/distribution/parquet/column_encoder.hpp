@@ -16,8 +16,9 @@ struct encoded_row_group {
 };
 
 /// Picks a cheap encoding for each column: a dictionary where values repeat, else packed differences for
-/// integers and lengths before text. LZ4 is kept where it pays.
+/// integers and lengths before text. LZ4 is kept where it pays. For an archive, each column is encoded in
+/// several ways and compressed hard with zstd, and the smallest is kept.
 encoded_row_group encode_row_group(const std::vector<column_definition>& columns,
-                                   std::span<const batch> batches);
+                                   std::span<const batch> batches, bool is_archive = false);
 
 }  // namespace sixty::parquet

@@ -18,8 +18,6 @@ enum physical_type : std::uint8_t {
 };
 enum converted_type : std::uint8_t { utf8 = 0, decimal = 5, date = 6, uint8 = 11, int16 = 16 };
 constexpr int optional_repetition = 1;
-constexpr int uncompressed_codec = 0;
-constexpr int lz4_raw_codec = 7;
 constexpr int data_page = 0;
 constexpr int dictionary_page = 2;
 
@@ -63,7 +61,7 @@ void put_column_metadata(thrift_writer& out, const column_definition& column, co
   out.i32_element(static_cast<int>(chunk.values));
   out.list(3, kind::binary, 1);
   out.binary_element(stored_name(column.id));
-  out.i32(4, chunk.compressed ? lz4_raw_codec : uncompressed_codec);
+  out.i32(4, static_cast<int>(chunk.compression));
   out.i64(5, group.rows);
   out.i64(6, chunk.uncompressed_size);
   out.i64(7, chunk.stored_size);

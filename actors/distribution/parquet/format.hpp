@@ -20,6 +20,8 @@ enum class encoding : std::uint8_t {
   rle_dictionary = 8,
 };
 
+enum class codec : std::uint8_t { none = 0, zstd = 6, lz4_raw = 7 };
+
 struct page_header {
   bool is_dictionary = false;
   encoding values = encoding::plain;
@@ -31,7 +33,7 @@ struct page_header {
 /// One column of one row group: a data page, after a dictionary page if it has one.
 struct column_chunk {
   encoding values = encoding::plain;
-  bool compressed = false;
+  codec compression = codec::none;
   /// From the start of the row group.
   std::uint64_t offset = 0;
   std::uint64_t data_page_offset = 0;

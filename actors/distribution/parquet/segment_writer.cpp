@@ -17,10 +17,12 @@ struct segment_writer::output {
 };
 
 segment_writer::segment_writer(fs::path path, std::uint32_t distribution,
-                               std::vector<column_definition> columns, std::unique_ptr<row_sorter> sorter)
+                               std::vector<column_definition> columns, std::unique_ptr<row_sorter> sorter,
+                               bool is_archive)
     : path_(std::move(path)),
       columns_(std::move(columns)),
       sorter_(std::move(sorter)),
+      is_archive_(is_archive),
       written_{.file = {distribution, path_.filename()}} {
   for (const auto& column : columns_) written_.columns.push_back({.column_id = column.id});
 }
@@ -35,7 +37,7 @@ void segment_writer::append(std::span<const batch> batches) {
 }
 
 void segment_writer::write_row_group(std::span<const batch> batches) {
-  encoded_row_group group = encode_row_group(columns_, batches);
+  encoded_row_group group = encode_row_group(columns_, batches, is_archive_);
   const std::scoped_lock lock(mutex_);
   if (!output_) {
     output_ = std::make_unique<output>(path_);

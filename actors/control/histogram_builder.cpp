@@ -1,8 +1,5 @@
-#include "actors/control/statistics_run.hpp"
+#include "actors/control/histogram_builder.hpp"
 
-#include "actors/control/binder/bind_definitions.hpp"
-
-#include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
@@ -19,10 +16,12 @@ WHERE kinds <= 200 OR nth <= 2 OR rows_so_far * 198 / total > (rows_so_far - n) 
 ORDER BY nth)";
 constexpr std::size_t first_distinct_count = 4;
 
-std::string query_for(const found_table& found, const named_statistics& wanted) {
+}  // namespace
+
+std::string histogram_builder::query_for(const found_table& found) const {
+  const named_statistics& wanted = made_.measured;
   const table_definition& table = found.table->definition;
-  std::string source =
-      join({bracketed(found.database->name), bracketed(found.schema->name), bracketed(table.name)}, ".");
+  std::string source = found.bracketed_name();
   if (!wanted.filter.empty()) source += fmt::format(" WHERE {}\n", wanted.filter);
   std::vector<std::string> names;
   std::string distinct_counts;
@@ -38,29 +37,11 @@ std::string query_for(const found_table& found, const named_statistics& wanted) 
   return fmt::format(steps_query, key, source, distinct_counts);
 }
 
-}  // namespace
-
-std::unique_ptr<statistics_run> statistics_run::start(job_link& link, const tsql::measure_statement& written,
-                                                      const object_names& objects,
-                                                      const session_facts& session) {
-  const found_table found = objects.table(written.table);
-  auto made = bind_measure(written, *found.table);
-  if (!made) return nullptr;
-  made->measured.updated = session.now;
-  const auto query = tsql::parse_batch(query_for(found, made->measured));
-  return std::make_unique<statistics_run>(
-      link,
-      plan_query(bind_statement(std::get<tsql::query_statement>(query.at(0)), objects, session), link.shape),
-      std::move(*made));
+void histogram_builder::add(const batch& rows) {
+  for (std::size_t row = 0; row < rows.rows; ++row) add_step(rows, row);
 }
 
-void statistics_run::deliver() {
-  while (const auto rows = next_rows()) {
-    for (std::size_t row = 0; row < rows->rows; ++row) add_step(*rows, row);
-  }
-}
-
-void statistics_run::add_step(const batch& rows, std::size_t row) {
+void histogram_builder::add_step(const batch& rows, std::size_t row) {
   const auto count = [&](std::size_t column) {
     return load<std::uint64_t>(rows.columns[column].values.data(), row);
   };
@@ -76,12 +57,6 @@ void statistics_run::add_step(const batch& rows, std::size_t row) {
   for (std::size_t i = 0; i < made.columns.size(); ++i) {
     made.columns[i].distinct_values = count(first_distinct_count + i);
   }
-}
-
-std::optional<std::vector<change::any>> statistics_run::take_outcome() {
-  if (!has_given_all_rows()) return std::nullopt;
-  release_inputs();
-  return {{std::move(made_)}};
 }
 
 }  // namespace sixty

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "actors/catalog/sqlite.hpp"
+#include "messages/changes.hpp"
+
+namespace sixty {
+
+/// Writes one change, which is known to fit, within its commit's transaction.
+void record_change(const change::any& made, std::uint64_t commit, sqlite::database& file);
+
+}  // namespace sixty

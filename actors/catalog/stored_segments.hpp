@@ -1,0 +1,12 @@
+#pragma once
+
+#include "actors/catalog/sqlite.hpp"
+#include "messages/snapshot.hpp"
+
+namespace sixty {
+
+void insert_segment(sqlite::database& file, object_id table, const segment& added, std::uint64_t commit);
+void insert_marks(sqlite::database& file, const std::string& segment_name, const row_marks& marks);
+void read_segments(sqlite::database& file, table_version& table);
+
+}  // namespace sixty

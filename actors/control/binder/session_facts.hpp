@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+
+#include "actors/control/binder/scalar.hpp"
+#include "messages/base/error.hpp"
+#include "messages/schema.hpp"
+#include "messages/values/from_text.hpp"
+
+namespace sixty {
+
+/// By name_key.
+using variable_map = std::map<std::string, scalar>;
+
+/// What an error does to an open transaction: by default, with XACT_ABORT ON, and with it OFF.
+enum class abort_rule : std::uint8_t { doom, roll_back, go_on };
+
+/// What SET and USE change. A procedure's changes end with it.
+struct session_options {
+  std::string database{default_database};
+  abort_rule on_error = abort_rule::doom;
+  bool reports_row_counts = true;
+  bool has_implicit_transactions = false;
+  bool quotes_names = true;
+  /// FMTONLY
+  bool gives_only_columns = false;
+  /// The table that takes given values for its identity column, or 0.
+  object_id identity_insert = 0;
+  /// In milliseconds, or -1 for none.
+  std::int64_t lock_timeout = -1;
+  /// Or 0 for none.
+  std::int64_t row_limit = 0;
+  std::int64_t first_weekday = 7;
+  date_order dates = date_order::mdy;
+};
+
+/// What a statement can know of the session that runs it.
+struct session_facts {
+  /// The clock is read once for a statement, in UTC ticks.
+  std::int64_t now = 0;
+  std::uint64_t number = 0;
+  std::string login;
+  session_options options;
+  const variable_map* variables = nullptr;
+  /// SESSION_CONTEXT
+  const variable_map* context = nullptr;
+  // Of the statement before.
+  std::uint64_t row_count = 0;
+  std::int32_t last_error = 0;
+  /// Within a CATCH block.
+  std::optional<error> caught;
+  std::uint32_t transaction_depth = 0;
+  int transaction_state = 0;
+  std::size_t call_depth = 0;
+  object_id procedure = 0;
+};
+
+}  // namespace sixty

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "actors/control/binder/binding.hpp"
+#include "actors/control/tsql/script.hpp"
+
+namespace sixty {
+
+error error_of(const tsql::throw_statement& written, const binding& context);
+/// With a severity up to 10, it is only a message.
+error error_of(const tsql::raiserror_statement& written, const binding& context);
+/// Whether a batch goes on after this error, under XACT_ABORT OFF.
+bool ends_only_its_statement(errc number);
+
+}  // namespace sixty

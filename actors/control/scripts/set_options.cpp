@@ -1,0 +1,103 @@
+#include "actors/control/scripts/set_options.hpp"
+
+#include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/special_functions.hpp"
+
+namespace sixty {
+namespace {
+
+using choices = std::vector<std::string_view>;
+
+/// The values that say what holds anyway. ANSI_WARNINGS decides what ARITHABORT and ARITHIGNORE would, there
+/// are no cursors and no result cache, and a reader sees only what is committed.
+const std::map<std::string, choices> fixed_options{
+    {"ANSI_NULL_DFLT_OFF", {"OFF"}},
+    {"ANSI_NULL_DFLT_ON", {"ON"}},
+    {"ANSI_NULLS", {"ON"}},
+    {"ANSI_PADDING", {"ON"}},
+    {"ANSI_WARNINGS", {"ON"}},
+    {"ARITHABORT", {"ON", "OFF"}},
+    {"ARITHIGNORE", {"ON", "OFF"}},
+    {"CONCAT_NULL_YIELDS_NULL", {"ON"}},
+    {"CURSOR_CLOSE_ON_COMMIT", {"ON", "OFF"}},
+    {"DEADLOCK_PRIORITY", {"NORMAL", "0"}},
+    {"LANGUAGE", {"US_ENGLISH", "ENGLISH"}},
+    {"NOEXEC", {"OFF"}},
+    {"NO_BROWSETABLE", {"OFF"}},
+    {"NUMERIC_ROUNDABORT", {"OFF"}},
+    {"PARSEONLY", {"OFF"}},
+    {"QUERY_GOVERNOR_COST_LIMIT", {"0"}},
+    {"RESULT_SET_CACHING", {"ON", "OFF"}},
+    {"SHOWPLAN_ALL", {"OFF"}},
+    {"SHOWPLAN_TEXT", {"OFF"}},
+    {"SHOWPLAN_XML", {"OFF"}},
+    {"STATISTICS IO", {"OFF"}},
+    {"STATISTICS PROFILE", {"OFF"}},
+    {"STATISTICS TIME", {"OFF"}},
+    {"STATISTICS XML", {"OFF"}},
+    {"TRANSACTION ISOLATION LEVEL", {"READ UNCOMMITTED", "READ COMMITTED"}}};
+
+}  // namespace
+
+std::string set_options(session_options& options, const tsql::option_statement& written,
+                        const binding& context) {
+  const tsql::position where = written.value.where;
+  const std::string word = ascii_upper(value_of(written.value, any_text, context).bytes);
+  const auto is_on = [&] {
+    if (word != "ON" && word != "OFF") tsql::fail_at(where, errc::syntax, "This option is ON or OFF.");
+    return word == "ON";
+  };
+  const auto number = [&](std::int64_t least, std::int64_t most = std::numeric_limits<std::int32_t>::max()) {
+    const value given = value_of(written.value, sql_type::of(type_id::bigint), context);
+    if (given.null || given.exact < least || given.exact > most) {
+      tsql::fail_at(where, errc::bad_argument, "This option takes a number from {} to {}.", least, most);
+    }
+    return static_cast<std::int64_t>(given.exact);
+  };
+  const auto set_identity_insert = [&] {
+    const table_definition& table = context.objects.table(written.table).table->definition;
+    if (is_on() && !table.identity) {
+      tsql::fail_at(written.table.where, errc::bad_identity, "The table '{}' has no identity column.",
+                    table.name);
+    }
+    if (is_on() || options.identity_insert == table.id) options.identity_insert = is_on() ? table.id : 0;
+  };
+  const auto set_date_order = [&] {
+    const auto order = find_date_order(ascii_lower(word));
+    if (!order || word.empty()) {
+      tsql::fail_at(where, errc::bad_argument, "DATEFORMAT is mdy, dmy, ymd, ydm, myd or dym.");
+    }
+    options.dates = *order;
+  };
+  std::string note;
+  const std::map<std::string, std::function<void()>> setters{
+      {"AUTOCOMMIT", [&] { options.has_implicit_transactions = !is_on(); }},
+      {"DATEFIRST", [&] { options.first_weekday = number(1, 7); }},
+      {"DATEFORMAT", set_date_order},
+      {"FMTONLY", [&] { options.gives_only_columns = is_on(); }},
+      {"IDENTITY_INSERT", set_identity_insert},
+      {"IMPLICIT_TRANSACTIONS", [&] { options.has_implicit_transactions = is_on(); }},
+      {"LOCK_TIMEOUT", [&] { options.lock_timeout = number(-1); }},
+      {"NOCOUNT", [&] { options.reports_row_counts = !is_on(); }},
+      {"QUOTED_IDENTIFIER", [&] { options.quotes_names = is_on(); }},
+      {"ROWCOUNT", [&] { options.row_limit = number(0); }},
+      {"TEXTSIZE",
+       [&] {
+         note = number(-1) > 0 && std::cmp_less(number(-1), max_value_size)
+                    ? "TEXTSIZE has no effect in sixty, which returns values whole."
+                    : "";
+       }},
+      {"XACT_ABORT", [&] { options.on_error = is_on() ? abort_rule::roll_back : abort_rule::go_on; }}};
+  for (const auto& name : written.names) {
+    if (setters.contains(name)) {
+      setters.at(name)();
+    } else if (name == "ANSI_DEFAULTS" && is_on()) {
+      options.has_implicit_transactions = options.quotes_names = true;
+    } else if (!fixed_options.contains(name) || std::ranges::count(fixed_options.at(name), word) == 0) {
+      tsql::fail_unsupported(where, printable(fmt::format("SET {} {}", name, word)));
+    }
+  }
+  return note;
+}
+
+}  // namespace sixty

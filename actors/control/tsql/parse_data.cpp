@@ -1,0 +1,145 @@
+#include "actors/control/tsql/parse_data.hpp"
+
+#include <algorithm>
+
+#include "actors/control/tsql/parse_expression.hpp"
+#include "actors/control/tsql/parse_from.hpp"
+#include "actors/control/tsql/parse_query.hpp"
+
+namespace sixty::tsql {
+namespace {
+
+using destination = query_statement::destination;
+
+query_statement parse_target(token_stream& tokens, destination to, std::string_view noise_word) {
+  query_statement read{.body = {.where = tokens.where()}, .to = to};
+  read.body.block.top = parse_top(tokens);
+  if (!noise_word.empty()) tokens.accept(noise_word);
+  if (tokens.peek().kind == token_kind::variable) {
+    fail_unsupported(tokens.where(), "table variables. Use a #temporary table");
+  }
+  read.table = tokens.take_dotted_name();
+  parse_table_hints(tokens, true);
+  return read;
+}
+
+query_statement parse_insert(token_stream& tokens) {
+  tokens.refuse({"TOP"});
+  query_statement insert = parse_target(tokens, destination::table, "INTO");
+  if (tokens.at("(") && !at_subquery(tokens)) insert.columns = tokens.take_names();
+  tokens.refuse({"OUTPUT", "EXEC", "EXECUTE"});
+  if (insert.columns.empty() && tokens.accept("DEFAULT VALUES")) {
+    insert.body.what = query::kind::values;
+    insert.body.rows.emplace_back();
+  } else {
+    insert.body = tokens.accept("VALUES") ? parse_values(tokens, true) : parse_query(tokens);
+  }
+  return insert;
+}
+
+void parse_settings(token_stream& tokens, row_action& action) {
+  tokens.expect("SET");
+  do {
+    if (tokens.peek().kind == token_kind::variable) {
+      fail_unsupported(tokens.where(), "setting a variable in an UPDATE");
+    }
+    const dotted_name column = tokens.take_dotted_name();
+    action.columns.push_back({column.parts.back(), column.where});
+    action.values.push_back(parse_assigned(
+        tokens, {.kind = expression_kind::column, .where = column.where, .name = column.parts}));
+  } while (tokens.accept(","));
+}
+
+query_statement parse_change(token_stream& tokens, row_action::kind what) {
+  query_statement change =
+      parse_target(tokens, destination::change, what == row_action::kind::remove ? "FROM" : "");
+  row_action& action = change.actions.emplace_back(row_action{.what = what, .where = change.table.where});
+  if (what == row_action::kind::update) parse_settings(tokens, action);
+  tokens.refuse({"OUTPUT"});
+  if (tokens.accept("FROM")) change.body.block.from = parse_from(tokens);
+  tokens.refuse({"WHERE CURRENT OF"});
+  if (tokens.accept("WHERE")) change.body.block.filter = parse_expression(tokens);
+  return change;
+}
+
+row_action parse_when(token_stream& tokens) {
+  row_action action{.where = tokens.where()};
+  tokens.expect("WHEN");
+  if (!tokens.accept("MATCHED")) {
+    tokens.expect("NOT MATCHED");
+    action.when = !tokens.accept("BY TARGET") && tokens.accept("BY SOURCE") ? row_action::match::only_target
+                                                                            : row_action::match::only_source;
+  }
+  if (tokens.accept("AND")) action.condition = parse_expression(tokens);
+  tokens.expect("THEN");
+  if (action.when == row_action::match::only_source) {
+    action.what = row_action::kind::insert;
+    tokens.expect("INSERT");
+    if (tokens.accept("DEFAULT VALUES")) return action;
+    if (tokens.at("(")) action.columns = tokens.take_names();
+    tokens.expect("VALUES");
+    action.values = parenthesized_list(tokens, [&] { return parse_value_or_default(tokens); });
+  } else if (tokens.accept("DELETE")) {
+    action.what = row_action::kind::remove;
+  } else {
+    tokens.expect("UPDATE");
+    parse_settings(tokens, action);
+  }
+  return action;
+}
+
+query_statement parse_merge(token_stream& tokens) {
+  query_statement merge = parse_target(tokens, destination::merge, "INTO");
+  table_reference target{.name = merge.table};
+  if (tokens.accept("AS") || !tokens.at("USING")) target.alias = tokens.take_name();
+  tokens.expect("USING");
+  table_reference join{.what = table_reference::kind::join, .sides = parse_from(tokens)};
+  if (join.sides.size() > 1) {
+    fail_at(merge.table.where, errc::syntax, "A MERGE has one source. Join its tables.");
+  }
+  join.sides.insert(join.sides.begin(), std::move(target));
+  tokens.expect("ON");
+  join.condition = parse_expression(tokens);
+  merge.body.block.from.push_back(std::move(join));
+  do {
+    row_action next = parse_when(tokens);
+    if (std::ranges::any_of(merge.actions, [&](const row_action& earlier) {
+          return earlier.when == next.when && !earlier.condition;
+        })) {
+      fail_at(next.where, errc::syntax,
+              "This WHEN can never apply, since an earlier one for the same rows has no condition.");
+    }
+    merge.actions.push_back(std::move(next));
+  } while (tokens.at("WHEN"));
+  tokens.refuse({"OUTPUT"});
+  return merge;
+}
+
+query_statement parse_select(token_stream& tokens) {
+  query_statement read;
+  std::optional<dotted_name> into;
+  read.body = parse_query(tokens, &into);
+  const auto& items = read.body.block.items;
+  if (into) {
+    std::tie(read.to, read.table) = std::pair(destination::new_table, *into);
+  } else if (!items.empty() && std::ranges::none_of(items, &std::string::empty, &select_item::assigned)) {
+    read.to = destination::variables;
+  }
+  return read;
+}
+
+}  // namespace
+
+query_statement parse_query_statement(token_stream& tokens) {
+  auto with = parse_common_tables(tokens);
+  query_statement read = tokens.accept("INSERT")   ? parse_insert(tokens)
+                         : tokens.accept("UPDATE") ? parse_change(tokens, row_action::kind::update)
+                         : tokens.accept("DELETE") ? parse_change(tokens, row_action::kind::remove)
+                         : tokens.accept("MERGE")  ? parse_merge(tokens)
+                                                   : parse_select(tokens);
+  read.body.with.insert(read.body.with.begin(), with.begin(), with.end());
+  read.options = parse_query_options(tokens);
+  return read;
+}
+
+}  // namespace sixty::tsql

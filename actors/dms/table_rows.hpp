@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "messages/flow.hpp"
+#include "messages/segment.hpp"
+
+// What becomes of rows for a table before they are routed.
+namespace sixty {
+
+/// For a target that marks rows. Leaves in `rows` those to store, and gives the column of ids.
+batch take_marks(batch& rows);
+std::uint64_t identities_wanted(const batch& rows, const flow_target& target);
+/// Throws if the column's type runs out of values.
+batch with_identities(const batch& rows, const flow_target& target, std::uint64_t first_ordinal);
+void check_nulls(const batch& rows, const flow_target& target);
+std::map<std::uint32_t, batch> by_partition(const batch& rows, const flow_target& target);
+
+}  // namespace sixty
