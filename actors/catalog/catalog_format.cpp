@@ -124,12 +124,13 @@ void insert_key(sqlite::database& file, object_id table, const std::string& purp
 void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
                     const std::string& password_hash) {
   migrate_catalog(file);
-  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 2, 1)",
+  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1)",
            {random_token(20), distributions, name_in(distribution_names, defaults.distribution),
             name_in(storage_names, defaults.storage), defaults.collation_name});
   file.run("INSERT INTO logins VALUES (?, ?)", {administrator, password_hash});
-  file.run("INSERT INTO databases VALUES (1, ?, ?)", {default_database, defaults.collation_name});
-  file.run("INSERT INTO schemas VALUES (2, 1, ?)", {default_schema});
+  file.run("INSERT INTO databases VALUES (1, ?1, ?2), (3, 'master', ?2)",
+           {default_database, defaults.collation_name});
+  file.run("INSERT INTO schemas VALUES (2, 1, ?1), (4, 3, ?1)", {default_schema});
 }
 
 snapshot read_snapshot(sqlite::database& file) {

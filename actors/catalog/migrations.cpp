@@ -62,6 +62,9 @@ CREATE TABLE applied_loads (table_id INTEGER NOT NULL REFERENCES tables ON DELET
 )";
 
 constexpr const char* format_3 = R"(
+INSERT INTO databases SELECT last_object_id + 1, 'master', default_collation FROM warehouse;
+INSERT INTO schemas SELECT last_object_id + 2, last_object_id + 1, 'dbo' FROM warehouse;
+UPDATE warehouse SET last_object_id = last_object_id + 2;
 ALTER TABLE tables ADD COLUMN clustered_name TEXT NOT NULL DEFAULT '';
 ALTER TABLE views ADD COLUMN type TEXT NOT NULL DEFAULT 'V';
 ALTER TABLE tables ADD COLUMN is_archive INTEGER NOT NULL DEFAULT 0;

@@ -123,6 +123,13 @@ found_marks find_unusual_marks(std::string_view text, const dialect& cut, std::u
   return found;
 }
 
+bool has_text(std::string_view window, std::uint32_t begin, std::uint32_t end, char delimiter) {
+  while (begin < end && (window[begin] == delimiter || static_cast<unsigned char>(window[begin]) <= ' ')) {
+    ++begin;
+  }
+  return begin < end;
+}
+
 }  // namespace
 
 bool record_scanner::next_block() {
@@ -166,9 +173,10 @@ bool record_scanner::cut_grid(std::string_view window) {
   for (std::size_t i = rows * stride; i < found_.count; ++i) breaks += window[ends[i]] == '\r' ? 1 : 0;
   bool regular = breaks == found_.line_breaks;
   for (std::size_t last = stride - 1; last < rows * stride; last += stride) {
-    // A record of nothing but marks may be an empty row.
+    // A record of nothing but marks and blanks may be an empty row.
+    const std::uint32_t begin = *(ends + last - stride) + 1;
     regular &= window[ends[last]] == '\n' &&
-               (stride == 1 + returns || ends[last] - *(ends + last - stride) != stride) &&
+               (stride == 1 + returns || has_text(window, begin, ends[last], cut_.delimiter[0])) &&
                ends[last] - ends[last - surplus] == surplus &&
                (returns == 0 || window[ends[last - 1]] == '\r');
   }

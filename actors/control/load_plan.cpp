@@ -26,8 +26,12 @@ table_definition define_new_table(const begin_load& request, const tsql::dotted_
 std::vector<column_definition> as_loaded(const table_definition& table, const binding& context) {
   std::vector<column_definition> columns = table.columns;
   for (auto& column : columns) {
-    const value fallback = evaluate(default_of(column, context));
-    column.initial = fallback.null ? std::nullopt : std::optional(to_text(fallback, column.type));
+    value fallback;
+    // One that cannot be worked out is a bad field, in the rows that need it.
+    const bool is_sound = !attempt([&] { fallback = evaluate(default_of(column, context)); });
+    column.initial = !is_sound       ? "DEFAULT " + column.default_text
+                     : fallback.null ? std::nullopt
+                                     : std::optional(to_text(fallback, column.type));
     column.nullable |= table.identity && table.identity->column_id == column.id;
   }
   return columns;

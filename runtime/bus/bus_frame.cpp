@@ -61,7 +61,8 @@ void stamp_bus_frame(byte_buffer& frame, link_stamp stamp) {
 
 bus_frame unpack_bus_frame(shared_bytes frame) {
   constexpr std::size_t longest_array = 1 << 22;
-  const wire::input in(std::move(frame), longest_array, false);
+  // The steps of a function travel as trees, as deep as its expressions are.
+  const wire::input in(std::move(frame), {.array = longest_array, .depth = 4096}, false);
   const auto parts = wire::array_of(in.root());
   if ((parts.size() != 1 && parts.size() != 4) || wire::array_of(parts[0]).size() != 3) {
     wire::fail_shape("a bus frame");

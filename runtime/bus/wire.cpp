@@ -9,7 +9,7 @@ namespace sixty::wire {
 namespace {
 
 constexpr std::size_t largest_map = 64;
-constexpr std::size_t deepest = 16;
+
 
 std::span<const msgpack::object_kv> map_of(const msgpack::object& object) {
   if (object.type != msgpack::type::MAP) fail_shape("a map");
@@ -22,12 +22,12 @@ struct input::parsed {
   msgpack::object_handle handle;
 };
 
-input::input(shared_bytes frame, std::size_t longest_array, bool refuses_unknown_fields)
+input::input(shared_bytes frame, input_limits most, bool refuses_unknown_fields)
     : frame_(std::move(frame)),
       refuses_unknown_fields_(refuses_unknown_fields),
       parsed_(std::make_unique<parsed>()) {
   const std::size_t size = frame_.view.size();
-  const msgpack::unpack_limit limits(std::min(longest_array, size), largest_map, size, size, 0, deepest);
+  const msgpack::unpack_limit limits(std::min(most.array, size), largest_map, size, size, 0, most.depth);
   const auto in_place = [](msgpack::type::object_type, std::size_t, void*) { return true; };
   std::size_t used = 0;
   try {

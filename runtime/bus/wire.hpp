@@ -26,11 +26,15 @@ using packer = msgpack::packer<output>;
 /// One value of a result row, as clients get it.
 using cell = std::variant<std::monostate, std::int64_t, double, std::string>;
 
+struct input_limits {
+  std::size_t array = 0;   ///< In elements: arrays are allocated before they are read.
+  std::size_t depth = 16;  ///< Nested values are read by recursion.
+};
+
 /// A parsed frame. Batches and bytes that are read from it point into the frame, and keep it alive.
 class input {
  public:
-  /// No array may have more than `longest_array` elements, since arrays are allocated before they are read.
-  input(shared_bytes frame, std::size_t longest_array, bool refuses_unknown_fields);
+  input(shared_bytes frame, input_limits most, bool refuses_unknown_fields);
   input(const input&) = delete;
   ~input();
 

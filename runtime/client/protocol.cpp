@@ -53,7 +53,7 @@ template <class Message>
 Message unpack(shared_bytes frame) {
   // A server refuses what it would otherwise ignore. A client lets a newer server say more.
   constexpr bool is_request = std::is_same_v<Message, request> || std::is_same_v<Message, door_request>;
-  const wire::input in(std::move(frame), is_request ? 1 << 16 : 1 << 24, is_request);
+  const wire::input in(std::move(frame), {.array = is_request ? 1U << 16 : 1U << 24}, is_request);
   return wire::read_message<Message>(in, in.root(), tags<Message>);
 }
 

@@ -54,7 +54,7 @@ server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source sour
         });
         if (fault) book_.send<session_interface>(flow.session, abort_job{flow.job, *fault, flow.step});
       }));
-  return {nullptr, [progress](void*) { progress->cancelled = true; }};
+  return {progress.get(), [progress](void*) { progress->cancelled = true; }};
 }
 
 server_loaders::handle copy_loaders::infer(const flow_id& flow, copy_source source,

@@ -13,7 +13,8 @@ namespace {
 constexpr object_id dbo = 2;
 
 table_ptr table_in(const snapshot_ptr& view, std::string_view name) {
-  const table_ptr* found = find_named(view->databases.begin()->second.schemas.begin()->second.tables, name);
+  const table_ptr* found =
+      find_named(find_named(view->databases, default_database)->schemas.begin()->second.tables, name);
   return found != nullptr ? *found : nullptr;
 }
 
@@ -36,7 +37,7 @@ struct filled_catalog {
   scratch_folder folder;
   fs::path path = folder.path() / "catalog.db";
   std::unique_ptr<catalog_store> store = std::make_unique<catalog_store>(path);
-  object_id id = 3;
+  object_id id = 5;
 };
 
 }  // namespace

@@ -43,6 +43,8 @@ scalar reduce_sum(const tsql::expression& call, const scalar& argument, bool is_
     return make_call(operation::cast, result, list_of(std::move(total)));  // Which checks the range.
   }
 
+  // As in SQL Server, the sum has to fit even though the average would.
+  if (result.is_integer()) total = make_cast(make_cast(std::move(total), result), wide);
   // A group with no values has a NULL sum, so this never divides by zero.
   scalar values = add({count, {argument}, sql_type::of(type_id::bigint), call.distinct});
   if (result.is_float()) values = make_cast(std::move(values), result);

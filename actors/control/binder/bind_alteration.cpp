@@ -128,7 +128,7 @@ struct alterer {
               "Cannot change the type of '{}', because it is the {} column.", column.name,
               is_identity ? "identity" : "partition");
     }
-    evaluate(default_of(column, context));
+    default_of(column, context);  // It has to convert to the new type.
     const bool keeps_bytes =
         from == column.type ||
         (from.held_as() == layout::bytes && !column.type.is_padded() && keeps_every_value(from, column.type));

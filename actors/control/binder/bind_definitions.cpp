@@ -204,8 +204,9 @@ change_list bind_changes(const tsql::drop_database_statement& written, const bin
     fail_at(where, errc::nothing_to_drop, "Cannot drop the database '{}', because it does not exist.", name);
   }
   if (database == nullptr) return {};
-  if (same_name(name, default_database)) {
-    fail_at(where, errc::database_in_use, "Cannot drop the database '{}', where sessions start.", name);
+  if (same_name(name, default_database) || same_name(name, "master")) {
+    fail_at(where, errc::database_in_use, "Cannot drop the database '{}', which clients expect to find.",
+            name);
   }
   if (database == &objects.current_database()) {
     fail_at(where, errc::database_in_use, "Cannot drop the database '{}' while this session uses it.", name);

@@ -20,20 +20,25 @@ void add_leaves(const table_reference& table, std::vector<const table_reference*
 }
 
 /// Which of FROM's tables the statement names: by its alias, or else by its own name. Past the last if none.
-std::size_t place_of_target(const tsql::dotted_name& name, const std::vector<table_reference>& from) {
+std::size_t place_of_target(const tsql::dotted_name& name, const std::vector<table_reference>& from,
+                            const object_names& objects) {
   std::vector<const table_reference*> leaves;
   for (const auto& table : from) add_leaves(table, leaves);
   std::vector<std::size_t> aliased;
   std::optional<std::size_t> bare;
-  const auto database_of = [](const tsql::dotted_name& each) {
-    return each.parts.size() > 2 ? name_key(each.parts[0]) : "";
-  };
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     const table_reference& leaf = *leaves[i];
     if (leaf.alias && name.parts.size() == 1 && same_name(leaf.alias->text, name.parts[0])) return i;
-    if (leaf.what != table_reference::kind::table || !same_name(leaf.name.parts.back(), name.parts.back()) ||
-        !same_name(schema_part(leaf.name), schema_part(name)) ||
-        database_of(leaf.name) != database_of(name)) {
+    if (leaf.what != table_reference::kind::table || !same_name(leaf.name.parts.back(), name.parts.back())) {
+      continue;
+    }
+    // A bare name is also what FROM calls a table of any schema.
+    const bool is_exposed = !leaf.alias && name.parts.size() == 1;
+    if (objects.find(leaf.name).schema != objects.find(name).schema && (!is_exposed || bare)) {
+      if (!leaf.alias && leaf.name.parts.size() == 1) {
+        fail_at(leaf.name.where, errc::duplicate_alias, "Two tables are called '{}'. Give this one an alias.",
+                name.parts.back());
+      }
       continue;
     }
     leaf.alias ? aliased.push_back(i) : void(bare = i);
@@ -66,7 +71,7 @@ class change_binder {
 
   bound_select bind_change() {
     std::vector<table_reference> from = written_.body.block.from;
-    const std::size_t place = place_of_target(written_.table, from);
+    const std::size_t place = place_of_target(written_.table, from, context_.objects);
     std::vector<const table_reference*> leaves;
     for (const auto& table : from) add_leaves(table, leaves);
     if (place == leaves.size()) from.push_back({.name = written_.table});

@@ -37,7 +37,7 @@ void set_default(const table_definition& table, column_definition& column,
   column.default_text = written.text;
   column.default_name = written.name.empty() ? fmt::format("DF_{}_{}", table.id, column.id) : written.name;
   scalar bound;
-  if (const auto fault = attempt([&] { evaluate(bound = default_of(column, context)); })) {
+  if (const auto fault = attempt([&] { bound = default_of(column, context); })) {
     fail_at(written.where, fault->number, "The default of '{}' cannot be used. In it: {}", column.name,
             fault->message);
   }

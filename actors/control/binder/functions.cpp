@@ -72,6 +72,16 @@ scalar bind_builtin(const builtin& function, const tsql::expression& call, const
     arguments.push_back(make_integer(options.first_weekday));
   }
   if (function.name == "ISDATE") arguments.push_back(make_integer(static_cast<int>(options.dates)));
+  // A NULL there asks for nothing to be inserted, or for rounding.
+  if ((function.name == "STUFF" || function.name == "ROUND") &&
+      arguments.size() == function.parameters.size()) {
+    const sql_type type = arguments.back().type;
+    arguments.back() =
+        make_node(scalar_kind::coalesce, type, {arguments.back(), make_constant(value::of_exact(0), type)});
+    if (arguments.back().operands[0].is_constant()) {
+      arguments.back() = make_constant(evaluate(arguments.back()), type);
+    }
+  }
   agree_on_collation(arguments, call.where);
   std::vector<argument_facts> facts;
   facts.reserve(arguments.size());
