@@ -1,6 +1,7 @@
 #include "messages/apply_changes.hpp"
 
 #include "messages/base/error.hpp"
+#include "messages/values/calendar.hpp"
 
 namespace sixty {
 namespace {
@@ -114,7 +115,9 @@ class applier {
   void make(const change::create_table& wanted) {
     const table_definition& table = wanted.definition;
     schema_entry& schema = schema_with_id(next_, table.schema_id).second;
-    schema.tables.emplace(free_key(schema, table.name), std::make_shared<table_version>(table));
+    const auto made = std::make_shared<table_version>(table);
+    made->times = {now_, now_};
+    schema.tables.emplace(free_key(schema, table.name), made);
   }
 
   void make(const change::drop_table& wanted) {
@@ -188,6 +191,7 @@ class applier {
     const table_definition before = std::exchange(table.definition, wanted.definition);
     std::tie(table.definition.name, table.definition.schema_id, table.definition.revision) =
         std::tuple(before.name, before.schema_id, before.revision + 1);
+    table.times.modified = now_;
     segment_list segments = table.segments;
     for (auto& each : segments) {
       if (wanted.shift == 0 || each->partition < wanted.first_shifted) continue;
@@ -267,11 +271,12 @@ class applier {
   void make(const change::create_view& wanted) {
     schema_entry& schema = schema_with_id(next_, wanted.schema_id).second;
     schema.views.emplace(free_key(schema, wanted.name),
-                         view_entry{wanted.id, wanted.name, wanted.text, wanted.type});
+                         view_entry{wanted.id, wanted.name, wanted.text, wanted.type, {now_, now_}});
   }
 
   void make(const change::alter_view& wanted) {
-    object_with_id(next_, &schema_entry::views, wanted.id).second.text = wanted.text;
+    view_entry& view = object_with_id(next_, &schema_entry::views, wanted.id).second;
+    std::tie(view.text, view.times.modified) = std::pair(wanted.text, now_);
   }
 
   void make(const change::drop_view& wanted) {
@@ -285,6 +290,7 @@ class applier {
 
   snapshot& next_;
   const change_journal& journal_;
+  std::int64_t now_ = ticks_now();
   std::map<object_id, std::shared_ptr<table_version>> copies_;
 };
 

@@ -32,11 +32,19 @@ struct actor_metrics {
                processed_bytes, bytes_per_second, credit_wait_ms)
 };
 
+struct process_metrics {
+  /// Its first.
+  node_id node = 0;
+  std::uint64_t resident_bytes = 0;
+  SIXTY_FIELDS(node, resident_bytes)
+};
+
 struct metrics_report {
   std::vector<actor_metrics> actors;
   /// Nodes that did not answer in time.
   std::vector<std::string> silent_nodes;
-  SIXTY_FIELDS(actors, silent_nodes)
+  std::vector<process_metrics> processes;
+  SIXTY_FIELDS(actors, silent_nodes, processes)
 };
 
 /// From the bus: a process was first heard, or went silent. A link that lost mail goes down and comes up
@@ -58,7 +66,9 @@ struct node_status {
 
 struct warehouse_endpoints {
   std::string client;
-  SIXTY_FIELDS(client)
+  /// A link, with its token.
+  std::string console;
+  SIXTY_FIELDS(client, console)
 };
 
 struct status_report {

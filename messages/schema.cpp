@@ -37,4 +37,18 @@ std::string table_definition::clustered_index_name() const {
                                                                   : fmt::format("ClusteredIndex_{}", id);
 }
 
+std::string table_definition::distribution_text() const {
+  if (distribution != distribution_kind::hash) {
+    return ascii_upper(distribution_names.at(static_cast<std::size_t>(distribution)));
+  }
+  std::vector<std::string> names;
+  for (const std::int32_t key : hash_columns) {
+    const std::string& column = columns.at(position_of(key)).name;
+    const bool is_plain =
+        std::ranges::all_of(column, [](char c) { return is_ascii_letter(c) || is_digit(c) || c == '_'; });
+    names.push_back(is_plain ? column : bracketed(column));
+  }
+  return fmt::format("HASH({})", join(names, ", "));
+}
+
 }  // namespace sixty

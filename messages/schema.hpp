@@ -103,6 +103,8 @@ struct table_definition {
   std::int32_t next_column_id() const {
     return std::max(last_column_id, columns.empty() ? 0 : columns.back().id) + 1;
   }
+  /// As T-SQL has it: "HASH(id)". A name has brackets only if it needs them.
+  std::string distribution_text() const;
   /// Empty for a heap.
   std::string clustered_index_name() const;
   std::uint32_t partition_count() const { return partitions ? partitions->boundaries.size() + 1 : 1; }

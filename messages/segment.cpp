@@ -1,6 +1,7 @@
 #include "messages/segment.hpp"
 
 #include <cmath>
+#include "messages/values/hash.hpp"
 
 namespace sixty {
 
@@ -23,6 +24,11 @@ void column_statistics::merge(const column_statistics& other, layout held) {
   nulls += other.nulls;
   bytes += other.bytes;
   sketch.merge(other.sketch);
+  if (other.commonest == commonest) {
+    commonest_rows += other.commonest_rows;
+  } else if (other.commonest_rows > commonest_rows) {
+    std::tie(commonest, commonest_rows) = std::tie(other.commonest, other.commonest_rows);
+  }
   if (other.least.empty()) return;
   with_element_type(held, [&]<class T>(T) {
     if (least.empty() || load<T>(other.least.data()) < load<T>(least.data())) least = other.least;
@@ -30,6 +36,43 @@ void column_statistics::merge(const column_statistics& other, layout held) {
       greatest = other.greatest;
     }
   });
+}
+
+void column_statistics::find_commonest(std::span<const batch> batches, std::size_t position) {
+  constexpr std::uint64_t samples = 64;
+  constexpr std::size_t longest = 100;
+  std::uint64_t rows = 0;
+  for (const batch& each : batches) rows += each.rows;
+  const std::uint64_t stride = rows / samples + 1;
+  std::vector<std::string_view> seen;
+  std::uint64_t first = 0;
+  for (std::uint64_t start = 0; start < rows; start += stride) {
+    // Anywhere in its stretch, so that values which repeat in a cycle do not seem the only ones.
+    const std::uint64_t row =
+        std::min(start + hash_integer(static_cast<std::int64_t>(start)) % stride, rows - 1);
+    for (; row >= first + batches[0].rows; batches = batches.subspan(1)) first += batches[0].rows;
+    const column_view& column = batches[0].columns[position];
+    if (column.is_null(row - first)) continue;
+    seen.push_back(column.held == layout::bytes
+                       ? column.bytes_at(row - first).substr(0, longest)
+                       : column.values.substr((row - first) * width_of(column.held), width_of(column.held)));
+  }
+  std::ranges::sort(seen);
+  for (auto run = seen.begin(); run != seen.end();) {
+    const auto end = std::upper_bound(run, seen.end(), *run);
+    if (const std::uint64_t count = std::min<std::uint64_t>((end - run) * stride, rows);
+        count > commonest_rows && 8 * count >= rows) {
+      std::tie(commonest, commonest_rows) =
+          std::pair(std::vector<std::uint8_t>(run->begin(), run->end()), count);
+    }
+    run = end;
+  }
+}
+
+value column_statistics::commonest_value(layout held) const {
+  value read = value::of_bytes({commonest.begin(), commonest.end()});
+  if (held != layout::bytes) load_value(held, commonest.data(), 0, read);
+  return read;
 }
 
 bool row_marks::add(std::uint64_t row) {

@@ -38,8 +38,16 @@ struct column_statistics {
   std::vector<std::uint8_t> greatest;
   distinct_sketch sketch;
 
+  /// A value that a sample found in many rows, in the column's layout, and about how many have it. 0 if there
+  /// is none.
+  std::vector<std::uint8_t> commonest;
+  std::uint64_t commonest_rows = 0;
+
   void merge(const column_statistics& other, layout held);
-  SIXTY_FIELDS(column_id, nulls, bytes, least, greatest, sketch)
+  /// Looks for it among these rows' column at `position`.
+  void find_commonest(std::span<const batch> batches, std::size_t position);
+  value commonest_value(layout held) const;
+  SIXTY_FIELDS(column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows)
 };
 
 /// An immutable Parquet file, `store/<distribution>/<name>`.

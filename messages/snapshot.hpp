@@ -18,6 +18,12 @@ using segment_list = std::vector<std::shared_ptr<const segment>>;
 /// Deltas are held in memory and sent with every query, so past this a table's writes make files instead.
 inline constexpr std::uint64_t most_delta_bytes = 32 * mebibyte;
 
+/// In UTC ticks.
+struct object_times {
+  std::int64_t created = 0;
+  std::int64_t modified = 0;
+};
+
 /// A table as of one commit.
 struct table_version {
   table_definition definition;
@@ -33,6 +39,7 @@ struct table_version {
   std::uint64_t rows = 0;
   /// What its deltas take in memory.
   std::uint64_t delta_bytes = 0;
+  object_times times;
 
   explicit table_version(table_definition defined);
   void add(std::shared_ptr<const segment> added);
@@ -49,6 +56,7 @@ struct view_entry {
   std::string text;
   /// As sys.objects has it: V, P, FN for a scalar function or IF for an inline one.
   std::string type = "V";
+  object_times times;
 };
 
 // The maps are keyed by name_key.
@@ -111,9 +119,16 @@ struct schema_object {
   std::string_view type;
   /// Null unless it is one.
   const table_version* table = nullptr;
+  const view_entry* view = nullptr;
+  /// For a constraint: its table, and its column or its key.
+  const table_version* parent = nullptr;
+  const column_definition* column = nullptr;
+  const index_definition* key = nullptr;
 };
 
 std::vector<schema_object> objects_of(const database_entry& database);
+/// Defaults and keys, of the types D, PK and UQ. Their ids are made from their tables' and their names.
+std::vector<schema_object> constraints_of(const database_entry& database);
 
 /// Null if there is none.
 table_ptr table_with_id(const snapshot& view, object_id id);

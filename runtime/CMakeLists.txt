@@ -1,11 +1,23 @@
 sixty_library(runtime/bus USES actors/common LINKS PkgConfig::libzmq)
-sixty_library(runtime/client USES runtime/bus actors/engine actors/loader)
-sixty_library(runtime/topology
-              USES runtime/client actors/catalog actors/control actors/distribution actors/dms actors/engine actors/monitor
+sixty_library(runtime/client USES runtime/bus actors/engine actors/loader LINKS nlohmann_json::nlohmann_json)
+sixty_library(runtime/console USES runtime/client LINKS PkgConfig::cpp-httplib)
+sixty_library(runtime/topology USES runtime/console actors/catalog actors/control actors/distribution actors/dms actors/engine actors/monitor
               LINKS PkgConfig::tomlplusplus)
-sixty_library(runtime/cli USES runtime/topology LINKS CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::libedit)
+sixty_library(runtime/cli USES runtime/topology LINKS CLI11::CLI11 PkgConfig::libedit)
 
 add_executable(sixty main.cpp)
 target_link_libraries(sixty PRIVATE runtime_cli)
 set_target_properties(sixty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_custom_command(TARGET sixty POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink sixty ${PROJECT_BINARY_DIR}/dwloader)
+
+# The console's page is bundled from its TypeScript, and embedded.
+set(web ${CMAKE_CURRENT_SOURCE_DIR}/console/web)
+set(bundled ${CMAKE_CURRENT_BINARY_DIR}/web)
+file(GLOB web_sources CONFIGURE_DEPENDS ${web}/*.ts ${web}/*.tsx ${web}/*.css)
+add_custom_command(OUTPUT ${web}/node_modules/.package-lock.json DEPENDS ${web}/package-lock.json
+                   COMMAND npm ci --silent WORKING_DIRECTORY ${web} COMMENT "Installing the console's packages")
+add_custom_command(OUTPUT ${bundled}/main.js ${bundled}/main.css
+                   DEPENDS ${web_sources} ${web}/node_modules/.package-lock.json WORKING_DIRECTORY ${web}
+                   COMMAND node_modules/.bin/esbuild main.tsx --bundle --minify --log-level=warning --outdir=${bundled})
+set_source_files_properties(console/page.cpp PROPERTIES OBJECT_DEPENDS "${bundled}/main.js;${bundled}/main.css"
+                            COMPILE_OPTIONS -Wa,-I${bundled})

@@ -48,6 +48,19 @@ column_definition read_column(sqlite::row& row) {
   return column;
 }
 
+object_times read_times(sqlite::database& file, std::string_view kind, object_id id) {
+  object_times times;
+  file.run(
+      fmt::format("SELECT created, coalesce(modified, created) FROM {} WHERE id = ?", kind), {id},
+      [&](sqlite::row row) {
+        const auto next = [&] {
+          return static_cast<std::int64_t>(value_spelt(row.text(), sql_type::of(type_id::datetime2)).exact);
+        };
+        times = {next(), next()};
+      });
+  return times;
+}
+
 table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run(
       "SELECT id, name, type, precision, scale, length, collation, nullable, has_initial, initial, "
@@ -74,6 +87,7 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
            [&](sqlite::row row) { table.partitions.value().boundaries.push_back(row.text()); });
   auto version = std::make_shared<table_version>(std::move(table));
   read_segments(file, *version);
+  version->times = read_times(file, "tables", version->definition.id);
   read_statistics(file, *version);
   const auto load_ids = std::make_shared<std::set<std::string>>();
   file.run("SELECT id FROM applied_loads WHERE table_id = ?", {version->definition.id},
@@ -105,7 +119,8 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
         schema.tables[name_key(table.name)] = read_table(file, table);
       });
   file.run("SELECT id, name, text, type FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
-    const view_entry view{row.integer(), row.text(), row.text(), row.text()};
+    view_entry view{row.integer(), row.text(), row.text(), row.text()};
+    view.times = read_times(file, "views", view.id);
     schema.views[name_key(view.name)] = view;
   });
   return schema;

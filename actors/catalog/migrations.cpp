@@ -67,6 +67,10 @@ INSERT INTO schemas SELECT last_object_id + 2, last_object_id + 1, 'dbo' FROM wa
 UPDATE warehouse SET last_object_id = last_object_id + 2;
 ALTER TABLE tables ADD COLUMN clustered_name TEXT NOT NULL DEFAULT '';
 ALTER TABLE views ADD COLUMN type TEXT NOT NULL DEFAULT 'V';
+ALTER TABLE views ADD COLUMN modified TEXT;
+ALTER TABLE tables ADD COLUMN modified TEXT;
+ALTER TABLE segment_columns ADD COLUMN commonest BLOB;
+ALTER TABLE segment_columns ADD COLUMN commonest_rows INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tables ADD COLUMN is_archive INTEGER NOT NULL DEFAULT 0;
 -- A column id of 0 is for none.
 ALTER TABLE tables ADD COLUMN identity_column INTEGER NOT NULL DEFAULT 0;

@@ -46,6 +46,7 @@ struct recorder {
 
   void operator()(const change::alter_table& made) const {
     write_definition(file, made.definition);
+    file.run("UPDATE tables SET modified = strftime('%Y-%m-%d %H:%M:%f') WHERE id = ?", {made.definition.id});
     if (made.shift == 0) return;
     file.run("UPDATE segments SET partition = partition + ? WHERE table_id = ? AND partition >= ?",
              {made.shift, made.definition.id, made.first_shifted});
@@ -105,13 +106,14 @@ struct recorder {
   }
 
   void operator()(const change::create_view& made) const {
-    file.run("INSERT INTO views VALUES (?, ?, ?, ?, strftime('%Y-%m-%d %H:%M:%f'), ?)",
+    file.run("INSERT INTO views VALUES (?, ?, ?, ?, strftime('%Y-%m-%d %H:%M:%f'), ?, NULL)",
              {made.id, made.schema_id, made.name, made.text, made.type});
     note_id(made.id);
   }
 
   void operator()(const change::alter_view& made) const {
-    file.run("UPDATE views SET text = ? WHERE id = ?", {made.text, made.id});
+    file.run("UPDATE views SET text = ?, modified = strftime('%Y-%m-%d %H:%M:%f') WHERE id = ?",
+             {made.text, made.id});
   }
   void operator()(const change::rename_view& made) const {
     file.run("UPDATE views SET name = ? WHERE id = ?", {made.name, made.id});

@@ -31,7 +31,8 @@ std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_
   read.deleted = read_marks(file, id);
   const auto stored = std::make_shared<std::deque<std::string>>();
   file.run(
-      "SELECT column_id, nulls, bytes, least, greatest, sketch, delta FROM segment_columns WHERE segment_id "
+      "SELECT column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows, delta FROM "
+      "segment_columns WHERE segment_id "
       "= ? ORDER BY column_id",
       {id}, [&](sqlite::row column) {
         read.columns.push_back({column.integer<std::int32_t>(),
@@ -39,7 +40,9 @@ std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_
                                 column.integer<std::uint64_t>(),
                                 column.bytes(),
                                 column.bytes(),
-                                {column.bytes()}});
+                                {column.bytes()},
+                                column.bytes(),
+                                column.integer<std::uint64_t>()});
         if (stored->emplace_back(column.text()).empty()) return;
         if (!read.delta) read.delta = {static_cast<std::uint32_t>(read.rows), {}, stored};
         const std::size_t position = table.position_of(read.columns.back().column_id);
@@ -68,9 +71,9 @@ void insert_segment(sqlite::database& file, object_id table, const segment& adde
         delta.insert(delta.end(), part.begin(), part.end());
       }
     }
-    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
              {id, column.column_id, column.nulls, column.bytes, column.least, column.greatest,
-              column.sketch.registers, delta});
+              column.sketch.registers, delta, column.commonest, column.commonest_rows});
   }
 }
 

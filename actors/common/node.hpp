@@ -20,6 +20,8 @@ struct node_limits {
   /// Bytes a second, or 0 for no limit.
   std::uint64_t write_limit = 0;
   std::uint64_t delta_limit = mebibyte;
+  /// The bytes that a distribution has room for, for projections alone. 0 if it is not known.
+  std::uint64_t capacity = 0;
 
   // Mailboxes and chunks get a tenth each by default, when the topology is read.
   std::uint64_t engine_memory() const { return memory * 2 / 5; }

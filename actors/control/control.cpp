@@ -24,12 +24,13 @@ control_actor::control_actor(actor_context context, actor_host& host, control_se
       host_(host),
       settings_(std::move(settings)),
       roster_(settings_.cluster, settings_.first_job << 20),
-      next_job_(settings_.first_job) {}
+      next_job_(settings_.activity->next_id) {}
 
 void control_actor::start() {
-  host_.spawn<session_actor>(mover_session, "control",
-                             session_settings{std::string(administrator), std::string(default_database),
-                                              settings_.cluster.shape, settings_.limits});
+  host_.spawn<session_actor>(
+      mover_session, "control",
+      session_settings{std::string(administrator), std::string(default_database), settings_.cluster.shape,
+                       settings_.limits, settings_.activity, settings_.background});
   ask_to_rejoin(control_node);
 }
 
@@ -56,7 +57,10 @@ void control_actor::on(open_session&& request) {
           fail(errc::login_failed, "Login failed for user {}.", quoted_excerpt(name));
         }
       },
-      [this, request = open_session{.client = request.client, .database = request.database},
+      [this,
+       request =
+           open_session{
+               .client = request.client, .database = request.database, .application = request.application},
        name = checked.name](const std::optional<error>& fault) {
         --passwords_unchecked_;
         if (logging_in_.erase(request.client) == 0) return;
@@ -78,9 +82,11 @@ void control_actor::spawn_session(const open_session& request, const std::string
                                                                         quoted_excerpt(request.database))}});
     return;
   }
-  host_.spawn<session_actor>(request.client, "control",
-                             session_settings{login, database->name, settings_.cluster.shape,
-                                              settings_.limits, settings_.loaders, request.owns_folder});
+  host_.spawn<session_actor>(
+      request.client, "control",
+      session_settings{login, database->name, settings_.cluster.shape, settings_.limits, settings_.activity,
+                       settings_.background, settings_.loaders, request.owns_folder, request.application,
+                       !request.is_watcher});
   send<client_interface>(request.client, welcome{"sixty " SIXTY_VERSION, request.client});
 }
 
@@ -97,11 +103,29 @@ void control_actor::on(open_job&& request) {
 
 void control_actor::open_waiting_jobs() {
   for (; !unopened_.empty() && next_job_ < settings_.end_of_jobs; unopened_.pop_front()) {
-    auto& [session, login, command] = unopened_.front();
-    jobs_.add(next_job_, session, std::move(login), std::move(command));
-    send<session_interface>(session, job_opened{next_job_++});
+    auto& [session, login, command, is_listed] = unopened_.front();
+    const job_id job = next_job_++;
+    jobs_.add(job, session, std::move(login), std::move(command), is_listed);
+    send<session_interface>(session, job_opened{job});
   }
-  if (settings_.end_of_jobs - next_job_ < spare_job_ids && !std::exchange(is_reserving_, true)) {
+  reserve_jobs_if_due();
+}
+
+void control_actor::save_history_soon() {
+  if (!settings_.activity->has_unsaved() || std::exchange(is_saving_, true)) return;
+  after(std::chrono::seconds(1), [this] {
+    offload(
+        *settings_.background, [activity = settings_.activity] { activity->save(); },
+        [this](const std::optional<error>& fault) {
+          if (fault) note(log_level::warning, 0, "History could not be saved: " + fault->message);
+          is_saving_ = false;
+          save_history_soon();
+        });
+  });
+}
+
+void control_actor::reserve_jobs_if_due() {
+  if (next_job_ + spare_job_ids > settings_.end_of_jobs && !std::exchange(is_reserving_, true)) {
     send<catalog_interface>(0, reserve_jobs{});
   }
 }
@@ -135,7 +159,8 @@ void control_actor::give_up_on_nodes(job_id job) {
 void control_actor::admit_waiting() {
   if (roster_.problem()) return;
   for (const auto& request : std::exchange(unadmitted_, {})) {
-    if (request.needs_engines && querying_.size() >= settings_.limits.concurrent_queries()) {
+    if (request.needs_engines && request.waits_its_turn &&
+        querying_.size() >= settings_.limits.concurrent_queries()) {
       unadmitted_.push_back(request);
     } else {
       admit(request);
@@ -145,7 +170,7 @@ void control_actor::admit_waiting() {
 
 void control_actor::admit(const admit_statement& request) {
   on_nodes_.insert(request.job);
-  if (request.needs_engines) querying_.insert(request.job);
+  if (request.needs_engines && request.waits_its_turn) querying_.insert(request.job);
   send<session_interface>(
       jobs_.running().at(request.job).session,
       statement_admitted{request.ticket, request.needs_engines ? std::vector<load_door>() : roster_.doors()});
@@ -162,6 +187,8 @@ void control_actor::on(statement_ended ended) {
   grant_locks();
   garbage_.stop_reading(ended.job);
   collect_garbage_if_due();
+  reserve_jobs_if_due();
+  save_history_soon();
 }
 
 void control_actor::on(session_ended ended) {
@@ -181,6 +208,9 @@ void control_actor::on(job_ended&& ended) {
   if (ended.left_garbage) garbage_.note_strays(next_job_);
   if (session == mover_session) return end_tidying(ended);
   const auto job = jobs_.end(ended.job, std::move(ended.fault));
+  save_history_soon();
+  collect_garbage_if_due();
+  if (!job.is_listed) return;
   // Neither the text nor the message is logged, since either can hold a user's data.
   note(log_level::info, ended.job,
        fmt::format(
@@ -188,12 +218,10 @@ void control_actor::on(job_ended&& ended) {
            job.status.error ? fmt::format(" with error {}", static_cast<int>(job.status.error->number)) : "",
            job.status.elapsed_ms));
   for (const std::uint64_t client : job.waiting) send<client_interface>(client, job.status);
-
-  collect_garbage_if_due();
 }
 
 void control_actor::collect_garbage_if_due() {
-  const job_id first_live = jobs_.running().empty() ? next_job_ : jobs_.running().begin()->first;
+  const job_id first_live = jobs_.running().empty() ? next_job_.load() : jobs_.running().begin()->first;
   if (auto due = garbage_.take_due(settings_.latest->commit, first_live)) {
     send<catalog_interface>(0, std::move(*due));
   }
@@ -201,6 +229,7 @@ void control_actor::collect_garbage_if_due() {
 
 void control_actor::on(new_snapshot&& news) {
   settings_.latest = std::move(news.latest);
+  settings_.activity->note_commit(settings_.latest, news.changed_tables);
   if (settings_.latest->last_removal == settings_.latest->commit) {
     garbage_.note_removal(settings_.latest->commit);
   }
@@ -216,6 +245,7 @@ void control_actor::abort(job_id job, error cause) {
 
 void control_actor::ask_to_rejoin(node_id process, std::string claim_for) {
   send<monitor_interface>(process, rejoin{roster_.suspend(process), std::move(claim_for)});
+  settings_.activity->set_nodes(roster_.statuses());
 }
 
 void control_actor::on(node_report&& report) {
@@ -224,6 +254,7 @@ void control_actor::on(node_report&& report) {
   if (roster_.take_report(std::move(report), *settings_.latest)) {
     ask_to_rejoin(process, settings_.latest->warehouse_id);
   }
+  settings_.activity->set_nodes(roster_.statuses());
   const auto now = roster_.problem();
   if (now == before) return;
   if (now && now->find(';') != std::string::npos) note(log_level::error, 0, fmt::format("{}.", *now));

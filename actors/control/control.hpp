@@ -9,6 +9,7 @@
 #include "actors/control/job_table.hpp"
 #include "actors/control/lock_table.hpp"
 #include "actors/control/node_roster.hpp"
+#include "actors/control/system_views/activity_log.hpp"
 
 namespace sixty {
 
@@ -22,6 +23,8 @@ struct control_settings {
   warehouse_endpoints endpoints;
   std::string server_key;
   server_loaders* loaders = nullptr;
+  activity_log* activity = nullptr;
+  thread_pool* background = nullptr;
   /// Inside one command, where the tuple mover starts at once and tends only the tables that the command
   /// changes.
   bool is_embedded = false;
@@ -59,6 +62,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
 
   void spawn_session(const open_session& request, const std::string& login);
   void open_waiting_jobs();
+  void reserve_jobs_if_due();
+  void save_history_soon();
   void admit_waiting();
   void give_up_on_nodes(job_id job);
   void admit(const admit_statement& request);
@@ -76,7 +81,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   control_settings settings_;
   node_roster roster_;
   job_table jobs_;
-  job_id next_job_;
+  std::atomic<job_id>& next_job_;
+  bool is_saving_ = false;
   bool is_reserving_ = false;
   std::deque<open_job> unopened_;
   std::deque<admit_statement> unadmitted_;

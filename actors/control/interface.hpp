@@ -25,6 +25,9 @@ struct open_session {
   std::string login;
   std::string password;
   std::string database;
+  std::string application;
+  /// It only watches the warehouse, so what it runs is left out of the history.
+  bool is_watcher = false;
 };
 
 struct close_session {
@@ -36,6 +39,7 @@ struct open_job {
   std::uint64_t session = 0;
   std::string login;
   std::string command;
+  bool is_listed = true;
 };
 
 /// Readers take none. Appends go with each other and with one update, and an exclusive lock goes with
@@ -62,6 +66,8 @@ struct admit_statement {
   bool needs_engines = true;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
+  /// A small query that reads no table does not, so a busy warehouse can still be asked what it is doing.
+  bool waits_its_turn = true;
 };
 
 /// From OPTION (LABEL).
@@ -209,6 +215,8 @@ struct table_inferred {
 struct more_rows {};
 
 struct client_gone {};
+/// From KILL. The job is cancelled, and then the connection closed.
+struct session_killed {};
 
 /// Fails the job unless it is already committing. Job 0 is whichever one is running.
 struct abort_job {
@@ -252,8 +260,9 @@ struct distribution_rows {
 /// One DMS has finished, and these rows have been confirmed.
 struct flow_closed {
   flow_id flow;
+  node_id node = 0;
   std::vector<distribution_rows> sent;
-  SIXTY_FIELDS(flow, sent)
+  SIXTY_FIELDS(flow, node, sent)
 };
 
 /// One column, with the id of the row that each of a change's rows deletes, or NULL.
@@ -292,10 +301,10 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message =
-      std::variant<run_sql, begin_load, tidy_table, load_progress, finish_load, table_inferred, more_rows,
-                   client_gone, abort_job, job_opened, statement_opened, statement_admitted, commit_ended,
-                   flow_opened, flow_closed, rows_marked, segments_sealed, returned_rows, return_ended>;
+  using message = std::variant<run_sql, begin_load, tidy_table, load_progress, finish_load, table_inferred,
+                               more_rows, client_gone, session_killed, metrics_report, abort_job, job_opened,
+                               statement_opened, statement_admitted, commit_ended, flow_opened, flow_closed,
+                               rows_marked, segments_sealed, returned_rows, return_ended>;
 };
 
 struct welcome {
@@ -304,7 +313,7 @@ struct welcome {
   SIXTY_FIELDS(server, session)
 };
 
-/// A request was not taken up.
+/// A request was not taken up. With the number `not_connected`, the session has ended.
 struct refusal {
   sixty::error error;
   SIXTY_FIELDS(error)

@@ -10,6 +10,7 @@ namespace sixty {
 
 void job_link::begin(job_id id, bool is_detached) {
   job_ = id;
+  recorder.begin_job(id);
   first_live_step_ = next_step_ = 0;
   session.send<client_interface>(session_number_, job_started{id});
   is_detached_ = is_detached;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "actors/common/actor.hpp"
+#include "actors/control/activity_recorder.hpp"
 #include "actors/control/interface.hpp"
 
 namespace sixty {
@@ -11,8 +12,13 @@ namespace sixty {
 /// A running statement's way to the nodes and to its client, with the credit that the client gives.
 class job_link {
  public:
-  job_link(actor& session, std::uint64_t session_number, cluster_shape shape, std::uint64_t delta_limit)
-      : session(session), shape(shape), delta_limit(delta_limit), session_number_(session_number) {}
+  job_link(actor& session, activity_recorder& recorder, std::uint64_t session_number, cluster_shape shape,
+           std::uint64_t delta_limit)
+      : session(session),
+        recorder(recorder),
+        shape(shape),
+        delta_limit(delta_limit),
+        session_number_(session_number) {}
 
   void begin(job_id id, bool is_detached);
   job_id job() const { return job_; }
@@ -32,6 +38,7 @@ class job_link {
   void release_everywhere();
 
   actor& session;
+  activity_recorder& recorder;
   const cluster_shape shape;
   /// A write of fewer bytes in all is kept in the catalog, and not in files.
   const std::uint64_t delta_limit;

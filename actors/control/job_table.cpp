@@ -15,8 +15,10 @@ job_status timed(const job_table::running_job& job) {
 
 }  // namespace
 
-void job_table::add(job_id id, std::uint64_t session, std::string login, std::string command) {
+void job_table::add(job_id id, std::uint64_t session, std::string login, std::string command,
+                    bool is_listed) {
   running_[id] = {session, {id, "running", std::move(login), std::move(command)}};
+  running_[id].is_listed = is_listed;
 }
 
 job_table::running_job job_table::end(job_id id, std::optional<error> fault) {
@@ -25,7 +27,7 @@ job_table::running_job job_table::end(job_id id, std::optional<error> fault) {
   job.status = timed(job);
   job.status.state = !fault ? "succeeded" : fault->number == errc::cancelled ? "cancelled" : "failed";
   job.status.error = std::move(fault);
-  ended_.push_back(job.status);
+  if (job.is_listed) ended_.push_back(job.status);
   if (ended_.size() > history_size) ended_.pop_front();
   return job;
 }
@@ -37,7 +39,9 @@ std::optional<job_status> job_table::find_ended(job_id id) const {
 
 std::vector<job_status> job_table::all() const {
   std::vector<job_status> jobs(ended_.begin(), ended_.end());
-  for (const auto& [id, job] : running_) jobs.push_back(timed(job));
+  for (const auto& [id, job] : running_) {
+    if (job.is_listed) jobs.push_back(timed(job));
+  }
   std::ranges::sort(jobs, {}, &job_status::id);
   return jobs;
 }

@@ -19,9 +19,10 @@ class job_table {
     clock::time_point started = clock::now();
     /// Clients to tell when it ends.
     std::vector<std::uint64_t> waiting;
+    bool is_listed = true;
   };
 
-  void add(job_id id, std::uint64_t session, std::string login, std::string command);
+  void add(job_id id, std::uint64_t session, std::string login, std::string command, bool is_listed);
   /// Moves the job to the history, and gives it with its final status.
   running_job end(job_id id, std::optional<error> fault);
 

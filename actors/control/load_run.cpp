@@ -1,5 +1,6 @@
 #include "actors/control/load_run.hpp"
 
+#include <numeric>
 #include "actors/common/secrets.hpp"
 #include "actors/control/planner/plan.hpp"
 #include "actors/dms/interface.hpp"
@@ -28,11 +29,19 @@ load_run::load_run(job_link& link, const load_plan& plan, const node_limits& lim
             limits.mailbox_limit,
             plan.table->definition.identity.value_or(identity_rule()).column_id};
   write_.emplace(link, flow_, link.shape.nodes, plan.write);
-  for (node_id node = 1; node <= link.shape.nodes; ++node) link.session.send<dms_interface>(node, opening);
+  std::vector<node_id> nodes(link.shape.nodes);
+  std::iota(nodes.begin(), nodes.end(), 1);
+  for (const node_id node : nodes) link.session.send<dms_interface>(node, opening);
+  link.recorder.start_step(0, nodes);
 }
 
 void load_run::on(const flow_opened& opened) {
   if (opened.flow == flow_ && --nodes_opening_ == 0) start_loader_(flow_, grant_);
+}
+
+void load_run::on(const flow_closed& closed) {
+  if (closed.flow == flow_) link_.recorder.note_sent(closed, link_.shape);
+  write_->on(closed);
 }
 
 void load_run::finish(const load_totals& totals) {
@@ -50,6 +59,7 @@ std::optional<statement_outcome> load_run::take_outcome() {
   if (write_->rows() != totals().rows) {
     fail(errc::stream_broken, "{} rows were stored, but {} were read.", write_->rows(), totals().rows);
   }
+  link_.recorder.end_step();
   return write_->take_outcome();
 }
 

@@ -16,7 +16,7 @@ class load_run : public statement_run {
 
   using statement_run::on;
   void on(const flow_opened& opened) override;
-  void on(const flow_closed& closed) override { write_->on(closed); }
+  void on(const flow_closed& closed) override;
   void on(segments_sealed&& sealed) override { write_->on(std::move(sealed)); }
   void finish(const load_totals& totals);
   /// Throws unless the loader counted as many rows as were stored.

@@ -116,6 +116,8 @@ void query_run::start_step() {
     link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work)});
   }
   nodes_moving_ = running_on_.size();
+  link_.recorder.start_step(plan_.fused_on ? link_.recorder.request().steps.size() - 1 : current_,
+                            running_on_);
   link_.tell_client(job_progress{static_cast<std::uint32_t>(current_ + 1),
                                  static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
   if (current_ + 1 < plan_.steps.size()) return;
@@ -137,13 +139,15 @@ void query_run::release_inputs() {
 }
 
 void query_run::on(const flow_closed& closed) {
-  if (write_) return write_->on(closed);
   if (closed.flow != flow_of(current_)) return;
+  link_.recorder.note_sent(closed, link_.shape);
+  if (write_) return write_->on(closed);
   for (const auto& [to, rows, bytes] : closed.sent) {
     moved_[current_][to] += rows;
     rows_so_far_ += rows;
   }
   if (--nodes_moving_ > 0) return;
+  link_.recorder.end_step();
   release_inputs();
   ++current_;
   start_step();
@@ -159,12 +163,14 @@ void query_run::on(segments_sealed&& sealed) {
 
 void query_run::on(returned_rows&& returned) {
   if (returned.flow != flow_of(current_)) return;
+  link_.recorder.note_returned(returned.node, returned.rows);
   merger_->add(returned.node, returned.sequence, std::move(returned.rows));
   deliver();
 }
 
 void query_run::on(const return_ended& ended) {
   if (ended.flow != flow_of(current_)) return;
+  link_.recorder.end_share(ended.node);
   merger_->end(ended.node, ended.batches);
   deliver();
 }
@@ -197,6 +203,7 @@ void query_run::deliver() {
 std::optional<statement_outcome> query_run::take_outcome() {
   if (!write_) return has_given_all_rows() && sent_columns_ ? std::optional(end_reading()) : std::nullopt;
   if (!write_->is_sealed()) return std::nullopt;
+  link_.recorder.end_step();
   release_inputs();
   return write_->take_outcome();
 }
@@ -207,6 +214,7 @@ statement_outcome query_run::end_reading() {
     link_.session.send<engine_interface>(node, release_job{first_.job, flow_of(current_).step});
   }
   release_inputs();
+  link_.recorder.end_step();
   return {{}, rows_returned_};
 }
 

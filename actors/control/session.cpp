@@ -3,6 +3,7 @@
 #include "actors/catalog/interface.hpp"
 #include "actors/control/binder/modules.hpp"
 #include "actors/control/scripts/raised_errors.hpp"
+#include "actors/control/system_views/system_view.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/base/words.hpp"
@@ -12,22 +13,17 @@
 namespace sixty {
 namespace {
 
-/// The start of a job's text, for the list of jobs. Nothing that follows the word PASSWORD or SECRET is kept.
-std::string summary_of(std::string_view text) {
-  const std::string_view start = text_prefix(trim(text), 200);
-  const std::string lower = ascii_lower(start);
-  // A URL's query can be a signature.
-  const auto at =
-      std::min({lower.find("password"), lower.find("secret"), lower.find('?', lower.find("://"))});
-  return printable(at == std::string::npos
-                       ? std::string(start)
-                       : fmt::format("{} ...", start.substr(0, lower.find_first_not_of("acdeoprstw", at))));
-}
+std::string summary_of(std::string_view text) { return printable(without_secrets(text, 200)); }
 
-std::int64_t ticks_now() {
-  using ticks = std::chrono::duration<std::int64_t, std::ratio<1, ticks_per_second>>;
-  return days_to_ticks(0) +
-         std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
+/// A script's own flow is no request, unless it reads a table or fails.
+bool is_request(const tsql::statement& written) {
+  if (const auto* query = std::get_if<tsql::query_statement>(&written)) {
+    return query->to != tsql::query_statement::destination::variables;
+  }
+  return !std::holds_alternative<tsql::jump_statement>(written) &&
+         !std::holds_alternative<tsql::return_statement>(written) &&
+         !std::holds_alternative<tsql::print_statement>(written) &&
+         !std::holds_alternative<tsql::raiserror_statement>(written);
 }
 
 }  // namespace
@@ -35,7 +31,12 @@ std::int64_t ticks_now() {
 session_actor::session_actor(actor_context context, session_settings settings)
     : actor_of(std::move(context)),
       settings_(std::move(settings)),
-      link_(*this, number(), settings_.shape, settings_.limits.delta_limit),
+      recorder_(settings_.is_recorded ? settings_.activity : nullptr,
+                {.number = number(),
+                 .login = settings_.login,
+                 .application = settings_.application,
+                 .client = settings_.owns_folder ? "local" : ""}),
+      link_(*this, recorder_, number(), settings_.shape, settings_.limits.delta_limit),
       options_{settings_.database} {}
 
 void session_actor::on(run_sql&& request) {
@@ -64,7 +65,8 @@ session_actor::job* session_actor::open(std::string command) {
     return nullptr;
   }
   job_ = std::make_unique<job>(options_);
-  send<control_interface>(0, open_job{number(), settings_.login, std::move(command)});
+  job_->command = command;
+  send<control_interface>(0, open_job{number(), settings_.login, std::move(command), settings_.is_recorded});
   return job_.get();
 }
 
@@ -102,17 +104,25 @@ void session_actor::move_on() {
     return;
   }
   while (!job_->calls.advance()) {
+    recorder_.end_calls_deeper_than(0, job_->fault);
     if (job_->batches.empty() || job_->fault) return end_job();
+    job_->command = summary_of(job_->batches.front());
     push(tsql::parse_batch(job_->batches.front(), {}, options_.quotes_names));
     job_->batches.pop_front();
   }
+  recorder_.end_calls_deeper_than(job_->calls.depth(), std::nullopt);
   if (job_->put_off) throw failure(*std::exchange(job_->put_off, std::nullopt));
   job_->now = phase::running;
   ask_for({}, -1, [this] { run_instruction(); });
 }
 
 void session_actor::ask_for(const lock_set& locks, std::int64_t timeout, std::function<void()> then) {
+  if (!locks.empty()) {
+    request();
+    recorder_.wait_for_locks(locks, *statement_.view);
+  }
   statement_.when_opened = [this, locks, then = std::move(then)] {
+    if (!locks.empty()) recorder_.stop_waiting();
     for (const auto& [table, mode] : locks) add_lock(locks_, table, mode);
     then();
   };
@@ -124,13 +134,17 @@ void session_actor::on(statement_opened&& opened) {
   within_job([&] {
     transaction_.catch_up(std::move(opened.latest));
     statement_.view = transaction_.view();
+    recorder_.note_state(*statement_.view, options_.database, transaction_.depth(), settings_.shape);
     std::exchange(statement_.when_opened, nullptr)();
   });
 }
 
 void session_actor::on(statement_admitted&& admitted) {
   if (admitted.ticket == ticket_) {
-    within_job([&] { std::exchange(statement_.when_admitted, nullptr)(std::move(admitted.doors)); });
+    within_job([&] {
+      recorder_.stop_waiting();
+      std::exchange(statement_.when_admitted, nullptr)(std::move(admitted.doors));
+    });
   }
 }
 
@@ -139,8 +153,11 @@ void session_actor::with_binding(const std::function<void(const binding&)>& work
   const object_names objects(*view, options_.database);
   frame& top = job_->calls.top();
   if (top.variables.empty()) top.variables = declare_variables(*top.code, objects);
+  const live_views views({settings_.shape, settings_.limits, *settings_.activity,
+                          [this]() -> const metrics_report& { return metrics_for_view(); }});
   statement_binding statement({.now = ticks_now(),
                                .number = number(),
+                               .id = recorder_.session_id(),
                                .login = settings_.login,
                                .options = options_,
                                .variables = &top.variables,
@@ -151,7 +168,8 @@ void session_actor::with_binding(const std::function<void(const binding&)>& work
                                .transaction_depth = transaction_.depth(),
                                .transaction_state = transaction_.state(),
                                .call_depth = job_->calls.depth() - 1,
-                               .procedure = top.procedure_id});
+                               .procedure = top.procedure_id,
+                               .system_views = &views});
   work({statement, objects});
 }
 
@@ -159,6 +177,7 @@ void session_actor::run_instruction() {
   // The statement may end its frame, or its job.
   const auto code = job_->calls.top().code;
   const tsql::statement& next = job_->calls.top().instruction().what;
+  if (is_request(next)) request();
   with_binding([&](const binding& context) {
     std::visit([&](const auto& written) { execute(written, context); }, next);
   });
@@ -205,11 +224,17 @@ void session_actor::on(const commit_ended& ended) {
 
 void session_actor::end_statement(std::optional<std::uint64_t> rows, bool leaves_counts) {
   if (!leaves_counts) std::tie(row_count_, last_error_) = std::pair(rows.value_or(0), 0);
+  statement_.rows = rows;
   if (statement_.when_ended) std::exchange(statement_.when_ended, nullptr)();
   close_statement();
 }
 
-void session_actor::close_statement() {
+void session_actor::close_statement(const std::optional<error>& fault) {
+  recorder_.end_request(fault ? std::nullopt : statement_.rows, fault);
+  if (transaction_.view()) {
+    recorder_.note_state(*transaction_.view(), options_.database, transaction_.depth(), settings_.shape);
+  }
+  recorder_.release(transaction_.needs_locks());
   if (statement_.loader) send<monitor_interface>(control_node, loader_reading{*statement_.loader, true});
   statement_ = {};
   ++ticket_;
@@ -237,10 +262,13 @@ void session_actor::fail_statement(error fault, bool is_raised) {
                                                               : transaction::health::uncommittable);
   }
   std::tie(row_count_, last_error_) = std::pair(0, static_cast<std::int32_t>(fault.number));
+  request();
   job_->load.reset();
-  close_statement();
+  close_statement(fault);
   const bool is_final = fault.number == errc::cancelled || !has_started;
-  if (!is_final && job_->calls.catch_error(fault)) return;
+  if (!is_final && job_->calls.catch_error(fault)) {
+    return recorder_.end_calls_deeper_than(job_->calls.depth(), fault);
+  }
   const bool goes_on = is_raised || (!is_final && options_.on_error == abort_rule::go_on &&
                                      ends_only_its_statement(fault.number));
   report(std::move(fault));
@@ -268,10 +296,12 @@ void session_actor::end_job() {
     }
   }
   const std::unique_ptr<job> ended = std::move(job_);
+  recorder_.end_job(ended->fault);
   send<control_interface>(
       0, job_ended{link_.job(), ended->fault, ended->leaves_garbage, transaction_.held_files()});
   link_.tell_client(job_done{ended->fault});
-  if (client_is_gone_) on(client_gone());
+  if (client_is_gone_) return on(client_gone());
+  if (is_killed_) on(session_killed());
 }
 
 void session_actor::on(abort_job&& aborting) {
@@ -288,11 +318,18 @@ void session_actor::on(abort_job&& aborting) {
 void session_actor::on(client_gone /*gone*/) {
   client_is_gone_ = true;
   if (!job_) {
+    recorder_.end_session(is_killed_);
     send<control_interface>(0, session_ended{number()});
     quit();
   } else if (!job_->is_detached) {
     on(abort_job{0, {errc::cancelled, "The client went away."}});
   }
+}
+
+void session_actor::on(session_killed /*killed*/) {
+  is_killed_ = true;
+  if (job_) return on(abort_job{0, {errc::cancelled, "The session was ended by KILL."}});
+  send<client_interface>(number(), refusal{{errc::not_connected, "The session was ended by KILL."}});
 }
 
 void session_actor::on(more_rows /*acknowledged*/) {

@@ -18,8 +18,13 @@ struct session_settings {
   std::string database;
   cluster_shape shape;
   node_limits limits;
+  activity_log* activity = nullptr;
+  /// For work that is too long for a turn.
+  thread_pool* background = nullptr;
   server_loaders* loaders = nullptr;
   bool owns_folder = false;
+  std::string application;
+  bool is_recorded = false;
 };
 
 /// One connection's work. It parses a batch when it reaches it, and binds each statement just before it runs.
@@ -40,6 +45,8 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void on(table_inferred&& inferred);
   void on(more_rows acknowledged);
   void on(client_gone gone);
+  void on(session_killed killed);
+  void on(metrics_report&& report);
   void on(abort_job&& aborting);
   void on(job_opened opened);
   void on(statement_opened&& opened);
@@ -62,6 +69,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
     explicit job(session_options& options) : calls(options) {}
 
     call_stack calls;
+    std::string command;
     phase now = phase::opening;
     bool is_detached = false;
     bool plans_as_trees = false;
@@ -92,6 +100,9 @@ class session_actor : public actor_of<session_interface, session_actor> {
     server_loaders::handle server_loader;
     std::optional<actor_metrics> loader;
     std::optional<std::string> inferred_table;
+    /// A system view has asked for the nodes' metrics, and these are they.
+    bool wants_metrics = false;
+    std::optional<metrics_report> metrics;
   };
 
   // session.cpp: the lives of jobs and statements.
@@ -111,7 +122,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void finish(statement_outcome outcome);
   /// With no count, @@ROWCOUNT becomes 0, unless the statement leaves it and @@ERROR alone.
   void end_statement(std::optional<std::uint64_t> rows = std::nullopt, bool leaves_counts = false);
-  void close_statement();
+  void close_statement(const std::optional<error>& fault = std::nullopt);
   /// `is_raised` is for RAISERROR, which ends nothing by itself.
   void fail_statement(error fault, bool is_raised = false);
   void report(error fault);
@@ -121,7 +132,6 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void execute(const tsql::query_statement& written, const binding& context);
   void execute(const tsql::alter_table_statement& written, const binding& context);
   void execute(const tsql::upkeep_statement& written, const binding& context);
-  void execute(const tsql::space_used_statement& written, const binding& context);
   void execute(const tsql::measure_statement& written, const binding& context);
   void execute(const tsql::show_statistics_statement& written, const binding& context);
   void execute(const tsql::create_database_statement& written, const binding& context);
@@ -155,6 +165,18 @@ class session_actor : public actor_of<session_interface, session_actor> {
   bool call_built_in(const std::string& name, argument_list arguments, const tsql::execute_statement& written,
                      const binding& context);
 
+  // session_insight.cpp
+  /// The statement's entry in the history, which is begun if it has none.
+  request_record& request();
+  void record_plan(query_plan& plan);
+  void record_load(const begin_load& wanted, const load_plan& plan,
+                   const std::optional<copy_source>& copying);
+  void set_label(const std::string& label);
+  const metrics_report& metrics_for_view();
+  void execute(const tsql::kill_statement& written, const binding& context);
+  void execute(const tsql::space_used_statement& written, const binding& context);
+  void advise(const binding& context);
+
   // session_loads.cpp
   void execute(const tsql::copy_statement& written, const binding& context);
   void execute(const tsql::load_statement& written, const binding& context);
@@ -164,6 +186,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   error explain_failed_load(error fault) const;
 
   session_settings settings_;
+  activity_recorder recorder_;
   job_link link_;
   session_options options_;
   transaction transaction_;
@@ -177,6 +200,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   std::unique_ptr<job> job_;
   running_statement statement_;
   bool client_is_gone_ = false;
+  bool is_killed_ = false;
 };
 
 }  // namespace sixty

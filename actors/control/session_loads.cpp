@@ -26,7 +26,7 @@ void session_actor::execute(const tsql::copy_statement& written, const binding& 
   start_load({.table = join(parts, "."), .new_table = creates ? *statement_.inferred_table : ""}, source,
              context);
   if (!job_->load) return;
-  if (!written.label.empty()) send<control_interface>(0, label_job{link_.job(), written.label});
+  set_label(written.label);
   if (written.has_credential) {
     link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
   }
@@ -48,6 +48,7 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
   changes.emplace_back(change::add_segments{plan->write.table->definition.id});
   if (!claim(locks_for(changes))) return;
   job_->load = plan;
+  record_load(request, *plan, copying);
   statement_.when_admitted = [this, plan, copying](std::vector<load_door> doors) {
     auto load = std::make_unique<load_run>(link_, *plan, settings_.limits, std::move(doors),
                                            [this, copying](const flow_id& flow, const load_grant& grant) {
@@ -71,6 +72,8 @@ void session_actor::on(load_progress&& progress) {
   std::tie(loader.role, loader.id, loader.node) =
       std::tuple(name_of(role::loader), link_.job(), statement_.server_loader ? "control" : "client");
   send<monitor_interface>(control_node, loader_reading{loader});
+  request().load->bytes = loader.processed_bytes;
+  recorder_.publish();
 }
 
 void session_actor::on(const finish_load& finishing) {
@@ -87,11 +90,16 @@ void session_actor::on(const finish_load& finishing) {
 void session_actor::end_load(statement_outcome outcome, bool is_copy) {
   const auto plan = job_->load;
   const load_totals totals = std::exchange(statement_.load, nullptr)->totals();
+  request().load->rejects = totals.rejects;
   if (!plan->is_upsert()) std::ranges::copy(plan->last_changes, std::back_inserter(outcome.changes));
   transaction_.add(std::move(outcome.changes));
   statement_.when_ended = [this, plan, totals, is_copy,
                            after = table_with_id(*transaction_.view(), plan->write.table->definition.id)] {
-    if (plan->is_upsert()) return push(tsql::parse_batch(plan->merge_script(*after, totals.given_columns)));
+    if (plan->is_upsert()) {
+      push(tsql::parse_batch(plan->merge_script(*after, totals.given_columns)));
+      request().rows = totals.rows;
+      return recorder_.extend_request(job_->calls.depth());
+    }
     job_->load.reset();
     if (is_copy) {
       link_.tell_client(notice{fmt::format(

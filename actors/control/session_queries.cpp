@@ -6,8 +6,8 @@
 #include "actors/control/query_run.hpp"
 #include "actors/control/session.hpp"
 #include "actors/control/system_views/show_statistics.hpp"
-#include "actors/control/system_views/space_used.hpp"
 #include "actors/control/tsql/parser.hpp"
+#include "actors/monitor/interface.hpp"
 
 namespace sixty {
 namespace {
@@ -50,9 +50,7 @@ void session_actor::execute(const tsql::query_statement& written, const binding&
     return;
   }
   const auto heed_options = [&] {
-    if (!written.options.label.empty()) {
-      send<control_interface>(0, label_job{link_.job(), written.options.label});
-    }
+    set_label(written.options.label);
     for (const auto& hint : written.options.unheeded) {
       link_.tell_client(notice{fmt::format("The hint {} has no effect in sixty.", hint)});
     }
@@ -84,22 +82,30 @@ void session_actor::execute(const tsql::query_statement& written, const binding&
 }
 
 void session_actor::start_query(bound_query query, std::function<void(const batch&)> take) {
+  if (statement_.wants_metrics && !statement_.metrics) {
+    return send<monitor_interface>(control_node, ask_metrics{number(), true});
+  }
   const auto plan = std::make_shared<query_plan>(plan_query(std::move(query), settings_.shape));
-  admit_statement request{link_.job(), ++ticket_};
+  record_plan(*plan);
+  admit_statement admission{
+      .job = link_.job(), .ticket = ++ticket_, .waits_its_turn = !request().resource_class.empty()};
   for (const auto& step : plan->steps) {
     for (const auto& input : step.inputs) {
       if (!input.table) continue;
       begin_implicitly();
-      request.segments_read += input.segments.size();
-      request.segments_skipped += input.table->segments.size() - input.segments.size();
+      admission.segments_read += input.segments.size();
+      admission.segments_skipped += input.table->segments.size() - input.segments.size();
     }
   }
+  std::tie(request().segments_read, request().segments_skipped) =
+      std::pair(admission.segments_read, admission.segments_skipped);
+  recorder_.wait_for_turn();
   statement_.when_admitted = [this, plan, take = std::move(take)](const auto& /*doors*/) {
     statement_.is_writing = plan->target.has_value();
     statement_.run = take ? std::make_unique<captured_run>(link_, std::move(*plan), take)
                           : std::make_unique<query_run>(link_, std::move(*plan));
   };
-  send<control_interface>(0, request);
+  send<control_interface>(0, admission);
 }
 
 void session_actor::fetch(const tsql::query_statement& query, const binding& context, bool takes_all,
@@ -178,11 +184,6 @@ void session_actor::execute(const tsql::create_database_statement& written, cons
         "A database has no size or service level of its own in sixty, so those options have no effect."});
   }
   define({bind_changes(written, context)});
-}
-
-void session_actor::execute(const tsql::space_used_statement& written, const binding& context) {
-  answer({written.table ? space_used(*context.objects.table(*written.table).table, settings_.shape)
-                        : space_used(context.objects.current_database(), settings_.shape)});
 }
 
 void session_actor::execute(const tsql::measure_statement& written, const binding& context) {

@@ -6,6 +6,7 @@
 #include "actors/control/scripts/raised_errors.hpp"
 #include "actors/control/scripts/set_options.hpp"
 #include "actors/control/session.hpp"
+#include "actors/control/system_views/space_used.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/values/calendar.hpp"
 
@@ -94,6 +95,7 @@ void session_actor::execute(const tsql::wait_statement& written, const binding& 
           ? time
           : (time + ticks_per_day - context.statement.session.now % ticks_per_day) % ticks_per_day;
   // It needs no snapshot while it waits.
+  recorder_.extend_request(job_->calls.depth() + 1);
   end_statement();
   job_->now = phase::running;
   after(std::chrono::microseconds(ticks / 10), [this, ticket = ticket_] {
@@ -142,6 +144,7 @@ void session_actor::execute(const tsql::transaction_statement& written, const bi
 void session_actor::call(frame called, const std::string& status_variable) {
   called.status_variable = status_variable;
   job_->calls.push(std::move(called));
+  recorder_.extend_request(job_->calls.depth());
   end_statement(std::nullopt, true);
 }
 
@@ -199,6 +202,14 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
     context_[key] = given[1];
     if (given[2].constant.exact != 0) fixed_context_.insert(key);
     end_statement();
+  } else if (name == "sp_spaceused") {
+    const std::string table = text_of(take_all({"@objname", "@updateusage"})[0]);
+    answer(space_summary(
+        table.empty() ? nullptr : context.objects.table(tsql::parse_object_name(table)).table.get(),
+        context.objects.current_database()));
+  } else if (name == "sp_sixty_advise") {
+    take_all({});
+    advise(context);
   } else if (name == "sp_rename") {
     const auto given = take_all({"@objname", "@newname", "@objtype"});
     const tsql::position where = job_->calls.top().instruction().where;

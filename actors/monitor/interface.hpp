@@ -11,6 +11,8 @@ namespace sixty {
 /// The control node's monitor gathers every process's metrics and sends the client a `metrics_report`.
 struct ask_metrics {
   std::uint64_t client = 0;
+  /// The report goes to the client's session instead, for a system view.
+  bool is_for_session = false;
 };
 
 struct read_mailboxes {
@@ -22,7 +24,8 @@ struct mailbox_readings {
   std::uint64_t round = 0;
   node_id process = 0;
   std::vector<actor_metrics> actors;
-  SIXTY_FIELDS(round, process, actors)
+  std::uint64_t resident_bytes = 0;
+  SIXTY_FIELDS(round, process, actors, resident_bytes)
 };
 
 /// A loader is not on the bus, so its counters come through its session.

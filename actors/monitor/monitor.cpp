@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+#include <fstream>
 #include "actors/common/log.hpp"
 #include "actors/distribution/interface.hpp"
 #include "actors/dms/interface.hpp"
@@ -13,12 +15,19 @@ namespace {
 constexpr std::chrono::seconds reading_deadline(1);
 constexpr std::size_t ended_loaders_shown = 4;
 
+std::uint64_t resident_bytes() {
+  std::uint64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * ::sysconf(_SC_PAGESIZE);
+}
+
 }  // namespace
 
 void monitor_actor::on(ask_metrics asked) {
   const std::uint64_t round = ++last_round_;
-  gathering& started =
-      gatherings_[round] = {asked.client, {process_.peers.begin(), process_.peers.end()}, {host_.metrics()}};
+  gathering& started = gatherings_[round] = {asked,
+                                             {process_.peers.begin(), process_.peers.end()},
+                                             {host_.metrics(), {}, {{control_node, resident_bytes()}}}};
   for (const auto& [job, loader] : loaders_) started.report.actors.push_back(loader);
   for (const node_id peer : process_.peers) send<monitor_interface>(peer, read_mailboxes{round});
   if (process_.peers.empty()) {
@@ -29,24 +38,27 @@ void monitor_actor::on(ask_metrics asked) {
 }
 
 void monitor_actor::on(read_mailboxes asked) {
-  send<monitor_interface>(control_node, mailbox_readings{asked.round, process_.report.node, host_.metrics()});
+  send<monitor_interface>(
+      control_node, mailbox_readings{asked.round, process_.report.node, host_.metrics(), resident_bytes()});
 }
 
 void monitor_actor::on(mailbox_readings&& readings) {
   const auto found = gatherings_.find(readings.round);
   if (found == gatherings_.end() || found->second.awaited.erase(readings.process) == 0) return;
   std::ranges::move(readings.actors, std::back_inserter(found->second.report.actors));
+  found->second.report.processes.push_back({readings.process, readings.resident_bytes});
   if (found->second.awaited.empty()) answer(readings.round);
 }
 
 void monitor_actor::answer(std::uint64_t round) {
   auto finished = gatherings_.extract(round);
   if (!finished) return;
-  auto& [client, awaited, report] = finished.mapped();
+  auto& [asked, awaited, report] = finished.mapped();
   for (const node_id silent : awaited) report.silent_nodes.push_back(process_.node_names.at(silent));
   std::ranges::sort(report.actors, {},
                     [](const actor_metrics& actor) { return std::tie(actor.role, actor.id); });
-  send<client_interface>(client, std::move(report));
+  if (asked.is_for_session) return send<session_interface>(asked.client, std::move(report));
+  send<client_interface>(asked.client, std::move(report));
 }
 
 void monitor_actor::on(loader_reading&& reading) {

@@ -38,7 +38,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
 
  private:
   struct gathering {
-    std::uint64_t client = 0;
+    ask_metrics asked;
     std::set<node_id> awaited;
     metrics_report report;
   };

@@ -85,7 +85,11 @@ sql_type digest_type(std::span<const argument_facts> arguments) {
 }  // namespace
 
 std::vector<builtin> digest_builtins() {
+  const auto place = [](const invocation& c) {
+    c.give(distribution_of(hash_value(c.given[0], c.types[0]), c.integer(1)));
+  };
   return {{"HASHBYTES", "TA", digest_type, hash_bytes},
+          {"distribution_of", "AI", always(type_id::int_), place},
           checksum_part("checksum", checksum),
           checksum_part("binary_checksum", binary_checksum)};
 }

@@ -122,4 +122,10 @@ int month_number(std::string_view name) {
   return 0;
 }
 
+std::int64_t ticks_now() {
+  using ticks = std::chrono::duration<std::int64_t, std::ratio<1, ticks_per_second>>;
+  return days_to_ticks(0) +
+         std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 }  // namespace sixty

@@ -67,4 +67,7 @@ std::string_view weekday_name(moment when);
 /// 1 to 12 for an English month name or its first three letters, else 0.
 int month_number(std::string_view name);
 
+/// In UTC.
+std::int64_t ticks_now();
+
 }  // namespace sixty

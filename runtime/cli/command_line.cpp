@@ -50,6 +50,11 @@ class command_line {
         ->required();
     add_report("metrics", "Show every actor's mailbox", [this] { return metrics(target_, format_); });
     add("top", "Watch the mailboxes live", [this] { return top(target_); });
+    add_report("skew", "Show how evenly tables are spread, why, and the trend", [this] {
+      return skew(target_, table_, format_);
+    }).add_option("TABLE", table_);
+    add_report("advise", "Suggest distributions that move less and do not skew",
+               [this] { return advise(target_, format_); });
     add("keygen", "Make the key that a cluster's hosts share", [this] { return keygen(target_); });
     add("demo", "Take a short tour on generated data", demo);
   }
@@ -176,6 +181,7 @@ class command_line {
   sql_options sql_;
   load_command_options load_;
   job_id job_ = 0;
+  std::string table_;
 };
 
 }  // namespace

@@ -48,8 +48,9 @@ void write_files(const fs::path& folder) {
   std::vector<std::string> lines;
   for (int ticket = 0; ticket < cards * trips_per_card; ++ticket) {
     const auto station = std::min(random() % stations, random() % stations) + 1;
+    const auto tenths = random() % 10;
     lines.push_back(fmt::format("{},{},{},{}.{}0", ticket, ticket / trips_per_card + 1, station,
-                                random() % 4 + 1, random() % 10));
+                                random() % 4 + 1, tenths));
   }
   const auto write = [&](const char* name, const std::string& text) {
     file(folder / name, O_WRONLY | O_CREAT).write(text);

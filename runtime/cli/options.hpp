@@ -66,6 +66,9 @@ int jobs(const target_options& target, output_format format);
 int wait(const target_options& target, job_id job, bool cancel, output_format format);
 int metrics(const target_options& target, output_format format);
 int top(const target_options& target);
+/// Of every table, if none is named.
+int skew(const target_options& target, const std::string& table, output_format format);
+int advise(const target_options& target, output_format format);
 int demo();
 
 }  // namespace sixty::cli

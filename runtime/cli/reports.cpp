@@ -1,9 +1,9 @@
 #include "messages/base/words.hpp"
-#include "runtime/cli/json.hpp"
 #include "runtime/cli/mailbox_view.hpp"
 #include "runtime/cli/result_printer.hpp"
 #include "runtime/cli/target.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/client/json.hpp"
 
 // Commands that ask one question and print the answer.
 namespace sixty::cli {
@@ -38,8 +38,8 @@ int status(const target_options& target, output_format format) {
          problem.empty() ? "ready" : problem});
   }
   if (format == output_format::table) {
-    print(fmt::format("State       {}\nClients     {}\nServer key  {}\n\n", report.state,
-                      report.endpoints.client, report.server_key));
+    print(fmt::format("State       {}\nClients     {}\nConsole     {}\nServer key  {}\n\n", report.state,
+                      report.endpoints.client, report.endpoints.console, report.server_key));
   }
   if (format == output_format::json) {
     print_json(report);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
-#include "runtime/cli/json.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/client/json.hpp"
 
 namespace sixty::cli {
 namespace {

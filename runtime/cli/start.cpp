@@ -80,6 +80,8 @@ int start(const target_options& target, const start_options& options) {
   start_logging();
   warehouse_process process(
       folder, {plan, node, false, options.any_ports, first_password, [] { ::kill(::getpid(), SIGTERM); }});
+  if (!process.console_link().empty()) print(fmt::format("The console is at {}\n", process.console_link()));
+  flush_output();
   const bool launches = !options.node && plan.placement != node_placement::threads;
   supervisor children(child_arguments(folder, options, process.plan()),
                       launches ? plan.node_names() : std::vector<std::string>());

@@ -61,7 +61,7 @@ std::string first_password() {
 }
 
 warehouse::warehouse(const target_options& target, if_not_running otherwise) {
-  protocol::hello login{.database = target.database};
+  protocol::hello login{.database = target.database, .application = "sixty"};
   if (const auto server = host_port::parse(target.server)) {
     login.user = target.user;
     login.password = target.password ? *target.password : password_for(target.user);

@@ -91,8 +91,10 @@ void gateway::greet(listener& from, const received_message& message) {
   const std::string routing_id(message.frames[0].view);
   clients_[++last_client_] = {&from, routing_id, message.descriptor};
   from.clients[routing_id] = last_client_;
-  book_.send<control_interface>(0, open_session{last_client_, from.is_owners, hello->user.value_or(""),
-                                                hello->password.value_or(""), hello->database.value_or("")});
+  book_.send<control_interface>(
+      0, open_session{last_client_, from.is_owners, hello->user.value_or(""), hello->password.value_or(""),
+                      hello->database.value_or(""), hello->application.value_or(""),
+                      from.is_owners && hello->watcher.value_or(false)});
 }
 
 void gateway::serve(std::uint64_t number, protocol::request request) {
@@ -131,6 +133,8 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
   if (found == clients_.end()) return;
   client& to = found->second;
   to.is_welcome |= std::holds_alternative<welcome>(message);
+  const auto* refused = std::get_if<refusal>(&message);
+  const bool is_over = !to.is_welcome || (refused != nullptr && refused->error.number == errc::not_connected);
   bool was_sent = false;
   attempt([&] {
     const overloaded as_reply{
@@ -139,7 +143,7 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
     };
     was_sent = send_reply(to.through->router, to.routing_id, std::visit(as_reply, message));
   });
-  if (was_sent && to.is_welcome) return;
+  if (was_sent && !is_over) return;
   // With a reply missing, a result could seem whole when it is not.
   if (!was_sent) {
     send_reply(to.through->router, to.routing_id,

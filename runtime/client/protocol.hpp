@@ -21,7 +21,9 @@ struct hello {
   std::optional<std::string> user;
   std::optional<std::string> password;
   std::optional<std::string> database;
-  SIXTY_FIELDS(version, user, password, database)
+  std::optional<std::string> application;
+  std::optional<bool> watcher;
+  SIXTY_FIELDS(version, user, password, database, application, watcher)
 };
 
 struct sql {

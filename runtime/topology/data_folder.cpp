@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "actors/common/secrets.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
@@ -16,6 +17,14 @@ namespace {
 fs::path made_root(const fs::path& root) {
   make_private_folder(root / "run");
   return fs::canonical(root);
+}
+
+std::string read_secret(const fs::path& path) {
+  const std::string text = read_file(path);
+  if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
+    fail(errc::bad_data_folder, "Others can read the secret key {0}. Run: chmod 600 {0}", path.string());
+  }
+  return std::string(trim(text));
 }
 
 }  // namespace
@@ -82,12 +91,20 @@ void data_folder::claim_store(const std::string& warehouse,
   replace_file(store() / "owner", warehouse + "\n");
 }
 
-key_pair read_keys(const fs::path& path) {
-  const std::string text(trim(read_file(path)));
-  if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
-    fail(errc::bad_data_folder, "Others can read the secret key {0}. Run: chmod 600 {0}", path.string());
+std::string data_folder::console_token() const {
+  const fs::path path = root_ / "console.token";
+  if (!fs::exists(path)) replace_file(path, random_token(32) + "\n");
+  std::string token = read_secret(path);
+  if (token.size() < 16 ||
+      !std::ranges::all_of(token, [](char c) { return is_digit(c) || is_ascii_letter(c); })) {
+    fail(errc::bad_data_folder,
+         "{} has to hold 16 or more letters and digits. Delete it to have a new one made.", path.string());
   }
-  const auto keys = key_pair::from_secret(text);
+  return token;
+}
+
+key_pair read_keys(const fs::path& path) {
+  const auto keys = key_pair::from_secret(read_secret(path));
   if (!keys) fail(errc::bad_data_folder, "{} is not a key. Copy it again.", path.string());
   return *keys;
 }

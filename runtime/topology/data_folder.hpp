@@ -19,6 +19,9 @@ class data_folder {
 
   const fs::path& root() const { return root_; }
   fs::path catalog() const { return root_ / "catalog.db"; }
+  fs::path history() const { return root_ / "history.db"; }
+  /// It is made when first asked for.
+  std::string console_token() const;
   fs::path store() const { return root_ / "store"; }
   fs::path cluster_key() const { return root_ / "cluster.key"; }
   /// Empties a node's folder for spills and copies.

@@ -123,6 +123,8 @@ const std::map<std::string, reader> readers{
          s.refuse(fmt::format("a Latin1_General collation, such as \"{}\"", default_collation_name));
        }
      }},
+    {"console.host", [](auto& t, auto& s) { t.console.host = s.text(); }},
+    {"console.port", [](auto& t, auto& s) { t.console.port = s.integer(1, 65535); }},
     {"control.host", [](auto& t, auto& s) { t.control.host = s.text(); }},
     {"control.delta_limit", [](auto& t, auto& s) { t.limits.delta_limit = s.size(1, 16 * mebibyte); }},
     {"control.port", [](auto& t, auto& s) { t.control.port = s.integer(1, 65000); }},
@@ -142,6 +144,7 @@ const std::map<std::string, reader> readers{
     {"node.memory", [](auto& t, auto& s) { t.limits.memory = s.size(32 * mebibyte, pebibyte); }},
     {"node.threads", [](auto& t, auto& s) { t.limits.threads = s.integer(1, 1024); }},
     {"loader.chunk_size", [](auto& t, auto& s) { t.limits.chunk_size = s.size(16, max_chunk_size); }},
+    {"distribution.capacity", [](auto& t, auto& s) { t.limits.capacity = s.size(kibibyte, pebibyte); }},
     {"distribution.mailbox_limit", [](auto& t, auto& s) { t.limits.mailbox_limit = s.size(256, gibibyte); }},
     {"distribution.write_limit", [](auto& t, auto& s) { t.limits.write_limit = s.size(kibibyte, pebibyte); }},
 };

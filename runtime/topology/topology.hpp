@@ -28,6 +28,7 @@ struct topology {
   table_defaults defaults;
   node_placement placement = node_placement::threads;
   host_port control{"127.0.0.1", 6060};
+  host_port console{"127.0.0.1", 8060};
   /// Of the compute nodes, if they are on hosts.
   std::vector<host_port> hosts;
   /// Zero where the file is silent.

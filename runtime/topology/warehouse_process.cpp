@@ -5,6 +5,7 @@
 #include <list>
 
 #include "actors/catalog/catalog.hpp"
+#include "actors/catalog/history_store.hpp"
 #include "actors/common/actor_host.hpp"
 #include "actors/common/log.hpp"
 #include "actors/control/control.hpp"
@@ -16,6 +17,7 @@
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
 #include "runtime/client/gateway.hpp"
+#include "runtime/console/console.hpp"
 #include "runtime/topology/copy_loaders.hpp"
 
 namespace sixty {
@@ -40,12 +42,17 @@ class warehouse_process::parts : public address_book {
     spawn_actors();
     loop_.start();
     if (gateway_) gateway_->start();
+    if (console_) console_->start();
   }
 
   ~parts() override {
+    console_.reset();
     if (gateway_) gateway_->stop();
     loop_.stop();
     host_.stop();
+    if (const auto fault = activity_ ? attempt([&] { activity_->save(); }) : std::nullopt) {
+      log(log_level::warning, name(), 0, "History could not be saved: " + fault->message);
+    }
   }
 
   void deliver(envelope mail) override {
@@ -152,6 +159,11 @@ class warehouse_process::parts : public address_book {
       log(log_level::info, name(), 0,
           fmt::format("Listening for clients on {}, with the data in {}.", endpoints_.client,
                       folder_.root().string()));
+      console_ = std::make_unique<web_console>(
+          context_, warehouse_route{local_prefix()},
+          console_settings{plan().console.host, own_port(plan().console.port),
+                           !plan().origins.contains("console.port"), folder_.console_token()});
+      endpoints_.console = console_->link();
     }
     gateway_->listen(local_prefix() + std::string(client_socket_name), nullptr);
   }
@@ -179,6 +191,8 @@ class warehouse_process::parts : public address_book {
         endpoints_,
         server_keys_.public_key,
         &copy_loaders_.emplace(context_, warehouse_route{local_prefix()}, *this, plan().imports),
+        &activity_.emplace(std::make_unique<history_store>(folder_.history()), first_job),
+        &background_,
         options_.is_embedded};
     host_.spawn<catalog_actor>(0, name(), *catalog_, plan().shape);
     host_.spawn<control_actor>(0, name(), host_, std::move(settings));
@@ -220,15 +234,18 @@ class warehouse_process::parts : public address_book {
   warehouse_endpoints endpoints_;
   socket_context context_;
   std::unique_ptr<catalog_store> catalog_;
+  std::optional<activity_log> activity_;
   std::list<node> nodes_;
   socket_loop loop_;
   std::unique_ptr<key_checker> key_checker_;
   std::unique_ptr<links> links_;
   std::unique_ptr<door> door_;
   std::unique_ptr<gateway> gateway_;
+  std::unique_ptr<web_console> console_;
   actor_host host_{*this, [this](const error& bug) { on_bug(bug); }};
   std::optional<copy_loaders> copy_loaders_;
-  // Last, so that its tasks have ended before the nodes and the host that they use are destroyed.
+  // Last, so that their tasks have ended before the nodes and the host that they use are destroyed.
+  thread_pool background_{2};
   std::optional<worker_pools> pools_;
 };
 
@@ -240,6 +257,7 @@ warehouse_process::~warehouse_process() = default;
 socket_context& warehouse_process::context() { return parts_->context_; }
 warehouse_route warehouse_process::route() const { return {parts_->local_prefix()}; }
 const topology& warehouse_process::plan() const { return parts_->plan(); }
+const std::string& warehouse_process::console_link() const { return parts_->endpoints_.console; }
 void warehouse_process::node_died(node_id node) { parts_->links_->drop(node); }
 
 void warehouse_process::settle() const {

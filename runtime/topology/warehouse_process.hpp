@@ -33,6 +33,8 @@ class warehouse_process {
   /// For a client in this process.
   warehouse_route route() const;
   const topology& plan() const;
+  /// Empty unless this process serves the console.
+  const std::string& console_link() const;
   /// A compute process on this machine has ended.
   void node_died(node_id node);
   /// Waits, for a few seconds at most, until no actor has anything to do.

@@ -238,3 +238,8 @@ TEST_CASE("The converter's fuzz target holds on random text") {
     REQUIRE(LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()) == 0);
   }
 }
+
+TEST_CASE("A row of only blanks and delimiters is empty, whatever else its chunk holds") {
+  CHECK(rows_of("1,a,2\n ,, \n", sales()) == words{"1|a|2.00"});
+  CHECK(rows_of("1,\"a\",2\n ,, \n", sales()) == words{"1|a|2.00"});
+}

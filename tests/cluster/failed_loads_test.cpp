@@ -103,10 +103,16 @@ TEST_CASE_METHOD(small_table, "A killed control node leaves the table as it was"
   check_unchanged();
 }
 
-TEST_CASE_METHOD(small_table, "A load into a table that is dropped meanwhile lands nowhere") {
+TEST_CASE_METHOD(small_table, "A table is dropped only once its load has ended") {
   const auto loader = begin_load();
-  running.rows("DROP TABLE trips; CREATE TABLE trips (ticket int NOT NULL, card int, fare decimal(6,2))");
-  CHECK_THAT(loader->finish().errors, Contains("was dropped"));
+  const auto dropper = running.launch(
+      {"sql", "-q",
+       "DROP TABLE trips; CREATE TABLE trips (ticket int NOT NULL, card int, fare decimal(6,2))"});
+  wait_until("the DROP waits", [&] {
+    return running.rows("SELECT type FROM sys.dm_pdw_waits WHERE state = 'Queued'") == words{"Exclusive"};
+  });
+  CHECK(loader->finish().status == 0);
+  CHECK(dropper->finish().status == 0);
   running.fill("trips", trips(2));
   check_unchanged();
 }

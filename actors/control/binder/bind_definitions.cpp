@@ -37,6 +37,7 @@ change_list bind_changes(const tsql::define_statement& written, const binding& c
   }
   const object_names objects = context.objects.in_database(old.database->name);
   const variable_map variables = declare_variables(defined.code, objects);
+  context.statement.wants_only_columns = true;
   if (defined.type == "FN") resolve_type(defined.result, 1, {});
   if (defined.type == "V" || defined.type == "IF") {
     auto columns =

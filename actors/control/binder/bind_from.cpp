@@ -27,6 +27,24 @@ bound_select bind_view(const found_table& found, const binding& context, tsql::p
   return bound;
 }
 
+bound_select bind_system_view(const std::string& name, const database_entry& database, const binding& context,
+                              tsql::position where) {
+  const system_view_reader* reader = context.statement.session.system_views;
+  if (reader == nullptr) tsql::fail_unsupported(where, "system views here");
+  system_rows read;
+  if (const auto fault = attempt([&] { read = reader->read(name, database, context); })) {
+    fail_at(where, fault->number, "{}", fault->message);
+  }
+  op::values values{{}, read.rows};
+  bound_select all;
+  for (const auto& column : read.columns) {
+    all.outputs.push_back(
+        {column.name, values.columns.emplace_back(context.types().add(column.type, column.name))});
+  }
+  all.root = make_relation(std::move(values));
+  return all;
+}
+
 bound_source named(bound_select rows, std::vector<std::string> name, tsql::position where,
                    const binding& context) {
   column_types& types = context.types();
@@ -54,6 +72,11 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
     return named(std::move(*common), called(written.name.parts), where, context);
   }
   const found_table found = context.objects.find(written.name);
+  if (const auto system = found.exists() ? std::nullopt : system_view_name(written.name)) {
+    return named(bind_system_view(*system, *found.database, context, where),
+                 called({found.database->name, schema_part(written.name), written.name.parts.back()}), where,
+                 context);
+  }
   if (!found.table && !found.view) {
     fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
   }

@@ -67,15 +67,10 @@ std::optional<identity_rule> inherited_identity(const bound_select& rows) {
 table_definition define_table_for(bound_select& rows, const tsql::query_statement& written,
                                   const binding& context) {
   name_columns(rows.outputs, written.columns, {written.table.parts.back(), written.table.where});
-  const std::string& default_name = context.objects.default_collation_name();
   std::vector<column_definition> columns;
   for (const auto& [name, id, notes] : rows.outputs) {
-    const sql_type type = context.types()[id];
-    const std::string collation = !type.is_text()                                     ? ""
-                                  : type.rules == context.objects.default_collation() ? default_name
-                                                                                      : name_of(type.rules);
-    columns.push_back(
-        {static_cast<std::int32_t>(columns.size() + 1), name, type, !notes.is_never_null, collation});
+    columns.push_back(column_for_output(static_cast<std::int32_t>(columns.size() + 1), name,
+                                        context.types()[id], !notes.is_never_null, context.objects));
   }
   table_definition table = define_table(written.table, std::move(columns), written.new_table, context);
   // As in Synapse, where a hashed column cannot be one.

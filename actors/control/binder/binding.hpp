@@ -22,6 +22,8 @@ struct statement_binding {
   tsql::query_options options;
   session_facts session;
   std::size_t queries_bound = 0;
+  /// It will not be run, so system views need give no rows.
+  bool wants_only_columns = false;
   /// For a statement that changes rows: every scan then gives its rows' ids, and is listed here.
   bool identifies_rows = false;
   std::vector<op::scan> scans;

@@ -99,6 +99,9 @@ void set_partitions(table_definition& table, const tsql::partition_option& writt
 
 found_table place_for(const tsql::dotted_name& name, const object_names& objects) {
   found_table place = objects.find(name);
+  if (system_view_name(name) && place.schema == nullptr) {
+    fail_at(name.where, errc::unknown_schema, "Nothing can be made in the schema '{}'.", schema_part(name));
+  }
   if (place.schema == nullptr) {
     fail_at(name.where, errc::unknown_schema,
             "The schema '{0}' does not exist. Make it with CREATE SCHEMA {0}.", schema_part(name));

@@ -1,4 +1,5 @@
 // Functions that describe the catalog, as of the statement's snapshot.
+#include "actors/control/binder/catalog_terms.hpp"
 #include "actors/control/binder/lookup.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/values/calendar.hpp"
@@ -8,36 +9,16 @@ namespace {
 
 using std::to_string;
 
-const std::map<std::string, int> type_numbers{{"bigint", 127},
-                                              {"binary", 173},
-                                              {"bit", 104},
-                                              {"char", 175},
-                                              {"date", 40},
-                                              {"datetime", 61},
-                                              {"datetime2", 42},
-                                              {"datetimeoffset", 43},
-                                              {"decimal", 106},
-                                              {"float", 62},
-                                              {"int", 56},
-                                              {"money", 60},
-                                              {"nchar", 239},
-                                              {"numeric", 108},
-                                              {"nvarchar", 231},
-                                              {"real", 59},
-                                              {"smalldatetime", 58},
-                                              {"smallint", 52},
-                                              {"smallmoney", 122},
-                                              {"sysname", 256},
-                                              {"time", 41},
-                                              {"tinyint", 48},
-                                              {"uniqueidentifier", 36},
-                                              {"varbinary", 165},
-                                              {"varchar", 167}};
-
 scalar no_number() { return make_integer(std::nullopt); }
 scalar flag(bool holds) { return make_integer(holds ? 1 : 0); }
+std::vector<schema_object> all_objects(const database_entry& database) {
+  auto all = objects_of(database);
+  std::ranges::copy(constraints_of(database), std::back_inserter(all));
+  return all;
+}
+
 std::vector<schema_object> own_objects(const call_site& call) {
-  return objects_of(call.context.objects.current_database());
+  return all_objects(call.context.objects.current_database());
 }
 
 /// The id for a name or, with `gives_name`, the other way round. With no argument it is for `current`.
@@ -58,7 +39,12 @@ scalar translate(const call_site& call, const std::map<std::string, Entry>& entr
 special_function of_databases(bool gives_name) {
   return {0, 1, [=](call_site& call) {
             const object_names& objects = call.context.objects;
-            return translate(call, objects.view().databases, objects.current_database().name, gives_name);
+            std::map<std::string, database_entry> names{
+                {name_key(temporary_database), {temporary_database_id, std::string(temporary_database)}}};
+            for (const auto& [key, database] : objects.view().databases) {
+              names[key] = {database.id, database.name};
+            }
+            return translate(call, names, objects.current_database().name, gives_name);
           }};
 }
 
@@ -88,14 +74,27 @@ scalar bind_object_id(call_site& call) {
   };
   if (call.as(0, any_text).is_constant()) {
     found_table found;
-    const auto fault =
-        attempt([&] { found = objects.find(tsql::parse_object_name(call.constant(0, any_text).bytes)); });
-    if (fault && fault->number == errc::unsupported) throw failure(*fault);
-    return found.exists() && is_wanted(found.type()) ? make_integer(found.id()) : no_number();
+    tsql::dotted_name name;
+    if (attempt([&] {
+          found = objects.find(name = tsql::parse_object_name(call.constant(0, any_text).bytes));
+        })) {
+      return no_number();
+    }
+    if (found.exists()) return is_wanted(found.type()) ? make_integer(found.id()) : no_number();
+    const system_view_reader* views = call.context.statement.session.system_views;
+    if (const auto system = system_view_name(name); system && views != nullptr) {
+      return make_integer(is_wanted("V") ? views->id_of(*system) : std::nullopt);
+    }
+    for (const auto& each : constraints_of(*found.database)) {
+      if (each.schema == found.schema && same_name(each.name, name.parts.back()) && is_wanted(each.type)) {
+        return make_integer(each.id);
+      }
+    }
+    return no_number();
   }
   lookup found(call, {0}, "N");
   for (const auto& [key, database] : objects.view().databases) {
-    for (const auto& each : objects_of(database)) {
+    for (const auto& each : all_objects(database)) {
       const auto add = [&](const std::string& prefix) {
         found.add({prefix + std::string(each.name)},
                   is_wanted(each.type) ? make_integer(each.id) : no_number());
@@ -117,7 +116,7 @@ special_function object_name(bool of_schema) {
             lookup found = names_database ? lookup(call, {0, 1}, "II") : lookup(call, {0}, "I");
             for (const auto& [key, database] : call.context.objects.view().databases) {
               if (!names_database && &database != &call.context.objects.current_database()) continue;
-              for (const auto& each : objects_of(database)) {
+              for (const auto& each : all_objects(database)) {
                 std::vector parts{to_string(each.id), to_string(database.id)};
                 parts.resize(call.arguments.size());
                 found.add(parts, call.name_constant(of_schema ? each.schema->name : std::string(each.name)));
@@ -193,6 +192,46 @@ scalar bind_object_property(call_site& call) {
   return found.finish(no_number());
 }
 
+scalar bind_column_property(call_site& call) {
+  using reader = int (*)(const column_definition&, bool is_identity);
+  const std::map<std::string, reader> properties{
+      {"allowsnull", [](auto& column, bool) -> int { return column.nullable; }},
+      {"charmaxlen", [](auto& column, bool) { return column.type.length; }},
+      {"columnid", [](auto& column, bool) { return column.id; }},
+      {"iscomputed", [](auto&, bool) { return 0; }},
+      {"isidentity", [](auto&, bool is_identity) -> int { return is_identity; }},
+      {"precision",
+       [](auto& column, bool) {
+         return column.type.length != 0 ? column.type.length : precision_of(column.type);
+       }},
+      {"scale", [](auto& column, bool) -> int { return column.type.scale; }}};
+  const reader read = call.property(2, properties);
+  lookup found(call, {0, 1}, "IN");
+  for (const auto& each : own_objects(call)) {
+    const std::int32_t identity =
+        each.table != nullptr ? each.table->definition.identity.value_or(identity_rule()).column_id : 0;
+    for (const auto& column : columns_of(each, call.context.objects.current_database(), call.context)) {
+      found.add({to_string(each.id), column.name}, make_integer(read(column, column.id == identity)));
+    }
+  }
+  return found.finish(no_number());
+}
+
+scalar bind_object_definition(call_site& call) {
+  sql_type type = any_text;
+  type.rules = call.context.objects.default_collation();
+  lookup found(call, {0}, "I");
+  for (const auto& each : own_objects(call)) {
+    if (each.view != nullptr || each.column != nullptr) {
+      found.add({to_string(each.id)},
+                make_constant(value::of_bytes(each.view != nullptr ? each.view->text
+                                                                   : "(" + each.column->default_text + ")"),
+                              type));
+    }
+  }
+  return found.finish(make_constant({}, type));
+}
+
 // A table's indexes are numbered from 2 in the order of their names, and its statistics after them.
 
 scalar bind_index_property(call_site& call) {
@@ -252,28 +291,14 @@ scalar bind_collation_property(call_site& call) {
       1, std::map<std::string, int>{{"codepage", 1252}, {"comparisonstyle", style}, {"lcid", 1033}}));
 }
 
-/// In SQL Server's terms, where a date's or time's is the length of its text.
-int precision_of(const sql_type& type) {
-  constexpr std::array from_time{8, 10, 16, 19, 19, 26};
-  if (type.is_float()) return type.id == type_id::real ? 24 : 53;
-  if (!type.is_temporal()) return type.precision;
-  return from_time.at(static_cast<int>(type.id) - static_cast<int>(type_id::time)) +
-         (type.scale > 0 ? type.scale + 1 : 0);
-}
-
 scalar bind_type_property(call_site& call) {
   lookup found(call, {0}, "N");
   for (const auto& [name, number] : type_numbers) {
-    sql_type type = sql_type::of(find_type(name).value_or(type_id::nvarchar));
-    if (type.id == type_id::decimal) {
-      type = sql_type::decimal(sql_type::max_precision, sql_type::max_precision);
-    }
+    const sql_type type = widest_type(name);
     const bool is_sized = type.is_text() || type.is_binary();
     const std::map<std::string, scalar> properties{
         {"allowsnull", flag(name != "sysname")},
-        {"precision", make_integer(name == "sysname" ? 128
-                                   : is_sized        ? type.length_limit()
-                                                     : precision_of(type))},
+        {"precision", make_integer(is_sized ? type.length : precision_of(type))},
         {"scale", type.is_exact() || type.is_temporal() ? make_integer(type.scale) : no_number()}};
     found.add({name}, call.property(1, properties));
   }
@@ -310,6 +335,8 @@ function_table metadata_functions() {
       {"COL_LENGTH", of_columns(false)},
       {"COL_NAME", of_columns(true)},
       {"COLLATIONPROPERTY", {2, 2, bind_collation_property}},
+      {"COLUMNPROPERTY", {3, 3, bind_column_property}},
+      {"OBJECT_DEFINITION", {1, 1, bind_object_definition}},
       {"DATABASEPROPERTYEX", {2, 2, bind_database_property}},
       {"DB_ID", of_databases(false)},
       {"DB_NAME", of_databases(true)},

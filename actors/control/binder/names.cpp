@@ -39,9 +39,6 @@ found_table object_names::find(const tsql::dotted_name& name) const {
   if (name.parts.back().starts_with("##")) tsql::fail_unsupported(name.where, "global temporary tables");
   const bool is_temporary = name.parts.back().starts_with('#');
   const std::string schema = is_temporary ? std::string(default_schema) : schema_part(name);
-  if (same_name(schema, "sys") || same_name(schema, "INFORMATION_SCHEMA")) {
-    tsql::fail_unsupported(name.where, "system views");
-  }
   found_table found{&database_named(is_temporary             ? std::string(temporary_database)
                                     : name.parts.size() == 3 ? name.parts[0]
                                                              : database_,
@@ -92,6 +89,23 @@ std::string found_table::bracketed_name() const {
   return join({bracketed(database->name), bracketed(schema->name),
                bracketed(table ? table->definition.name : view->name)},
               ".");
+}
+
+std::optional<std::string> system_view_name(const tsql::dotted_name& name) {
+  const std::string schema = schema_part(name);
+  const std::string& last = name.parts.back();
+  if (same_word(schema, "sys") || same_word(schema, "INFORMATION_SCHEMA")) return schema + "." + last;
+  const bool is_old =
+      same_word(schema, default_schema) && (same_word(last, "sysobjects") || same_word(last, "sysdatabases"));
+  return is_old ? std::optional("sys." + last) : std::nullopt;
+}
+
+column_definition column_for_output(std::int32_t id, const std::string& name, const sql_type& type,
+                                    bool nullable, const object_names& objects) {
+  return {id, name, type, nullable,
+          !type.is_text()                             ? ""
+          : type.rules == objects.default_collation() ? objects.default_collation_name()
+                                                      : name_of(type.rules)};
 }
 
 }  // namespace sixty

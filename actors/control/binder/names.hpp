@@ -66,4 +66,11 @@ const column_definition& column_named(const table_definition& table, const tsql:
 /// The schema that a name gives, or dbo.
 std::string schema_part(const tsql::dotted_name& name);
 
+/// "sys.tables", if the name could be a system view's. The old ones, such as sysobjects, need no schema.
+std::optional<std::string> system_view_name(const tsql::dotted_name& name);
+
+/// A column for what a query gives.
+column_definition column_for_output(std::int32_t id, const std::string& name, const sql_type& type,
+                                    bool nullable, const object_names& objects);
+
 }  // namespace sixty

@@ -5,9 +5,12 @@
 #include "actors/control/binder/scalar.hpp"
 #include "messages/base/error.hpp"
 #include "messages/schema.hpp"
+#include "messages/snapshot.hpp"
 #include "messages/values/from_text.hpp"
 
 namespace sixty {
+
+struct binding;
 
 /// By name_key.
 using variable_map = std::map<std::string, scalar>;
@@ -34,11 +37,27 @@ struct session_options {
   date_order dates = date_order::mdy;
 };
 
+struct system_rows {
+  std::vector<column_definition> columns;
+  batch rows;
+};
+
+class system_view_reader {
+ public:
+  virtual ~system_view_reader() = default;
+  /// `name` is "sys.tables", or the like. Throws if there is no such view.
+  virtual system_rows read(const std::string& name, const database_entry& database,
+                           const binding& context) const = 0;
+  virtual std::optional<object_id> id_of(const std::string& name) const = 0;
+};
+
 /// What a statement can know of the session that runs it.
 struct session_facts {
   /// The clock is read once for a statement, in UTC ticks.
   std::int64_t now = 0;
   std::uint64_t number = 0;
+  /// SESSION_ID()
+  std::uint64_t id = 0;
   std::string login;
   session_options options;
   const variable_map* variables = nullptr;
@@ -53,6 +72,7 @@ struct session_facts {
   int transaction_state = 0;
   std::size_t call_depth = 0;
   object_id procedure = 0;
+  const system_view_reader* system_views = nullptr;
 };
 
 }  // namespace sixty

@@ -5,6 +5,7 @@
 
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/hash.hpp"
 
 namespace sixty {
 namespace {
@@ -169,6 +170,14 @@ scalar bind_rand(call_site& call) {
   return make_constant(seed.null ? value() : value::of_real(share), sql_type::of(type_id::float_));
 }
 
+/// Where a table that was hashed on the value would put its row.
+scalar bind_distribution(call_site& call) {
+  const std::uint32_t count = call.context.objects.view().distributions;
+  return or_else(make_call(operation::builtin, sql_type::of(type_id::int_),
+                           {call.arguments[0], make_integer(count)}, "distribution_of"),
+                 make_integer(distribution_of(null_hash, count)));
+}
+
 scalar bind_newid(call_site& /*call*/) {
   return make_call(operation::new_guid, sql_type::of(type_id::uniqueidentifier), {make_integer(0)});
 }
@@ -202,6 +211,7 @@ const function_table& special_functions() {
         {"COALESCE", {2, many, bind_coalesce}},
         {"CONCAT", {2, many, bind_concat}},
         {"CONCAT_WS", {3, many, bind_concat_ws}},
+        {"DISTRIBUTION_OF", {1, 1, bind_distribution}},
         {"GREATEST", extreme(comparator::greater)},
         {"ISNULL", {2, 2, bind_isnull}},
         {"JSON_MODIFY", {3, 3, bind_json_modify}},

@@ -5,6 +5,7 @@
 #include "actors/control/planner/plan_tree.hpp"
 #include "actors/control/planner/scalar_writer.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/unicode.hpp"
 
 namespace sixty {
 namespace {
@@ -153,6 +154,41 @@ std::string explain(const query_plan& plan, std::string_view statement, cluster_
   document shown;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) shown.add_step(plan, i);
   return shown.text(statement, shape, plan.fused_on && plan.steps.size() > 1);
+}
+
+std::vector<step_record> step_records(const query_plan& plan, double last_rows, cluster_shape shape) {
+  static const std::map<std::string_view, std::string> operations{
+      {"PARTITION_MOVE", "PartitionMoveOperation"}, {"ROUND_ROBIN_MOVE", "RoundRobinMoveOperation"},
+      {"MASTER_TABLE_MOVE", "MoveOperation"},       {"BROADCAST_MOVE", "BroadcastMoveOperation"},
+      {"TRIM_MOVE", "TrimMoveOperation"},           {"SHUFFLE_MOVE", "ShuffleMoveOperation"}};
+  std::vector<step_record> records;
+  for (const auto& step : plan.steps) {
+    const bool is_last = &step == &plan.steps.back();
+    const double rows = std::min(step.move ? step.move->expected_rows : last_rows, 1e15);
+    const double copies = step.move && step.move->kind == op::move_kind::broadcast ? shape.nodes : 1;
+    step_record& made = records.emplace_back(step_record{
+        .operation = step.move     ? operations.at(move_name(step.move->kind, step.sole_node))
+                     : plan.target ? "OnOperation"
+                                   : "ReturnOperation",
+        .distribution_type =
+            step.sole_node == control_node ? "Unspecified" : std::string(site_of(step.sole_node)),
+        .command = std::string(text_prefix(step.work.sql, longest_command)),
+        .is_move = step.move.has_value(),
+        .is_fused = plan.fused_on && !is_last,
+        .estimated_rows = static_cast<std::uint64_t>(std::llround(rows)),
+        .estimated_bytes = static_cast<std::uint64_t>(std::min(rows * row_size(step) * copies, 1e18))});
+    for (const std::uint32_t position : step.move ? step.work.move->keys : std::vector<std::uint32_t>()) {
+      made.keys += (made.keys.empty() ? "" : ", ") + step.column_names[position];
+    }
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+      if (const auto feeder = step.work.inputs[i].moved_by_step) made.inputs.push_back(*feeder);
+      if (const table_ptr& table = step.inputs[i].table;
+          table && std::ranges::count(made.tables, table->definition.name) == 0) {
+        made.tables.push_back(table->definition.name);
+      }
+    }
+  }
+  return records;
 }
 
 }  // namespace sixty

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/control/planner/explain.hpp"
 #include "actors/control/planner/place.hpp"
 #include "actors/control/planner/plan_tree.hpp"
 #include "actors/control/planner/step_writer.hpp"
@@ -55,6 +56,17 @@ std::uint64_t identities_used(const table_version& table) {
   return static_cast<std::uint64_t>(std::clamp<int128>(steps, 0, std::int64_t{1} << 62));
 }
 
+void aim_at_table(planned_step& last, const bound_write& write, const placed& rows,
+                  const std::vector<output_column>& outputs, cluster_shape shape) {
+  const table_definition& table = write.table->definition;
+  if (write.stores_rows) last.move = move_for_write(table, rows, outputs);
+  last.work.move = routing_for(table, shape);
+  last.work.target = target_for(*write.table);
+  last.work.target.marks_rows = write.marks_rows;
+  if (!write.generates_identities) last.work.target.identity.reset();
+  for (std::size_t i = 0; i < table.columns.size(); ++i) last.column_names[i] = table.columns[i].name;
+}
+
 }  // namespace
 
 routing routing_for(const table_definition& table, cluster_shape shape) {
@@ -93,7 +105,6 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
 
   query_plan plan{.target = query.write, .limit = select.arrangement.limit};
   plan.fused_on = node_with_all_rows(*rows.root, shape, !plan.target && most_rows <= rows_of_a_small_query);
-  const bool is_fused = plan.fused_on && reader == plan_reader::engine;
   std::vector<scalar> outputs;
   for (const auto& output : select.outputs) {
     plan.column_names.push_back(output.name);
@@ -103,19 +114,21 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
     plan.order.push_back({outputs.size(), descending});
     outputs.push_back(make_comparable(query.types.reference(id)));
   }
-  step_writer({query.types, reader}, shape, plan.steps, is_fused)
-      .write_step(*rows.root, outputs, is_fused ? plan.fused_on : rows.where.sole_node(), plan.order,
-                  plan.limit);
-  if (plan.target) {
-    planned_step& last = plan.steps.back();
-    const table_definition& table = plan.target->table->definition;
-    if (plan.target->stores_rows) last.move = move_for_write(table, rows, select.outputs);
-    last.work.move = routing_for(table, shape);
-    last.work.target = target_for(*plan.target->table);
-    last.work.target.marks_rows = plan.target->marks_rows;
-    if (!plan.target->generates_identities) last.work.target.identity.reset();
-    for (std::size_t i = 0; i < table.columns.size(); ++i) last.column_names[i] = table.columns[i].name;
-  }
+  const auto steps_for = [&](plan_reader who) {
+    std::vector<planned_step> steps;
+    const bool is_fused = plan.fused_on && who == plan_reader::engine;
+    step_writer({query.types, who}, shape, steps, is_fused)
+        .write_step(*rows.root, outputs, is_fused ? plan.fused_on : rows.where.sole_node(), plan.order,
+                    plan.limit);
+    if (plan.target) aim_at_table(steps.back(), *plan.target, rows, select.outputs, shape);
+    return steps;
+  };
+  plan.steps = steps_for(plan_reader::person);
+  plan.shown = step_records(
+      plan,
+      std::min(rows.rows, static_cast<double>(plan.limit.value_or(std::numeric_limits<std::int64_t>::max()))),
+      shape);
+  if (reader == plan_reader::engine) plan.steps = steps_for(reader);
   if (reader == plan_reader::person) plan.tree = plan_as_tree(plan, *rows.root, query.types, shape);
   return plan;
 }

@@ -6,6 +6,7 @@
 
 #include "actors/control/binder/bind_statement.hpp"
 #include "actors/control/planner/pruning.hpp"
+#include "messages/history.hpp"
 #include "messages/step.hpp"
 
 namespace sixty {
@@ -42,6 +43,8 @@ struct query_plan {
   /// The node that reads all of the rows, if one does. The moves then stay within it, and the engine gets one
   /// step.
   std::optional<node_id> fused_on;
+  /// The steps as people see them, which has those that are fused too.
+  std::vector<step_record> shown;
   /// For people: the lines of the plan as a tree.
   std::vector<std::string> tree;
 };

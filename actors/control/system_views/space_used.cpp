@@ -1,4 +1,5 @@
 #include "actors/control/system_views/space_used.hpp"
+#include "actors/control/system_views/system_view.hpp"
 
 namespace sixty {
 namespace {
@@ -70,6 +71,44 @@ small_result space_used(const database_entry& database, cluster_shape shape) {
     result.rows.push_back(row_of({kilobytes[node], kilobytes[node], 0, 0, node}));
   }
   return result;
+}
+
+small_result partition_statistics(const table_version& table, cluster_shape shape) {
+  small_result result = with_columns({"partition_number", "used_page_count", "reserved_page_count",
+                                      "row_count", "pdw_node_id", "distribution_id"});
+  result.types[0] = sql_type::of(type_id::int_);
+  std::vector partitions(table.definition.partition_count(), table_version(table.definition));
+  for (const auto& each : table.segments) partitions.at(each->partition - 1).segments.push_back(each);
+  for (int number = 1; const auto& partition : partitions) {
+    for (const auto& [node, distribution, rows, kilobytes] : shares_of(partition, shape)) {
+      result.rows.push_back(row_of({number, pages_in(kilobytes * kibibyte), pages_in(kilobytes * kibibyte),
+                                    rows, node, distribution}));
+    }
+    ++number;
+  }
+  return result;
+}
+
+std::vector<small_result> space_summary(const table_version* table, const database_entry& database) {
+  std::uint64_t bytes = 0;
+  for (const auto& each : objects_of(database)) {
+    if (each.table == nullptr || (table != nullptr && each.table != table)) continue;
+    for (const auto& stored : each.table->segments) bytes += stored->file.bytes;
+  }
+  const auto texts = [](std::vector<std::string> names, const std::vector<std::string>& cells) {
+    small_result result{
+        std::move(names), std::vector(cells.size(), sql_type::sized(type_id::nvarchar, 128)), {{}}};
+    for (const auto& each : cells) result.rows[0].push_back(value::of_bytes(each));
+    return result;
+  };
+  const std::string size = fmt::format("{} KB", (bytes + kibibyte - 1) / kibibyte);
+  if (table != nullptr) {
+    return {texts({"name", "rows", "reserved", "data", "index_size", "unused"},
+                  {table->definition.name, std::to_string(table->rows), size, size, "0 KB", "0 KB"})};
+  }
+  return {texts({"database_name", "database_size", "unallocated space"},
+                {database.name, fmt::format("{:.2f} MB", static_cast<double>(bytes) / mebibyte), "0.00 MB"}),
+          texts({"reserved", "data", "index_size", "unused"}, {size, size, "0 KB", "0 KB"})};
 }
 
 }  // namespace sixty

@@ -151,6 +151,7 @@ std::optional<statement> parse_command(token_stream& tokens) {
   if (tokens.at("COMMIT")) return parse_transaction(tokens, commit);
   if (tokens.at("ROLLBACK")) return parse_transaction(tokens, roll_back);
   if (tokens.at("SAVE")) return parse_transaction(tokens, save);
+  if (tokens.accept("KILL")) return kill_statement{parse_primary(tokens)};
   if (tokens.accept("PRINT")) return print_statement{parse_expression(tokens)};
   if (tokens.accept("RAISERROR")) return parse_raiserror(tokens);
   if (tokens.accept("THROW")) return parse_throw(tokens);

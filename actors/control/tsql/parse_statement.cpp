@@ -56,15 +56,16 @@ set_password_statement parse_alter_login(token_stream& tokens) {
 
 statement parse_dbcc(token_stream& tokens) {
   if (tokens.accept("SHOW_STATISTICS")) return parse_show_statistics(tokens);
-  if (!tokens.accept("PDW_SHOWSPACEUSED")) {
+  space_used_statement command{.by_partition = tokens.accept("PDW_SHOWPARTITIONSTATS")};
+  if (!command.by_partition && !tokens.accept("PDW_SHOWSPACEUSED")) {
     const identifier name = tokens.take_name();
     fail_unsupported(name.where, "DBCC " + ascii_upper(name.text));
   }
-  space_used_statement command;
   if (tokens.accept("(")) {
     if (!tokens.at(")")) command.table = parse_dbcc_name(tokens);
     tokens.expect(")");
   }
+  if (command.by_partition && !command.table) tokens.fail_syntax("a table in parentheses");
   tokens.accept("WITH NO_INFOMSGS");
   return command;
 }
@@ -165,7 +166,7 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.accept("EXPLAIN")) return parse_explained(tokens);
   if (auto command = parse_command(tokens)) return std::move(*command);
   tokens.refuse({"BACKUP", "BEGIN DISTRIBUTED", "BULK INSERT", "CLOSE", "DEALLOCATE", "DENY", "FETCH",
-                 "GRANT", "KILL", "OPEN", "RENAME DATABASE", "RESTORE", "REVERT", "REVOKE"});
+                 "GRANT", "OPEN", "RENAME DATABASE", "RESTORE", "REVERT", "REVOKE"});
   tokens.fail_syntax("a statement");
 }
 

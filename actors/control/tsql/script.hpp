@@ -69,7 +69,12 @@ struct option_statement {
   dotted_name table;
 };
 
-// No text is parsed as these two: they stand for a client's load, and for the tuple mover's work.
+struct kill_statement {
+  expression target;
+};
+
+// No text is parsed as these: they stand for a client's load and the tuple mover's work.
+
 struct load_statement {};
 struct upkeep_statement {
   std::int64_t table_id = 0;
@@ -82,8 +87,8 @@ using statement =
                  drop_database_statement, use_statement, set_password_statement, space_used_statement,
                  copy_statement, measure_statement, drop_statistics_statement, show_statistics_statement,
                  jump_statement, return_statement, print_statement, throw_statement, raiserror_statement,
-                 wait_statement, execute_statement, transaction_statement, option_statement, load_statement,
-                 upkeep_statement>;
+                 wait_statement, execute_statement, transaction_statement, option_statement, kill_statement,
+                 load_statement, upkeep_statement>;
 
 struct instruction {
   statement what;

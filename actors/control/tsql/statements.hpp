@@ -268,9 +268,10 @@ struct copy_statement {
   std::string label;
 };
 
-/// DBCC PDW_SHOWSPACEUSED
+/// DBCC PDW_SHOWSPACEUSED, or PDW_SHOWPARTITIONSTATS.
 struct space_used_statement {
   std::optional<dotted_name> table;
+  bool by_partition = false;
 };
 
 }  // namespace sixty::tsql

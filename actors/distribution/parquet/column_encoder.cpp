@@ -341,6 +341,7 @@ encoded_row_group encode_row_group(const std::vector<column_definition>& columns
                                         size_as(manner::archive_without_dictionary)})
                                   .second;
     column_encoder(columns[i], batches, i, space, best).encode(group);
+    group.statistics.back().find_commonest(batches, i);
   }
   if (size > 32 * mebibyte) space = {};  // One huge row is no reason to hold on to its memory.
   return group;

@@ -1,8 +1,8 @@
-#include "runtime/cli/json.hpp"
+#include "runtime/client/json.hpp"
 
 #include <nlohmann/json.hpp>
 
-namespace sixty::cli {
+namespace sixty {
 namespace {
 
 using json = nlohmann::ordered_json;
@@ -25,4 +25,4 @@ std::string report_to_json(const protocol::reply& report) {
   return dump(object);
 }
 
-}  // namespace sixty::cli
+}  // namespace sixty

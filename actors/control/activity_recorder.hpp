@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+
+#include "actors/control/interface.hpp"
+#include "actors/control/lock_table.hpp"
+#include "actors/control/system_views/activity_log.hpp"
+
+namespace sixty {
+
+/// The start of a text, up to where it may hold a secret: after the word PASSWORD or SECRET, or in a URL's
+/// query.
+std::string without_secrets(std::string_view text, std::size_t most_characters);
+
+/// Keeps one session, and its requests, up to date in the activity log.
+class activity_recorder {
+ public:
+  /// Given no log, it records nothing.
+  activity_recorder(activity_log* log, session_record session);
+
+  std::uint64_t session_id() const { return session_.id; }
+  void begin_job(job_id job);
+  void end_job(const std::optional<error>& fault);
+  void end_session(bool was_killed);
+  /// What the session has between statements.
+  void note_state(const snapshot& view, const std::string& database, std::uint32_t transaction_depth,
+                  cluster_shape shape);
+
+  bool has_request() const { return request_.has_value(); }
+  request_record& request() { return request_.value(); }
+  void begin_request(std::string_view command, const std::string& database);
+  /// Whether the request's command is all of its text.
+  bool has_whole_command() const { return has_whole_command_; }
+  void end_request(std::optional<std::uint64_t> rows, const std::optional<error>& fault);
+  /// The request lasts until the calls that are this deep have ended.
+  void extend_request(std::size_t depth);
+  void end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault);
+
+  void wait_for_locks(const lock_set& locks, const snapshot& view);
+  void wait_for_turn();
+  void stop_waiting();
+  /// Its turn goes with each statement, and its locks unless it keeps them.
+  void release(bool keeps_locks);
+
+  void start_step(std::size_t index, const std::vector<node_id>& nodes);
+  // These are for the step that started last.
+  void note_sent(const flow_closed& closed, cluster_shape shape);
+  void note_returned(node_id node, const batch& rows);
+  void end_share(node_id node);
+  void end_step();
+
+  /// Shows the request as it now is.
+  void publish();
+
+ private:
+  step_record& step() { return request().steps.at(step_); }
+  void finish(request_record ended, const std::optional<error>& fault);
+  void publish_session();
+
+  activity_log* log_;
+  session_record session_;
+  job_id job_ = 0;
+  bool has_used_job_id_ = false;
+  std::optional<request_record> request_;
+  bool has_whole_command_ = false;
+  std::size_t step_ = 0;
+  /// Each with the depth of the call that it waits for.
+  std::deque<std::pair<std::size_t, request_record>> callers_;
+};
+
+}  // namespace sixty

@@ -1,0 +1,169 @@
+// The part of session_actor that records what it runs, and answers questions about the warehouse.
+#include "actors/control/advisor/advisor.hpp"
+#include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/special_functions.hpp"
+#include "actors/control/session.hpp"
+#include "actors/control/system_views/space_used.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/base/words.hpp"
+#include "messages/values/to_text.hpp"
+#include "messages/values/unicode.hpp"
+
+namespace sixty {
+namespace {
+
+constexpr std::size_t longest_variable = 400;
+
+void add_use(std::vector<table_use>& uses, const table_version& table, bool is_written) {
+  const table_definition& defined = table.definition;
+  const auto is_same = [&](const table_use& each) {
+    return each.id == defined.id && each.is_written == is_written;
+  };
+  if (std::ranges::none_of(uses, is_same)) {
+    uses.push_back({defined.id, is_written, defined.distribution_text()});
+  }
+}
+
+/// False if one that the command names is too long to keep.
+bool add_variables(request_record& record, const variable_map& variables) {
+  const std::string command = variables.empty() ? "" : name_key(record.command);
+  for (const auto& [name, held] : variables) {
+    if (command.find(name) == std::string::npos) continue;
+    if (held.constant.bytes.size() > longest_variable) return false;
+    record.variables.push_back(
+        {name, held.type.name(),
+         held.constant.null ? std::nullopt : std::optional(to_text(held.constant, held.type))});
+  }
+  return true;
+}
+
+}  // namespace
+
+request_record& session_actor::request() {
+  if (!recorder_.has_request()) {
+    const bool has_text = !job_->calls.empty() && job_->calls.top().has_started &&
+                          !job_->calls.top().instruction().text.empty();
+    recorder_.begin_request(has_text ? job_->calls.top().instruction().text : job_->command,
+                            options_.database);
+  }
+  return recorder_.request();
+}
+
+void session_actor::record_plan(query_plan& plan) {
+  request_record& record = request();
+  record.steps = std::move(plan.shown);
+  for (const auto& step : plan.steps) {
+    for (const auto& input : step.inputs) {
+      if (input.table) add_use(record.tables, *input.table, false);
+    }
+  }
+  const bool reads_tables = !record.tables.empty();
+  if (plan.target) add_use(record.tables, *plan.target->table, true);
+  if (!record.tables.empty() || plan.fused_on != control_node) record.resource_class = "smallrc";
+  frame& top = job_->calls.top();
+  record.can_replan = reads_tables && recorder_.has_whole_command() &&
+                      std::holds_alternative<tsql::query_statement>(top.instruction().what) &&
+                      add_variables(record, top.variables);
+}
+
+void session_actor::record_load(const begin_load& wanted, const load_plan& plan,
+                                const std::optional<copy_source>& copying) {
+  static constexpr std::array modes{"APPEND", "RELOAD", "UPSERT"};
+  request_record& record = request();
+  record.load = {plan.name, modes.at(static_cast<std::size_t>(wanted.mode)),
+                 without_secrets(copying ? join(copying->locations, ", ") : wanted.command, longest_command)};
+  add_use(record.tables, *plan.table, true);
+  const table_definition& defined = plan.table->definition;
+  std::vector<std::string> keys;
+  keys.reserve(defined.hash_columns.size());
+  for (const std::int32_t id : defined.hash_columns) {
+    keys.push_back(defined.columns[defined.position_of(id)].name);
+  }
+  record.steps = {{.operation = "OnOperation",
+                   .distribution_type = "AllComputeNodes",
+                   .command = "Load " + plan.name,
+                   .keys = join(keys, ", ")}};
+  recorder_.wait_for_turn();
+}
+
+void session_actor::set_label(const std::string& label) {
+  if (label.empty()) return;
+  request().label = label;
+  send<control_interface>(0, label_job{link_.job(), label});
+}
+
+const metrics_report& session_actor::metrics_for_view() {
+  static const metrics_report none_yet;
+  statement_.wants_metrics = true;
+  return statement_.metrics ? *statement_.metrics : none_yet;
+}
+
+void session_actor::on(metrics_report&& report) {
+  if (!statement_.wants_metrics || statement_.metrics) return;
+  statement_.metrics = std::move(report);
+  within_job([&] { run_instruction(); });
+}
+
+void session_actor::execute(const tsql::kill_statement& written, const binding& context) {
+  const std::string target = ascii_upper(value_of(written.target, any_text, context).bytes);
+  const auto check_other = [&](std::uint64_t session) {
+    if (session == number()) fail(errc::cannot_kill_own, "KILL cannot end its own session or request.");
+  };
+  for (const auto& each : settings_.activity->running()) {
+    if (target != fmt::format("QID{}", each->id)) continue;
+    check_other(each->spid);
+    send<session_interface>(each->spid,
+                            abort_job{each->job, {errc::cancelled, "The request was cancelled by KILL."}});
+    return end_statement();
+  }
+  for (const auto& each : settings_.activity->sessions()) {
+    if (!each.is_open() ||
+        (target != fmt::format("SID{}", each.id) && target != std::to_string(each.number))) {
+      continue;
+    }
+    check_other(each.number);
+    send<session_interface>(each.number, session_killed());
+    return end_statement();
+  }
+  fail(errc::unknown_session,
+       "{} is neither an open session nor a running request. See sys.dm_pdw_exec_sessions and "
+       "sys.dm_pdw_exec_requests.",
+       quoted_excerpt(target));
+}
+
+void session_actor::execute(const tsql::space_used_statement& written, const binding& context) {
+  if (!written.table) return answer({space_used(context.objects.current_database(), settings_.shape)});
+  const table_ptr table = context.objects.table(*written.table).table;
+  answer({written.by_partition ? partition_statistics(*table, settings_.shape)
+                               : space_used(*table, settings_.shape)});
+}
+
+// The workload is read and the layouts are compared on a pool. Between the two, one query measures the keys.
+void session_actor::advise(const binding& context) {
+  const auto made = std::make_shared<std::optional<advisor>>();
+  const auto in_background = [this](std::function<void()> work, const std::function<void()>& then) {
+    offload(*settings_.background, std::move(work),
+            [this, then, ticket = ticket_](const std::optional<error>& fault) {
+              if (ticket == ticket_) within_job([&] { fault ? throw failure(*fault) : then(); });
+            });
+  };
+  const auto compare = [this, made, in_background] {
+    const auto advice = std::make_shared<small_result>();
+    in_background([made, advice] { *advice = (*made)->advice(); }, [this, advice] { answer({*advice}); });
+  };
+  const auto measure = [this, made, compare] {
+    auto query = (*made)->measuring_query();
+    if (!query) return compare();
+    statement_.when_run = [compare](const statement_outcome& /*outcome*/) { compare(); };
+    start_query(std::move(*query), [made](const batch& rows) { (*made)->take_measures(rows); });
+  };
+  in_background(
+      [made, view = statement_.view, database = options_.database, shape = settings_.shape,
+       activity = settings_.activity, now = context.statement.session.now] {
+        made->emplace(view, database, shape,
+                      read_workload(activity->requests(), object_names(*view, database), now));
+      },
+      measure);
+}
+
+}  // namespace sixty

@@ -1,0 +1,140 @@
+#include "actors/control/system_views/system_view.hpp"
+
+#include "actors/control/binder/typing.hpp"
+#include "actors/control/tsql/parse_expression.hpp"
+#include "messages/base/words.hpp"
+#include "messages/values/calendar.hpp"
+#include "messages/values/decimal.hpp"
+#include "messages/values/unicode.hpp"
+
+namespace sixty {
+namespace {
+
+struct declared_column {
+  column_definition defined;
+  /// Unset if each row gives its own.
+  std::optional<value> constant;
+};
+
+std::vector<declared_column> read_declarations(const system_view& view, const object_names& objects) {
+  std::vector<declared_column> columns;
+  const std::string lines = replace_all(view.columns, ", ", "\n");
+  for (const std::string_view line : split(lines, '\n')) {
+    const std::size_t start = line.find(' ') + 1;
+    const std::size_t end = std::min(line.find_first_of("=?"), line.size());
+    tsql::token_stream tokens(line.substr(start, end - start));
+    const sql_type type = resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
+    auto& column =
+        columns.emplace_back(column_for_output(static_cast<std::int32_t>(columns.size() + 1),
+                                               std::string(line.substr(0, start - 1)), type, true, objects));
+    if (end < line.size()) {
+      column.constant = line[end] == '?' ? value() : value_spelt(std::string(line.substr(end + 1)), type);
+    }
+  }
+  return columns;
+}
+
+value as_type(value given, const sql_type& type) {
+  if (given.null || (type.is_temporal() && given.exact == 0)) return {};
+  if (type.is_temporal()) {
+    given.exact = from_moment({static_cast<std::int64_t>(given.exact)}, type).value_or(0);
+  }
+  if (type.is_text() && !type.is_max()) given.bytes.resize(text_prefix(given.bytes, type.length).size());
+  if (type.is_padded()) pad(given.bytes, type);
+  if (type.id == type_id::decimal) {
+    given.exact = given.exact * powers_of_ten[type.scale] +
+                  from_double(given.real, type.scale, rounding::half_away_from_zero).value_or(0);
+  }
+  // As in PDW, a count or a time that outgrows its column stays at the greatest.
+  if (type.is_exact()) given.exact = std::min(given.exact, range_of(type).greatest);
+  return given;
+}
+
+const system_view* find_view(const std::string& name) {
+  const auto found = std::ranges::find_if(
+      system_views(), [&](const system_view& each) { return same_word(each.name, name); });
+  return found == system_views().end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+cells operator+(cells first, const cells& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<schema_object> view_source::objects(bool with_constraints) const {
+  auto all = objects_of(database);
+  if (with_constraints) std::ranges::copy(constraints_of(database), std::back_inserter(all));
+  return all;
+}
+
+std::vector<schema_object> view_source::tables() const {
+  auto all = objects();
+  std::erase_if(all, [](const schema_object& each) { return each.table == nullptr; });
+  return all;
+}
+
+std::vector<request_ptr> view_source::requests(bool only_running) const {
+  return only_running ? activity.running() : activity.requests();
+}
+
+std::vector<session_record> view_source::sessions() const { return activity.sessions(); }
+
+const view_list& system_views() {
+  static const view_list all = [] {
+    view_list gathered;
+    for (const auto family :
+         {object_views, index_views, information_schema_views, node_views, activity_views, own_views}) {
+      std::ranges::move(family(), std::back_inserter(gathered));
+    }
+    std::ranges::sort(gathered, {}, &system_view::name);
+    return gathered;
+  }();
+  return all;
+}
+
+std::vector<column_definition> columns_of(const system_view& view, const object_names& objects) {
+  std::vector<column_definition> columns;
+  for (auto& each : read_declarations(view, objects)) columns.push_back(std::move(each.defined));
+  return columns;
+}
+
+// Far below the ids of temporary tables.
+object_id id_of(const system_view& view) { return -2'000'000'000 - (&view - system_views().data()); }
+
+std::optional<object_id> live_views::id_of(const std::string& name) const {
+  const system_view* view = find_view(name);
+  return view != nullptr ? std::optional(sixty::id_of(*view)) : std::nullopt;
+}
+
+system_rows live_views::read(const std::string& name, const database_entry& database,
+                             const binding& context) const {
+  const system_view* view = find_view(name);
+  if (view == nullptr) {
+    std::vector<std::string> names;
+    for (const auto& each : system_views()) names.push_back(each.name);
+    fail(errc::unknown_object, "Invalid object name '{}': sixty has no such system view.{}", name,
+         suggestion(name, names));
+  }
+  const auto declared = read_declarations(*view, context.objects);
+  system_rows made;
+  for (const auto& each : declared) made.columns.push_back(each.defined);
+  auto builders = builders_for(types_of(made.columns));
+  const std::size_t width = std::ranges::count_if(declared, [](const auto& each) { return !each.constant; });
+  const auto add = [&](const cells& row) {
+    if (row.size() != width) {
+      fail(errc::internal, "{} was given {} values for {} columns.", view->name, row.size(), width);
+    }
+    auto next = row.begin();
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+      builders[i].append(declared[i].constant ? *declared[i].constant
+                                              : as_type(next++->held, declared[i].defined.type));
+    }
+  };
+  if (view->fill && !context.statement.wants_only_columns) view->fill({facts_, database, context, add});
+  made.rows = finish_batch(std::move(builders));
+  return made;
+}
+
+}  // namespace sixty

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/client/connection.hpp"
+
+namespace sixty {
+
+struct console_settings {
+  std::string host;
+  /// Or 0 for any.
+  std::uint16_t port = 0;
+  bool takes_any_port_if_busy = false;
+  std::string token;
+};
+
+/// Serves the web console and /metrics. It is a client like any other, and opens a session for each request.
+class web_console {
+ public:
+  /// Takes its port at once, and answers from `start` on.
+  web_console(socket_context& context, warehouse_route route, console_settings settings);
+  /// Cancels what it is running.
+  ~web_console();
+
+  void start();
+  /// With the token.
+  std::string link() const;
+
+ private:
+  class server;
+  std::unique_ptr<server> server_;
+};
+
+}  // namespace sixty

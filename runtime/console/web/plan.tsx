@@ -1,0 +1,123 @@
+import { graphlib, layout } from "@dagrejs/dagre";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { count, duration, size } from "./format";
+
+export interface Step {
+  step_index: number;
+  operation_type: string;
+  status: string;
+  is_fused: number;
+  keys: string | null;
+  input_steps: string;
+  input_tables: string;
+  estimated_rows: number | null;
+  row_count: number | null;
+  bytes: number | null;
+  elapsed_ms: number | null;
+  slowest_node: number | null;
+  command: string;
+}
+type Point = { x: number; y: number };
+type Box = { width: number; height: number; step?: Step; table?: string };
+
+const parts = (list: string, separator: string): string[] => list.split(separator).filter(Boolean);
+
+function arrange(steps: Step[]): InstanceType<typeof graphlib.Graph> {
+  const graph = new graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 36, marginx: 4, marginy: 4 });
+  for (const step of steps) {
+    const id = `${step.step_index}`;
+    graph.setNode(id, { width: 210, height: 104, step });
+    for (const table of parts(step.input_tables, "\n")) {
+      graph.setNode(`${id} ${table}`, { width: 110, height: 30, table });
+      graph.setEdge(`${id} ${table}`, id, {});
+    }
+    for (const input of parts(step.input_steps, ",")) graph.setEdge(input, id, { bytes: steps[Number(input)]?.bytes });
+  }
+  layout(graph);
+  return graph;
+}
+
+function Figures({ step }: { step: Step }): JSX.Element {
+  const [actual, estimated] = [step.row_count, step.estimated_rows];
+  const isFarOff =
+    actual !== null && estimated !== null && Math.max(actual, estimated) > 10 * Math.min(actual, estimated) + 1000;
+  return (
+    <>
+      <b>
+        {step.step_index}. {step.operation_type.replace(/(Move)?Operation$/, "").replace(/^On$/, "Write") || "Move"}
+        {step.keys && ` on ${step.keys}`}
+      </b>
+      <span>
+        {step.is_fused
+          ? "Within one node"
+          : actual === null
+            ? step.status
+            : `${count(actual)} rows, ${size(step.bytes)}`}
+      </span>
+      <span class={isFarOff ? "alarm" : "quiet"}>{estimated !== null && `${count(estimated)} estimated`}</span>
+      <span class="quiet">
+        {duration(step.elapsed_ms)}
+        {step.slowest_node !== null && `, slowest: ${step.slowest_node ? `compute${step.slowest_node}` : "control"}`}
+      </span>
+    </>
+  );
+}
+
+/** Rows flow from left to right. A line is thicker for more bytes, and the longest step is outlined. */
+export function Plan({ steps }: { steps: Step[] }): JSX.Element {
+  const [chosen, choose] = useState<number>();
+  const graph = arrange(steps);
+  const { width, height } = graph.graph() as Box;
+  const longest = Math.max(1, ...steps.map((step) => step.elapsed_ms ?? 0));
+  const mostBytes = Math.max(1, ...steps.map((step) => step.bytes ?? 0));
+  const lines = graph.edges().map((edge) => {
+    const { points, bytes } = graph.edge(edge) as { points: Point[]; bytes?: number };
+    return (
+      <polyline
+        key={`${edge.v} ${edge.w}`}
+        points={points.map(({ x, y }) => `${x},${y}`).join(" ")}
+        stroke-width={1.5 + 8 * Math.sqrt((bytes ?? 0) / mostBytes)}
+      />
+    );
+  });
+  const boxes = graph.nodes().map((id) => {
+    const { x, y, step, table, ...box } = graph.node(id) as Box & Point;
+    const style = {
+      left: `${x - box.width / 2}px`,
+      top: `${y - box.height / 2}px`,
+      width: `${box.width}px`,
+      height: `${box.height}px`,
+    };
+    if (!step)
+      return (
+        <div key={id} class="source" style={style} title={table}>
+          {table}
+        </div>
+      );
+    return (
+      <button
+        key={id}
+        type="button"
+        class={`step ${step.elapsed_ms === longest ? "longest" : ""}`}
+        style={style}
+        onClick={() => choose(step.step_index)}
+      >
+        <Figures step={step} />
+      </button>
+    );
+  });
+  return (
+    <>
+      <div class="wide">
+        <div class="plan" style={{ width: `${width}px`, height: `${height}px` }}>
+          <svg width={width} height={height} aria-hidden="true">
+            {lines}
+          </svg>
+          {boxes}
+        </div>
+      </div>
+      {chosen === undefined ? <p class="quiet">Choose a step to see its SQL.</p> : <pre>{steps[chosen]?.command}</pre>}
+    </>
+  );
+}
