@@ -25,10 +25,12 @@ void add_use(std::vector<table_use>& uses, const table_version& table, bool is_w
 }
 
 /// False if one that the command names is too long to keep.
-bool add_variables(request_record& record, const variable_map& variables) {
-  const std::string command = variables.empty() ? "" : name_key(record.command);
-  for (const auto& [name, held] : variables) {
-    if (command.find(name) == std::string::npos) continue;
+bool add_variables(request_record& record, const frame& scope) {
+  const std::string command = scope.variables.empty() ? "" : ascii_lower(record.command);
+  for (const auto& declared : scope.code->variables) {
+    const std::string& name = declared.name.text;
+    if (command.find(ascii_lower(name)) == std::string::npos) continue;
+    const scalar& held = scope.variables.at(name_key(name));
     if (held.constant.bytes.size() > longest_variable) return false;
     record.variables.push_back(
         {name, held.type.name(),
@@ -60,10 +62,10 @@ void session_actor::record_plan(query_plan& plan) {
   const bool reads_tables = !record.tables.empty();
   if (plan.target) add_use(record.tables, *plan.target->table, true);
   if (!record.tables.empty() || plan.fused_on != control_node) record.resource_class = "smallrc";
-  frame& top = job_->calls.top();
+  const frame& top = job_->calls.top();
   record.can_replan = reads_tables && recorder_.has_whole_command() &&
                       std::holds_alternative<tsql::query_statement>(top.instruction().what) &&
-                      add_variables(record, top.variables);
+                      add_variables(record, top);
 }
 
 void session_actor::record_load(const begin_load& wanted, const load_plan& plan,

@@ -3,7 +3,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import etl, load, queries, skew
+from . import etl, insight, load, queries, skew
 
 
 def main() -> int:
@@ -26,6 +26,7 @@ def main() -> int:
     skewed.add_argument("--picture", type=Path, default=Path("build/skew.svg"), help="(default: build/skew.svg)")
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
     add("etl", etl.__doc__, 3).set_defaults(run=lambda given: etl.run(given.rounds))
+    add("insight", insight.__doc__, 9).set_defaults(run=lambda given: insight.run(given.rounds))
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

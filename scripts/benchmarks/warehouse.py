@@ -90,7 +90,7 @@ def started(folder: Path, topology: str, *settings: str) -> Iterator[Warehouse]:
     options = [word for setting in settings for word in ("--set", setting)]
     with (folder / "log").open("w") as log, subprocess.Popen(
             [SIXTY, "start", "--data", folder, "--any-ports", "--config", f"config/{topology}", *options],
-            stderr=log) as server:
+            stdout=log, stderr=log) as server:
         try:
             while subprocess.run([SIXTY, "status", "--data", folder], capture_output=True).returncode:
                 if server.poll() is not None:

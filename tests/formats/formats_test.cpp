@@ -6,7 +6,7 @@ using namespace sixty;
 using namespace sixty::test;
 
 TEST_CASE("A data folder of every released format opens whole") {
-  const std::string archive = GENERATE("format_1.tar.gz", "format_2.tar.gz");
+  const std::string archive = GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz");
   warehouse old;
   fs::create_directory(old.data);
   REQUIRE(
@@ -24,4 +24,12 @@ TEST_CASE("A data folder of every released format opens whole") {
   CHECK(old.rows("SELECT DATABASEPROPERTYEX('warehouse', 'Collation')") ==
         words{"SQL_Latin1_General_CP1_CI_AS"});
   CHECK_FALSE(old.ask("DROP INDEX by_price ON shop.sales").fault);
+  if (archive < "format_3") return;
+  CHECK(old.rows("EXEC shop.add_order; SELECT * FROM shop.orders ORDER BY id") ==
+        words{"10|1|new", "14|8|new", "16|5|new"});
+  CHECK(old.rows("SELECT rows FROM sys.partitions WHERE object_id = OBJECT_ID('shop.orders') ORDER BY "
+                 "partition_number") == words{"1", "2"});
+  CHECK(old.rows("SELECT rows_inserted FROM sys.pdw_loader_backup_runs") == words{"1"});
+  CHECK(old.rows("SELECT MAX(rows) FROM sys.sixty_skew_history WHERE table_name = 'shop.sales'") ==
+        words{"3"});
 }

@@ -15,6 +15,16 @@ INSERT shop.sales VALUES (1, N'Zoë', 1.25, '2024-02-29 10:00:00.1234567 +02:00'
 CREATE INDEX by_price ON shop.sales (price);
 CREATE STATISTICS prices ON shop.sales (price)
 GO
-CREATE VIEW priced AS SELECT id FROM shop.sales WHERE price > 0"
+CREATE VIEW priced AS SELECT id FROM shop.sales WHERE price > 0
+GO
+CREATE TABLE shop.orders (id int IDENTITY(10, 2), day int DEFAULT 5, gone bit)
+WITH (PARTITION (day RANGE RIGHT FOR VALUES (5)));
+INSERT shop.orders (day) VALUES (1), (2), (8);
+ALTER INDEX ALL ON shop.orders REBUILD;
+DELETE shop.orders WHERE day = 2;
+ALTER TABLE shop.orders DROP COLUMN gone;
+ALTER TABLE shop.orders ADD state varchar(9) NOT NULL DEFAULT 'new'
+GO
+CREATE PROCEDURE shop.add_order AS INSERT shop.orders DEFAULT VALUES"
 echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales --id first
-tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db store
+tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db history.db store

@@ -24,7 +24,7 @@ bound_query bind_again(const request_record& request, const object_names& object
   for (const auto& [name, type_name, text] : request.variables) {
     tsql::token_stream tokens(type_name);
     const sql_type type = resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
-    variables[name] = make_constant(text ? value_spelt(*text, type) : value(), type);
+    variables[name_key(name)] = make_constant(text ? value_spelt(*text, type) : value(), type);
     declarations.push_back(fmt::format("{} {}", name, type_name));
   }
   const tsql::script code = tsql::parse_batch(request.command, join(declarations, ", "));
