@@ -25,7 +25,7 @@ void request_record::abridge() {
   const std::size_t kept = text_prefix(command, longest_command).size();
   can_replan &= kept == command.size();
   command.resize(kept);
-  if (!load) steps.clear();
+  for (auto& step : steps) step.command.clear();
 }
 
 std::vector<std::int64_t> samples_to_forget(const std::vector<std::int64_t>& times) {

@@ -4,6 +4,7 @@ const { execFileSync, spawn } = require("node:child_process");
 const { once } = require("node:events");
 const { readFileSync } = require("node:fs");
 const http = require("node:http");
+const { basename, dirname } = require("node:path");
 const { chromium } = require("../../runtime/console/web/node_modules/playwright-core");
 
 const [link, sixty, data, file] = process.argv.slice(2);
@@ -41,10 +42,10 @@ async function checkEmpty(page, shoot) {
 async function checkLive(page, shoot) {
   sql("CREATE TABLE visits (id int, shop int) WITH (DISTRIBUTION = HASH(shop))");
   const hot = sql("SELECT DISTRIBUTION_OF(7) AS d").trim().split(/\s+/)[1];
-  const load = once(spawn(sixty, ["load", file, "--data", data, "--table", "visits"]), "exit");
+  const load = once(spawn(sixty, ["load", basename(file), "--data", data, "--table", "visits"], { cwd: dirname(file) }), "exit");
   await page.getByRole("link", { name: "Live" }).click();
   await page.getByText(`Hot: ${hot}`, { exact: true }).waitFor();
-  await shoot("live-busy", 45_000);
+  await shoot("live-busy", 100_000);
   await page.getByRole("button", { name: "Cancel" }).click();
   assert.deepEqual(await load, [1, null]);
 }

@@ -146,7 +146,8 @@ std::string advisor::reason_for(const table_version& table, const table_definiti
                  : 0;
     groupings += query.grouped.contains(key) ? query.runs : 0;
   }
-  reason += fmt::format("{} spreads the rows evenly", advised.columns[advised.position_of(key.second)].name);
+  reason += fmt::format("The key {} spreads the rows evenly",
+                        advised.columns[advised.position_of(key.second)].name);
   if (joins > 0) reason += fmt::format(", and is joined on in {}", counted(joins, "recorded request"));
   if (groupings > 0) {
     reason += fmt::format(", and is grouped by in {}", counted(groupings, "recorded request"));

@@ -19,10 +19,17 @@ export function Chart(props: {
   useEffect(() => {
     const element = holder.current as HTMLDivElement;
     const drawn = Object.keys(series).map((label, i): uPlot.Series => {
-      const value = (_: uPlot, number: number | null): string => (number === null ? "" : show(number));
+      const value = (_: uPlot, number: number | null): string => (number === null ? "--" : show(number));
       if (!times)
         return { label, value, fill: colours[1], paths: uPlot.paths.bars?.({ size: [0.8] }), points: { show: false } };
-      return { label, value, stroke: colours[i], fill: `${colours[i]}18`, width: 2 };
+      return {
+        label,
+        value,
+        stroke: colours[i],
+        fill: `${colours[i]}18`,
+        width: 2,
+        paths: uPlot.paths.stepped?.({ align: 1 }),
+      };
     });
     const made = new uPlot(
       {

@@ -39,7 +39,7 @@ export function Listing<Row>(props: {
   if (rows.length === 0) return <p class="quiet">{props.empty}</p>;
   return (
     <div class="scrolled">
-      <table>
+      <table class="listing">
         <thead>
           <tr>
             {props.columns.map(([title, , style], i) => (

@@ -105,8 +105,8 @@ function Advisor({ database }: { database: string }): JSX.Element {
             {each.table}: {each.distribution} <span class="quiet">in place of {each.current}</span>
           </h3>
           <p>
-            {each.reason} It would waste {each.wasted_percent}% of its room, and the recorded queries would have moved{" "}
-            {size(each.bytes_saved)} less.
+            {each.reason} It would waste {each.wasted_percent}% of its room.
+            {each.bytes_saved > 0 && ` The recorded queries would have moved ${size(each.bytes_saved)} less.`}
           </p>
           <pre>{each.script}</pre>
         </article>
