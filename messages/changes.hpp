@@ -67,6 +67,10 @@ struct alter_table {
 
 struct restart_identity {
   object_id table_id = 0;
+  /// A temporary id, under which the catalog counts the values that are given until this commits.
+  object_id counter = 0;
+  /// Set by the catalog, from that count.
+  std::uint64_t used = 0;
 };
 
 /// Of a table or a view.

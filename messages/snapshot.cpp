@@ -22,12 +22,12 @@ column_statistics initial_statistics(const column_definition& column, std::uint6
 table_version::table_version(table_definition defined) : definition(std::move(defined)) { set_segments({}); }
 
 void table_version::set_segments(const segment_list& all) {
-  const segment_list kept = all;  // It may be our own.
+  segment_list kept = all;  // It may be our own.
   segments.clear();
   statistics.clear();
   rows = delta_bytes = 0;
   for (const auto& column : definition.columns) statistics.push_back({.column_id = column.id});
-  for (const auto& each : kept) add(each);
+  for (auto& each : kept) add(std::move(each));
 }
 
 void table_version::add(std::shared_ptr<const segment> added) {

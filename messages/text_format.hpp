@@ -56,7 +56,10 @@ struct text_format {
   /// The file is one of rejected rows, where an apostrophe keeps a spreadsheet from taking text for a
   /// formula.
   bool has_guarded_text = false;
-  SIXTY_FIELDS(cut, field_count, sources, null_token, values, trims_text, skips_empty_rows, has_guarded_text)
+  /// A space after a delimiter is not data, though some fields have none.
+  bool is_spaced = false;
+  SIXTY_FIELDS(cut, field_count, sources, null_token, values, trims_text, skips_empty_rows, has_guarded_text,
+               is_spaced)
 };
 
 /// Why a record cannot be a row.

@@ -32,8 +32,11 @@ void catalog_store::commit(std::vector<change::any> changes) {
     if (auto* login = std::get_if<change::set_password>(&each)) {
       login->password = hash_password(login->password);
     }
-    if (const auto* restart = std::get_if<change::restart_identity>(&each)) {
+    if (auto* restart = std::get_if<change::restart_identity>(&each)) {
       temporary_identities_.erase(restart->table_id);
+      const auto counted = temporary_identities_.extract(restart->counter);
+      if (counted)
+        (restart->table_id < 0 ? temporary_identities_[restart->table_id] : restart->used) = counted.mapped();
     }
   }
   auto next = std::make_shared<snapshot>(*latest_);

@@ -85,6 +85,7 @@ struct recorder {
 
   void operator()(const change::restart_identity& made) const {
     file.run("DELETE FROM identities WHERE table_id = ?", {made.table_id});
+    if (made.used > 0) file.run("INSERT INTO identities VALUES (?, ?)", {made.table_id, made.used});
   }
   void operator()(const change::record_load& made) const {
     file.run("INSERT INTO applied_loads VALUES (?, ?)", {made.table_id, made.id});

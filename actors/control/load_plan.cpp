@@ -65,7 +65,11 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
   const table_definition& defined = table->definition;
   columns = as_loaded(defined, context);
   if (!request.id.empty()) last_changes.emplace_back(change::record_load{defined.id, request.id});
-  if (request.mode == load_mode::reload) write.changes.emplace_back(change::truncate_table{defined.id});
+  if (request.mode == load_mode::reload) {
+    new_counter = objects.view().ids->next(true);
+    write.changes.insert(write.changes.end(), {change::truncate_table{defined.id},
+                                               change::restart_identity{defined.id, *new_counter}});
+  }
   if ((request.mode == load_mode::upsert) == request.key.empty() ||
       (!request.key.empty() && !request.new_table.empty())) {
     fail(errc::bad_argument, "An upsert needs a key and a table that exists, and no other mode takes a key.");

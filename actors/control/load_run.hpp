@@ -11,8 +11,8 @@ namespace sixty {
 /// has finished, closes the flow and has the segments sealed. The rows never come this way.
 class load_run : public statement_run {
  public:
-  load_run(job_link& link, const load_plan& plan, const node_limits& limits, std::vector<load_door> doors,
-           std::function<void(const flow_id&, const load_grant&)> start_loader);
+  load_run(job_link& link, const load_plan& plan, object_id identity_counter, const node_limits& limits,
+           std::vector<load_door> doors, std::function<void(const flow_id&, const load_grant&)> start_loader);
 
   using statement_run::on;
   void on(const flow_opened& opened) override;

@@ -50,12 +50,12 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
   job_->load = plan;
   record_load(request, *plan, copying);
   statement_.when_admitted = [this, plan, copying](std::vector<load_door> doors) {
-    auto load = std::make_unique<load_run>(link_, *plan, settings_.limits, std::move(doors),
-                                           [this, copying](const flow_id& flow, const load_grant& grant) {
-                                             if (!copying) return link_.tell_client(grant);
-                                             statement_.server_loader =
-                                                 settings_.loaders->load(flow, *copying, grant);
-                                           });
+    auto load = std::make_unique<load_run>(
+        link_, *plan, transaction_.identity_counter(plan->write.table->definition.id), settings_.limits,
+        std::move(doors), [this, copying](const flow_id& flow, const load_grant& grant) {
+          if (!copying) return link_.tell_client(grant);
+          statement_.server_loader = settings_.loaders->load(flow, *copying, grant);
+        });
     statement_.is_writing = true;
     statement_.load = load.get();
     statement_.run = std::move(load);

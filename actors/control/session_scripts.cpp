@@ -189,9 +189,9 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
   if (name == "sp_executesql") {
     if (!arguments.empty()) arguments[0].name.clear();  // Its name has several spellings.
     const auto texts = take_arguments(arguments, {"@stmt", "@params"});
-    auto code = std::make_shared<const tsql::script>(
+    const auto code = std::make_shared<const tsql::script>(
         tsql::parse_batch(text_of(texts[0]), text_of(texts[1]), options_.quotes_names));
-    call(frame_for(std::move(code), arguments, "The dynamic SQL", context), written.status_variable);
+    call(frame_for(code, arguments, "The dynamic SQL", context), written.status_variable);
   } else if (name == "sp_set_session_context") {
     const auto given = take_all({"@key", "@value", "@read_only"});
     const std::string key = name_key(text_of(given[0]));

@@ -61,6 +61,12 @@ void table_write::on(segments_sealed&& sealed) {
     fail(errc::stream_broken, "Distribution {} has {} rows, but {} were sent.", from, stored,
          rows_sent_.at(from));
   }
+  if (write_.only_partition && std::ranges::any_of(segments_, [&](const segment& each) {
+        return each.partition != write_.only_partition;
+      })) {
+    fail(errc::cannot_switch, "Cannot switch the rows, because some do not belong in partition {} of '{}'.",
+         *write_.only_partition, write_.table->definition.name);
+  }
   rows_sent_.erase(from);
 }
 

@@ -93,6 +93,14 @@ void transaction::reset() {
   std::tie(depth_, health_, is_abandoned_) = std::tuple(0, health::sound, false);
 }
 
+object_id transaction::identity_counter(object_id table) const {
+  for (auto each = changes_.rbegin(); each != changes_.rend(); ++each) {
+    const auto* restart = std::get_if<change::restart_identity>(&*each);
+    if (restart != nullptr && restart->table_id == table) return restart->counter;
+  }
+  return table;
+}
+
 change_list transaction::take_durable() {
   change_list durable;
   for (const auto& each : changes_) {

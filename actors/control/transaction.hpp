@@ -21,6 +21,10 @@ class transaction {
   /// All of them or, if it throws, none.
   void add(change_list changes);
 
+  /// What the catalog counts the table's identity values under: its id, unless a restart is not yet
+  /// committed.
+  object_id identity_counter(object_id table) const;
+
   std::uint32_t depth() const { return depth_; }
   int state() const { return depth_ == 0 ? 0 : static_cast<int>(health_); }
   bool needs_locks() const { return depth_ > 0 && !is_abandoned_; }

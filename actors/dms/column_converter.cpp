@@ -91,6 +91,8 @@ bool column_converter::means_null(field_text field) const {
 }
 
 text_fault column_converter::read(field_text field) {
+  if (format_.is_spaced && source_.field > 0 && !field.quoted && field.text.starts_with(' '))
+    field.text.remove_prefix(1);
   scratch_.null = means_null(field);
   if (scratch_.null && source_.fallback) {
     return read_field(*source_.fallback, column_.type,
@@ -216,7 +218,7 @@ template <class Fields>
 void column_converter::append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size) {
   const sql_type& type = column_.type;
   const bool is_plain_text =
-      all_utf8 && !format_.trims_text && !format_.has_guarded_text && !source_.fallback;
+      all_utf8 && !format_.trims_text && !format_.has_guarded_text && !format_.is_spaced && !source_.fallback;
   if (type.is_temporal() && spelling_.dates == date_order::ydm) return append_one_by_one(fields);
   if (type.is_text() && is_plain_text) return append_text(fields, all_ascii, text_size);
   if (type.is_number()) {

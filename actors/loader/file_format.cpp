@@ -66,6 +66,7 @@ class reading {
     file_format found{{cut_, static_cast<std::uint32_t>(field_count()), column_sources(), options.null_token,
                        options.values, false, !options.keeps_empty_rows},
                       header_ ? records_[*header_].end : 0};
+    found.text.is_spaced = !options.delimiter && has_spaced_header();
     if (options.values.decimals == decimal_mark::unknown) {
       found.text.values.decimals = evident_mark(found.text);
     }

@@ -82,6 +82,15 @@ sql_type digest_type(std::span<const argument_facts> arguments) {
   return sql_type::sized(type_id::varbinary, 8000);
 }
 
+/// The first number of L'Ecuyer's combined generator, which is SQL Server's: a seed gives the same in both.
+void random_share(const invocation& c) {
+  constexpr std::int64_t modulus = 2'147'483'563;
+  const std::int64_t size = std::abs(c.integer(0));
+  const std::int64_t difference = 40'014 * (size == 0 || size >= modulus ? 12'345 : size) % modulus -
+                                  std::int64_t{40'692} * 67'890 % 2'147'483'399;
+  c.give_real(static_cast<double>(difference < 1 ? difference + modulus - 1 : difference) * 4.656613e-10);
+}
+
 }  // namespace
 
 std::vector<builtin> digest_builtins() {
@@ -90,6 +99,7 @@ std::vector<builtin> digest_builtins() {
   };
   return {{"HASHBYTES", "TA", digest_type, hash_bytes},
           {"distribution_of", "AI", always(type_id::int_), place},
+          {"rand", "I", always(type_id::float_), random_share},
           checksum_part("checksum", checksum),
           checksum_part("binary_checksum", binary_checksum)};
 }

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t largest_map = 64;
 
-
 std::span<const msgpack::object_kv> map_of(const msgpack::object& object) {
   if (object.type != msgpack::type::MAP) fail_shape("a map");
   return {object.via.map.ptr, object.via.map.size};

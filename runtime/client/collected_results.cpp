@@ -26,7 +26,7 @@ void collected_results::add_rows(std::vector<protocol::row> rows) {
 }
 
 void collected_results::add_message(std::string text) {
-  if (take_room(sizeof(text) + text.size())) messages.push_back(std::move(text));
+  if (take_room(sizeof(protocol::cell) + text.size())) messages.push_back(std::move(text));
 }
 
 collected_results::result fetch_all(connection& session, std::string batch) {

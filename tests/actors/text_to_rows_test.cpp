@@ -68,6 +68,7 @@ TEST_CASE("A file as people save it gives the rows of a clean one") {
                        "id;name;price\n1;Zoë;2,50\n2;;1.000\n"s,
                        "sep=;\n1;Zoë;2.5\n2;;1000\n"s,
                        "id, name, price\n1, Zoë, 2.5\n2, , 1000\n"s,
+                       "id, name, price\n1, Zoë,\"2.5\"\n2, , 1000\n"s,
                        "Sales, March\n\nid,name,price\n" + clean,
                        "Sales,,\nid,name,price\n" + clean,
                        "id,name,price\n,,\n1,Zoë,2.50\n , ,\n2,,1000\n,,\n"s,

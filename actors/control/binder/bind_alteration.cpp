@@ -96,7 +96,7 @@ struct alterer {
     }
     if (altered.identity && altered.identity->column_id == id) {
       altered.identity.reset();
-      changes.emplace_back(change::restart_identity{altered.id});
+      changes.emplace_back(change::restart_identity{altered.id, context.objects.view().ids->next(true)});
     }
     drop_statistics_on(id);
     altered.last_column_id = altered.next_column_id() - 1;

@@ -38,7 +38,7 @@ std::vector<pending_order> expression_binder::bind_order(const std::vector<tsql:
 }
 
 scalar expression_binder::bind_aggregate(const tsql::expression& call) const {
-  const expression_binder inner(context_, names_, {});
+  const expression_binder inner(context_, names_, {.ungrouped = parts_.ungrouped});
   auto arguments = inner.bind_aggregated(call);
   // An aggregate belongs to the query whose columns it reads.
   const bool is_outer =
@@ -59,7 +59,7 @@ scalar expression_binder::bind_window(const tsql::expression& call) const {
     fail_at(call.where, errc::misplaced_window,
             "Window functions go in the select list or ORDER BY, and do not nest.");
   }
-  const expression_binder inner(context_, names_, {parts_.found, parts_.groups});
+  const expression_binder inner(context_, names_, {parts_.found, parts_.groups, nullptr, parts_.ungrouped});
   return parts_.windows->add(call, inner.bind_aggregated(call),
                              {inner.bind_values(call.over->partition_by),
                               inner.bind_order(call.over->order_by), inner.bind_order(call.within_group)});

@@ -88,7 +88,9 @@ class select_binder {
     return bound;
   }
 
-  expression_binder output_binder() { return {context_, from_.names, {&found_, &groups_, &windows_}}; }
+  expression_binder output_binder() {
+    return {context_, from_.names, {&found_, &groups_, &windows_, &ungrouped_}};
+  }
 
   void add_groups(const tsql::group_by_clause& clause) {
     column_list keys;
@@ -167,10 +169,10 @@ class select_binder {
   void apply_grouping(const tsql::query& query, std::size_t shown) {
     const auto& having = query.block.having;
     subqueries in_having;
-    auto condition =
-        having ? std::optional(
-                     expression_binder(context_, from_.names, {&in_having, &groups_}).bind_condition(*having))
-               : std::nullopt;
+    auto condition = having ? std::optional(expression_binder(context_, from_.names,
+                                                              {&in_having, &groups_, nullptr, &ungrouped_})
+                                                .bind_condition(*having))
+                            : std::nullopt;
     if (!groups_.is_needed() && !having) return;
     const auto over_groups = [&](scalar value, tsql::position where, errc number = errc::not_grouped) {
       return groups_.over_groups(std::move(value), [&](column_id id) {
@@ -191,7 +193,8 @@ class select_binder {
     }
     std::vector<scalar> conditions;
     if (condition) add_conjuncts(over_groups(std::move(*condition), having->where), conditions);
-    from_.rows = with_filter(in_having.apply_to(groups_.apply(from_.rows)), std::move(conditions));
+    from_.rows = with_filter(in_having.apply_to(groups_.apply(ungrouped_.apply_to(from_.rows))),
+                             std::move(conditions));
   }
 
   const binding& context_;
@@ -200,6 +203,7 @@ class select_binder {
   grouping groups_;
   windowing windows_;
   subqueries found_;
+  subqueries ungrouped_;
   std::vector<pending_column> columns_;
 };
 

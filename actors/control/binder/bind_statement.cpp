@@ -68,6 +68,7 @@ table_definition define_table_for(bound_select& rows, const tsql::query_statemen
                                   const binding& context) {
   name_columns(rows.outputs, written.columns, {written.table.parts.back(), written.table.where});
   std::vector<column_definition> columns;
+  columns.reserve(rows.outputs.size());
   for (const auto& [name, id, notes] : rows.outputs) {
     columns.push_back(column_for_output(static_cast<std::int32_t>(columns.size() + 1), name,
                                         context.types()[id], !notes.is_never_null, context.objects));

@@ -19,6 +19,8 @@ struct bound_write {
   bool generates_identities = true;
   /// No rows may be left as deltas.
   bool needs_files = false;
+  /// For a SWITCH, the partition that all rows have to belong in.
+  std::optional<std::uint32_t> only_partition;
 };
 
 struct bound_query {

@@ -127,13 +127,8 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
   const std::uint32_t leaves = partition_of(from, written.partition, context, where).value_or(1);
   const std::uint32_t enters = partition_of(to, written.target_partition, context, where).value_or(1);
   const segment_list moved = segments_in(source, leaves);
-  if (to.partition_count() > 1 && !range_is_within(from, leaves, to, enters) &&
-      !rows_are_within(from, moved, to, enters)) {
-    fail_at(where, errc::cannot_switch,
-            "Cannot switch the rows, because they may not all belong in partition {} of '{}'. Give '{}' the "
-            "same boundaries.",
-            enters, to.name, from.name);
-  }
+  const bool is_sure_to_fit = to.partition_count() == 1 || range_is_within(from, leaves, to, enters) ||
+                              rows_are_within(from, moved, to, enters);
   const segment_list replaced = segments_in(*target, enters);
   if (!replaced.empty() && !written.truncates_target) {
     fail_at(where, to.partitions ? errc::switch_partition_not_empty : errc::switch_target_not_empty,
@@ -142,8 +137,11 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
             to.name);
   }
   change::move_segments move{from.id, to.id, {}, enters};
-  if (!can_share_segments(from, moved, to)) {
-    return rewrite_segments(source, moved, to, {removal_of(*target, replaced), move}, false);
+  if (!is_sure_to_fit || !can_share_segments(from, moved, to)) {
+    bound_definition rewritten =
+        rewrite_segments(source, moved, to, {removal_of(*target, replaced), move}, false);
+    if (rewritten.rewrite) rewritten.rewrite->write->only_partition = enters;
+    return rewritten;
   }
   for (const auto& each : moved) move.names.insert(each->file.name);
   return {{removal_of(*target, replaced), std::move(move)}};

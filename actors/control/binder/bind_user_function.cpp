@@ -5,6 +5,8 @@
 #include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/modules.hpp"
 #include "actors/control/binder/typing.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/base/words.hpp"
 #include "messages/functions/formulas.hpp"
 
 namespace sixty {
@@ -81,6 +83,25 @@ scalar unless_any_null(const std::vector<scalar>& arguments, scalar result) {
                               : make_node(scalar_kind::choice, type, std::move(branches));
 }
 
+bool mentions_row_count(const view_entry& function) {
+  return ascii_upper(function.text).find("@@ROWCOUNT") != std::string::npos ||
+         ascii_upper(function.text).find("ROWCOUNT_BIG") != std::string::npos;
+}
+
+/// The number of rows for which a SELECT sets its variables.
+tsql::expression count_of(const tsql::query& select) {
+  if (select.block.from.empty() && !select.block.filter) return tsql::parse_default("1");
+  auto rows = std::make_shared<tsql::query>(split_assignments(select).rows);
+  for (std::size_t i = 0; i < rows->block.items.size(); ++i)
+    rows->block.items[i].alias = fmt::format("c{}", i);
+  if (!rows->block.top && !rows->offset) rows->order_by.clear();
+  tsql::expression counted = tsql::parse_default("(SELECT COUNT(*) FROM (SELECT 1) assigned)");
+  auto counting = std::make_shared<tsql::query>(*counted.subquery);
+  counting->block.from[0].subquery = std::move(rows);
+  counted.subquery = std::move(counting);
+  return counted;
+}
+
 }  // namespace
 
 scalar expression_binder::bind_user_function(const tsql::expression& call) const {
@@ -89,19 +110,26 @@ scalar expression_binder::bind_user_function(const tsql::expression& call) const
   scalar result;
   within_module(
       found, context_, call.where, [&](const tsql::module_definition& function, const binding& own) {
-        const variable_map variables = with_arguments(function.code, given, own, call.where);
+        variable_map variables = with_arguments(function.code, given, own, call.where);
         std::vector<scalar> arguments;
         for (const auto& each : std::span(function.code.variables).first(given.size())) {
           arguments.push_back(variables.at(name_key(each.name.text)));
         }
+        const bool counts_rows = mentions_row_count(*found.view);
+        if (counts_rows) variables[name_key(row_count_variable)] = make_integer(0);
+        // An argument is worked out wherever the function's text has it.
+        if ((function.has_queries || counts_rows) && std::ranges::any_of(arguments, is_volatile))
+          tsql::fail_unsupported(call.where, "NEWID() in an argument of a function that has queries");
         const bool is_one_expression =
             function.code.instructions.size() == 1 && std::ranges::none_of(arguments, is_volatile);
         // Only constants can show where a recursion ends.
         const bool may_recurse =
             function.calls_functions && std::ranges::all_of(arguments, &scalar::is_constant);
         const scope no_tables(nullptr);
-        result = function.has_queries || is_one_expression || may_recurse
-                     ? expression_binder(own, no_tables, parts_).bind_inlined(function, 0, variables, 0)
+        clause_parts parts = parts_;
+        if (parts.found == nullptr) parts.found = parts.ungrouped;
+        result = function.has_queries || counts_rows || is_one_expression || may_recurse
+                     ? expression_binder(own, no_tables, parts).bind_inlined(function, 0, variables, 0)
                      : call_routine(function, arguments, own);
         if (function.skips_nulls) result = unless_any_null(arguments, std::move(result));
       });
@@ -115,6 +143,8 @@ scalar expression_binder::bind_inlined(const tsql::module_definition& function, 
   own.variables = &variables;
   const expression_binder binder(own, names_, parts_);
   const sql_type type = result_of(function, own);
+  const auto count = variables.find(name_key(row_count_variable));
+  const bool counts_rows = count != variables.end();
   for (std::size_t taken = 0; next < function.code.instructions.size(); ++taken) {
     const tsql::instruction& each = function.code.instructions[next++];
     if (taken > most_statements_inlined || forks > most_forks ||
@@ -126,13 +156,17 @@ scalar expression_binder::bind_inlined(const tsql::module_definition& function, 
       return implicit_cast(binder.bind_value(*result->value), type, each.where);
     }
     if (const auto* query = std::get_if<tsql::query_statement>(&each.what)) {
+      const bool recounts = counts_rows && !query->is_declaration;
+      const scalar rows = recounts ? binder.bind_value(count_of(query->body)) : scalar();
       for (const auto& item : as_expressions(query->body)) {
         assign(variables, item.assigned, binder.bind_value(item.value), each.where);
       }
+      if (recounts) count->second = rows;
       continue;
     }
     const auto& jump = std::get<tsql::jump_statement>(each.what);
     scalar condition = jump.unless ? binder.bind_condition(*jump.unless) : make_integer(0);
+    if (counts_rows && jump.unless) count->second = make_integer(0);
     if (value known; columns_of(condition).empty() && !attempt([&] { known = evaluate(condition); })) {
       next = !known.null && known.exact != 0 ? next : jump.target;
       continue;

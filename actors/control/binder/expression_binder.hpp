@@ -13,6 +13,8 @@ struct clause_parts {
   subqueries* found = nullptr;
   grouping* groups = nullptr;
   windowing* windows = nullptr;
+  /// For the queries of a user's function within an aggregate, which run before the rows are grouped.
+  subqueries* ungrouped = nullptr;
 };
 
 /// Binds the expressions of one clause.

@@ -67,30 +67,34 @@ special_function of_types(bool gives_name) {
           }};
 }
 
+scalar constant_object_id(call_site& call, const std::function<bool(std::string_view)>& is_wanted) {
+  const object_names& objects = call.context.objects;
+  found_table found;
+  tsql::dotted_name name;
+  if (attempt(
+          [&] { found = objects.find(name = tsql::parse_object_name(call.constant(0, any_text).bytes)); })) {
+    return no_number();
+  }
+  if (found.exists()) return is_wanted(found.type()) ? make_integer(found.id()) : no_number();
+  const system_view_reader* views = call.context.statement.session.system_views;
+  if (const auto system = system_view_name(name); system && views != nullptr) {
+    return make_integer(is_wanted("V") ? views->id_of(*system) : std::nullopt);
+  }
+  for (const auto& each : constraints_of(*found.database)) {
+    if (each.schema == found.schema && same_name(each.name, name.parts.back()) && is_wanted(each.type)) {
+      return make_integer(each.id);
+    }
+  }
+  return no_number();
+}
+
 scalar bind_object_id(call_site& call) {
   const object_names& objects = call.context.objects;
   const auto is_wanted = [&](std::string_view type) {
     return call.arguments.size() < 2 || same_name(call.constant(1, any_text).bytes, type);
   };
   if (call.as(0, any_text).is_constant()) {
-    found_table found;
-    tsql::dotted_name name;
-    if (attempt([&] {
-          found = objects.find(name = tsql::parse_object_name(call.constant(0, any_text).bytes));
-        })) {
-      return no_number();
-    }
-    if (found.exists()) return is_wanted(found.type()) ? make_integer(found.id()) : no_number();
-    const system_view_reader* views = call.context.statement.session.system_views;
-    if (const auto system = system_view_name(name); system && views != nullptr) {
-      return make_integer(is_wanted("V") ? views->id_of(*system) : std::nullopt);
-    }
-    for (const auto& each : constraints_of(*found.database)) {
-      if (each.schema == found.schema && same_name(each.name, name.parts.back()) && is_wanted(each.type)) {
-        return make_integer(each.id);
-      }
-    }
-    return no_number();
+    return constant_object_id(call, is_wanted);
   }
   lookup found(call, {0}, "N");
   for (const auto& [key, database] : objects.view().databases) {

@@ -14,6 +14,8 @@ struct binding;
 
 /// By name_key.
 using variable_map = std::map<std::string, scalar>;
+/// A function that reads it has its own.
+inline constexpr std::string_view row_count_variable = "@@ROWCOUNT";
 
 /// What an error does to an open transaction: by default, with XACT_ABORT ON, and with it OFF.
 enum class abort_rule : std::uint8_t { doom, roll_back, go_on };

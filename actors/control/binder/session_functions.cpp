@@ -28,6 +28,17 @@ special_function numbered(const std::function<int128(const session_facts&)>& num
           }};
 }
 
+special_function row_count_as(type_id id) {
+  return {0, 0, [=](call_site& call) {
+            const binding& context = call.context;
+            const scalar* own =
+                context.variables != nullptr ? find_named(*context.variables, row_count_variable) : nullptr;
+            if (own == nullptr) return numbered(&session_facts::row_count, id).bind(call);
+            return make_cast(context.depth > context.variables_depth ? as_outer(*own) : *own,
+                             sql_type::of(id));
+          }};
+}
+
 /// NULL outside a CATCH block.
 special_function of_error(const std::function<int128(const error&)>& number_of) {
   return {0, 0, [=](call_site& call) {
@@ -88,7 +99,7 @@ function_table session_functions() {
        numbered([](auto& /*session*/) { return sql_type::max_precision; }, type_id::tinyint)},
       {"@@NESTLEVEL", numbered(&session_facts::call_depth)},
       {"@@PROCID", numbered(&session_facts::procedure)},
-      {"@@ROWCOUNT", numbered(&session_facts::row_count)},
+      {"@@ROWCOUNT", row_count_as(type_id::int_)},
       {"@@TRANCOUNT", numbered(&session_facts::transaction_depth)},
       {"ERROR_LINE", of_error(&error::line)},
       {"ERROR_MESSAGE", error_text(&error::message)},
@@ -96,7 +107,7 @@ function_table session_functions() {
       {"ERROR_PROCEDURE", error_text(&error::procedure)},
       {"ERROR_SEVERITY", of_error(&error::severity)},
       {"ERROR_STATE", of_error(&error::state)},
-      {"ROWCOUNT_BIG", numbered(&session_facts::row_count, type_id::bigint)},
+      {"ROWCOUNT_BIG", row_count_as(type_id::bigint)},
       {"SESSION_CONTEXT", {1, 1, bind_session_context}},
       {"XACT_STATE", numbered(&session_facts::transaction_state, type_id::smallint)},
       {"@@LANGUAGE", always_named("us_english")},

@@ -158,16 +158,9 @@ scalar bind_tertiary_weights(call_site& call) {
 
 /// One number for the whole statement, as in SQL Server.
 scalar bind_rand(call_site& call) {
-  const value seed = call.arguments.empty() ? value::of_exact(std::random_device()() / 2)
-                                            : call.constant(0, sql_type::of(type_id::int_));
-  // The first number of L'Ecuyer's combined generator, which is SQL Server's: a seed gives the same in both.
-  constexpr int128 modulus = 2'147'483'563;
-  const int128 size = seed.exact < 0 ? -seed.exact : seed.exact;
-  const int128 difference = 40'014 * (size == 0 || size >= modulus ? 12'345 : size) % modulus -
-                            int128{40'692} * 67'890 % 2'147'483'399;
-  const double share =
-      static_cast<double>(difference < 1 ? difference + modulus - 1 : difference) * 4.656613e-10;
-  return make_constant(seed.null ? value() : value::of_real(share), sql_type::of(type_id::float_));
+  scalar seed = call.arguments.empty() ? make_integer(std::random_device()() / 2)
+                                       : call.as(0, sql_type::of(type_id::int_));
+  return make_call(operation::builtin, sql_type::of(type_id::float_), {std::move(seed)}, "rand");
 }
 
 /// Where a table that was hashed on the value would put its row.

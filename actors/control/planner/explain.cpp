@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "actors/control/planner/plan_tree.hpp"
 #include "actors/control/planner/scalar_writer.hpp"
 #include "messages/base/words.hpp"
@@ -148,6 +150,19 @@ class document {
   double cost_ = 0;
 };
 
+void add_keys_and_inputs(step_record& made, const planned_step& step) {
+  for (const std::uint32_t position : step.move ? step.work.move->keys : std::vector<std::uint32_t>()) {
+    made.keys += (made.keys.empty() ? "" : ", ") + step.column_names[position];
+  }
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    if (const auto feeder = step.work.inputs[i].moved_by_step) made.inputs.push_back(*feeder);
+    if (const table_ptr& table = step.inputs[i].table;
+        table && std::ranges::count(made.tables, table->definition.name) == 0) {
+      made.tables.push_back(table->definition.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::string explain(const query_plan& plan, std::string_view statement, cluster_shape shape) {
@@ -177,16 +192,7 @@ std::vector<step_record> step_records(const query_plan& plan, double last_rows, 
         .is_fused = plan.fused_on && !is_last,
         .estimated_rows = static_cast<std::uint64_t>(std::llround(rows)),
         .estimated_bytes = static_cast<std::uint64_t>(std::min(rows * row_size(step) * copies, 1e18))});
-    for (const std::uint32_t position : step.move ? step.work.move->keys : std::vector<std::uint32_t>()) {
-      made.keys += (made.keys.empty() ? "" : ", ") + step.column_names[position];
-    }
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      if (const auto feeder = step.work.inputs[i].moved_by_step) made.inputs.push_back(*feeder);
-      if (const table_ptr& table = step.inputs[i].table;
-          table && std::ranges::count(made.tables, table->definition.name) == 0) {
-        made.tables.push_back(table->definition.name);
-      }
-    }
+    add_keys_and_inputs(made, step);
   }
   return records;
 }

@@ -32,7 +32,7 @@ std::vector<scalar> take_arguments(argument_list& arguments, std::initializer_li
 
 std::string text_of(const scalar& constant) { return evaluate(implicit_cast(constant, any_text, {})).bytes; }
 
-frame frame_for(std::shared_ptr<const tsql::script> code, const argument_list& arguments,
+frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_list& arguments,
                 const std::string& called, const binding& context) {
   const auto parameters = std::span(code->variables).first(code->parameter_count);
   frame made{code, declare_variables(*code, context.objects)};

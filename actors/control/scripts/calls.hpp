@@ -19,7 +19,7 @@ std::vector<scalar> take_arguments(argument_list& arguments, std::initializer_li
 /// Empty for NULL.
 std::string text_of(const scalar& constant);
 /// Gives each parameter its argument or its default. `called` is what errors call the code.
-frame frame_for(std::shared_ptr<const tsql::script> code, const argument_list& arguments,
+frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_list& arguments,
                 const std::string& called, const binding& context);
 
 }  // namespace sixty

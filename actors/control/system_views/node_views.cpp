@@ -73,31 +73,35 @@ cells partition_statistics(const physical_table& part, std::uint32_t partition, 
 }
 
 /// A partition's deltas are one group.
+void add_row_groups(source s, const physical_table& part, std::uint32_t partition, bool has_reasons) {
+  int id = 0;
+  const auto add = [&](int state, std::uint64_t rows, std::uint64_t deleted, std::uint64_t bytes) {
+    constexpr std::array states{"", "OPEN", "CLOSED", "COMPRESSED"};
+    const bool is_full = rows == segment::max_rows;
+    const cells reasons{only_if(state == 3, is_full ? 1 : 2),
+                        only_if(state == 3, is_full ? "NO_TRIM" : "BULKLOAD")};
+    s.add(cells{part.id, partition, id++, state, states.at(state), rows, deleted, bytes} +
+          (has_reasons ? reasons : cells()) + part.place);
+  };
+  std::uint64_t delta_rows = 0;
+  std::uint64_t delta_bytes = 0;
+  for (const auto& each : part.partitions[partition - 1]) {
+    if (each->delta) {
+      std::tie(delta_rows, delta_bytes) =
+          std::pair(delta_rows + each->live_rows(), delta_bytes + each->file.bytes);
+    }
+    if (!each->delta) add(3, each->rows, each->rows - each->live_rows(), each->file.bytes);
+  }
+  if (delta_rows > 0) {
+    add(has_closed_deltas(*part.object.table, s.limits.delta_limit) ? 2 : 1, delta_rows, 0, delta_bytes);
+  }
+}
+
 auto row_groups(bool has_reasons) {
   return for_physical_tables([=](source s, const physical_table& part) {
     if (part.table.storage != storage_kind::columnstore) return;
     for (std::uint32_t partition = 1; partition <= part.partitions.size(); ++partition) {
-      int id = 0;
-      const auto add = [&](int state, std::uint64_t rows, std::uint64_t deleted, std::uint64_t bytes) {
-        constexpr std::array states{"", "OPEN", "CLOSED", "COMPRESSED"};
-        const bool is_full = rows == segment::max_rows;
-        const cells reasons{only_if(state == 3, is_full ? 1 : 2),
-                            only_if(state == 3, is_full ? "NO_TRIM" : "BULKLOAD")};
-        s.add(cells{part.id, partition, id++, state, states.at(state), rows, deleted, bytes} +
-              (has_reasons ? reasons : cells()) + part.place);
-      };
-      std::uint64_t delta_rows = 0;
-      std::uint64_t delta_bytes = 0;
-      for (const auto& each : part.partitions[partition - 1]) {
-        if (each->delta) {
-          std::tie(delta_rows, delta_bytes) =
-              std::pair(delta_rows + each->live_rows(), delta_bytes + each->file.bytes);
-        }
-        if (!each->delta) add(3, each->rows, each->rows - each->live_rows(), each->file.bytes);
-      }
-      if (delta_rows > 0) {
-        add(has_closed_deltas(*part.object.table, s.limits.delta_limit) ? 2 : 1, delta_rows, 0, delta_bytes);
-      }
+      add_row_groups(s, part, partition, has_reasons);
     }
   });
 }
