@@ -68,7 +68,8 @@ struct warehouse_endpoints {
   std::string client;
   /// A link, with its token.
   std::string console;
-  SIXTY_FIELDS(client, console)
+  std::string tds;
+  SIXTY_FIELDS(client, console, tds)
 };
 
 struct status_report {

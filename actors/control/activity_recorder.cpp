@@ -97,6 +97,7 @@ void activity_recorder::begin_request(std::string_view command, const std::strin
               .database = database,
               .command = without_secrets(command, longest_kept_command),
               .submitted = ticks_now()};
+  request_->started = request_->submitted;
   has_whole_command_ = request_->command == trim(command);
   publish_session();
   publish();
@@ -105,7 +106,7 @@ void activity_recorder::begin_request(std::string_view command, const std::strin
 void activity_recorder::finish(request_record ended, const std::optional<error>& fault) {
   ended.ended = ticks_now();
   ended.status = !fault ? "Completed" : fault->number == errc::cancelled ? "Cancelled" : "Failed";
-  if (ended.compiled == 0) ended.compiled = ended.started = ended.submitted;
+  if (ended.compiled == 0) ended.compiled = ended.submitted;
   if (fault) {
     ended.error_number = static_cast<std::int32_t>(fault->number);
     // A message can quote any part of its statement.
@@ -127,7 +128,7 @@ void activity_recorder::extend_request(std::size_t depth) {
 }
 
 void activity_recorder::end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault) {
-  for (; !callers_.empty() && callers_.back().first > depth; callers_.pop_back()) {
+  for (; has_call_deeper_than(depth); callers_.pop_back()) {
     finish(std::move(callers_.back().second), fault);
   }
 }
@@ -140,7 +141,7 @@ void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& vi
     };
     if (std::ranges::none_of(session_.waits, is_same)) session_.waits.push_back(std::move(wanted));
   }
-  request().status = "Suspended";
+  std::tie(request().status, request().started) = std::pair("Suspended", 0);
   publish_session();
   publish();
 }
@@ -148,7 +149,7 @@ void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& vi
 void activity_recorder::wait_for_turn() {
   request().compiled = ticks_now();
   if (request().resource_class.empty()) return;
-  request().status = "Suspended";
+  std::tie(request().status, request().started) = std::pair("Suspended", 0);
   session_.waits.push_back({"UserConcurrencyResourceType", "", request().compiled});
   publish_session();
   publish();
@@ -158,7 +159,7 @@ void activity_recorder::stop_waiting() {
   const std::int64_t now = ticks_now();
   for (auto& each : session_.waits) each.acquired = each.acquired != 0 ? each.acquired : now;
   request().status = "Running";
-  if (request().compiled != 0 && request().started == 0) request().started = now;
+  if (request().started == 0) request().started = now;
   publish_session();
 }
 

@@ -34,6 +34,9 @@ class activity_recorder {
   void end_request(std::optional<std::uint64_t> rows, const std::optional<error>& fault);
   /// The request lasts until the calls that are this deep have ended.
   void extend_request(std::size_t depth);
+  bool has_call_deeper_than(std::size_t depth) const {
+    return !callers_.empty() && callers_.back().first > depth;
+  }
   void end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault);
 
   void wait_for_locks(const lock_set& locks, const snapshot& view);

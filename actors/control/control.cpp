@@ -14,6 +14,7 @@ namespace {
 constexpr std::chrono::seconds node_patience(5);
 constexpr job_id spare_job_ids = 10'000;
 constexpr std::size_t most_pending_logins = 256;
+constexpr std::size_t most_names_remembered = 10'000;
 
 void note(log_level level, job_id job, std::string_view text) { log(level, "control", job, text); }
 
@@ -49,28 +50,32 @@ void control_actor::on(open_session&& request) {
   const login_entry* login = find_named(settings_.latest->logins, request.login);
   // An unknown login takes as long to refuse as a wrong password.
   const login_entry& checked = login != nullptr ? *login : settings_.latest->logins.begin()->second;
+  std::string password = std::exchange(request.password, {});
   offload(
       password_checker_,
-      [hash = checked.password_hash, password = std::move(request.password), is_known = login != nullptr,
+      [hash = checked.password_hash, password = std::move(password), is_known = login != nullptr,
        name = request.login] {
         if (!password_matches(hash, password) || !is_known) {
           fail(errc::login_failed, "Login failed for user {}.", quoted_excerpt(name));
         }
       },
-      [this,
-       request =
-           open_session{
-               .client = request.client, .database = request.database, .application = request.application},
-       name = checked.name](const std::optional<error>& fault) {
+      [this, request, name = checked.name](const std::optional<error>& fault) {
         --passwords_unchecked_;
-        if (logging_in_.erase(request.client) == 0) return;
-        if (fault) {
-          note(log_level::warning, 0, fault->message);
-          send<client_interface>(request.client, refusal{*fault});
-        } else {
-          spawn_session(request, name);
-        }
+        if (fault) return refuse_login(request, *fault);
+        failed_logins_.erase(name_key(name));
+        if (logging_in_.erase(request.client) > 0) spawn_session(request, name);
       });
+}
+
+void control_actor::refuse_login(const open_session& request, const error& fault) {
+  note(log_level::warning, 0, fault.message);
+  if (failed_logins_.size() > most_names_remembered) failed_logins_.clear();
+  // The first few are answered at once, and then each takes twice as long as the last.
+  const int failures = std::min(++failed_logins_[name_key(request.login)], 9);
+  after(std::chrono::milliseconds(failures <= 3 ? 0 : 10 << failures),
+        [this, client = request.client, fault] {
+          if (logging_in_.erase(client) > 0) send<client_interface>(client, refusal{fault});
+        });
 }
 
 void control_actor::spawn_session(const open_session& request, const std::string& login) {
@@ -86,8 +91,8 @@ void control_actor::spawn_session(const open_session& request, const std::string
       request.client, "control",
       session_settings{login, database->name, settings_.cluster.shape, settings_.limits, settings_.activity,
                        settings_.background, settings_.loaders, request.owns_folder, request.application,
-                       !request.is_watcher});
-  send<client_interface>(request.client, welcome{"sixty " SIXTY_VERSION, request.client});
+                       !request.is_watcher, request.peer, request.reports_statements});
+  send<client_interface>(request.client, welcome{"sixty " SIXTY_VERSION, request.client, database->name});
 }
 
 void control_actor::on(close_session request) {

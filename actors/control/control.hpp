@@ -61,6 +61,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   static constexpr std::uint64_t mover_session = std::uint64_t{1} << 62;
 
   void spawn_session(const open_session& request, const std::string& login);
+  void refuse_login(const open_session& request, const error& fault);
   void open_waiting_jobs();
   void reserve_jobs_if_due();
   void save_history_soon();
@@ -99,6 +100,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   /// Held from when the mover is due until it has finished, so that control does not seem idle.
   std::optional<receipt> mover_turn_;
   std::set<std::uint64_t> logging_in_;
+  /// Since the last success, by the key of the name that was tried.
+  std::map<std::string, int> failed_logins_;
   /// Including those of clients that have since gone.
   std::size_t passwords_unchecked_ = 0;
   thread_pool password_checker_{1};

@@ -28,6 +28,10 @@ struct open_session {
   std::string application;
   /// It only watches the warehouse, so what it runs is left out of the history.
   bool is_watcher = false;
+  /// Its address, where that is known.
+  std::string peer;
+  /// It hears `statement_done`, and a `refusal` for each error as it happens.
+  bool reports_statements = false;
 };
 
 struct close_session {
@@ -160,6 +164,20 @@ struct control_interface {
                    node_report, link_changed, disruption, ask_status, ask_jobs, await_job>;
 };
 
+struct call_argument {
+  /// Empty if it goes by its position.
+  std::string name;
+  sql_type type;
+  value given;
+  bool is_output = false;
+  bool is_default = false;
+};
+
+struct procedure_call {
+  std::string name;
+  std::vector<call_argument> arguments;
+};
+
 /// Runs batches in order, as one job, up to the first error. A detached job outlives its client and returns
 /// no rows.
 struct run_sql {
@@ -167,6 +185,18 @@ struct run_sql {
   bool detach = false;
   /// EXPLAIN gives the lines of a tree, for a person, in place of XML.
   bool plans_as_trees = false;
+  /// In place of the batches. The client hears `call_returned`, unless an error ends it.
+  std::optional<procedure_call> call;
+};
+
+/// The rows for the last INSERT BULK, as CSV in which the first field is spare.
+struct load_bulk_rows {
+  std::string path;
+};
+
+/// Between jobs: makes the session as it was when it opened.
+struct reset_session {
+  bool keeps_transaction = false;
 };
 
 enum class load_mode : std::uint8_t { append, reload, upsert };
@@ -301,15 +331,17 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message = std::variant<run_sql, begin_load, tidy_table, load_progress, finish_load, table_inferred,
-                               more_rows, client_gone, session_killed, metrics_report, abort_job, job_opened,
-                               statement_opened, statement_admitted, commit_ended, flow_opened, flow_closed,
-                               rows_marked, segments_sealed, returned_rows, return_ended>;
+  using message =
+      std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress, finish_load,
+                   table_inferred, more_rows, client_gone, session_killed, metrics_report, abort_job,
+                   job_opened, statement_opened, statement_admitted, commit_ended, flow_opened, flow_closed,
+                   rows_marked, segments_sealed, returned_rows, return_ended>;
 };
 
 struct welcome {
   std::string server;
   std::uint64_t session = 0;
+  std::string database;
   SIXTY_FIELDS(server, session)
 };
 
@@ -356,6 +388,9 @@ struct result_column {
 /// Starts a result. It ends at the next one, or at `job_done`.
 struct result_columns {
   std::vector<result_column> columns;
+  std::vector<sql_type> types;
+  /// The positions of those that are a table's identity column.
+  std::set<std::size_t> identities;
   SIXTY_FIELDS(columns)
 };
 
@@ -371,6 +406,22 @@ struct notice {
   SIXTY_FIELDS(text)
 };
 
+enum class statement_kind : std::uint8_t { other, select, select_into, insert, change, merge, load, commit };
+
+/// Sent if a statement gave a result, counted rows or changed any of this. The session needs a `more_rows`
+/// for each.
+struct statement_done {
+  statement_kind kind = statement_kind::other;
+  std::optional<std::uint64_t> rows;
+  std::string database;
+  bool is_in_transaction = false;
+};
+
+struct call_returned {
+  std::int32_t status = 0;
+  std::vector<call_argument> arguments;
+};
+
 struct job_done {
   std::optional<sixty::error> error;
   SIXTY_FIELDS(error)
@@ -379,9 +430,9 @@ struct job_done {
 /// Whatever speaks for a connection. It is not an actor, but it has an address.
 struct client_interface {
   static constexpr role kind = role::client;
-  using message =
-      std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress, job_done,
-                   load_grant, status_report, metrics_report, jobs_report, job_status, notice>;
+  using message = std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress,
+                               job_done, load_grant, status_report, metrics_report, jobs_report, job_status,
+                               notice, statement_done, call_returned>;
 };
 
 }  // namespace sixty

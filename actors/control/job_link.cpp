@@ -25,8 +25,10 @@ void job_link::tell_client(client_interface::message message) {
   if (!is_detached_) session.send<client_interface>(session_number_, std::move(message));
 }
 
-void job_link::send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types) {
-  result_columns header;
+void job_link::send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types,
+                            std::set<std::size_t> identities) {
+  has_open_result_ = true;
+  result_columns header{{}, types, std::move(identities)};
   for (std::size_t i = 0; i < names.size(); ++i) header.columns.push_back({names[i], types[i].name()});
   tell_client(std::move(header));
 }
@@ -34,6 +36,15 @@ void job_link::send_columns(const std::vector<std::string>& names, const std::ve
 void job_link::send_rows(std::vector<sql_type> types, batch rows) {
   if (!is_detached_) ++unacknowledged_;
   tell_client(result_rows{std::move(types), std::move(rows)});
+}
+
+void job_link::send_done(const statement_done& done) {
+  if (!std::exchange(has_open_result_, false) && !done.rows && done.database == last_done_.database &&
+      done.is_in_transaction == last_done_.is_in_transaction) {
+    return;
+  }
+  ++unacknowledged_;
+  tell_client(last_done_ = done);
 }
 
 void job_link::release_everywhere() {

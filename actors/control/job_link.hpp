@@ -29,7 +29,10 @@ class job_link {
 
   /// A detached job tells its client nothing.
   void tell_client(client_interface::message message);
-  void send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types);
+  void send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types,
+                    std::set<std::size_t> identities = {});
+  /// Unless it has nothing new to say.
+  void send_done(const statement_done& done);
   void send_rows(std::vector<sql_type> types, batch rows);
   bool client_has_room() const { return unacknowledged_ < client_window; }
   void rows_acknowledged() { unacknowledged_ -= unacknowledged_ > 0 ? 1 : 0; }
@@ -52,6 +55,8 @@ class job_link {
   std::uint32_t first_live_step_ = 0;
   std::uint32_t next_step_ = 0;
   std::size_t unacknowledged_ = 0;
+  bool has_open_result_ = false;
+  statement_done last_done_;
 };
 
 }  // namespace sixty

@@ -65,10 +65,11 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
   const table_definition& defined = table->definition;
   columns = as_loaded(defined, context);
   if (!request.id.empty()) last_changes.emplace_back(change::record_load{defined.id, request.id});
-  if (request.mode == load_mode::reload) {
-    new_counter = objects.view().ids->next(true);
-    write.changes.insert(write.changes.end(), {change::truncate_table{defined.id},
-                                               change::restart_identity{defined.id, *new_counter}});
+  is_reload = request.mode == load_mode::reload;
+  if (is_reload) {
+    write.changes.insert(write.changes.end(),
+                         {change::truncate_table{defined.id},
+                          change::restart_identity{defined.id, objects.view().ids->next(true)}});
   }
   if ((request.mode == load_mode::upsert) == request.key.empty() ||
       (!request.key.empty() && !request.new_table.empty())) {

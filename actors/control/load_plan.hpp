@@ -25,8 +25,7 @@ struct load_plan {
   change_list last_changes;
   /// Positions.
   std::vector<std::size_t> key;
-  /// For a reload, which restarts the identity.
-  std::optional<object_id> new_counter;
+  bool is_reload = false;
 };
 
 }  // namespace sixty

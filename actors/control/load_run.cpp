@@ -19,8 +19,8 @@ load_run::load_run(job_link& link, const load_plan& plan, object_id identity_cou
   open_flow opening{flow_, target_for(*plan.write.table),
                     routing_for(plan.write.table->definition, link.shape), random_token(32)};
   opening.target.columns = plan.columns;
-  opening.target.table_id = plan.new_counter.value_or(identity_counter);
-  if (plan.new_counter) opening.target.identities_used = 0;
+  opening.target.table_id = identity_counter;
+  if (plan.is_reload) opening.target.identities_used = 0;
   grant_ = {plan.name,
             plan.columns,
             opening.ticket,

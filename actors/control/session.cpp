@@ -22,6 +22,7 @@ bool is_request(const tsql::statement& written) {
   }
   return !std::holds_alternative<tsql::jump_statement>(written) &&
          !std::holds_alternative<tsql::return_statement>(written) &&
+         !std::holds_alternative<tsql::call_end_statement>(written) &&
          !std::holds_alternative<tsql::print_statement>(written) &&
          !std::holds_alternative<tsql::raiserror_statement>(written);
 }
@@ -35,15 +36,18 @@ session_actor::session_actor(actor_context context, session_settings settings)
                 {.number = number(),
                  .login = settings_.login,
                  .application = settings_.application,
-                 .client = settings_.owns_folder ? "local" : ""}),
+                 .client = settings_.owns_folder ? "local" : settings_.peer}),
       link_(*this, recorder_, number(), settings_.shape, settings_.limits.delta_limit),
       options_{settings_.database} {}
 
 void session_actor::on(run_sql&& request) {
-  job* opened = open(summary_of(request.batches.empty() ? std::string_view() : request.batches[0]));
+  job* opened = open(summary_of(request.call              ? "EXEC " + request.call->name
+                                : request.batches.empty() ? ""
+                                                          : request.batches[0]));
   if (opened == nullptr) return;
   std::tie(opened->is_detached, opened->plans_as_trees) = std::pair(request.detach, request.plans_as_trees);
   std::ranges::move(request.batches, std::back_inserter(opened->batches));
+  opened->call = std::move(request.call);
 }
 
 void session_actor::on(begin_load&& request) {
@@ -76,7 +80,10 @@ void session_actor::push(tsql::script code) {
 
 void session_actor::on(job_opened opened) {
   link_.begin(opened.job, job_->is_detached);
-  within_job([&] { job_->now = phase::between_statements; });
+  within_job([&] {
+    job_->now = phase::between_statements;
+    if (job_->call) push_call(*job_->call);
+  });
 }
 
 void session_actor::within_job(const std::function<void()>& work) {
@@ -230,6 +237,7 @@ void session_actor::end_statement(std::optional<std::uint64_t> rows, bool leaves
 }
 
 void session_actor::close_statement(const std::optional<error>& fault) {
+  if (settings_.reports_statements) report_statement(fault.has_value());
   recorder_.end_request(fault ? std::nullopt : statement_.rows, fault);
   if (transaction_.view()) {
     recorder_.note_state(*transaction_.view(), options_.database, transaction_.depth(), settings_.shape);
@@ -262,7 +270,8 @@ void session_actor::fail_statement(error fault, bool is_raised) {
                                                               : transaction::health::uncommittable);
   }
   std::tie(row_count_, last_error_) = std::pair(0, static_cast<std::int32_t>(fault.number));
-  request();
+  // A WAITFOR has closed its statement, and its request is still open.
+  if (!recorder_.has_call_deeper_than(job_->calls.depth())) request();
   job_->load.reset();
   close_statement(fault);
   const bool is_final = fault.number == errc::cancelled || !has_started;
@@ -276,6 +285,11 @@ void session_actor::fail_statement(error fault, bool is_raised) {
 }
 
 void session_actor::report(error fault) {
+  if (settings_.reports_statements) {
+    link_.tell_client(refusal{fault});
+    if (!job_->fault) job_->fault = std::move(fault);
+    return;
+  }
   if (!fault.procedure.empty()) {
     fault.message += fmt::format("\n  In: the procedure {}, line {}.", fault.procedure, fault.line);
   }

@@ -25,6 +25,8 @@ struct session_settings {
   bool owns_folder = false;
   std::string application;
   bool is_recorded = false;
+  std::string peer;
+  bool reports_statements = false;
 };
 
 /// One connection's work. It parses a batch when it reaches it, and binds each statement just before it runs.
@@ -38,6 +40,8 @@ class session_actor : public actor_of<session_interface, session_actor> {
   session_actor(actor_context context, session_settings settings);
 
   void on(run_sql&& request);
+  void on(load_bulk_rows&& rows);
+  void on(reset_session reset);
   void on(begin_load&& request);
   void on(tidy_table request);
   void on(load_progress&& progress);
@@ -82,6 +86,9 @@ class session_actor : public actor_of<session_interface, session_actor> {
     /// The first of the errors that it went on after.
     std::optional<error> fault;
     bool leaves_garbage = false;
+    /// Its load ends with no summary.
+    bool is_quiet = false;
+    std::optional<procedure_call> call;
   };
 
   struct running_statement {
@@ -165,6 +172,15 @@ class session_actor : public actor_of<session_interface, session_actor> {
   bool call_built_in(const std::string& name, argument_list arguments, const tsql::execute_statement& written,
                      const binding& context);
 
+  // session_drivers.cpp
+  void push_call(const procedure_call& wanted);
+  void execute(const tsql::call_end_statement& written, const binding& context);
+  void expect_bulk_rows(tsql::copy_statement written, const binding& context);
+  /// False unless the name is that of a procedure that drivers call.
+  bool call_for_driver(const std::string& name, argument_list arguments,
+                       const tsql::execute_statement& written, const binding& context);
+  void report_statement(bool has_failed);
+
   // session_insight.cpp
   /// The statement's entry in the history, which is begun if it has none.
   request_record& request();
@@ -193,6 +209,9 @@ class session_actor : public actor_of<session_interface, session_actor> {
   lock_set locks_;
   variable_map context_;
   std::set<std::string> fixed_context_;
+  std::map<std::int32_t, std::shared_ptr<const tsql::script>> prepared_;
+  std::int32_t last_prepared_ = 0;
+  std::optional<tsql::copy_statement> awaited_bulk_;
   std::uint64_t row_count_ = 0;
   std::int32_t last_error_ = 0;
   /// Of the one answer or timer that the statement is waiting for.

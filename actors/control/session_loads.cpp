@@ -12,7 +12,9 @@ void session_actor::execute(const tsql::load_statement& /*written*/, const bindi
 }
 
 void session_actor::execute(const tsql::copy_statement& written, const binding& context) {
-  const copy_source source{written.locations, written.options, written.error_folder, settings_.owns_folder};
+  if (written.is_bulk && written.locations.empty()) return expect_bulk_rows(written, context);
+  const copy_source source{written.locations, written.options, written.error_folder,
+                           settings_.owns_folder || written.is_bulk};
   const bool creates = written.creates_table && !context.objects.find(written.table).table;
   if (!creates) context.objects.table(written.table);
   if (creates && !statement_.inferred_table) {
@@ -26,6 +28,7 @@ void session_actor::execute(const tsql::copy_statement& written, const binding& 
   start_load({.table = join(parts, "."), .new_table = creates ? *statement_.inferred_table : ""}, source,
              context);
   if (!job_->load) return;
+  job_->is_quiet = written.is_bulk;
   set_label(written.label);
   if (written.has_credential) {
     link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
@@ -51,8 +54,8 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
   record_load(request, *plan, copying);
   statement_.when_admitted = [this, plan, copying](std::vector<load_door> doors) {
     auto load = std::make_unique<load_run>(
-        link_, *plan, transaction_.identity_counter(plan->write.table->definition.id), settings_.limits,
-        std::move(doors), [this, copying](const flow_id& flow, const load_grant& grant) {
+        link_, *plan, transaction_.identity_counter(plan->write), settings_.limits, std::move(doors),
+        [this, copying](const flow_id& flow, const load_grant& grant) {
           if (!copying) return link_.tell_client(grant);
           statement_.server_loader = settings_.loaders->load(flow, *copying, grant);
         });
@@ -101,6 +104,7 @@ void session_actor::end_load(statement_outcome outcome, bool is_copy) {
       return recorder_.extend_request(job_->calls.depth());
     }
     job_->load.reset();
+    if (job_->is_quiet) return;
     if (is_copy) {
       link_.tell_client(notice{fmt::format(
           "Loaded {} into {}, and rejected {}.{}", counted(totals.rows, "row"), plan->name,

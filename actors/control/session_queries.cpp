@@ -87,9 +87,7 @@ void session_actor::start_query(bound_query query, std::function<void(const batc
   }
   const auto plan = std::make_shared<query_plan>(plan_query(std::move(query), settings_.shape));
   record_plan(*plan);
-  if (plan->target)
-    plan->steps.back().work.target.table_id =
-        transaction_.identity_counter(plan->target->table->definition.id);
+  if (plan->target) plan->steps.back().work.target.table_id = transaction_.identity_counter(*plan->target);
   admit_statement admission{
       .job = link_.job(), .ticket = ++ticket_, .waits_its_turn = !request().resource_class.empty()};
   for (const auto& step : plan->steps) {

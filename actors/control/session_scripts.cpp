@@ -122,7 +122,8 @@ void session_actor::execute(const tsql::transaction_statement& written, const bi
   using enum tsql::transaction_statement::kind;
   std::string name = written.name ? value_of(*written.name, any_text, context).bytes : "";
   if (written.what > commit && transaction_.depth() == 0) {
-    fail(errc::no_transaction_to_roll_back, "The {} has no BEGIN TRANSACTION.",
+    fail(errc::no_transaction_to_roll_back,
+         "The {} TRANSACTION request has no corresponding BEGIN TRANSACTION.",
          written.what == save ? "SAVE" : "ROLLBACK");
   }
   if (written.what == commit) {
@@ -206,7 +207,7 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
     const std::string table = text_of(take_all({"@objname", "@updateusage"})[0]);
     answer(space_summary(
         table.empty() ? nullptr : context.objects.table(tsql::parse_object_name(table)).table.get(),
-        context.objects.current_database()));
+        context.objects.current_database(), settings_.shape));
   } else if (name == "sp_sixty_advise") {
     take_all({});
     advise(context);
@@ -226,7 +227,7 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
     }
     execute(rename, context);
   } else {
-    return false;
+    return call_for_driver(name, std::move(arguments), written, context);
   }
   return true;
 }

@@ -51,7 +51,10 @@ void transaction::begin(std::string name) {
 }
 
 void transaction::leave() {
-  if (depth_ == 0) fail(errc::no_transaction_to_commit, "The COMMIT has no BEGIN TRANSACTION.");
+  if (depth_ == 0) {
+    fail(errc::no_transaction_to_commit,
+         "The COMMIT TRANSACTION request has no corresponding BEGIN TRANSACTION.");
+  }
   check_sound();
   --depth_;
 }
@@ -93,12 +96,16 @@ void transaction::reset() {
   std::tie(depth_, health_, is_abandoned_) = std::tuple(0, health::sound, false);
 }
 
-object_id transaction::identity_counter(object_id table) const {
-  for (auto each = changes_.rbegin(); each != changes_.rend(); ++each) {
-    const auto* restart = std::get_if<change::restart_identity>(&*each);
-    if (restart != nullptr && restart->table_id == table) return restart->counter;
+object_id transaction::identity_counter(const bound_write& write) const {
+  const object_id table = write.table->definition.id;
+  object_id counter = table;
+  for (const change_list* list : {&changes_, &write.changes}) {
+    for (const auto& each : *list) {
+      const auto* restart = std::get_if<change::restart_identity>(&each);
+      if (restart != nullptr && restart->table_id == table) counter = restart->counter;
+    }
   }
-  return table;
+  return counter;
 }
 
 change_list transaction::take_durable() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/control/binder/bind_statement.hpp"
 #include "messages/changes.hpp"
 #include "messages/snapshot.hpp"
 
@@ -21,9 +22,9 @@ class transaction {
   /// All of them or, if it throws, none.
   void add(change_list changes);
 
-  /// What the catalog counts the table's identity values under: its id, unless a restart is not yet
+  /// What the catalog counts the write's identity values under: its table's id, unless a restart is not yet
   /// committed.
-  object_id identity_counter(object_id table) const;
+  object_id identity_counter(const bound_write& write) const;
 
   std::uint32_t depth() const { return depth_; }
   int state() const { return depth_ == 0 ? 0 : static_cast<int>(health_); }

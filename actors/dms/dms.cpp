@@ -241,7 +241,8 @@ void dms_actor::report_if_confirmed(flow& closing) {
 }
 
 void dms_actor::abandon(flow_id id, error cause) {
-  log(log_level::warning, node_.name, id.job, cause.message);
+  log(log_level::warning, node_.name, id.job,
+      fmt::format("A flow failed with error {}.", static_cast<int>(cause.number)));
   send<session_interface>(id.session, abort_job{id.job, std::move(cause), id.step});
   on(release_job{id.job, id.step});
 }

@@ -48,7 +48,7 @@ void print_findings(const result& report, const protocol::row& row) {
   if (text("cause") != nullptr) findings.push_back("It is skewed. " + *text("cause"));
   if (cell_of(report, row, "is_rising") == protocol::cell(std::int64_t{1})) {
     findings.push_back(fmt::format("Its waste is rising: by {} points lately.",
-                                   std::get<double>(cell_of(report, row, "waste_change"))));
+                                   to_json(cell_of(report, row, "waste_change"))));
   }
   if (text("full_at") != nullptr) {
     findings.push_back(fmt::format("At this rate its fullest distribution reaches its capacity at {} UTC.",
@@ -109,7 +109,7 @@ int advise(const target_options& target, output_format format) {
           "{}: {}, in place of {}\n  {}\n  It would waste {}% of its room, and the recorded queries would "
           "have moved {} less.\n  {}\n\n",
           text("table"), text("distribution"), text("current"), text("reason"),
-          std::get<double>(cell_of(advice, row, "wasted_percent")),
+          to_json(cell_of(advice, row, "wasted_percent")),
           readable_size(std::get<std::int64_t>(cell_of(advice, row, "bytes_saved"))), text("script")));
     }
   }

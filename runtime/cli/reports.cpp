@@ -38,8 +38,9 @@ int status(const target_options& target, output_format format) {
          problem.empty() ? "ready" : problem});
   }
   if (format == output_format::table) {
-    print(fmt::format("State       {}\nClients     {}\nConsole     {}\nServer key  {}\n\n", report.state,
-                      report.endpoints.client, report.endpoints.console, report.server_key));
+    print(fmt::format("State       {}\nClients     {}\nTDS         {}\nConsole     {}\nServer key  {}\n\n",
+                      report.state, report.endpoints.client, report.endpoints.tds, report.endpoints.console,
+                      report.server_key));
   }
   if (format == output_format::json) {
     print_json(report);

@@ -89,7 +89,7 @@ void gateway::greet(listener& from, const received_message& message) {
     fail(errc::login_failed, "The warehouse has {} connections, which is its limit.", most_clients);
   }
   const std::string routing_id(message.frames[0].view);
-  clients_[++last_client_] = {&from, routing_id, message.descriptor};
+  clients_[last_client_ += 2] = {&from, routing_id, message.descriptor};
   from.clients[routing_id] = last_client_;
   book_.send<control_interface>(
       0, open_session{last_client_, from.is_owners, hello->user.value_or(""), hello->password.value_or(""),
@@ -139,7 +139,10 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
   attempt([&] {
     const overloaded as_reply{
         [](result_rows& rows) -> protocol::reply { return protocol::values_of(rows); },
-        [](auto& other) -> protocol::reply { return std::move(other); },
+        [](auto& other) -> protocol::reply {
+          if constexpr (std::is_constructible_v<protocol::reply, decltype(other)>) return std::move(other);
+          fail(errc::internal, "A session said what only TDS can carry.");
+        },
     };
     was_sent = send_reply(to.through->router, to.routing_id, std::visit(as_reply, message));
   });

@@ -52,7 +52,8 @@ class gateway {
   std::function<void()> on_stop_;
   std::list<listener> listeners_;
   std::map<std::uint64_t, client> clients_;
-  std::uint64_t last_client_ = 0;
+  /// Odd, since the even numbers are TDS clients'.
+  std::uint64_t last_client_ = 1;
   socket_loop loop_{"control"};
 };
 

@@ -188,11 +188,9 @@ class web_console::server {
     });
     http_.Post("/api/(sql|watch)", [this](const httplib::Request& request, httplib::Response& response) {
       response.set_chunked_content_provider(
-          json_type, [this, batch = request.body, is_watcher = request.matches[1] == "watch",
-                      database = request.get_param_value("database"),
-                      has_run = false](std::size_t /*offset*/, httplib::DataSink& sink) mutable {
-            // After a write has failed, the library asks again.
-            if (std::exchange(has_run, true)) return false;
+          json_type,
+          [this, batch = request.body, is_watcher = request.matches[1] == "watch",
+           database = request.get_param_value("database")](std::size_t /*offset*/, httplib::DataSink& sink) {
             collected_results collected(most_rows, most_result_bytes);
             // A batch whose page has gone is cancelled, and only a write shows that it has.
             const auto is_unwanted = [&, next = std::chrono::steady_clock::time_point()]() mutable {

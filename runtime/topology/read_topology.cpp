@@ -141,6 +141,10 @@ const std::map<std::string, reader> readers{
        }
      }},
     {"copy.url_prefixes", [](auto& t, auto& s) { t.imports.url_prefixes = s.url_prefixes(); }},
+    {"tds.certificate", [](auto& t, auto& s) { t.certificate = s.text(); }},
+    {"tds.host", [](auto& t, auto& s) { t.tds.host = s.text(); }},
+    {"tds.key", [](auto& t, auto& s) { t.key = s.text(); }},
+    {"tds.port", [](auto& t, auto& s) { t.tds.port = s.integer(1, 65535); }},
     {"node.memory", [](auto& t, auto& s) { t.limits.memory = s.size(32 * mebibyte, pebibyte); }},
     {"node.threads", [](auto& t, auto& s) { t.limits.threads = s.integer(1, 1024); }},
     {"loader.chunk_size", [](auto& t, auto& s) { t.limits.chunk_size = s.size(16, max_chunk_size); }},

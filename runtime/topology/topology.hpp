@@ -29,6 +29,10 @@ struct topology {
   node_placement placement = node_placement::threads;
   host_port control{"127.0.0.1", 6060};
   host_port console{"127.0.0.1", 8060};
+  host_port tds{"127.0.0.1", 1433};
+  /// For TDS. Empty for one that sixty makes, and for a key that is in the certificate's file.
+  fs::path certificate;
+  fs::path key;
   /// Of the compute nodes, if they are on hosts.
   std::vector<host_port> hosts;
   /// Zero where the file is silent.

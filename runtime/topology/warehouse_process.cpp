@@ -18,6 +18,7 @@
 #include "runtime/client/door.hpp"
 #include "runtime/client/gateway.hpp"
 #include "runtime/console/console.hpp"
+#include "runtime/tds/listener.hpp"
 #include "runtime/topology/copy_loaders.hpp"
 
 namespace sixty {
@@ -43,10 +44,12 @@ class warehouse_process::parts : public address_book {
     loop_.start();
     if (gateway_) gateway_->start();
     if (console_) console_->start();
+    if (tds_) tds_->start();
   }
 
   ~parts() override {
     console_.reset();
+    if (tds_) tds_->stop();
     if (gateway_) gateway_->stop();
     loop_.stop();
     host_.stop();
@@ -59,7 +62,9 @@ class warehouse_process::parts : public address_book {
     const auto number = static_cast<std::uint32_t>(mail.to.number);
     node_id home = control_node;
     switch (mail.to.kind) {
-      case role::client: return gateway_->deliver(std::move(mail));
+      case role::client:
+        return tds::listener::has_client(mail.to.number) && tds_ ? tds_->deliver(std::move(mail))
+                                                                 : gateway_->deliver(std::move(mail));
       case role::loader: return door_->deliver(std::move(mail));
       case role::distribution: home = plan().shape.node_of(number); break;
       case role::dms:
@@ -164,8 +169,21 @@ class warehouse_process::parts : public address_book {
           console_settings{plan().console.host, own_port(plan().console.port),
                            !plan().origins.contains("console.port"), folder_.console_token()});
       endpoints_.console = console_->link();
+      open_tds();
     }
     gateway_->listen(local_prefix() + std::string(client_socket_name), nullptr);
+  }
+
+  void open_tds() {
+    const fs::path certificate = plan().certificate.empty() ? folder_.root() / "tds.pem" : plan().certificate;
+    if (plan().certificate.empty() && !fs::exists(certificate)) tds::tls_identity::generate(certificate);
+    tds_ = std::make_unique<tds::listener>(
+        tds::listener_settings{plan().tds.host, own_port(plan().tds.port),
+                               !plan().origins.contains("tds.port"), certificate,
+                               plan().key.empty() ? certificate : plan().key},
+        *this);
+    endpoints_.tds = fmt::format("{}:{}", plan().tds.host, tds_->port());
+    log(log_level::info, name(), 0, fmt::format("Listening for SQL Server's clients on {}.", endpoints_.tds));
   }
 
   void spawn_actors() {
@@ -242,6 +260,7 @@ class warehouse_process::parts : public address_book {
   std::unique_ptr<door> door_;
   std::unique_ptr<gateway> gateway_;
   std::unique_ptr<web_console> console_;
+  std::unique_ptr<tds::listener> tds_;
   actor_host host_{*this, [this](const error& bug) { on_bug(bug); }};
   std::optional<copy_loaders> copy_loaders_;
   // Last, so that their tasks have ended before the nodes and the host that they use are destroyed.

@@ -236,7 +236,7 @@ TEST_CASE("The converter's fuzz target holds on random text") {
     for (int parts = roll.below(40); parts > 0; --parts) {
       bytes += roll.pick({",", "|", "~", ";", "\n", "\r", "\"", "<>", "1", "2.5", "é", " ", "2024-01-02"});
     }
-    REQUIRE(LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()) == 0);
+    REQUIRE_NOTHROW(fuzz_converter(bytes));
   }
 }
 

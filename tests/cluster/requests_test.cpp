@@ -37,10 +37,12 @@ TEST_CASE("A call is a request that ends with what it runs, and a script's flow 
   running.rows("CREATE PROC p AS BEGIN DECLARE @i int = 0; WHILE @i < 3 SET @i += 1; SELECT 1 / 0 END");
   running.rows("BEGIN TRY EXEC p END TRY BEGIN CATCH PRINT 'caught' END CATCH");
   CHECK(running.ask("SELEC 1 FROM").fault);
+  CHECK(running.rows("SELECT COUNT(start_time) FROM sys.dm_pdw_exec_requests WHERE status = 'Running'") ==
+        words{"1"});
   CHECK(running.rows("SELECT LEFT(command, 12), status FROM sys.dm_pdw_exec_requests WHERE session_id = "
                      "SESSION_ID() ORDER BY CAST(STUFF(request_id, 1, 3, '') AS bigint)") ==
         words{"CREATE PROC |Completed", "EXEC p|Failed", "SELECT 1 / 0|Failed", "SELEC 1 FROM|Failed",
-              "SELECT LEFT(|Running"});
+              "SELECT COUNT|Completed", "SELECT LEFT(|Running"});
 }
 
 TEST_CASE("No password reaches the history") {

@@ -105,6 +105,8 @@ TEST_CASE("The advisor co-locates joins, replicates the small, never skews, and 
   const double before = bytes_moved("before");
   std::map<std::string, std::string> advised;
   double predicted = 0;
+  CHECK_THAT(running.run({"advise"}).output,
+             Catch::Contains("ALTER TABLE [dbo].[kinds] REBUILD WITH (DISTRIBUTION = REPLICATE);"));
   const json advice = report(running, {"advise"})["advice"];
   for (const auto& each : advice) {
     advised[each["table"]] = each["distribution"];

@@ -59,8 +59,9 @@ std::pair<std::size_t, std::size_t> convert(std::string_view text, const text_fo
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (size < 2) return 0;
+void sixty::test::fuzz_converter(std::string_view bytes) {
+  if (bytes.size() < 2) return;
+  const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
   const auto columns = columns_from(data[0] % 16);
   const text_format format{
       .cut = dialects[data[0] / 16 % dialects.size()],
@@ -70,7 +71,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                  static_cast<loader_rules>(data[1] / 21 % 3)},
       .trims_text = data[1] >= 192,
       .skips_empty_rows = data[1] % 2 == 0};
-  const std::string_view text(reinterpret_cast<const char*>(data) + 2, size - 2);
+  const std::string_view text = bytes.substr(2);
   // Wherever the loader cuts it, the parts give what the whole does.
   const std::size_t cut = whole_records_length(text.substr(0, text.size() / 2), format.cut);
   const auto whole = convert(text, format, columns);
@@ -80,5 +81,4 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       whole != std::pair(first.first + second.first, first.second + second.second)) {
     std::abort();
   }
-  return 0;
 }

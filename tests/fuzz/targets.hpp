@@ -2,8 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
-/// Aborts on a fault.
+// Each aborts on a fault.
+namespace sixty::test {
+
+void fuzz_converter(std::string_view bytes);
+void fuzz_tds(std::string_view bytes);
+void fuzz_wire(std::string_view bytes);
+
+}  // namespace sixty::test
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
-extern "C" int LLVMFuzzerTestOneInput(
-    const std::uint8_t* data, std::size_t size);  // NOLINT(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);

@@ -37,6 +37,11 @@ TEST_CASE("DBCC PDW_SHOWSPACEUSED shows where the rows are") {
   CHECK(running.rows("dbcc pdw_showspaceused(copied)") ==
         words{"6000|1|1|0|0|1|-1", "6000|1|1|0|0|2|-1", "6000|1|1|0|0|3|-1", "6000|1|1|0|0|4|-1"});
 
+  CHECK(running.rows("EXEC sp_spaceused copied") == words{"copied|6000|4 KB|4 KB|0 KB|0 KB"});
+  CHECK(running.rows("SELECT n INTO #own FROM dealt; EXEC sp_spaceused '#own'") ==
+        words{"#own|6000|60 KB|60 KB|0 KB|0 KB"});
+  CHECK(sum(column_of(running.rows("DBCC PDW_SHOWPARTITIONSTATS (dealt)"), 3)) == 6000);
+
   const words nodes = running.rows("DBCC PDW_SHOWSPACEUSED");
   CHECK(column_of(nodes, 4) == std::vector<long>{1, 2, 3, 4});
   CHECK(sum(column_of(nodes, 0)) == 1 + 60 + 4);

@@ -188,7 +188,8 @@ struct alterer {
 
   bound_definition operator()(const alteration::truncate& truncate) {
     if (truncate.partitions.empty()) {
-      return {{change::truncate_table{altered.id}, change::restart_identity{altered.id}}};
+      return {{change::truncate_table{altered.id},
+               change::restart_identity{altered.id, context.objects.view().ids->next(true)}}};
     }
     segment_list removed;
     for (const auto& [from, to] : truncate.partitions) {

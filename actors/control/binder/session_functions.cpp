@@ -80,7 +80,7 @@ scalar bind_server_property(call_site& call) {
       {"lcid", make_integer(1033)},
       {"machinename", call.name_constant(std::nullopt)},
       {"productlevel", call.name_constant("RTM")},
-      {"productversion", call.name_constant(SIXTY_VERSION)},
+      {"productversion", call.name_constant("12.0.2000.8")},
       {"servername", call.name_constant("sixty")},
       {"sqlcharsetname", call.name_constant("iso_1")}};
   return call.property(0, properties);
@@ -113,7 +113,9 @@ function_table session_functions() {
       {"@@LANGUAGE", always_named("us_english")},
       {"@@SERVERNAME", always_named("sixty")},
       {"@@SPID", numbered(&session_facts::number)},
-      {"@@VERSION", always_named("sixty " SIXTY_VERSION)},
+      // Drivers read the version of SQL Server that they may assume from between these words.
+      {"@@VERSION",
+       always_named("Microsoft SQL Server protocol - 12.0.2000.8, served by sixty " SIXTY_VERSION)},
       {"CURRENT_TIMESTAMP", clock_as(type_id::datetime)},
       {"CURRENT_USER", always_named("dbo")},
       {"GETDATE", clock_as(type_id::datetime)},

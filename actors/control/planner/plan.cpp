@@ -32,6 +32,17 @@ void add_tables(const relation& rows, std::set<const table_version*>& tables) {
   for (const auto& input : rows.inputs) add_tables(*input, tables);
 }
 
+bool is_identity(const relation& rows, column_id id) {
+  const auto* scan = rows.as<op::scan>();
+  if (scan == nullptr) {
+    return std::ranges::any_of(rows.inputs, [&](const auto& input) {
+      return input->columns.contains(id) && is_identity(*input, id);
+    });
+  }
+  const table_definition& table = scan->table->definition;
+  return table.identity && scan->columns[table.position_of(table.identity->column_id)] == id;
+}
+
 /// Control holds the deltas, so it answers a small query on those alone sooner than it could hand them out.
 std::optional<node_id> node_with_all_rows(const relation& rows, cluster_shape shape, bool is_small_read) {
   std::set<const table_version*> tables;
@@ -107,6 +118,8 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
   plan.fused_on = node_with_all_rows(*rows.root, shape, !plan.target && most_rows <= rows_of_a_small_query);
   std::vector<scalar> outputs;
   for (const auto& output : select.outputs) {
+    // Only bulk copiers need them, and others take the mark to mean that no value is NULL.
+    if (plan.limit == 0 && is_identity(*select.root, output.id)) plan.identities.insert(outputs.size());
     plan.column_names.push_back(output.name);
     outputs.push_back(query.types.reference(output.id));
   }

@@ -40,6 +40,8 @@ struct query_plan {
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
   std::optional<std::int64_t> limit;
+  /// The positions of the columns that are a table's identity column, unchanged.
+  std::set<std::size_t> identities;
   /// The node that reads all of the rows, if one does. The moves then stay within it, and the engine gets one
   /// step.
   std::optional<node_id> fused_on;

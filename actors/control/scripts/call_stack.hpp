@@ -45,6 +45,10 @@ class call_stack {
   }
   std::size_t depth() const { return frames_.size(); }
   frame& top() { return frames_.back(); }
+  /// The batch's, which those of a call are not.
+  const session_options& outer_options() const {
+    return depth() > 1 ? *frames_[1].callers_options : options_;
+  }
   /// Throws if calls nest too deeply.
   void push(frame called);
   /// Moves to the next instruction, returning from the frames that have none. False once all have ended.

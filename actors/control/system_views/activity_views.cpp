@@ -44,8 +44,8 @@ void add_step(source s, request r, std::size_t index, const step_record& step) {
                                                         : "Compute",
               status, only_if(status == "Failed", error_id(r))} +
         times(s, step.started, end_of(step, r)) +
-        cells{only_if(!step.is_fused, step.total(&step_share::rows)), only_if(!r.load, step.estimated_rows),
-              step.command});
+        cells{step.is_fused ? cell(-1) : cell(step.total(&step_share::rows)),
+              only_if(!r.load, step.estimated_rows), step.command});
 }
 
 /// A step runs once on each node, for all of its distributions.
@@ -90,6 +90,12 @@ void add_sessions(source s) {
            only_if(each.last_request != 0, request_name(each.last_request)), each.login, each.opened,
            each.request_count, each.transaction_depth > 0, unless_empty(each.client),
            unless_empty(each.application), each.number});
+  }
+}
+
+void add_connections(source s) {
+  for (const auto& each : s.sessions()) {
+    if (each.is_open()) s.add({session_name(each.id), each.opened, unless_empty(each.client), each.number});
   }
 }
 
@@ -171,7 +177,10 @@ void add_load(source s, request r) {
 view_list activity_views() {
   const std::string step_key = "request_id nvarchar(32), step_index int, ";
   const std::string session_columns =
-      "session_id int, login_time datetime, host_name nvarchar(128)?, program_name nvarchar(128), login_name "
+      "session_id int, host_process_id int?, client_interface_name nvarchar(32)?, nt_domain nvarchar(128)?, "
+      "nt_user_name nvarchar(128)?, logical_reads bigint?, last_request_start_time datetime?, "
+      "last_request_end_time datetime?, "
+      "login_time datetime, host_name nvarchar(128)?, program_name nvarchar(128), login_name "
       "nvarchar(128), status nvarchar(30), cpu_time int?, memory_usage int?, reads bigint?, writes bigint?, "
       "is_user_process bit=1, transaction_isolation_level smallint=2, row_count bigint?, database_id int, "
       "open_transaction_count int";
@@ -257,6 +266,10 @@ view_list activity_views() {
                  times(s, r.started, r.ended));
          }
        })},
+      {"sys.dm_pdw_exec_connections",
+       "session_id nvarchar(32), connect_time datetime, encrypt_option nvarchar(40)?, auth_scheme "
+       "nvarchar(40)=SQL, client_id varchar(48), sql_spid int",
+       add_connections},
       {"sys.dm_exec_sessions", session_columns, node_sessions(session_row, true)},
       {"sys.dm_pdw_nodes_exec_sessions", session_columns + ", pdw_node_id int", node_sessions(session_row)},
       {"sys.dm_pdw_nodes_exec_connections",
@@ -273,7 +286,10 @@ view_list activity_views() {
          return {each.temporary_bytes.contains(node) ? pages_in(each.temporary_bytes.at(node)) : 0};
        })},
       {"sys.dm_pdw_nodes_exec_requests",
-       "session_id int, request_id int=0, start_time datetime, status nvarchar(30)=running, command "
+       "session_id int, sql_handle varbinary(64)?, plan_handle varbinary(64)?, statement_start_offset int?, "
+       "statement_end_offset int?, last_wait_type nvarchar(60)?, wait_resource nvarchar(256)?, "
+       "percent_complete real?, scheduler_id int?, "
+       "request_id int=0, start_time datetime, status nvarchar(30)=running, command "
        "nvarchar(32), database_id int, blocking_session_id int?, wait_type nvarchar(60)?, wait_time int?, "
        "cpu_time int?, total_elapsed_time int, reads bigint?, writes bigint?, logical_reads bigint?, "
        "row_count bigint?, granted_query_memory int?, pdw_node_id int",
@@ -281,7 +297,10 @@ view_list activity_views() {
          return {step.started, step.operation, r.database_id, elapsed(step.started, 0, s)};
        })},
       {"sys.dm_pdw_nodes_exec_query_memory_grants",
-       "session_id int, request_id int=0, dop smallint, request_time datetime, grant_time datetime, "
+       "session_id int, scheduler_id int?, sql_handle varbinary(64)?, plan_handle varbinary(64)?, "
+       "timeout_sec int?, resource_semaphore_id smallint?, queue_id smallint?, wait_order int?, "
+       "is_next_candidate bit?, group_id int?, pool_id int?, is_small bit?, "
+       "request_id int=0, dop smallint, request_time datetime, grant_time datetime, "
        "requested_memory_kb bigint?, granted_memory_kb bigint?, required_memory_kb bigint?, "
        "used_memory_kb bigint?, max_used_memory_kb bigint?, ideal_memory_kb bigint?, query_cost float?, "
        "wait_time_ms bigint?, pdw_node_id int",

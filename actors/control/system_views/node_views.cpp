@@ -224,7 +224,8 @@ view_list node_views() {
        "database_id int, object_id int, index_id int, user_seeks bigint=0, user_scans bigint, user_lookups "
        "bigint=0, user_updates bigint, last_user_seek datetime?, last_user_scan datetime, "
        "last_user_lookup datetime?, last_user_update datetime, system_seeks bigint?, system_scans bigint?, "
-       "system_lookups bigint?, system_updates bigint?" +
+       "system_lookups bigint?, system_updates bigint?, last_system_seek datetime?, last_system_scan "
+       "datetime?, last_system_lookup datetime?, last_system_update datetime?" +
            place_columns,
        add_index_usage},
       {"sys.dm_pdw_nodes_os_performance_counters",

@@ -89,11 +89,11 @@ small_result partition_statistics(const table_version& table, cluster_shape shap
   return result;
 }
 
-std::vector<small_result> space_summary(const table_version* table, const database_entry& database) {
+std::vector<small_result> space_summary(const table_version* table, const database_entry& database,
+                                        cluster_shape shape) {
   std::uint64_t bytes = 0;
-  for (const auto& each : objects_of(database)) {
-    if (each.table == nullptr || (table != nullptr && each.table != table)) continue;
-    for (const auto& stored : each.table->segments) bytes += stored->file.bytes;
+  for (const auto& row : (table != nullptr ? space_used(*table, shape) : space_used(database, shape)).rows) {
+    bytes += row[table != nullptr ? 1 : 0].exact * kibibyte;
   }
   const auto texts = [](std::vector<std::string> names, const std::vector<std::string>& cells) {
     small_result result{
@@ -101,7 +101,7 @@ std::vector<small_result> space_summary(const table_version* table, const databa
     for (const auto& each : cells) result.rows[0].push_back(value::of_bytes(each));
     return result;
   };
-  const std::string size = fmt::format("{} KB", (bytes + kibibyte - 1) / kibibyte);
+  const std::string size = fmt::format("{} KB", bytes / kibibyte);
   if (table != nullptr) {
     return {texts({"name", "rows", "reserved", "data", "index_size", "unused"},
                   {table->definition.name, std::to_string(table->rows), size, size, "0 KB", "0 KB"})};

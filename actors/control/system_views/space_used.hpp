@@ -14,6 +14,7 @@ small_result space_used(const database_entry& database, cluster_shape shape);
 /// DBCC PDW_SHOWPARTITIONSTATS: a row for each partition of each distribution.
 small_result partition_statistics(const table_version& table, cluster_shape shape);
 /// sp_spaceused, for a table or, given null, for the database.
-std::vector<small_result> space_summary(const table_version* table, const database_entry& database);
+std::vector<small_result> space_summary(const table_version* table, const database_entry& database,
+                                        cluster_shape shape);
 
 }  // namespace sixty

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "actors/control/tsql/parse_expression.hpp"
 #include "actors/control/tsql/parse_query.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
@@ -11,15 +12,32 @@ namespace {
 
 class copy_parser {
  public:
-  explicit copy_parser(token_stream& tokens) : tokens_(tokens) {}
-
-  copy_statement parse() {
+  explicit copy_parser(token_stream& tokens) : tokens_(tokens) {
     load_options& options = copy_.options;
     options = {.delimiter = ",",
                .values = {date_order::mdy, decimal_mark::point, loader_rules::copy_into},
                .kind = file_kind::text,
                .row_end = "\r\n"};
     copy_.table = tokens_.take_dotted_name();
+  }
+
+  /// The rows say what their types are.
+  copy_statement parse_bulk() {
+    copy_.is_bulk = copy_.options.keeps_identity = true;
+    std::int32_t field = 0;
+    copy_.options.columns = parenthesized_list(tokens_, [&] {
+      listed_column column{tokens_.take_name().text, {++field}};
+      parse_type_name(tokens_);
+      if (tokens_.accept("COLLATE")) tokens_.take();
+      if (!tokens_.accept("NULL")) tokens_.accept("NOT NULL");
+      return column;
+    });
+    if (tokens_.accept("WITH")) parenthesized_list(tokens_, [&] { return parse_bulk_hint(); });
+    return copy_;
+  }
+
+  copy_statement parse() {
+    load_options& options = copy_.options;
     std::int32_t next_field = 0;
     if (tokens_.at("(")) {
       options.columns = parenthesized_list(tokens_, [&] { return parse_column(next_field++); });
@@ -38,6 +56,20 @@ class copy_parser {
   }
 
  private:
+  /// There are no triggers, a load checks all that is enforced, and the rest are only for speed.
+  bool parse_bulk_hint() {
+    if (tokens_.accept("KEEP_NULLS")) return copy_.keeps_nulls = true;
+    if (tokens_.accept("ROWS_PER_BATCH =") || tokens_.accept("KILOBYTES_PER_BATCH =")) {
+      return tokens_.take_integer() > 0;
+    }
+    if (!tokens_.accept("ORDER")) {
+      return take_choice({"CHECK_CONSTRAINTS", "FIRE_TRIGGERS", "KEEP_IDENTITY", "TABLOCK"}) > 0;
+    }
+    return parenthesized_list(
+               tokens_, [&] { return tokens_.take_name(), tokens_.accept("ASC") || tokens_.accept("DESC"); })
+        .empty();
+  }
+
   std::string take_string() {
     if (!tokens_.at_string()) tokens_.fail_syntax("text in single quotes");
     return tokens_.take().text;
@@ -141,5 +173,7 @@ class copy_parser {
 }  // namespace
 
 copy_statement parse_copy(token_stream& tokens) { return copy_parser(tokens).parse(); }
+
+copy_statement parse_bulk(token_stream& tokens) { return copy_parser(tokens).parse_bulk(); }
 
 }  // namespace sixty::tsql

@@ -8,4 +8,7 @@ namespace sixty::tsql {
 /// What follows COPY INTO.
 copy_statement parse_copy(token_stream& tokens);
 
+/// After INSERT BULK.
+copy_statement parse_bulk(token_stream& tokens);
+
 }  // namespace sixty::tsql

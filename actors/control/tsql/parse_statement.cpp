@@ -150,6 +150,7 @@ statement parse_explained(token_stream& tokens) {
 }  // namespace
 
 statement parse_statement(token_stream& tokens) {
+  if (tokens.accept("INSERT BULK")) return parse_bulk(tokens);
   if (tokens.accept("UPDATE STATISTICS")) return parse_update_statistics(tokens);
   if (tokens.at_any({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH"}) || at_subquery(tokens)) {
     return parse_query_statement(tokens);

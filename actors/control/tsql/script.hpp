@@ -73,8 +73,9 @@ struct kill_statement {
   expression target;
 };
 
-// No text is parsed as these: they stand for a client's load and the tuple mover's work.
+// No text is parsed as these: they stand for a client's load, the end of its call and the tuple mover's work.
 
+struct call_end_statement {};
 struct load_statement {};
 struct upkeep_statement {
   std::int64_t table_id = 0;
@@ -88,7 +89,7 @@ using statement =
                  copy_statement, measure_statement, drop_statistics_statement, show_statistics_statement,
                  jump_statement, return_statement, print_statement, throw_statement, raiserror_statement,
                  wait_statement, execute_statement, transaction_statement, option_statement, kill_statement,
-                 load_statement, upkeep_statement>;
+                 call_end_statement, load_statement, upkeep_statement>;
 
 struct instruction {
   statement what;

@@ -265,6 +265,10 @@ struct copy_statement {
   std::string error_folder;
   bool creates_table = false;
   bool has_credential = false;
+  /// It is an INSERT BULK, whose rows come later. Unless it keeps NULLs, a column's default takes their
+  /// place.
+  bool is_bulk = false;
+  bool keeps_nulls = false;
   std::string label;
 };
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "actors/common/address_book.hpp"
+#include "runtime/tds/requests.hpp"
+#include "runtime/tds/tokens.hpp"
+#include "runtime/tds/transport.hpp"
+
+namespace sixty::tds {
+
+/// One client, from its first packet to its last, as the client of one session.
+class conversation {
+ public:
+  conversation(file socket, std::string peer, bool is_loopback, std::uint64_t number, address_book& book);
+
+  /// Takes up the calling thread until the connection ends.
+  void hold(const tls_identity& identity);
+
+  // From any thread.
+  void deliver(client_interface::message message);
+  void hang_up() const { link_.shut_down(); }
+  bool has_logged_in() const { return has_logged_in_; }
+
+ private:
+  login_request greet(const tls_identity& identity);
+  void log_in(login_request login);
+  void serve(message_reader& in);
+  /// False if the client asked for it to stop.
+  bool run(session_interface::message job, bool is_call, bool has_more);
+  /// Nothing if the socket has something to read first.
+  std::optional<client_interface::message> next_message();
+  void refuse(const error& fault);
+
+  transport link_;
+  std::string peer_;
+  bool is_loopback_;
+  std::uint64_t number_;
+  address_book& book_;
+  packet_writer packets_{link_.output()};
+  reply_writer replies_{packets_};
+  std::atomic<bool> has_logged_in_ = false;
+
+  file arrivals_;
+  std::mutex mutex_;
+  std::deque<client_interface::message> inbox_;
+};
+
+}  // namespace sixty::tds

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "messages/values/value.hpp"
+#include "runtime/tds/packets.hpp"
+
+// Each type's description and values, both ways.
+namespace sixty::tds {
+
+struct wire_type {
+  sql_type type;
+  /// The bytes of the length before each value: 0 for a fixed form, and 8 for a max type's chunks.
+  std::uint8_t prefix = 1;
+  /// Of a number, or of a date or time.
+  std::uint8_t size = 0;
+  bool is_utf8 = false;
+};
+
+/// varchar holds any character. So it travels as UTF-8 to a client that knows that, and to others as
+/// nvarchar.
+wire_type wire_type_for(sql_type type, bool knows_utf8);
+std::string_view collation_bytes(bool is_utf8);
+void write_type(std::string& out, const wire_type& wire);
+void write_value(std::string& out, const wire_type& wire, const value& given);
+
+wire_type read_type(message_reader& in);
+/// Throws if the value is outside its type.
+value read_value(message_reader& in, const wire_type& wire);
+
+}  // namespace sixty::tds
