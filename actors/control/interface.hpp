@@ -192,6 +192,8 @@ struct run_sql {
 /// The rows for the last INSERT BULK, as CSV in which the first field is spare.
 struct load_bulk_rows {
   std::string path;
+  /// The path names those rows only while this is held.
+  std::shared_ptr<void> owner;
 };
 
 /// Between jobs: makes the session as it was when it opened.

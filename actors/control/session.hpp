@@ -86,8 +86,8 @@ class session_actor : public actor_of<session_interface, session_actor> {
     /// The first of the errors that it went on after.
     std::optional<error> fault;
     bool leaves_garbage = false;
-    /// Its load ends with no summary.
-    bool is_quiet = false;
+    /// Set for an INSERT BULK.
+    std::shared_ptr<void> bulk_rows;
     std::optional<procedure_call> call;
   };
 

@@ -122,7 +122,9 @@ void session_actor::on(load_bulk_rows&& rows) {
   }
   tsql::copy_statement copy = *std::exchange(awaited_bulk_, std::nullopt);
   copy.locations = {std::move(rows.path)};
-  if (open("INSERT BULK") != nullptr) push({.instructions = {{std::move(copy)}}});
+  if (open("INSERT BULK") == nullptr) return;
+  job_->bulk_rows = std::move(rows.owner);
+  push({.instructions = {{std::move(copy)}}});
 }
 
 void session_actor::on(reset_session reset) {

@@ -73,7 +73,10 @@ void session_actor::record_load(const begin_load& wanted, const load_plan& plan,
   static constexpr std::array modes{"APPEND", "RELOAD", "UPSERT"};
   request_record& record = request();
   record.load = {plan.name, modes.at(static_cast<std::size_t>(wanted.mode)),
-                 without_secrets(copying ? join(copying->locations, ", ") : wanted.command, longest_command)};
+                 without_secrets(job_->bulk_rows ? job_->command
+                                 : copying       ? join(copying->locations, ", ")
+                                                 : wanted.command,
+                                 longest_command)};
   add_use(record.tables, *plan.table, true);
   const table_definition& defined = plan.table->definition;
   std::vector<std::string> keys;

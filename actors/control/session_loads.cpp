@@ -28,7 +28,7 @@ void session_actor::execute(const tsql::copy_statement& written, const binding& 
   start_load({.table = join(parts, "."), .new_table = creates ? *statement_.inferred_table : ""}, source,
              context);
   if (!job_->load) return;
-  job_->is_quiet = written.is_bulk;
+
   set_label(written.label);
   if (written.has_credential) {
     link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
@@ -104,7 +104,7 @@ void session_actor::end_load(statement_outcome outcome, bool is_copy) {
       return recorder_.extend_request(job_->calls.depth());
     }
     job_->load.reset();
-    if (job_->is_quiet) return;
+    if (job_->bulk_rows) return;
     if (is_copy) {
       link_.tell_client(notice{fmt::format(
           "Loaded {} into {}, and rejected {}.{}", counted(totals.rows, "row"), plan->name,

@@ -129,12 +129,12 @@ void conversation::log_in(login_request login) {
 void conversation::serve(message_reader& in) {
   if (in.type() == packet_type::attention) return replies_.confirm_attention();
   std::vector<run_sql> jobs;
-  std::optional<file> bulk_rows;
+  std::shared_ptr<file> bulk_rows;
   const auto fault = attempt([&] {
     if (in.type() != packet_type::bulk_rows) return void(jobs = read_jobs(in));
     in.lift_limit();
-    read_bulk_rows(
-        in, [&spool = bulk_rows.emplace(scratch_file())](std::string_view text) { spool.write(text); });
+    bulk_rows = std::make_shared<file>(scratch_file());
+    read_bulk_rows(in, [&](std::string_view text) { bulk_rows->write(text); });
   });
   if (fault &&
       (fault->number == errc::not_connected || (fault->number == errc::bad_message && !in.is_withdrawn()))) {
@@ -147,7 +147,8 @@ void conversation::serve(message_reader& in) {
     replies_.confirm_reset();
   }
   if (fault) return refuse(*fault);
-  if (bulk_rows) run(load_bulk_rows{fmt::format("/proc/self/fd/{}", bulk_rows->descriptor())}, false, false);
+  if (bulk_rows)
+    run(load_bulk_rows{fmt::format("/proc/self/fd/{}", bulk_rows->descriptor()), bulk_rows}, false, false);
   for (auto& job : jobs) {
     const bool is_call = job.call.has_value();
     if (!run(std::move(job), is_call, &job != &jobs.back())) return;
