@@ -3,7 +3,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import etl, insight, load, queries, skew
+from . import etl, insight, load, queries, skew, tds
 
 
 def main() -> int:
@@ -27,6 +27,7 @@ def main() -> int:
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
     add("etl", etl.__doc__, 3).set_defaults(run=lambda given: etl.run(given.rounds))
     add("insight", insight.__doc__, 9).set_defaults(run=lambda given: insight.run(given.rounds))
+    benchmarks.add_parser("tds", help=tds.__doc__).set_defaults(run=lambda _: tds.run())
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

@@ -45,7 +45,7 @@ async function checkLive(page, shoot) {
   const load = once(spawn(sixty, ["load", basename(file), "--data", data, "--table", "visits"], { cwd: dirname(file) }), "exit");
   await page.getByRole("link", { name: "Live" }).click();
   await page.getByText(`Hot: ${hot}`, { exact: true }).waitFor();
-  await shoot("live-busy", 100_000);
+  await shoot("live-busy", 30_000);
   await page.getByRole("button", { name: "Cancel" }).click();
   assert.deepEqual(await load, [1, null]);
 }

@@ -79,6 +79,10 @@ double estimates::distinct_values(const scalar& expression, double rows) const {
                 : computed_values_.contains(id) ? computed_values_.at(id)
                                                 : rows;
   }
+  if (expression.is_call(operation::modulo) && expression.type.is_integer() &&
+      expression.operands[1].is_constant()) {
+    distinct = std::min(distinct, std::abs(static_cast<double>(expression.operands[1].constant.exact)));
+  }
   return std::clamp(distinct, 1.0, std::max(rows, 1.0));
 }
 

@@ -6,6 +6,12 @@ import "uplot/dist/uPlot.min.css";
 const colours = ["#e8590c", "#3b82f6"];
 const axis = { stroke: "#868e96", grid: { stroke: "#868e9622" }, ticks: { show: false } };
 
+/** Two minutes at least. */
+function timeSpan({ data: [times] }: uPlot): uPlot.Range.MinMax {
+  const last = times[times.length - 1] ?? 0;
+  return [Math.min(times[0] ?? 0, last - 120), last];
+}
+
 /** `times` are in seconds. With none, the values are bars, numbered from 1. */
 export function Chart(props: {
   times?: number[];
@@ -36,7 +42,7 @@ export function Chart(props: {
         width: element.clientWidth,
         height: 170,
         scales: {
-          x: times ? {} : { time: false, range: (_, least, most) => [least - 0.5, most + 0.5] },
+          x: times ? { range: timeSpan } : { time: false, range: (_, least, most) => [least - 0.5, most + 0.5] },
           y: { range: (_, _least, most) => [0, Math.max(most * 1.05, 4)] },
         },
         axes: [axis, { ...axis, size: 76, values: (_, marks) => marks.map(show) }],

@@ -53,7 +53,7 @@ function Figures({ step }: { step: Step }): JSX.Element {
           ? "Within one node"
           : actual === null
             ? step.status
-            : `${count(actual)} rows, ${size(step.bytes)}`}
+            : `${count(actual)} ${actual === 1 ? "row" : "rows"}, ${size(step.bytes)}`}
       </span>
       <span class={isFarOff ? "alarm" : "quiet"}>{estimated !== null && `${count(estimated)} estimated`}</span>
       <span class="quiet">
