@@ -151,7 +151,8 @@ void conversation::serve(message_reader& in) {
     run(load_bulk_rows{fmt::format("/proc/self/fd/{}", bulk_rows->descriptor()), bulk_rows}, false, false);
   for (auto& job : jobs) {
     const bool is_call = job.call.has_value();
-    if (!run(std::move(job), is_call, &job != &jobs.back())) return;
+    const bool has_more = &job != &jobs.back();
+    if (!run(std::move(job), is_call, has_more)) return;
   }
 }
 

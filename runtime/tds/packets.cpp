@@ -50,7 +50,8 @@ void message_reader::read_packet() {
   input_(reinterpret_cast<char*>(header.data()), header.size());
   const auto type = static_cast<packet_type>(header[0]);
   const std::size_t size = header[2] * std::size_t{256} + header[3];
-  if (size < header_size || (type_ != packet_type{} && type != type_)) fail_malformed("a packet's header");
+  if (size < header_size || (type_ != packet_type::none && type != type_))
+    fail_malformed("a packet's header");
   if (size > room_) fail(errc::bad_message, "A TDS message is over the limit of its size.");
   std::tie(type_, status_, room_) = std::tuple(type, header[1], room_ - size);
   buffer_.erase(0, std::exchange(taken_, 0));

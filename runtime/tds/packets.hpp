@@ -10,6 +10,7 @@
 namespace sixty::tds {
 
 enum class packet_type : std::uint8_t {
+  none = 0,
   batch = 1,
   call = 3,
   reply = 4,
@@ -71,7 +72,7 @@ class message_reader {
 
   byte_input input_;
   std::size_t room_;
-  packet_type type_{};
+  packet_type type_ = packet_type::none;
   std::uint8_t first_status_ = 0;
   std::uint8_t status_ = 0;
   std::string buffer_;

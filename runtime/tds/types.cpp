@@ -200,8 +200,9 @@ sql_type read_parameters(message_reader& in, std::uint8_t code, type_id id) {
     }
     return sql_type::decimal(precision, scale);
   }
-  if (type.has_fraction_parameter() && (type.scale = in.number<std::uint8_t>()) > 7) {
-    fail_malformed("a time's scale");
+  if (type.has_fraction_parameter()) {
+    type.scale = in.number<std::uint8_t>();
+    if (type.scale > 7) fail_malformed("a time's scale");
   }
   if (code_of(id).size == 0) return type;
   const auto size = in.number<std::uint8_t>();

@@ -78,7 +78,7 @@ async function checkQueries(page, shoot) {
   const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download CSV" }).click()]);
   assert.equal(readFileSync(await saved.path(), "utf8"), `\ufeff"'@a","n","m","big","pairs"\r\n"'=1+1",-5,"${markup}",9007199254740993,10000\r\n`);
   await page.getByRole("row", { name: /joined/ }).getByRole("link").click();
-  await page.getByRole("button", { name: /Broadcast.*\d rows.*estimated.*slowest: compute/ }).first().click();
+  await page.getByRole("button", { name: /(Broadcast|Shuffle).*\d rows.*estimated.*slowest: compute/ }).first().click();
   await shoot("queries-busy");
   assert.equal(await page.locator("img").count(), 0);
 }
