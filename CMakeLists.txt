@@ -14,6 +14,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict) # GCC 12 raises it falsely inside std::string.
 endif()
 
+set(SIXTY_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as address,undefined")
+if(SIXTY_SANITIZE)
+  add_compile_options(-fsanitize=${SIXTY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-error)
+  add_link_options(-fsanitize=${SIXTY_SANITIZE})
+endif()
+
 add_compile_definitions(SIXTY_VERSION="${PROJECT_VERSION}")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)

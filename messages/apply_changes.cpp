@@ -110,6 +110,7 @@ class applier {
                                  : schema.tables.begin()->second->definition.name);
     }
     database.schemas.erase(name_key(schema.name));
+    forget({securable_kind::schema, wanted.id});
   }
 
   void make(const change::create_table& wanted) {
@@ -124,6 +125,7 @@ class applier {
     (*this)(change::truncate_table{wanted.id});
     auto [schema, table] = object_with_id(next_, &schema_entry::tables, wanted.id);
     schema.tables.erase(name_key(table->definition.name));
+    forget({securable_kind::object, wanted.id});
   }
 
   void make(const change::truncate_table& wanted) {
@@ -242,6 +244,7 @@ class applier {
     if (found == objects.end()) {
       fail(errc::unknown_object, "The object was dropped while this statement ran.");
     }
+    forget({securable_kind::object, wanted.id});
     const std::string name(found->name);
     if (found->table == nullptr) return refile(&schema_entry::views, wanted.id, name, name, &schema);
     new_version_of(wanted.id).definition.schema_id = schema.id;
@@ -282,10 +285,26 @@ class applier {
   void make(const change::drop_view& wanted) {
     auto [schema, view] = object_with_id(next_, &schema_entry::views, wanted.id);
     schema.views.erase(name_key(view.name));
+    forget({securable_kind::object, wanted.id});
   }
 
-  void make(const change::set_password& wanted) {
-    next_.logins.at(name_key(wanted.login)).password_hash = wanted.password;
+  void make(const change::alter_rules& wanted) {
+    edit(wanted.database_id == 0 ? next_.server : database_with_id(next_, wanted.database_id).rules,
+         wanted.edit);
+  }
+
+  static void edit(rules_ptr& rules, const std::function<void(access_rules&)>& change) {
+    auto changed = std::make_shared<access_rules>(*rules);
+    change(*changed);
+    rules = std::move(changed);
+  }
+
+  void forget(securable gone) {
+    for (auto& [key, database] : next_.databases) {
+      if (database.rules->mentions(gone)) {
+        edit(database.rules, [&](access_rules& rules) { rules.forget(gone); });
+      }
+    }
   }
 
   snapshot& next_;

@@ -4,7 +4,9 @@
 #include <variant>
 #include <vector>
 
+#include <functional>
 #include <set>
+#include "messages/access.hpp"
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
 #include "messages/statistics.hpp"
@@ -140,17 +142,18 @@ struct drop_database {
   object_id id = 0;
 };
 
-struct set_password {
-  std::string login;
-  /// The catalog hashes it before it applies the change.
-  std::string password;
+struct alter_rules {
+  /// 0 for the server's.
+  object_id database_id = 0;
+  /// It is run on each snapshot that the change is laid over, and throws where it no longer fits.
+  std::function<void(access_rules&)> edit;
 };
 
 using any =
     std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, delete_rows,
                  remove_segments, move_segments, alter_table, restart_identity, transfer_object, alter_view,
                  truncate_table, record_load, rename_table, set_statistics, drop_statistics, create_view,
-                 rename_view, drop_view, create_database, drop_database, set_password>;
+                 rename_view, drop_view, create_database, drop_database, alter_rules>;
 
 /// The table that it alters, or 0. For a move, the one that the segments leave.
 object_id table_of(const any& made);

@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <limits>
+#include "messages/base/bytes.hpp"
 #include "messages/base/fields.hpp"
+#include "messages/cluster_shape.hpp"
 #include "messages/row_order.hpp"
 #include "messages/schema.hpp"
 
@@ -17,14 +19,6 @@ namespace sixty {
 
 /// A batch of SQL or a load. Ids rise, and are never used again, across restarts too.
 using job_id = std::uint64_t;
-/// The control node is 0, and compute nodes count from 1.
-using node_id = std::uint32_t;
-/// Distributions count from 1. Number 0 is the control node's, which holds gathered rows and no tables.
-using distribution_id = std::uint32_t;
-
-inline constexpr node_id control_node = 0;
-inline constexpr distribution_id control_distribution = 0;
-
 struct flow_id {
   job_id job = 0;
   std::uint32_t step = 0;
@@ -48,7 +42,10 @@ struct routing {
   /// Positions of the hashed columns.
   std::vector<std::uint32_t> keys;
   std::vector<distribution_id> targets;
-  SIXTY_FIELDS(kind, keys, targets)
+  /// Each distribution's node, for this flow.
+  std::vector<node_id> owners;
+
+  SIXTY_FIELDS(kind, keys, targets, owners)
 };
 
 /// Where a flow's rows end: in new segments of a table, or among a query's moved rows.
@@ -67,30 +64,24 @@ struct flow_target {
   /// Each row has two more columns: the id of a row to delete, or NULL, and whether it is itself to be
   /// stored.
   bool marks_rows = false;
+  /// The bytes of moved rows that the flow's job may keep in a node's memory.
+  std::uint64_t job_memory = 0;
 
   std::size_t position_of(std::int32_t column_id) const {
     return std::ranges::find(columns, column_id, &column_definition::id) - columns.begin();
   }
   SIXTY_FIELDS(is_table, columns, order, partitions, is_archive, identity, table_id, identities_used,
-               marks_rows)
+               marks_rows, job_memory)
 };
 
-/// Which node has which distributions: equal runs, in order.
-struct cluster_shape {
-  std::uint32_t nodes = 1;
-  std::uint32_t distributions = 60;
+/// A part of a segment's file.
+struct segment_piece {
+  flow_id flow;
+  std::uint64_t offset = 0;
+  shared_bytes bytes;
 
-  node_id node_of(distribution_id distribution) const {
-    return distribution == control_distribution ? control_node
-                                                : (distribution - 1) * nodes / distributions + 1;
-  }
-  std::vector<distribution_id> distributions_of(node_id node) const {
-    std::vector<distribution_id> owned;
-    for (distribution_id id = 0; id <= distributions; ++id) {
-      if (node_of(id) == node) owned.push_back(id);
-    }
-    return owned;
-  }
+  std::size_t payload_size() const { return bytes.view.size(); }
+  SIXTY_FIELDS(flow, offset, bytes)
 };
 
 /// Ends all that an actor does and holds for a job, or for one of its steps. Job 0 stands for every job.

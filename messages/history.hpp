@@ -91,6 +91,13 @@ struct request_record {
   std::string error_message;
   /// Empty for one that waits for no turn.
   std::string resource_class;
+  std::string classifier;
+  std::string importance;
+  /// Its share of the warehouse, and the bytes of each node's memory that this gives it.
+  double percent = 0;
+  std::uint64_t memory = 0;
+  /// Set for a change of scale, to the database that it named.
+  std::string operation;
   std::optional<std::uint64_t> rows;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
@@ -105,8 +112,9 @@ struct request_record {
   /// Drops what only the latest requests keep.
   void abridge();
   SIXTY_FIELDS(id, session, spid, job, login, database_id, database, command, label, status, submitted,
-               compiled, started, ended, error_number, error_message, resource_class, rows, segments_read,
-               segments_skipped, steps, tables, can_replan, variables, load)
+               compiled, started, ended, error_number, error_message, resource_class, classifier, importance,
+               percent, memory, operation, rows, segments_read, segments_skipped, steps, tables, can_replan,
+               variables, load)
 };
 using request_ptr = std::shared_ptr<const request_record>;
 

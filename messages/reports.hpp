@@ -52,6 +52,8 @@ struct metrics_report {
 struct link_changed {
   node_id peer = 0;
   bool is_up = false;
+  /// Differs for each run of the peer.
+  std::uint64_t incarnation = 0;
 };
 
 struct node_status {
@@ -61,7 +63,9 @@ struct node_status {
   std::vector<distribution_id> distributions;
   /// Why the node cannot work, or empty if it can.
   std::string problem;
-  SIXTY_FIELDS(name, role, pid, distributions, problem)
+  node_id id = 0;
+
+  SIXTY_FIELDS(name, role, pid, distributions, problem, id)
 };
 
 struct warehouse_endpoints {
@@ -73,17 +77,19 @@ struct warehouse_endpoints {
 };
 
 struct status_report {
-  /// "running" once every node can work, and "waiting" while one cannot.
+  /// "running", "paused", or "waiting" while some distribution has no node that can work.
   std::string state;
   warehouse_endpoints endpoints;
   std::string server_key;
   std::vector<node_status> nodes;
-  SIXTY_FIELDS(state, endpoints, server_key, nodes)
+  std::string service_level;
+
+  SIXTY_FIELDS(state, endpoints, server_key, nodes, service_level)
 };
 
 struct job_status {
   job_id id = 0;
-  /// "running", "succeeded", "failed" or "cancelled".
+  /// "running", "succeeded", "failed", "cancelled", or "lost" if only its commits are known.
   std::string state;
   std::string login;
   std::string command;
@@ -94,6 +100,9 @@ struct job_status {
   /// By all of its scans.
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
+  /// It stays on the control node.
+  std::int64_t login_id = 0;
+
   SIXTY_FIELDS(id, state, login, command, elapsed_ms, error, label, segments_read, segments_skipped)
 };
 
@@ -119,7 +128,9 @@ struct load_door {
   std::string host;
   std::uint16_t port = 0;
   std::string server_key;
-  SIXTY_FIELDS(socket, host, port, server_key)
+  node_id node = 0;
+
+  SIXTY_FIELDS(socket, host, port, server_key, node)
 };
 
 /// All that a loader needs in order to send one load's chunks.

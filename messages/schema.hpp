@@ -17,6 +17,7 @@ namespace sixty {
 using object_id = std::int64_t;
 
 inline constexpr std::string_view default_database = "warehouse";
+inline constexpr std::string_view master_database = "master";
 inline constexpr std::string_view default_schema = "dbo";
 inline constexpr std::string_view temporary_database = "tempdb";
 inline constexpr object_id temporary_database_id = -1;

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <set>
+#include "messages/access.hpp"
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
 #include "messages/statistics.hpp"
@@ -72,11 +73,7 @@ struct database_entry {
   std::string name;
   std::string collation_name;
   std::map<std::string, schema_entry> schemas;
-};
-
-struct login_entry {
-  std::string name;
-  std::string password_hash;
+  rules_ptr rules = new_database_rules(name == master_database);
 };
 
 /// An object has its id before it is committed, so that its transaction can use it.
@@ -96,7 +93,7 @@ struct snapshot {
   std::uint32_t distributions = 0;
   table_defaults defaults;
   std::map<std::string, database_entry> databases;
-  std::map<std::string, login_entry> logins;
+  rules_ptr server = new_server_rules();
   /// The last commit that took a segment from a table.
   std::uint64_t last_removal = 0;
   /// The one part that changes, and that all snapshots share.

@@ -17,7 +17,10 @@ struct scanned_segment {
   std::int32_t last_column = 0;
   row_id first_row_id = 0;
   row_marks deleted;
-  SIXTY_FIELDS(file, last_column, first_row_id, deleted)
+  /// The node that has its distribution. Any other reads a copy.
+  node_id holder = 0;
+
+  SIXTY_FIELDS(file, last_column, first_row_id, deleted, holder)
 };
 
 /// Rows that a step reads: a table's segments, or what an earlier step moved to this node.

@@ -2,6 +2,7 @@
 # What the other scripts share: installing what is missing, and building. Source it from the project's root.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/sixty
+build_folder=build
 
 # Installs the Debian packages that scripts/packages.txt lists for these purposes.
 install_packages() {
@@ -38,13 +39,15 @@ install_node_packages() {
   export NODE_PATH=$folder/node_modules
 }
 
+# Arguments go to CMake, the first time.
+# shellcheck disable=SC2120
 configure() {
   install_packages build
-  [[ -e build/build.ninja ]] || cmake -S . -B build -G Ninja >&2
+  [[ -e $build_folder/build.ninja ]] || cmake -S . -B "$build_folder" -G Ninja "$@" >&2
 }
 
 # Builds these targets.
 build() {
   configure
-  cmake --build build --parallel "$(nproc)" --target "$@" >&2
+  cmake --build "$build_folder" --parallel "$(nproc)" --target "$@" >&2
 }

@@ -1,14 +1,20 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX io_shim)
+add_library(io_shim MODULE EXCLUDE_FROM_ALL faults/io_shim.cpp)
+target_compile_options(io_shim PRIVATE -fno-sanitize=all)
 add_executable(sixty_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(sixty_tests PRIVATE runtime_cli Catch2::Catch2 nlohmann_json::nlohmann_json)
 target_compile_options(sixty_tests PRIVATE -O0) # They mostly wait on other processes, and compile twice as fast.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIXTY_PROGRAM=\"$<TARGET_FILE:sixty>\";SIXTY_SOURCES=\"${PROJECT_SOURCE_DIR}\"")
-add_dependencies(sixty_tests sixty)
+add_dependencies(sixty_tests sixty io_shim)
 
 include(Catch)
 catch_discover_tests(sixty_tests PROPERTIES TIMEOUT 300)
 
 add_test(NAME "A cluster runs on three network namespaces" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND tests/cluster/namespaces.sh $<TARGET_FILE:sixty>)
-set_tests_properties("A cluster runs on three network namespaces" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+add_test(NAME "A short run of chaos loses nothing" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND scripts/chaos --seed 1 --faults 25 --sixty $<TARGET_FILE:sixty>)
+set_tests_properties("A cluster runs on three network namespaces" "A short run of chaos loses nothing"
+                     PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

@@ -6,8 +6,26 @@
 #include "actors/distribution/interface.hpp"
 #include "actors/dms/interface.hpp"
 #include "actors/engine/interface.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty {
+namespace {
+
+job_status status_of(const job_commit& found) {
+  if (found.is_finished) return {found.job, "succeeded"};
+  const std::string kept =
+      found.commits == 0
+          ? "It committed nothing."
+          : fmt::format("It made {}, the last at line {} of a batch, and nothing after that was kept.",
+                        counted(found.commits, "commit"), found.line);
+  return {.id = found.job,
+          .state = "lost",
+          .error = error{errc::unknown_job,
+                         fmt::format("Job {} is no longer running, and only its commits are known. {}",
+                                     found.job, kept)}};
+}
+
+}  // namespace
 
 void catalog_actor::on(commit_changes&& request, receipt mail) {
   auto committed = std::make_shared<snapshot_ptr>();
@@ -15,8 +33,8 @@ void catalog_actor::on(commit_changes&& request, receipt mail) {
   for (const auto& each : request.changes) changed.insert(change::table_of(each));
   offload(
       writer_,
-      [&store = store_, changes = std::move(request.changes), committed]() mutable {
-        store.commit(std::move(changes));
+      [&store = store_, changes = std::move(request.changes), by = request.by, committed]() mutable {
+        store.commit(std::move(changes), by);
         *committed = store.latest();
       },
       [this, session = request.session, committed, changed,
@@ -29,7 +47,7 @@ void catalog_actor::on(commit_changes&& request, receipt mail) {
 
 void catalog_actor::on(const collect_garbage& request, receipt mail) {
   // For each distribution, after one for the copies that any node may have.
-  auto sweeps = std::make_shared<std::vector<sweep>>(shape_.distributions + 1,
+  auto sweeps = std::make_shared<std::vector<sweep>>(request.shape.distributions + 1,
                                                      sweep{.first_live_job = request.first_live_job});
   offload(
       writer_,
@@ -49,17 +67,18 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
         list(request.held, &sweep::keep);
         for (auto& each : *sweeps) std::ranges::sort(each.keep);
       },
-      [this, sweeps, held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
+      [this, sweeps, shape = request.shape,
+       held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
         if (fault) return log(log_level::warning, "control", 0, fault->message);
         const auto has_work = [&](distribution_id id) {
           return sweeps->at(id).first_live_job > 0 || !sweeps->at(id).dead.empty();
         };
-        for (distribution_id id = 1; id <= shape_.distributions; ++id) {
-          if (has_work(id)) send<distribution_interface>(id, std::move(sweeps->at(id)));
+        for (distribution_id id = 1; id <= shape.distributions; ++id) {
+          if (has_work(id)) send<distribution_interface>(shape.address_of(id), std::move(sweeps->at(id)));
         }
-        for (node_id id = 0; id <= shape_.nodes && has_work(0); ++id) {
-          send<engine_interface>(id, sweeps->at(0));
-        }
+        if (!has_work(0)) return;
+        send<engine_interface>(control_node, sweeps->at(0));
+        for (const node_id id : shape.members()) send<engine_interface>(id, sweeps->at(0));
       });
 }
 
@@ -76,6 +95,22 @@ void catalog_actor::on(const reserve_identities& request) {
                                          abort_job{request.flow.job, *fault, request.flow.step});
         }
         send<dms_interface>(request.dms, identities_granted{request.flow, request.input, *first});
+      });
+}
+
+void catalog_actor::on(const recall_job& request) {
+  auto status = std::make_shared<job_status>();
+  offload(
+      writer_,
+      [&store = store_, status, request] {
+        const auto found = store.commits_of(request.job);
+        if (!found || (found->commits > 0 && request.login.value_or(found->login) != found->login)) {
+          fail(errc::unknown_job, "There is no job {}. `sixty jobs` lists them.", request.job);
+        }
+        *status = status_of(*found);
+      },
+      [this, status, client = request.client](const std::optional<error>& fault) {
+        fault ? send<client_interface>(client, refusal{*fault}) : send<client_interface>(client, *status);
       });
 }
 

@@ -10,17 +10,17 @@ namespace sixty {
 /// disk.
 class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
  public:
-  catalog_actor(actor_context context, catalog_store& store, cluster_shape shape)
-      : actor_of(std::move(context)), store_(store), shape_(shape) {}
+  catalog_actor(actor_context context, catalog_store& store) : actor_of(std::move(context)), store_(store) {}
 
   void on(commit_changes&& request, receipt mail);
   void on(const collect_garbage& request, receipt mail);
+  void on(const recall_job& request);
   void on(reserve_jobs request);
   void on(const reserve_identities& request);
 
  private:
   catalog_store& store_;
-  cluster_shape shape_;
+
   thread_pool writer_{1};
 };
 

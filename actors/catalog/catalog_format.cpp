@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "actors/catalog/stored_rules.hpp"
 #include "actors/catalog/stored_segments.hpp"
 #include "actors/catalog/stored_statistics.hpp"
 #include "actors/common/secrets.hpp"
@@ -139,10 +140,12 @@ void insert_key(sqlite::database& file, object_id table, const std::string& purp
 void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
                     const std::string& password_hash) {
   migrate_catalog(file);
-  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1)",
+  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1, 1)",
            {random_token(20), distributions, name_in(distribution_names, defaults.distribution),
             name_in(storage_names, defaults.storage), defaults.collation_name});
-  file.run("INSERT INTO logins VALUES (?, ?)", {administrator, password_hash});
+  auto server = std::make_shared<access_rules>(*new_server_rules());
+  server->to_change(owner_id).password_hash = password_hash;
+  write_rules(file, {}, {.server = server});
   file.run("INSERT INTO databases VALUES (1, ?1, ?2), (3, 'master', ?2)",
            {default_database, defaults.collation_name});
   file.run("INSERT INTO schemas VALUES (2, 1, ?1), (4, 3, ?1)", {default_schema});
@@ -161,12 +164,10 @@ snapshot read_snapshot(sqlite::database& file) {
                  named<storage_kind>(storage_names, row.text()), row.text()}};
       });
   read.ids->last = file.integer("SELECT last_object_id FROM warehouse");
-  file.run("SELECT name, password_hash FROM logins", {}, [&](sqlite::row row) {
-    const login_entry login{row.text(), row.text()};
-    read.logins[name_key(login.name)] = login;
-  });
+  read.server = read_rules(file, 0, read.server);
   file.run("SELECT id, name, collation FROM databases", {}, [&](sqlite::row row) {
     database_entry database{row.integer(), row.text(), row.text()};
+    database.rules = read_rules(file, database.id, database.rules);
     file.run("SELECT id, name FROM schemas WHERE database_id = ?", {database.id},
              [&](sqlite::row schema_row) {
                const schema_entry schema{schema_row.integer(), schema_row.text()};

@@ -2,6 +2,8 @@
 
 #include "actors/catalog/catalog_format.hpp"
 #include "actors/catalog/record_change.hpp"
+#include "actors/catalog/stored_rules.hpp"
+#include "actors/common/fault_point.hpp"
 #include "actors/common/secrets.hpp"
 #include "messages/apply_changes.hpp"
 #include "messages/base/error.hpp"
@@ -10,6 +12,7 @@ namespace sixty {
 namespace {
 
 constexpr job_id jobs_per_reservation = 100'000;
+constexpr std::uint64_t commits_remembered = 100'000;
 
 }  // namespace
 
@@ -27,24 +30,76 @@ void catalog_store::create(std::uint32_t distributions, const table_defaults& de
   latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
 
-void catalog_store::commit(std::vector<change::any> changes) {
+void catalog_store::commit(std::vector<change::any> changes, const job_commit& by) {
   for (auto& each : changes) {
-    if (auto* login = std::get_if<change::set_password>(&each)) {
-      login->password = hash_password(login->password);
-    }
     if (auto* restart = std::get_if<change::restart_identity>(&each)) {
       temporary_identities_.erase(restart->table_id);
       const auto counted = temporary_identities_.extract(restart->counter);
-      if (counted)
+      if (counted) {
         (restart->table_id < 0 ? temporary_identities_[restart->table_id] : restart->used) = counted.mapped();
+      }
     }
   }
   auto next = std::make_shared<snapshot>(*latest_);
-  file_.transaction([&] {
-    file_.run("UPDATE warehouse SET last_commit = ?", {++next->commit});
-    apply_changes(changes, *next, [&](const change::any& made) { record_change(made, next->commit, file_); });
+  fault_point("commit-begun");
+  const auto fault = attempt([&] {
+    file_.transaction([&] {
+      file_.run("UPDATE warehouse SET last_commit = ?", {++next->commit});
+      apply_changes(changes, *next,
+                    [&](const change::any& made) { record_change(made, next->commit, file_); });
+      write_rules(file_, *latest_, *next);
+      remember(by, next->commit);
+      fault_point("commit-written");
+    });
   });
+  if (fault && attempt([&] { settle(); })) {
+    fail(errc::commit_in_doubt,
+         "{} If the warehouse stops before its catalog takes another write, the commit may yet count.",
+         fault->message);
+  }
+  if (fault) throw failure(*fault);
+  fault_point("commit-durable");
   latest_ = std::move(next);
+}
+
+void catalog_store::settle() {
+  if (!file_.has_commit_in_doubt()) return;
+  file_.transaction(
+      [&] { file_.run("UPDATE warehouse SET first_unreserved_job = first_unreserved_job + 1"); });
+}
+
+void catalog_store::remember(const job_commit& by, std::uint64_t commit) {
+  file_.run(
+      "INSERT INTO committed_jobs VALUES (?1, ?2, 1, ?3, ?4, ?5) "
+      "ON CONFLICT DO UPDATE SET commits = commits + 1, line = ?3, is_finished = ?4, last_commit = ?5",
+      {by.job, by.login, by.line, by.is_finished, commit});
+  if (commit <= commits_remembered) return;
+  const job_id forgotten = file_.integer("DELETE FROM committed_jobs WHERE last_commit = ? RETURNING job",
+                                         {commit - commits_remembered});
+  file_.run("UPDATE warehouse SET first_remembered_job = max(first_remembered_job, ? + 1)", {forgotten});
+}
+
+std::optional<job_commit> catalog_store::commits_of(job_id job) {
+  settle();
+  std::optional<job_commit> found;
+  if (std::cmp_greater_equal(job, file_.integer("SELECT first_remembered_job FROM warehouse"))) {
+    found = {.job = job, .commits = 0};
+  }
+  file_.run("SELECT login, line, is_finished, commits FROM committed_jobs WHERE job = ?", {job},
+            [&](sqlite::row row) {
+              found = {job, row.integer(), row.integer<std::uint32_t>(), row.integer<bool>(),
+                       row.integer<std::uint64_t>()};
+            });
+  return found;
+}
+
+void catalog_store::make_its_own() {
+  file_.transaction([&] {
+    file_.run("UPDATE warehouse SET id = ?", {random_token(20)});
+    file_.run("DELETE FROM rules WHERE database_id = 0 AND kind = 'settings'");
+    file_.run("DELETE FROM segments WHERE removed_by IS NOT NULL");
+  });
+  latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
 
 catalog_store::job_range catalog_store::reserve_jobs() {
@@ -85,10 +140,14 @@ std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   auto dead = files_where("removed_by <= ?", commit);
   if (!dead.empty()) {
     file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
+    fault_point("garbage-forgotten");
   }
   return dead;
 }
 
-std::vector<segment_file> catalog_store::listed() { return files_where("added_by <= ?", latest_->commit); }
+std::vector<segment_file> catalog_store::listed() {
+  settle();
+  return files_where("added_by <= ?", latest_->commit);
+}
 
 }  // namespace sixty

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "actors/catalog/interface.hpp"
 #include "actors/catalog/sqlite.hpp"
 #include "messages/changes.hpp"
 #include "messages/flow.hpp"
@@ -14,6 +15,8 @@ namespace sixty {
 /// 1. A commit is durable before its snapshot exists, and a failed one changes neither.
 /// 2. Segments are synced before they are committed, so there is nothing to replay.
 /// 3. A segment is listed until no snapshot can read it, and sweeps spare whatever is listed.
+/// 4. A commit whose sync failed may be in the log until another is written over it. No sweep runs before
+/// that.
 class catalog_store {
  public:
   explicit catalog_store(const fs::path& path);
@@ -24,7 +27,11 @@ class catalog_store {
 
   snapshot_ptr latest() const { return latest_; }
   /// Throws if a change no longer fits, because another commit came first.
-  void commit(std::vector<change::any> changes);
+  void commit(std::vector<change::any> changes, const job_commit& by = {});
+  /// Unset if the job is too old to tell.
+  std::optional<job_commit> commits_of(job_id job);
+  /// For a restored copy: it gets an id of its own, and leaves its scale to its topology.
+  void make_its_own();
   /// The first of `count` ordinals of the table's identity that no one else gets, across crashes too. It is
   /// at least `least`.
   std::uint64_t reserve_identities(object_id table, std::uint64_t count, std::uint64_t least);
@@ -41,6 +48,8 @@ class catalog_store {
   std::vector<segment_file> listed();
 
  private:
+  void settle();
+  void remember(const job_commit& by, std::uint64_t commit);
   std::vector<segment_file> files_where(const std::string& condition, std::uint64_t commit);
 
   std::map<object_id, std::uint64_t> temporary_identities_;

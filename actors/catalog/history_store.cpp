@@ -1,14 +1,11 @@
 #include "actors/catalog/history_store.hpp"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "messages/base/words.hpp"
+#include "actors/catalog/json_record.hpp"
 
 namespace sixty {
 namespace {
-
-using json = nlohmann::json;
 
 constexpr std::int64_t format_version = 1;
 constexpr const char* format_1 = R"(
@@ -21,55 +18,6 @@ CREATE TABLE skew (table_id INTEGER NOT NULL, taken INTEGER NOT NULL, row_count 
                    max_rows INTEGER NOT NULL, max_bytes INTEGER NOT NULL, used INTEGER NOT NULL, PRIMARY KEY (table_id, taken));
 PRAGMA user_version = 1;
 COMMIT)";
-
-template <class Record>
-void for_each_field(Record& record, const auto& visit) {
-  static const auto names = split(Record::field_names, ',');
-  std::apply(
-      [&, name = names.begin()](auto&... field) mutable { (visit(std::string(trim(*name++)), field), ...); },
-      record.fields());
-}
-
-template <class T>
-json encode(const T& value) {
-  json made;
-  if constexpr (requires { value.fields(); }) {
-    for_each_field(value, [&](const std::string& name, const auto& field) { made[name] = encode(field); });
-  } else if constexpr (requires { value.has_value(); }) {
-    if (value) made = encode(*value);
-  } else if constexpr (requires(T list) { list.emplace_back(); }) {
-    for (const auto& each : value) made.push_back(encode(each));
-  } else {
-    made = value;
-  }
-  return made;
-}
-
-template <class T>
-void decode(const json& stored, T& value) {
-  if (stored.is_null()) return;
-  if constexpr (requires { value.fields(); }) {
-    for_each_field(value, [&](const std::string& name, auto& field) {
-      if (stored.contains(name)) decode(stored[name], field);
-    });
-  } else if constexpr (requires { value.has_value(); }) {
-    decode(stored, value.emplace());
-  } else if constexpr (requires { value.emplace_back(); }) {
-    for (const auto& each : stored) decode(each, value.emplace_back());
-  } else {
-    stored.get_to(value);
-  }
-}
-
-std::string to_text(const request_record& request) {
-  return encode(request).dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
-request_record from_text(const std::string& text) {
-  request_record request;
-  decode(json::parse(text), request);
-  return request;
-}
 
 }  // namespace
 
@@ -90,7 +38,7 @@ sqlite::database& history_store::file() {
 std::vector<request_ptr> history_store::read_requests() {
   std::vector<request_ptr> all;
   file().run("SELECT record FROM requests", {}, [&](sqlite::row row) {
-    all.push_back(std::make_shared<request_record>(from_text(row.text())));
+    all.push_back(std::make_shared<request_record>(json_record::from_text<request_record>(row.text())));
   });
   std::ranges::stable_sort(all, {}, &request_record::ended);
   return all;
@@ -114,12 +62,13 @@ void history_store::forget_old_requests() {
                {is_load, last, requests_kept});
     std::vector<std::pair<std::int64_t, request_record>> aged;
     file().run("SELECT position, record FROM requests WHERE is_whole AND is_load = ? AND position <= ? - ?",
-               {is_load, last, requests_kept_whole},
-               [&](sqlite::row row) { aged.push_back({row.integer(), from_text(row.text())}); });
+               {is_load, last, requests_kept_whole}, [&](sqlite::row row) {
+                 aged.push_back({row.integer(), json_record::from_text<request_record>(row.text())});
+               });
     for (auto& [position, request] : aged) {
       request.abridge();
       file().run("UPDATE requests SET is_whole = 0, record = ? WHERE is_load = ? AND position = ?",
-                 {to_text(request), is_load, position});
+                 {json_record::to_text(request), is_load, position});
     }
   }
 }
@@ -132,7 +81,7 @@ void history_store::save(const std::vector<request_ptr>& requests, const std::ve
           "INSERT INTO requests SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM requests WHERE "
           "is_load = ?1",
           {each->load.has_value(), !each->steps.empty() || each->command.size() > longest_command,
-           to_text(*each)});
+           json_record::to_text(*each)});
     }
     forget_old_requests();
     std::set<object_id> sampled;

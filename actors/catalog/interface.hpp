@@ -9,11 +9,22 @@
 
 namespace sixty {
 
+/// Kept with each commit, so that a job's fate outlasts a crash.
+struct job_commit {
+  job_id job = 0;
+  principal_id login = owner_id;
+  std::uint32_t line = 0;
+  /// The job has nothing left to run.
+  bool is_finished = false;
+  std::uint64_t commits = 1;
+};
+
 /// Applies all of the changes durably, or none. Control gets the new snapshot, and then the session
 /// `commit_ended`.
 struct commit_changes {
   std::uint64_t session = 0;
   std::vector<change::any> changes;
+  job_commit by;
 };
 
 /// No statement reads a snapshot older than `commit`. The catalog forgets the segments that this frees, and
@@ -26,6 +37,7 @@ struct collect_garbage {
   std::vector<segment_file> held;
   /// Files that were never committed, and that no one wants any longer.
   std::vector<segment_file> dead;
+  cluster_shape shape;
 };
 
 /// A DMS needs values for a table's identity column. The reply is `identities_granted`.
@@ -40,13 +52,21 @@ struct reserve_identities {
   SIXTY_FIELDS(flow, dms, input, table, count, least)
 };
 
+/// Of a job that control does not know. The client hears a `job_status`, or a `refusal`.
+struct recall_job {
+  std::uint64_t client = 0;
+  job_id job = 0;
+  /// Unless it is unset, only this login's jobs are told of.
+  std::optional<principal_id> login;
+};
+
 /// Sets aside more job ids. The reply to control is `jobs_reserved`.
 struct reserve_jobs {};
 
 /// The one writer of metadata. It runs beside control, and its number is 0.
 struct catalog_interface {
   static constexpr role kind = role::catalog;
-  using message = std::variant<commit_changes, collect_garbage, reserve_identities, reserve_jobs>;
+  using message = std::variant<commit_changes, collect_garbage, reserve_identities, recall_job, reserve_jobs>;
 };
 
 }  // namespace sixty

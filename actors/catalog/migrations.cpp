@@ -96,7 +96,23 @@ CREATE INDEX deleted_rows_by_segment ON deleted_rows (segment_id);
 CREATE INDEX segments_by_removal ON segments (removed_by) WHERE removed_by IS NOT NULL;
 )";
 
-constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2, format_3};
+constexpr const char* format_4 = R"(
+-- The database 0 is the server. The kind is principal, group, classifier or settings, and the record is JSON.
+CREATE TABLE rules (database_id INTEGER NOT NULL, kind TEXT NOT NULL, id INTEGER NOT NULL, record TEXT NOT NULL,
+                    PRIMARY KEY (database_id, kind, id));
+INSERT INTO rules SELECT 0, 'principal', 1, json_object('id', 1, 'name', name, 'password_hash', password_hash, 'roles', json_array(16384))
+  FROM logins;
+DROP TABLE logins;
+-- The line is that of the statement that committed last. A job is finished if it had nothing to run after that.
+CREATE TABLE committed_jobs (job INTEGER PRIMARY KEY, login INTEGER NOT NULL, commits INTEGER NOT NULL, line INTEGER NOT NULL,
+                             is_finished INTEGER NOT NULL, last_commit INTEGER NOT NULL);
+CREATE INDEX committed_jobs_by_commit ON committed_jobs (last_commit);
+-- Whether an earlier job committed is not known.
+ALTER TABLE warehouse ADD COLUMN first_remembered_job INTEGER NOT NULL DEFAULT 0;
+UPDATE warehouse SET first_remembered_job = first_unreserved_job;
+)";
+
+constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2, format_3, format_4};
 
 }  // namespace
 

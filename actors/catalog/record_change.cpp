@@ -22,6 +22,7 @@ struct recorder {
 
   void operator()(const change::drop_database& made) const {
     file.run("DELETE FROM databases WHERE id = ?", {made.id});
+    file.run("DELETE FROM rules WHERE database_id = ?", {made.id});
   }
 
   void operator()(const change::create_schema& made) const {
@@ -122,10 +123,8 @@ struct recorder {
   void operator()(const change::drop_view& made) const {
     file.run("DELETE FROM views WHERE id = ?", {made.id});
   }
-  void operator()(const change::set_password& made) const {
-    file.run("UPDATE logins SET password_hash = ? WHERE name = ? COLLATE NOCASE",
-             {made.password, made.login});
-  }
+  /// Other changes alter the rules too, so write_rules compares them once all have been made.
+  void operator()(const change::alter_rules& /*made*/) const {}
 };
 
 }  // namespace

@@ -35,7 +35,8 @@ blob row::bytes() {
 }
 
 database::database(fs::path path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
-  file(path_, O_RDWR | O_CREAT).size();  // Made here, so that only its owner can read it.
+  // Made here, so that only its owner can read it. Closing one that is in use would drop its locks.
+  if (!fs::exists(path_)) file(path_, O_RDWR | O_CREAT).size();
   sqlite3* opened = nullptr;
   const int outcome = sqlite3_open_v2(path_.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
   handle_.reset(opened);
@@ -47,7 +48,9 @@ database::~database() {
 }
 
 void database::raise() const {
-  fail(errc::io_failed, "The catalog {} failed: {}.", path_.string(), sqlite3_errmsg(handle_.get()));
+  const int cause = sqlite3_errcode(handle_.get()) == SQLITE_IOERR ? sqlite3_system_errno(handle_.get()) : 0;
+  fail(errc::io_failed, "The catalog {} failed: {}{}.", path_.string(), sqlite3_errmsg(handle_.get()),
+       cause != 0 ? ": " + std::generic_category().message(cause) : "");
 }
 
 void database::run_script(const char* sql) {
@@ -79,16 +82,17 @@ std::int64_t database::integer(const std::string& sql, std::initializer_list<par
 }
 
 void database::transaction(const std::function<void()>& work) {
-  if (outcome_unknown_) {
-    fail(errc::io_failed, "A write to the catalog failed. Check its disk, and start the warehouse again.");
-  }
   run("BEGIN IMMEDIATE");
+  const std::int64_t changes_before = sqlite3_total_changes64(handle_.get());
   auto fault = attempt(work);
   if (!fault && sqlite3_exec(handle_.get(), "COMMIT", nullptr, nullptr, nullptr) != SQLITE_OK) {
-    outcome_unknown_ = sqlite3_errcode(handle_.get()) != SQLITE_FULL;
+    has_commit_in_doubt_ = true;
     fault = attempt([&] { raise(); });
   }
-  if (!fault) return;
+  if (!fault) {
+    has_commit_in_doubt_ &= sqlite3_total_changes64(handle_.get()) == changes_before;
+    return;
+  }
   sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr,
                nullptr);  // The failure may have done so already.
   throw failure(*fault);

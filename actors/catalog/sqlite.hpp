@@ -59,9 +59,10 @@ class database {
            const std::function<void(row)>& visit = nullptr);
   std::int64_t integer(const std::string& sql, std::initializer_list<parameter> parameters = {});
 
-  /// All or nothing, and durable once it returns. If the commit fails in a way that leaves its outcome
-  /// unknown, every later transaction is refused: only reopening the file settles what it holds.
+  /// All or nothing, and durable once it returns.
   void transaction(const std::function<void()>& work);
+  /// A commit failed, and may be found in the log after a crash, until a later one has been written over it.
+  bool has_commit_in_doubt() const { return has_commit_in_doubt_; }
 
  private:
   [[noreturn]] void raise() const;
@@ -69,7 +70,7 @@ class database {
   fs::path path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::map<std::string, sqlite3_stmt*> statements_;
-  bool outcome_unknown_ = false;
+  bool has_commit_in_doubt_ = false;
 };
 
 }  // namespace sixty::sqlite

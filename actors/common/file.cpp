@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "actors/common/secrets.hpp"
 #include "messages/base/error.hpp"
 #include "messages/values/unicode.hpp"
 
@@ -82,7 +83,7 @@ std::string read_file(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
-  const file draft(fmt::format("{}.{}.new", path.string(), ::getpid()), O_WRONLY | O_CREAT | O_TRUNC);
+  const file draft(fmt::format("{}.{}.new", path.string(), random_token(8)), O_WRONLY | O_CREAT | O_TRUNC);
   draft.write(content);
   draft.sync();
   fs::rename(draft.path(), path);

@@ -7,11 +7,18 @@
 
 namespace sixty {
 
-moved_set::~moved_set() { budget_.give_back(kept_bytes_); }
+moved_set::~moved_set() {
+  budget_.give_back(kept_bytes_);
+  if (job_budget_) job_budget_->give_back(kept_bytes_);
+}
 
 bool moved_set::keep(const batch& rows) {
   const std::uint64_t bytes = rows.size() + rows.columns.size() * sizeof(column_view) + sizeof(batch);
-  if (!budget_.try_take(bytes)) return false;
+  if (job_budget_ && !job_budget_->try_take(bytes)) return false;
+  if (!budget_.try_take(bytes)) {
+    if (job_budget_) job_budget_->give_back(bytes);
+    return false;
+  }
   const std::scoped_lock lock(mutex_);
   kept_bytes_ += bytes;
   kept_.push_back(rows);
@@ -74,10 +81,13 @@ batch moved_set::read(std::size_t index) const {
   return rows;
 }
 
-std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow) {
+std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow, std::uint64_t job_memory) {
   const std::scoped_lock lock(mutex_);
   if (auto found = sets_[flow].lock()) return found;
-  auto made = std::make_shared<moved_set>(budget_, spill_folder_);
+  auto job_budget = job_budgets_[flow.job].lock();
+  if (!job_budget) job_budgets_[flow.job] = job_budget = std::make_shared<memory_budget>(job_memory);
+  std::erase_if(job_budgets_, [](const auto& each) { return each.second.expired(); });
+  auto made = std::make_shared<moved_set>(budget_, spill_folder_, std::move(job_budget));
   sets_[flow] = made;
   std::erase_if(sets_, [](const auto& set) { return set.second.expired(); });
   return made;

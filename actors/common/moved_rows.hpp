@@ -17,8 +17,9 @@ namespace sixty {
 /// Distributions add to it from any thread. The engine reads it once the move has ended.
 class moved_set {
  public:
-  moved_set(memory_budget& budget, fs::path spill_folder)
-      : budget_(budget), spill_folder_(std::move(spill_folder)) {}
+  /// What it keeps counts against the budget, and against its job's if it has one.
+  moved_set(memory_budget& budget, fs::path spill_folder, std::shared_ptr<memory_budget> job_budget = nullptr)
+      : budget_(budget), job_budget_(std::move(job_budget)), spill_folder_(std::move(spill_folder)) {}
   ~moved_set();
 
   /// False if there is no room, and the batch has to be spilled.
@@ -45,6 +46,7 @@ class moved_set {
   };
 
   memory_budget& budget_;
+  std::shared_ptr<memory_budget> job_budget_;
   fs::path spill_folder_;
   mutable std::mutex mutex_;
   std::uint64_t rows_ = 0;
@@ -63,13 +65,15 @@ class moved_rows {
       : budget_(memory), spill_folder_(std::move(spill_folder)) {}
 
   /// The set lasts while a distribution or a running step holds it.
-  std::shared_ptr<moved_set> open(const flow_id& flow);
+  /// A job's sets share the `job_memory` that its first was given.
+  std::shared_ptr<moved_set> open(const flow_id& flow, std::uint64_t job_memory = 0);
 
  private:
   memory_budget budget_;
   fs::path spill_folder_;
   std::mutex mutex_;
   std::map<flow_id, std::weak_ptr<moved_set>> sets_;
+  std::map<job_id, std::weak_ptr<memory_budget>> job_budgets_;
 };
 
 }  // namespace sixty

@@ -52,11 +52,11 @@ struct worker_pools {
 
 /// What the actors of one node share. It outlives them and their work on the pools.
 struct node {
-  node(node_id id, std::string name, cluster_shape shape, node_limits limits, worker_pools& pools,
+  node(node_id id, std::uint32_t distributions, node_limits limits, worker_pools& pools,
        const fs::path& store_folder, const fs::path& scratch_folder)
       : id(id),
-        name(std::move(name)),
-        shape(shape),
+        name(node_name(id)),
+        distributions(distributions),
         limits(limits),
         pools(pools),
         spill_folder(scratch_folder / "spill"),
@@ -66,7 +66,8 @@ struct node {
 
   node_id id;
   std::string name;
-  cluster_shape shape;
+  /// In the whole warehouse.
+  std::uint32_t distributions;
   node_limits limits;
   worker_pools& pools;
   fs::path spill_folder;

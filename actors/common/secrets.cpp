@@ -44,4 +44,17 @@ bool password_matches(const std::string& hash, std::string_view password) {
   return crypto_pwhash_str_verify(hash.c_str(), password.data(), password.size()) == 0;
 }
 
+bool password_checker::matches(const std::string& hash, std::string_view password) {
+  const auto bytes = [](std::string_view text) {
+    return reinterpret_cast<const unsigned char*>(text.data());
+  };
+  std::string digest(crypto_generichash_BYTES, '\0');
+  crypto_generichash(reinterpret_cast<unsigned char*>(digest.data()), digest.size(), bytes(password),
+                     password.size(), bytes(key_), key_.size());
+  if (digests_.contains(hash) && same_secret(digests_.at(hash), digest)) return true;
+  if (!password_matches(hash, password)) return false;
+  digests_[hash] = digest;
+  return true;
+}
+
 }  // namespace sixty

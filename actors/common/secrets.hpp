@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -13,5 +14,17 @@ bool same_secret(std::string_view left, std::string_view right);
 /// Argon2id. Both take tens of milliseconds and 64 MiB, so they belong on a pool.
 std::string hash_password(std::string_view password);
 bool password_matches(const std::string& hash, std::string_view password);
+
+/// Remembers each right password as a keyed digest, so that a pool of connections pays for Argon2id once. For
+/// one thread.
+class password_checker {
+ public:
+  bool matches(const std::string& hash, std::string_view password);
+
+ private:
+  std::string key_ = random_token(32);
+  /// By hash.
+  std::map<std::string, std::string> digests_;
+};
 
 }  // namespace sixty

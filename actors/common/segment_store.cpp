@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <sys/stat.h>
+#include "actors/common/fault_point.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty {
@@ -31,15 +33,23 @@ std::uint64_t checksum_of(const file& source) {
   return XXH3_64bits_digest(&state);
 }
 
-void check(const fs::path& path, const segment_file& expected) {
-  if (checksum_of(file(path, O_RDONLY)) == expected.checksum) return;
-  fail(errc::damaged_segment,
-       "The segment {} of distribution {} is damaged: its checksum is not the one it was written with. "
-       "Put the file back from a copy, or drop the table and load it again.",
-       expected.name, expected.distribution);
+/// In nanoseconds, or 0 if the file is not there.
+std::int64_t last_change_of(const fs::path& path) {
+  struct stat facts{};
+  return ::stat(path.c_str(), &facts) == 0 ? facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec : 0;
 }
 
 }  // namespace
+
+void check_segment(const fs::path& path, const segment_file& expected) {
+  const bool exists = fs::exists(path);
+  if (exists && checksum_of(file(path, O_RDONLY)) == expected.checksum) return;
+  fail(errc::damaged_segment,
+       "The segment {} of distribution {} is {}. Put the file back from a backup, or drop the table and load "
+       "it again.",
+       expected.name, expected.distribution,
+       exists ? "damaged: its checksum is not the one it was written with" : "missing");
+}
 
 std::string segment_store::name_for(const flow_id& flow, distribution_id distribution,
                                     std::uint32_t ordinal) {
@@ -47,23 +57,26 @@ std::string segment_store::name_for(const flow_id& flow, distribution_id distrib
 }
 
 void segment_store::trust(const fs::path& path) {
+  const std::int64_t changed = last_change_of(path);
   const std::scoped_lock lock(mutex_);
-  trusted_.insert(path);
+  trusted_[path.native()] = changed;
 }
 
 bool segment_store::trusts(const fs::path& path) const {
+  const std::int64_t changed = last_change_of(path);
   const std::scoped_lock lock(mutex_);
-  return trusted_.contains(path);
+  const auto found = trusted_.find(path.native());
+  return changed != 0 && found != trusted_.end() && found->second == changed;
 }
 
 void segment_store::verify(const fs::path& path, const segment_file& expected) {
   if (trusts(path)) return;
-  check(path, expected);
+  check_segment(path, expected);
   trust(path);
 }
 
 void segment_store::adopt(const fs::path& draft, const fs::path& path, const segment_file& expected) {
-  check(draft, expected);
+  check_segment(draft, expected);
   fs::rename(draft, path);
   trust(path);
 }
@@ -81,7 +94,7 @@ void segment_store::collect_garbage(const fs::path& folder, const sweep& live) {
   }
   for (const auto& name : garbage) {
     const fs::path path = folder / fs::path(name).filename();
-    fs::remove(path);
+    if (fs::remove(path)) fault_point("garbage-file-deleted");
     const std::scoped_lock lock(mutex_);
     trusted_.erase(path);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +22,9 @@ struct sweep {
   SIXTY_FIELDS(keep, first_live_job, dead)
 };
 
+/// Reads the whole file, and throws if it is missing or damaged.
+void check_segment(const fs::path& path, const segment_file& expected);
+
 /// A node's segment files: its distributions' own, and copies of replicated tables that other nodes hold.
 /// Any thread may use it.
 class segment_store {
@@ -35,11 +38,15 @@ class segment_store {
   const fs::path& copies() const { return copies_; }
   fs::path folder_of(distribution_id distribution) const { return store_ / std::to_string(distribution); }
 
+  fs::path path_of(const segment_file& segment) const {
+    return folder_of(segment.distribution) / fs::path(segment.name).filename();
+  }
+
   /// Spares a file that this node has just written its check.
   void trust(const fs::path& path);
   bool trusts(const fs::path& path) const;
-  /// Throws unless the file's checksum is `expected`'s. Reads each file once: a flipped bit would change
-  /// answers silently.
+  /// Throws unless the file's checksum is `expected`'s, since a flipped bit would change answers silently. It
+  /// reads a file again only once that has been touched.
   void verify(const fs::path& path, const segment_file& expected);
   /// Checks a copy from another node, and gives it its name.
   void adopt(const fs::path& draft, const fs::path& path, const segment_file& expected);
@@ -50,7 +57,8 @@ class segment_store {
   fs::path store_;
   fs::path copies_;
   mutable std::mutex mutex_;
-  std::set<std::string> trusted_;
+  /// Each with when it was last changed.
+  std::map<std::string, std::int64_t> trusted_;
 };
 
 }  // namespace sixty

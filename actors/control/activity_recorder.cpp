@@ -1,5 +1,6 @@
 #include "actors/control/activity_recorder.hpp"
 
+#include "actors/control/tsql/lexer.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/calendar.hpp"
 #include "messages/values/unicode.hpp"
@@ -31,7 +32,8 @@ std::string without_secrets(std::string_view text, std::size_t most_characters) 
   const std::string_view start = text_prefix(trim(text), most_characters);
   const std::string lower = ascii_lower(start);
   const auto at =
-      std::min({lower.find("password"), lower.find("secret"), lower.find('?', lower.find("://"))});
+      std::min({lower.find("password"), tsql::mentions_password(text) ? lower.find('\'') : std::string::npos,
+                lower.find("secret"), lower.find('?', lower.find("://"))});
   if (at == std::string::npos) return std::string(start);
   return fmt::format("{}{}", start.substr(0, lower.find_first_not_of("acdeoprstw", at)), cut_mark);
 }
@@ -85,14 +87,15 @@ void activity_recorder::note_state(const snapshot& view, const std::string& data
   }
 }
 
-void activity_recorder::begin_request(std::string_view command, const std::string& database) {
+void activity_recorder::begin_request(std::string_view command, const std::string& database,
+                                      const std::string& login) {
   session_.last_request = std::exchange(has_used_job_id_, true) && log_ != nullptr ? log_->next_id++ : job_;
   ++session_.request_count;
   request_ = {.id = session_.last_request,
               .session = session_.id,
               .spid = session_.number,
               .job = job_,
-              .login = session_.login,
+              .login = login,
               .database_id = session_.database_id,
               .database = database,
               .command = without_secrets(command, longest_kept_command),
@@ -146,11 +149,12 @@ void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& vi
   publish();
 }
 
-void activity_recorder::wait_for_turn() {
+void activity_recorder::wait_for_turn(const resource_grant& grant) {
   request().compiled = ticks_now();
   if (request().resource_class.empty()) return;
   std::tie(request().status, request().started) = std::pair("Suspended", 0);
-  session_.waits.push_back({"UserConcurrencyResourceType", "", request().compiled});
+  session_.waits.push_back(
+      {"UserConcurrencyResourceType", "", request().compiled, 0, grant.group, grant.slots});
   publish_session();
   publish();
 }

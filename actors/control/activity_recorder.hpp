@@ -8,8 +8,8 @@
 
 namespace sixty {
 
-/// The start of a text, up to where it may hold a secret: after the word PASSWORD or SECRET, or in a URL's
-/// query.
+/// The start of a text, up to where it may hold a secret: after the word PASSWORD or SECRET, at any text in
+/// quotes if a password comes later, or in a URL's query.
 std::string without_secrets(std::string_view text, std::size_t most_characters);
 
 /// Keeps one session, and its requests, up to date in the activity log.
@@ -28,7 +28,7 @@ class activity_recorder {
 
   bool has_request() const { return request_.has_value(); }
   request_record& request() { return request_.value(); }
-  void begin_request(std::string_view command, const std::string& database);
+  void begin_request(std::string_view command, const std::string& database, const std::string& login);
   /// Whether the request's command is all of its text.
   bool has_whole_command() const { return has_whole_command_; }
   void end_request(std::optional<std::uint64_t> rows, const std::optional<error>& fault);
@@ -40,7 +40,7 @@ class activity_recorder {
   void end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault);
 
   void wait_for_locks(const lock_set& locks, const snapshot& view);
-  void wait_for_turn();
+  void wait_for_turn(const resource_grant& grant);
   void stop_waiting();
   /// Its turn goes with each statement, and its locks unless it keeps them.
   void release(bool keeps_locks);

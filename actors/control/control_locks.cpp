@@ -28,7 +28,7 @@ void control_actor::on(open_statement&& request) {
 void control_actor::open(const open_statement& request) {
   garbage_.start_reading(request.job, settings_.latest->commit);
   send<session_interface>(jobs_.running().at(request.job).session,
-                          statement_opened{request.ticket, settings_.latest});
+                          statement_opened{request.ticket, settings_.latest, shape_});
 }
 
 void control_actor::grant_locks() {

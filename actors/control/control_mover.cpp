@@ -12,7 +12,8 @@ void control_actor::plan_tidying(std::chrono::milliseconds delay) {
 }
 
 void control_actor::start_tidying() {
-  while (!untidy_.empty()) {
+  // Every table is looked at again once the nodes are back.
+  while (!untidy_.empty() && is_ready_ && rest_ == rest::none) {
     tidying_ = untidy_.front();
     untidy_.pop_front();
     const table_ptr table = table_with_id(*settings_.latest, tidying_);
@@ -26,9 +27,11 @@ void control_actor::start_tidying() {
 void control_actor::end_tidying(const job_ended& ended) {
   jobs_.running().erase(ended.job);
   collect_garbage_if_due();
-  const bool gave_way = ended.fault && (ended.fault->number == errc::lock_timeout ||
-                                        ended.fault->number == errc::table_changed ||
-                                        ended.fault->number == errc::unknown_object);
+  const bool gave_way =
+      ended.fault &&
+      (ended.fault->number == errc::lock_timeout || ended.fault->number == errc::table_changed ||
+       ended.fault->number == errc::unknown_object || ended.fault->number == errc::paused ||
+       ended.fault->number == errc::not_ready);
   if (ended.fault && !gave_way) {
     log(log_level::warning, "control", ended.job,
         fmt::format("The tuple mover failed with error {}.", static_cast<int>(ended.fault->number)));

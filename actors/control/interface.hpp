@@ -12,6 +12,7 @@
 #include "messages/load_options.hpp"
 #include "messages/reports.hpp"
 #include "messages/snapshot.hpp"
+#include "messages/workload.hpp"
 
 // Three interfaces meet on the control node: control itself, the sessions that it spawns, and their clients.
 // A session and its client have the same number.
@@ -20,7 +21,8 @@ namespace sixty {
 /// Checks the login and spawns a session. The client hears `welcome` or `refusal`.
 struct open_session {
   std::uint64_t client = 0;
-  /// The client came through the data folder's socket, so it is the administrator and needs no password.
+  /// The client came through the data folder's socket, so it needs no password, and is the administrator
+  /// unless it names another login.
   bool owns_folder = false;
   std::string login;
   std::string password;
@@ -32,6 +34,8 @@ struct open_session {
   std::string peer;
   /// It hears `statement_done`, and a `refusal` for each error as it happens.
   bool reports_statements = false;
+  /// When the console took its password, in UTC ticks. It is refused if the login has changed since.
+  std::optional<std::int64_t> signed_in;
 };
 
 struct close_session {
@@ -44,6 +48,7 @@ struct open_job {
   std::string login;
   std::string command;
   bool is_listed = true;
+  principal_id login_id = owner_id;
 };
 
 /// Readers take none. Appends go with each other and with one update, and an exclusive lock goes with
@@ -62,16 +67,30 @@ struct open_statement {
   std::int64_t lock_timeout = -1;
 };
 
-/// The reply, `statement_admitted`, waits while too many queries run, and briefly for a missing node.
+/// The reply, `statement_admitted`, waits for the statement's turn, and briefly for a missing node.
 struct admit_statement {
   job_id job = 0;
   std::uint64_t ticket = 0;
+  /// What it was planned for, unless it needs no compute node. If that has changed, it is told to start
+  /// again.
+  std::optional<cluster_shape> shape;
+  /// Unset for one that waits for no turn, so that a busy warehouse can still be asked what it is doing.
+  std::optional<resource_grant> grant;
   /// A load needs none.
   bool needs_engines = true;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
-  /// A small query that reads no table does not, so a busy warehouse can still be asked what it is doing.
-  bool waits_its_turn = true;
+};
+
+/// The reply is `statement_admitted` once it is so, or else `abort_job`.
+struct await_cluster {
+  enum class wish : std::uint8_t { can_scale, is_scaled, is_paused, is_resumed };
+
+  job_id job = 0;
+  std::uint64_t ticket = 0;
+  wish wanted = wish::is_scaled;
+  /// For `can_scale`.
+  std::uint32_t nodes = 0;
 };
 
 /// From OPTION (LABEL).
@@ -86,9 +105,9 @@ struct statement_ended {
   bool keeps_locks = false;
 };
 
-/// The query's rows come faster than its client reads them. It gives up its place, so that it keeps no one
-/// waiting.
-struct query_parked {
+/// It has waited some seconds for its client. It gives up its slots, since the client may be waiting for a
+/// statement that needs them.
+struct statement_stalled {
   job_id job = 0;
 };
 
@@ -126,18 +145,36 @@ struct node_report {
   std::string topology;
   /// The warehouse that its store belongs to, or empty for a new store.
   std::string warehouse;
-  /// Its distributions that the store has no folder for.
+  /// Those of `rejoin`'s distributions that the store has no folder for.
   std::vector<distribution_id> absent;
-  std::vector<node_id> unreachable;
-  SIXTY_FIELDS(node, round, pid, door, topology, warehouse, absent, unreachable)
+  /// Differs for each run of the process.
+  std::uint64_t incarnation = 0;
+  /// Those of the peers to which its links are up.
+  std::vector<std::uint64_t> reaches;
+  /// By node id, the incarnation that last marked its store, or 0. Hosts that see each other's marks share a
+  /// store.
+  std::vector<std::uint64_t> marks;
+
+  SIXTY_FIELDS(node, round, pid, door, topology, warehouse, absent, incarnation, reaches, marks)
 };
 
-/// Mail may have been lost, or an actor hit a bug, so no running job can be trusted to finish.
+/// Mail may have been lost, or an actor hit a bug, so no statement that uses both processes can be trusted to
+/// finish.
 struct disruption {
   error cause;
-  /// The process that has to rejoin before work goes on.
   node_id node = 0;
-  SIXTY_FIELDS(cause, node)
+  /// If this is control, the node has to rejoin before work goes on.
+  node_id peer = control_node;
+
+  SIXTY_FIELDS(cause, node, peer)
+};
+
+struct ask_mailboxes {
+  std::uint64_t client = 0;
+};
+
+struct ask_to_stop {
+  std::uint64_t client = 0;
 };
 
 struct ask_status {
@@ -158,10 +195,10 @@ struct await_job {
 /// Sessions, jobs, admission and the nodes' health. Its number is 0.
 struct control_interface {
   static constexpr role kind = role::control;
-  using message =
-      std::variant<open_session, close_session, session_ended, open_job, open_statement, admit_statement,
-                   label_job, statement_ended, query_parked, job_ended, new_snapshot, jobs_reserved,
-                   node_report, link_changed, disruption, ask_status, ask_jobs, await_job>;
+  using message = std::variant<open_session, close_session, session_ended, open_job, open_statement,
+                               admit_statement, await_cluster, label_job, statement_ended, statement_stalled,
+                               job_ended, new_snapshot, jobs_reserved, node_report, link_changed, disruption,
+                               ask_mailboxes, ask_to_stop, ask_status, ask_jobs, await_job>;
 };
 
 struct call_argument {
@@ -266,6 +303,7 @@ struct job_opened {
 struct statement_opened {
   std::uint64_t ticket = 0;
   snapshot_ptr latest;
+  cluster_shape shape;
 };
 
 struct statement_admitted {
@@ -312,6 +350,13 @@ struct segments_sealed {
   SIXTY_FIELDS(flow, segments)
 };
 
+struct segments_checked {
+  flow_id flow;
+  std::vector<std::string> faults;
+
+  SIXTY_FIELDS(flow, faults)
+};
+
 /// The engine needs a `rows_taken` for each.
 struct returned_rows {
   flow_id flow;
@@ -333,11 +378,11 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message =
-      std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress, finish_load,
-                   table_inferred, more_rows, client_gone, session_killed, metrics_report, abort_job,
-                   job_opened, statement_opened, statement_admitted, commit_ended, flow_opened, flow_closed,
-                   rows_marked, segments_sealed, returned_rows, return_ended>;
+  using message = std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress,
+                               finish_load, table_inferred, more_rows, client_gone, session_killed,
+                               metrics_report, abort_job, job_opened, statement_opened, statement_admitted,
+                               commit_ended, flow_opened, flow_closed, rows_marked, segments_sealed,
+                               segments_checked, segment_piece, returned_rows, return_ended>;
 };
 
 struct welcome {
@@ -374,6 +419,32 @@ class server_loaders {
   virtual handle infer(const flow_id& flow, copy_source source, std::uint32_t distributions) = 0;
   /// The answer is `finish_load`, or `abort_job`.
   virtual handle load(const flow_id& flow, copy_source source, load_grant grant) = 0;
+};
+
+/// A backup that is being taken. Each call waits for the disk.
+class backup_writer {
+ public:
+  virtual ~backup_writer() = default;
+
+  /// Copies the catalog, and gives the segments that it lists and the backup lacks.
+  virtual std::vector<segment_file> begin() = 0;
+  /// True once the file is whole.
+  virtual bool write(const segment_file& file, std::uint64_t offset, std::string_view bytes) = 0;
+  /// Until then the folder holds the backup before.
+  virtual void finish() = 0;
+};
+
+/// What control needs of the process that it runs in. Any call may wait.
+class warehouse_host {
+ public:
+  virtual ~warehouse_host() = default;
+
+  /// Starts these compute nodes and ends the others, where they are its to start, and links to them.
+  virtual void keep_nodes(const std::vector<node_id>& nodes) = 0;
+  virtual std::shared_ptr<backup_writer> open_backup(const std::string& folder) = 0;
+  /// What is wrong with the catalog's file.
+  virtual std::vector<std::string> check_catalog() = 0;
+  virtual void stop() = 0;
 };
 
 struct job_started {

@@ -27,7 +27,7 @@ void job_link::tell_client(client_interface::message message) {
 
 void job_link::send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types,
                             std::set<std::size_t> identities) {
-  has_open_result_ = true;
+  has_open_result_ = is_amid_result_ = true;
   result_columns header{{}, types, std::move(identities)};
   for (std::size_t i = 0; i < names.size(); ++i) header.columns.push_back({names[i], types[i].name()});
   tell_client(std::move(header));
@@ -49,12 +49,14 @@ void job_link::send_done(const statement_done& done) {
 
 void job_link::release_everywhere() {
   const release_job release{job_, std::nullopt, next_step_};
-  for (node_id id = 0; id <= shape.nodes; ++id) {
+  auto nodes = shape.members();
+  nodes.push_back(control_node);
+  for (const node_id id : nodes) {
     session.send<engine_interface>(id, release);
     session.send<dms_interface>(id, release);
   }
   for (distribution_id id = 0; id <= shape.distributions; ++id) {
-    session.send<distribution_interface>(id, release);
+    session.send<distribution_interface>(shape.address_of(id), release);
   }
 }
 

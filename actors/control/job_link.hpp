@@ -34,6 +34,9 @@ class job_link {
   /// Unless it has nothing new to say.
   void send_done(const statement_done& done);
   void send_rows(std::vector<sql_type> types, batch rows);
+  /// Whether the client has been sent a part of a result that has not ended.
+  bool is_amid_result() const { return is_amid_result_; }
+  void end_result() { is_amid_result_ = false; }
   bool client_has_room() const { return unacknowledged_ < client_window; }
   void rows_acknowledged() { unacknowledged_ -= unacknowledged_ > 0 ? 1 : 0; }
 
@@ -42,7 +45,9 @@ class job_link {
 
   actor& session;
   activity_recorder& recorder;
-  const cluster_shape shape;
+  /// These two are the running statement's.
+  cluster_shape shape;
+  std::uint64_t memory = 0;
   /// A write of fewer bytes in all is kept in the catalog, and not in files.
   const std::uint64_t delta_limit;
 
@@ -56,6 +61,7 @@ class job_link {
   std::uint32_t next_step_ = 0;
   std::size_t unacknowledged_ = 0;
   bool has_open_result_ = false;
+  bool is_amid_result_ = false;
   statement_done last_done_;
 };
 

@@ -15,10 +15,14 @@ job_status timed(const job_table::running_job& job) {
 
 }  // namespace
 
-void job_table::add(job_id id, std::uint64_t session, std::string login, std::string command,
-                    bool is_listed) {
-  running_[id] = {session, {id, "running", std::move(login), std::move(command)}};
-  running_[id].is_listed = is_listed;
+void job_table::add(job_id id, open_job opened) {
+  running_[id] = {.session = opened.session,
+                  .status = {.id = id,
+                             .state = "running",
+                             .login = std::move(opened.login),
+                             .command = std::move(opened.command),
+                             .login_id = opened.login_id},
+                  .is_listed = opened.is_listed};
 }
 
 job_table::running_job job_table::end(job_id id, std::optional<error> fault) {

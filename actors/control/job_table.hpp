@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "actors/common/mailbox.hpp"
-#include "messages/reports.hpp"
+#include "actors/control/interface.hpp"
 
 namespace sixty {
 
@@ -20,9 +20,10 @@ class job_table {
     /// Clients to tell when it ends.
     std::vector<std::uint64_t> waiting;
     bool is_listed = true;
+    bool uses_nodes = false;
   };
 
-  void add(job_id id, std::uint64_t session, std::string login, std::string command, bool is_listed);
+  void add(job_id id, open_job opened);
   /// Moves the job to the history, and gives it with its final status.
   running_job end(job_id id, std::optional<error> fault);
 

@@ -1,6 +1,7 @@
 #include "actors/control/load_plan.hpp"
 
 #include "actors/control/binder/bind_definitions.hpp"
+#include "actors/control/binder/define_table.hpp"
 #include "actors/control/binder/table_row.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/base/words.hpp"
@@ -43,6 +44,11 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
   const object_names& objects = context.objects;
   const tsql::dotted_name written = tsql::parse_object_name(request.table);
   found_table found = objects.find(written);
+  if (found.exists()) {
+    objects.require("INSERT", found, written.where);
+    if (request.mode == load_mode::reload) objects.require("DELETE", found, written.where);
+    if (request.mode == load_mode::upsert) objects.require("UPDATE", found, written.where);
+  }
   if (found.table && found.table->load_ids->contains(request.id)) {
     fail(errc::load_repeated, "A load with the id {} has been applied to {} already.",
          quoted_excerpt(request.id), found.name());
@@ -52,13 +58,14 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
       fail(errc::object_exists, "The table {} exists already. To add rows to it, leave out --create.",
            found.name());
     }
+    found = place_for(written, "CREATE TABLE", objects);
     found.table = std::make_shared<table_version>(define_new_table(request, written, context));
     write.changes.emplace_back(change::create_table{found.table->definition});
   } else if (!found.exists()) {
     fail(errc::unknown_object, "{} Make the table first, with CREATE TABLE or `sixty load --create`.",
          objects.describe_missing(written));
   } else {
-    found = objects.table(written);
+    found = objects.table(written, "INSERT");
   }
   std::tie(name, bracketed_name, table, write.table) =
       std::tuple(found.name(), found.bracketed_name(), found.table, found.table);

@@ -18,6 +18,7 @@ load_run::load_run(job_link& link, const load_plan& plan, object_id identity_cou
       nodes_opening_(link.shape.nodes) {
   open_flow opening{flow_, target_for(*plan.write.table),
                     routing_for(plan.write.table->definition, link.shape), random_token(32)};
+  opening.route.owners = link.shape.owners();
   opening.target.columns = plan.columns;
   opening.target.table_id = identity_counter;
   if (plan.is_reload) opening.target.identities_used = 0;
@@ -31,8 +32,7 @@ load_run::load_run(job_link& link, const load_plan& plan, object_id identity_cou
             limits.mailbox_limit,
             plan.table->definition.identity.value_or(identity_rule()).column_id};
   write_.emplace(link, flow_, link.shape.nodes, plan.write);
-  std::vector<node_id> nodes(link.shape.nodes);
-  std::iota(nodes.begin(), nodes.end(), 1);
+  const auto nodes = link.shape.members();
   for (const node_id node : nodes) link.session.send<dms_interface>(node, opening);
   link.recorder.start_step(0, nodes);
 }
@@ -51,8 +51,8 @@ void load_run::finish(const load_totals& totals) {
     fail(errc::bad_message, "The load's totals came out of turn, or do not list every node.");
   }
   totals_ = totals;
-  for (node_id node = 1; node <= link_.shape.nodes; ++node) {
-    link_.session.send<dms_interface>(node, close_flow{flow_, totals.chunks[node - 1]});
+  for (std::size_t i = 0; const node_id node : link_.shape.members()) {
+    link_.session.send<dms_interface>(node, close_flow{flow_, totals.chunks[i++]});
   }
 }
 

@@ -23,22 +23,33 @@ std::optional<distribution_id> first_with_rows(const std::vector<distribution_id
 
 }  // namespace
 
-node_roster::node_roster(cluster_description cluster, std::uint64_t first_round)
-    : cluster_(std::move(cluster)),
-      last_round_(first_round),
-      members_(cluster_.is_one_process ? 1 : cluster_.names.size()) {}
+const node_roster::member& node_roster::member_of(node_id node) const {
+  static const member unknown;
+  const auto found = members_.find(cluster_.placement == node_placement::threads ? control_node : node);
+  return found == members_.end() ? unknown : found->second;
+}
 
 std::uint64_t node_roster::suspend(node_id process) {
-  member& suspended = members_.at(process);
+  member& suspended = members_[process];
   if (suspended.problem.empty()) suspended.problem = "is not answering";
   return suspended.round = ++last_round_;
 }
 
+std::vector<distribution_id> node_roster::distributions_at_home(node_id process) const {
+  if (cluster_.placement == node_placement::hosts) {
+    return process == control_node ? std::vector<distribution_id>() : home_.distributions_of(process);
+  }
+  return cluster_shape{1, home_.distributions}.distributions_of(1);
+}
+
 bool node_roster::take_report(node_report report, const snapshot& view) {
-  member& reporting = members_.at(report.node);
-  if (report.round != reporting.round) return false;
+  const auto found = members_.find(report.node);
+  if (found == members_.end() || report.round != found->second.round) return false;
+  member& reporting = found->second;
   reporting.problem = problem_with(report, view);
-  const bool may_claim = reporting.problem.empty() && (report.warehouse.empty() || !report.absent.empty());
+  const bool lacks_mark = !report.marks.empty() && report.marks.at(report.node) != report.incarnation;
+  const bool may_claim =
+      reporting.problem.empty() && (report.warehouse.empty() || !report.absent.empty() || lacks_mark);
   if (may_claim) reporting.problem = "is setting up its store";
   reporting.report = std::move(report);
   return may_claim;
@@ -56,38 +67,79 @@ std::string node_roster::problem_with(const node_report& report, const snapshot&
     return fmt::format("has a store without distribution {}, which holds rows; check its --data and --config",
                        *lacking);
   }
-  return report.unreachable.empty()
-             ? ""
-             : fmt::format("cannot reach {}", cluster_.names.at(report.unreachable[0]));
+  return "";
 }
 
-std::optional<std::string> node_roster::problem() const {
-  // A missing node makes its peers complain too, and is the one to name.
-  std::optional<std::string> found;
-  for (node_id node = 0; node < members_.size(); ++node) {
-    const std::string& problem = members_[node].problem;
-    if (!problem.empty() && (!found || !problem.starts_with("cannot reach"))) {
-      found = fmt::format("{} {}", cluster_.names[node], problem);
+bool node_roster::reaches(node_id from, node_id to) const {
+  return &member_of(from) == &member_of(to) ||
+         std::ranges::count(member_of(from).report.reaches, member_of(to).report.incarnation) > 0;
+}
+
+std::string node_roster::problem_of(node_id node, const std::vector<node_id>& peers) const {
+  if (!member_of(node).problem.empty() || node == control_node) return member_of(node).problem;
+  for (const node_id peer : peers) {
+    // A missing node makes its peers complain too, and is the one to name.
+    if (member_of(peer).problem.empty() && (!reaches(node, peer) || !reaches(peer, node))) {
+      return "cannot reach " + node_name(peer);
     }
   }
-  return found;
+  return "";
 }
 
-std::vector<node_status> node_roster::statuses() const {
-  std::vector<node_status> all;
-  for (node_id node = 0; node < cluster_.names.size(); ++node) {
-    const bool is_control = node == control_node;
-    all.push_back({cluster_.names[node], is_control ? "control" : "compute", member_of(node).report.pid,
-                   is_control ? std::vector<distribution_id>() : cluster_.shape.distributions_of(node),
-                   member_of(node).problem});
+std::optional<std::string> node_roster::problem(const cluster_shape& shape) const {
+  if (const std::string& own = member_of(control_node).problem; !own.empty()) return "control " + own;
+  const auto members = shape.members();
+  for (const node_id node : members) {
+    if (const std::string found = problem_of(node, members); !found.empty()) {
+      return fmt::format("{} {}", node_name(node), found);
+    }
   }
-  return all;
+  return shape == home_ ? std::nullopt : sharing_problem(members);
 }
 
-std::vector<load_door> node_roster::doors() const {
+std::vector<node_id> node_roster::usable(const std::vector<node_id>& candidates, std::size_t most) const {
+  std::vector<node_id> chosen;
+  for (const node_id node : candidates) {
+    if (chosen.size() < most && problem_of(node, chosen).empty()) chosen.push_back(node);
+  }
+  return chosen;
+}
+
+std::optional<std::string> node_roster::sharing_problem(const std::vector<node_id>& nodes) const {
+  if (cluster_.placement != node_placement::hosts) return std::nullopt;
+  std::vector<node_id> writers = home_.members();
+  writers.insert(writers.end(), nodes.begin(), nodes.end());
+  for (const node_id reader : nodes) {
+    const auto& marks = member_of(reader).report.marks;
+    for (const node_id writer : writers) {
+      const std::uint64_t seen = writer < marks.size() ? marks[writer] : 0;
+      // Of one that is away, any mark shows that it used this store.
+      if (seen != 0 && (!member_of(writer).problem.empty() || seen == member_of(writer).report.incarnation)) {
+        continue;
+      }
+      return fmt::format("{} and {} do not share a store, so distributions cannot be reassigned",
+                         node_name(reader), node_name(writer));
+    }
+  }
+  return std::nullopt;
+}
+
+node_status node_roster::status_of(node_id node, const cluster_shape& shape) const {
+  const bool is_control = node == control_node;
+  return {node_name(node),
+          is_control ? "control" : "compute",
+          member_of(node).report.pid,
+          is_control ? std::vector<distribution_id>() : shape.distributions_of(node),
+          problem_of(node, shape.members()),
+          node};
+}
+
+std::vector<load_door> node_roster::doors(const cluster_shape& shape) const {
   std::vector<load_door> all;
-  for (node_id node = 1; node < cluster_.names.size(); ++node) {
-    all.emplace_back(member_of(node).report.door).host = cluster_.hosts[node];
+  for (const node_id node : shape.members()) {
+    load_door& door = all.emplace_back(member_of(node).report.door);
+    std::tie(door.node, door.host) =
+        std::pair(node, cluster_.hosts.empty() ? "" : cluster_.hosts.at(node - 1));
   }
   return all;
 }

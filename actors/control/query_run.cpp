@@ -38,7 +38,7 @@ class delta_rows {
   std::vector<column_builder> columns_;
 };
 
-void add_segments(step_input& input, const planned_input& planned,
+void add_segments(step_input& input, const planned_input& planned, cluster_shape shape,
                   const std::function<bool(distribution_id)>& is_read) {
   delta_rows deltas(input.columns);
   // The segments to read are in the table's order.
@@ -50,8 +50,9 @@ void add_segments(step_input& input, const planned_input& planned,
     if (each->delta) {
       deltas.add(*each, first);
     } else {
-      input.segments.push_back(
-          {each->file, each->columns.back().column_id, first, each->deleted ? *each->deleted : row_marks()});
+      input.segments.push_back({each->file, each->columns.back().column_id, first,
+                                each->deleted ? *each->deleted : row_marks(),
+                                shape.node_of(each->file.distribution)});
     }
   }
   input.rows = deltas.finish();
@@ -71,6 +72,8 @@ query_run::query_run(job_link& link, query_plan plan)
 step query_run::step_for(node_id node) const {
   const planned_step& planned = plan_.steps[current_];
   step work = planned.work;
+  if (work.move) work.move->owners = link_.shape.owners();
+  work.target.job_memory = link_.memory;
   for (std::size_t i = 0; i < work.inputs.size(); ++i) {
     step_input& input = work.inputs[i];
     if (input.moved_by_step) {
@@ -81,7 +84,7 @@ step query_run::step_for(node_id node) const {
     }
     const planned_input& source = planned.inputs[i];
     if (source.table) {
-      add_segments(input, source,
+      add_segments(input, source, link_.shape,
                    [&](distribution_id id) { return source.is_whole || link_.shape.node_of(id) == node; });
     }
   }
@@ -93,7 +96,8 @@ step query_run::step_for(node_id node) const {
 std::map<node_id, step> query_run::divide_step() const {
   const planned_step& planned = plan_.steps[current_];
   std::map<node_id, step> shares;
-  for (node_id node = 1; !planned.sole_node && node <= link_.shape.nodes; ++node) {
+  const auto members = link_.shape.members();
+  for (const node_id node : planned.sole_node ? std::vector<node_id>() : members) {
     step work = step_for(node);
     bool has_share = false;
     for (std::size_t i = 0; i < work.inputs.size(); ++i) {
@@ -103,7 +107,7 @@ std::map<node_id, step> query_run::divide_step() const {
     }
     if (has_share) shares.emplace(node, std::move(work));
   }
-  if (const node_id only = planned.sole_node.value_or(1); shares.empty()) {
+  if (const node_id only = planned.sole_node.value_or(members[0]); shares.empty()) {
     shares.emplace(only, step_for(only));
   }
   return shares;
@@ -133,7 +137,7 @@ void query_run::release_inputs() {
     if (!input.moved_by_step) continue;
     const release_job release{first_.job, flow_of(*input.moved_by_step).step};
     for (const auto& [to, rows] : moved_[*input.moved_by_step]) {
-      link_.session.send<distribution_interface>(to, release);
+      link_.session.send<distribution_interface>(link_.shape.address_of(to), release);
     }
   }
 }

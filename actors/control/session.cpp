@@ -27,6 +27,14 @@ bool is_request(const tsql::statement& written) {
          !std::holds_alternative<tsql::raiserror_statement>(written);
 }
 
+bool only_watches(const tsql::statement& written) {
+  if (const auto* query = std::get_if<tsql::query_statement>(&written)) {
+    return query->to == tsql::query_statement::destination::client;
+  }
+  const auto* call = std::get_if<tsql::execute_statement>(&written);
+  return call != nullptr && call->procedure && call->procedure->parts.back() == "sp_sixty_advise";
+}
+
 }  // namespace
 
 session_actor::session_actor(actor_context context, session_settings settings)
@@ -70,7 +78,8 @@ session_actor::job* session_actor::open(std::string command) {
   }
   job_ = std::make_unique<job>(options_);
   job_->command = command;
-  send<control_interface>(0, open_job{number(), settings_.login, std::move(command), settings_.is_recorded});
+  send<control_interface>(
+      0, open_job{number(), settings_.login, std::move(command), settings_.is_recorded, settings_.login_id});
   return job_.get();
 }
 
@@ -97,13 +106,12 @@ void session_actor::within_job(const std::function<void()>& work) {
 
 void session_actor::move_on() {
   if (statement_.run && job_->now == phase::running) {
+    if (statement_.load == nullptr && link_.client_has_room()) statement_.last_progress = clock::now();
     if (auto outcome = statement_.run->take_outcome()) {
       const auto finished = std::move(statement_.run);
       link_.retire_steps();
       statement_.when_run ? std::exchange(statement_.when_run, nullptr)(std::move(*outcome))
                           : finish(std::move(*outcome));
-    } else if (!link_.client_has_room() && !std::exchange(statement_.waits_for_client, true)) {
-      send<control_interface>(0, query_parked{link_.job()});
     }
   }
   if (!job_ || job_->now != phase::between_statements ||
@@ -120,6 +128,7 @@ void session_actor::move_on() {
   recorder_.end_calls_deeper_than(job_->calls.depth(), std::nullopt);
   if (job_->put_off) throw failure(*std::exchange(job_->put_off, std::nullopt));
   job_->now = phase::running;
+  job_->retries = 0;
   ask_for({}, -1, [this] { run_instruction(); });
 }
 
@@ -139,6 +148,7 @@ void session_actor::ask_for(const lock_set& locks, std::int64_t timeout, std::fu
 void session_actor::on(statement_opened&& opened) {
   if (opened.ticket != ticket_) return;
   within_job([&] {
+    link_.shape = settings_.shape = opened.shape;
     transaction_.catch_up(std::move(opened.latest));
     statement_.view = transaction_.view();
     recorder_.note_state(*statement_.view, options_.database, transaction_.depth(), settings_.shape);
@@ -150,6 +160,7 @@ void session_actor::on(statement_admitted&& admitted) {
   if (admitted.ticket == ticket_) {
     within_job([&] {
       recorder_.stop_waiting();
+      if (statement_.grant) start_timers();
       std::exchange(statement_.when_admitted, nullptr)(std::move(admitted.doors));
     });
   }
@@ -157,15 +168,19 @@ void session_actor::on(statement_admitted&& admitted) {
 
 void session_actor::with_binding(const std::function<void(const binding&)>& work) {
   const snapshot_ptr view = statement_.view;
-  const object_names objects(*view, options_.database);
   frame& top = job_->calls.top();
+  // An upsert's statements are sixty's own.
+  const object_names objects =
+      object_names(*view, options_.database, who(),
+                   {job_->load ? std::nullopt : std::optional(settings_.is_strict_by_default)})
+          .inside(top.link);
   if (top.variables.empty()) top.variables = declare_variables(*top.code, objects);
   const live_views views({settings_.shape, settings_.limits, *settings_.activity,
-                          [this]() -> const metrics_report& { return metrics_for_view(); }});
+                          [this]() -> const metrics_report& { return metrics_for_view(); }, scale()},
+                         [this] { statement_.reads_system_views = true; });
   statement_binding statement({.now = ticks_now(),
                                .number = number(),
                                .id = recorder_.session_id(),
-                               .login = settings_.login,
                                .options = options_,
                                .variables = &top.variables,
                                .context = &context_,
@@ -176,7 +191,9 @@ void session_actor::with_binding(const std::function<void(const binding&)>& work
                                .transaction_state = transaction_.state(),
                                .call_depth = job_->calls.depth() - 1,
                                .procedure = top.procedure_id,
-                               .system_views = &views});
+                               .system_views = &views,
+                               .original_login = settings_.login,
+                               .service_level = scale().level.name()});
   work({statement, objects});
 }
 
@@ -186,8 +203,41 @@ void session_actor::run_instruction() {
   const tsql::statement& next = job_->calls.top().instruction().what;
   if (is_request(next)) request();
   with_binding([&](const binding& context) {
+    check_watcher(only_watches(next));
+    check_against_synapse(next, context);
     std::visit([&](const auto& written) { execute(written, context); }, next);
   });
+}
+
+void session_actor::in_background(std::function<void()> work, std::function<void()> then) {
+  offload(*settings_.background, std::move(work),
+          [this, then = std::move(then), ticket = ticket_](const std::optional<error>& fault) {
+            if (ticket == ticket_) within_job([&] { fault ? throw failure(*fault) : then(); });
+          });
+}
+
+// Nothing of a statement is kept before its commit, so a second run cannot apply anything twice.
+bool session_actor::retry(const error& fault) {
+  // A statement that itself kills its node must not do so for ever.
+  constexpr std::uint32_t most_retries = 8;
+  const bool is_passing = fault.number == errc::node_lost || fault.number == errc::stream_broken ||
+                          fault.number == errc::reassigned;
+  if (!is_passing || job_->now != phase::running || !statement_.view || statement_.is_past_retry ||
+      link_.is_amid_result()) {
+    return false;
+  }
+  if (fault.number != errc::reassigned && ++job_->retries > most_retries) return false;
+  if (statement_.run) link_.release_everywhere();
+  job_->leaves_garbage |= statement_.is_writing;
+  if (!std::holds_alternative<tsql::query_statement>(job_->calls.top().instruction().what)) {
+    job_->load.reset();
+  }
+  statement_ = {};
+  link_.retire_steps();
+  recorder_.release(true);
+  send<control_interface>(0, statement_ended{link_.job(), true});
+  ask_for({}, -1, [this] { run_instruction(); });
+  return true;
 }
 
 void session_actor::begin_implicitly() {
@@ -212,7 +262,11 @@ void session_actor::finish(statement_outcome outcome) {
   change_list durable = transaction_.depth() > 0 ? change_list() : transaction_.take_durable();
   if (!durable.empty()) {
     job_->now = phase::committing;
-    return send<catalog_interface>(0, commit_changes{number(), std::move(durable)});
+    const bool is_last = job_->calls.is_finished() && job_->batches.empty() && !job_->fault;
+    return send<catalog_interface>(0, commit_changes{number(),
+                                                     std::move(durable),
+                                                     {link_.job(), settings_.login_id,
+                                                      job_->calls.top().instruction().where.line, is_last}});
   }
   if (transaction_.depth() == 0) transaction_.committed();
   end_statement(outcome.rows);
@@ -225,7 +279,10 @@ void session_actor::on(const commit_ended& ended) {
       throw failure(*ended.fault);
     }
     transaction_.committed();
-    end_statement(statement_.rows);
+    statement_.is_past_retry = true;
+    job_->now = phase::running;
+    statement_.when_committed ? std::exchange(statement_.when_committed, nullptr)()
+                              : end_statement(statement_.rows);
   });
 }
 
@@ -247,11 +304,12 @@ void session_actor::close_statement(const std::optional<error>& fault) {
   statement_ = {};
   ++ticket_;
   link_.retire_steps();
+  link_.end_result();
   job_->now = phase::between_statements;
   if (!transaction_.needs_locks()) locks_.clear();
   send<control_interface>(0, statement_ended{link_.job(), transaction_.needs_locks()});
   if (auto dead = transaction_.take_dead_files(); !dead.empty()) {
-    send<catalog_interface>(0, collect_garbage{.dead = std::move(dead)});
+    send<catalog_interface>(0, collect_garbage{.dead = std::move(dead), .shape = settings_.shape});
   }
 }
 
@@ -274,7 +332,8 @@ void session_actor::fail_statement(error fault, bool is_raised) {
   if (!recorder_.has_call_deeper_than(job_->calls.depth())) request();
   job_->load.reset();
   close_statement(fault);
-  const bool is_final = fault.number == errc::cancelled || !has_started;
+  const bool is_final =
+      fault.number == errc::cancelled || fault.number == errc::not_in_synapse || !has_started;
   if (!is_final && job_->calls.catch_error(fault)) {
     return recorder_.end_calls_deeper_than(job_->calls.depth(), fault);
   }
@@ -323,9 +382,13 @@ void session_actor::on(abort_job&& aborting) {
   // Once TOP has its rows, a slower node may still fail on rows that no one wants.
   if (aborting.step && link_.is_retired(*aborting.step)) return;
   if (job_->now == phase::opening || job_->now == phase::committing) {
-    job_->put_off = std::move(aborting.cause);
+    if (aborting.cause.number == errc::cancelled) job_->put_off = std::move(aborting.cause);
   } else {
-    within_job([&] { throw failure(std::move(aborting.cause)); });
+    within_job([&] {
+      // One that has left the nodes, or is not there yet, has lost nothing.
+      if (aborting.cause.number == errc::node_lost && !statement_.run) return;
+      if (!retry(aborting.cause)) throw failure(std::move(aborting.cause));
+    });
   }
 }
 
@@ -348,6 +411,7 @@ void session_actor::on(session_killed /*killed*/) {
 
 void session_actor::on(more_rows /*acknowledged*/) {
   link_.rows_acknowledged();
+  statement_.last_progress = clock::now();
   within_job([&] {
     if (statement_.run) statement_.run->deliver();
   });

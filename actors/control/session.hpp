@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "actors/control/backup_run.hpp"
 #include "actors/control/binder/bind_definitions.hpp"
 #include "actors/control/binder/rewrite.hpp"
 #include "actors/control/load_run.hpp"
@@ -22,6 +23,11 @@ struct session_settings {
   /// For work that is too long for a turn.
   thread_pool* background = nullptr;
   server_loaders* loaders = nullptr;
+  warehouse_host* host = nullptr;
+  std::uint32_t configured_nodes = 1;
+  bool has_local_store = true;
+  bool is_strict_by_default = false;
+  principal_id login_id = owner_id;
   bool owns_folder = false;
   std::string application;
   bool is_recorded = false;
@@ -89,6 +95,9 @@ class session_actor : public actor_of<session_interface, session_actor> {
     /// Set for an INSERT BULK.
     std::shared_ptr<void> bulk_rows;
     std::optional<procedure_call> call;
+    /// How often its present statement has been started again.
+    std::uint32_t retries = 0;
+    small_result check_findings;
   };
 
   struct running_statement {
@@ -97,11 +106,18 @@ class session_actor : public actor_of<session_interface, session_actor> {
     std::function<void()> when_opened;
     std::function<void(std::vector<load_door>)> when_admitted;
     std::function<void(statement_outcome)> when_run;
+    /// In place of its end.
+    std::function<void()> when_committed;
     std::function<void()> when_ended;
     std::unique_ptr<statement_run> run;
     std::optional<std::uint64_t> rows;
     bool is_writing = false;
-    bool waits_for_client = false;
+    /// Something has happened that a second run would repeat.
+    bool is_past_retry = false;
+    bool reads_system_views = false;
+    /// When it last heard from its client, or had no need to.
+    clock::time_point last_progress = clock::now();
+    std::optional<resource_grant> grant;
     /// The run, if it is a load's, and for a COPY INTO whatever reads its files.
     load_run* load = nullptr;
     server_loaders::handle server_loader;
@@ -125,6 +141,9 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void ask_for(const lock_set& locks, std::int64_t timeout, std::function<void()> then);
   /// False if the statement will be run again once it has those that it lacks.
   bool claim(const lock_set& locks);
+  void in_background(std::function<void()> work, std::function<void()> then);
+  /// False if the statement cannot be started again unseen.
+  bool retry(const error& fault);
   void begin_implicitly();
   void finish(statement_outcome outcome);
   /// With no count, @@ROWCOUNT becomes 0, unless the statement leaves it and @@ERROR alone.
@@ -153,6 +172,35 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void fetch(const tsql::query_statement& query, const binding& context, bool takes_all,
              std::function<void(const std::vector<scalar>&)> take, std::function<void(std::uint64_t)> then);
   void answer(const std::vector<small_result>& results);
+
+  // session_admission.cpp
+  warehouse_scale scale() const {
+    return warehouse_scale::in_force(statement_.view->server->settings, settings_.configured_nodes);
+  }
+  /// A governed statement waits for its slots.
+  void ask_for_turn(admit_statement wanted, bool is_governed);
+  void start_timers();
+  void look_for_stall();
+
+  // session_access.cpp
+  identity who() const {
+    return options_.impersonations.empty() ? identity{settings_.login_id}
+                                           : options_.impersonations.back().who;
+  }
+  void check_against_synapse(const tsql::statement& next, const binding& context);
+  void check_watcher(bool only_watches) const;
+  void execute(const tsql::principal_statement& written, const binding& context);
+  void execute(const tsql::impersonate_statement& written, const binding& context);
+
+  // session_operations.cpp
+  void execute(const tsql::alter_database_statement& written, const binding& context);
+  void execute(const tsql::verify_statement& written, const binding& context);
+  void scale_to(warehouse_scale wanted, const binding& context);
+  void await(await_cluster::wish wanted, std::function<void()> then, std::uint32_t nodes = 0);
+  void back_up(const std::string& folder);
+  void check_data();
+  /// False unless the name is that of one of sixty's own procedures for operators.
+  bool call_for_operator(const std::string& name, argument_list& arguments, const binding& context);
 
   // session_scripts.cpp
   void execute(const tsql::use_statement& written, const binding& context);
@@ -192,6 +240,7 @@ class session_actor : public actor_of<session_interface, session_actor> {
   void execute(const tsql::kill_statement& written, const binding& context);
   void execute(const tsql::space_used_statement& written, const binding& context);
   void advise(const binding& context);
+  void check_scripts(const argument_list& arguments, const binding& context);
 
   // session_loads.cpp
   void execute(const tsql::copy_statement& written, const binding& context);
@@ -212,6 +261,8 @@ class session_actor : public actor_of<session_interface, session_actor> {
   std::map<std::int32_t, std::shared_ptr<const tsql::script>> prepared_;
   std::int32_t last_prepared_ = 0;
   std::optional<tsql::copy_statement> awaited_bulk_;
+  /// The open transaction began with a BEGIN, and not implicitly.
+  bool has_begun_explicitly_ = false;
   std::uint64_t row_count_ = 0;
   std::int32_t last_error_ = 0;
   /// Of the one answer or timer that the statement is waiting for.

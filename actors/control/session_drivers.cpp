@@ -104,7 +104,7 @@ void session_actor::expect_bulk_rows(tsql::copy_statement written, const binding
   if (!settings_.reports_statements) {
     tsql::fail_unsupported(written.table.where, "INSERT BULK except over TDS");
   }
-  const load_plan plan({.table = context.objects.table(written.table).bracketed_name()}, context);
+  const load_plan plan({.table = context.objects.table(written.table, "INSERT").bracketed_name()}, context);
   const table_definition& table = plan.table->definition;
   for (auto& listed : written.options.columns) {
     const std::size_t position =
@@ -128,7 +128,9 @@ void session_actor::on(load_bulk_rows&& rows) {
 }
 
 void session_actor::on(reset_session reset) {
-  options_ = {settings_.database};
+  auto impersonations = std::move(options_.impersonations);
+  while (!impersonations.empty() && impersonations.back().call_depth) impersonations.pop_back();
+  options_ = {.database = settings_.database, .impersonations = std::move(impersonations)};
   context_.clear();
   fixed_context_.clear();
   prepared_.clear();

@@ -2,6 +2,7 @@
 #include "actors/control/advisor/advisor.hpp"
 #include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/special_functions.hpp"
+#include "actors/control/scripts/check_script.hpp"
 #include "actors/control/session.hpp"
 #include "actors/control/system_views/space_used.hpp"
 #include "actors/control/tsql/parser.hpp"
@@ -45,8 +46,10 @@ request_record& session_actor::request() {
   if (!recorder_.has_request()) {
     const bool has_text = !job_->calls.empty() && job_->calls.top().has_started &&
                           !job_->calls.top().instruction().text.empty();
-    recorder_.begin_request(has_text ? job_->calls.top().instruction().text : job_->command,
-                            options_.database);
+    recorder_.begin_request(
+        has_text ? job_->calls.top().instruction().text : job_->command, options_.database,
+        statement_.view && !options_.impersonations.empty() ? rights(*statement_.view, who()).name()
+                                                            : settings_.login);
   }
   return recorder_.request();
 }
@@ -61,7 +64,7 @@ void session_actor::record_plan(query_plan& plan) {
   }
   const bool reads_tables = !record.tables.empty();
   if (plan.target) add_use(record.tables, *plan.target->table, true);
-  if (!record.tables.empty() || plan.fused_on != control_node) record.resource_class = "smallrc";
+
   const frame& top = job_->calls.top();
   record.can_replan = reads_tables && recorder_.has_whole_command() &&
                       std::holds_alternative<tsql::query_statement>(top.instruction().what) &&
@@ -88,7 +91,6 @@ void session_actor::record_load(const begin_load& wanted, const load_plan& plan,
                    .distribution_type = "AllComputeNodes",
                    .command = "Load " + plan.name,
                    .keys = join(keys, ", ")}};
-  recorder_.wait_for_turn();
 }
 
 void session_actor::set_label(const std::string& label) {
@@ -111,18 +113,29 @@ void session_actor::on(metrics_report&& report) {
 
 void session_actor::execute(const tsql::kill_statement& written, const binding& context) {
   const std::string target = ascii_upper(value_of(written.target, any_text, context).bytes);
+  const rights& held = context.objects.held();
+  // What it may not end, it is not told of.
+  const auto may_end = [&](const std::string& login, std::int64_t time, object_id database) {
+    const bool is_here = database == context.objects.current_database().id &&
+                         held.has("KILL DATABASE CONNECTION", {&context.objects.current_database()});
+    return is_here || held.has("ALTER ANY CONNECTION") ||
+           (held.who().database == 0 && held.is_own(login, time));
+  };
   const auto check_other = [&](std::uint64_t session) {
     if (session == number()) fail(errc::cannot_kill_own, "KILL cannot end its own session or request.");
   };
   for (const auto& each : settings_.activity->running()) {
-    if (target != fmt::format("QID{}", each->id)) continue;
+    if (target != fmt::format("QID{}", each->id) ||
+        !may_end(each->login, each->submitted, each->database_id)) {
+      continue;
+    }
     check_other(each->spid);
     send<session_interface>(each->spid,
                             abort_job{each->job, {errc::cancelled, "The request was cancelled by KILL."}});
     return end_statement();
   }
   for (const auto& each : settings_.activity->sessions()) {
-    if (!each.is_open() ||
+    if (!each.is_open() || !may_end(each.login, each.opened, each.database_id) ||
         (target != fmt::format("SID{}", each.id) && target != std::to_string(each.number))) {
       continue;
     }
@@ -131,14 +144,18 @@ void session_actor::execute(const tsql::kill_statement& written, const binding& 
     return end_statement();
   }
   fail(errc::unknown_session,
-       "{} is neither an open session nor a running request. See sys.dm_pdw_exec_sessions and "
+       "{} is neither an open session nor a running request that you may end. See sys.dm_pdw_exec_sessions "
+       "and "
        "sys.dm_pdw_exec_requests.",
        quoted_excerpt(target));
 }
 
 void session_actor::execute(const tsql::space_used_statement& written, const binding& context) {
-  if (!written.table) return answer({space_used(context.objects.current_database(), settings_.shape)});
-  const table_ptr table = context.objects.table(*written.table).table;
+  if (!written.table) {
+    return answer(
+        {space_used(context.objects.visible_part_of(context.objects.current_database()), settings_.shape)});
+  }
+  const table_ptr table = context.objects.table(*written.table, "").table;
   answer({written.by_partition ? partition_statistics(*table, settings_.shape)
                                : space_used(*table, settings_.shape)});
 }
@@ -146,13 +163,7 @@ void session_actor::execute(const tsql::space_used_statement& written, const bin
 // The workload is read and the layouts are compared on a pool. Between the two, one query measures the keys.
 void session_actor::advise(const binding& context) {
   const auto made = std::make_shared<std::optional<advisor>>();
-  const auto in_background = [this](std::function<void()> work, const std::function<void()>& then) {
-    offload(*settings_.background, std::move(work),
-            [this, then, ticket = ticket_](const std::optional<error>& fault) {
-              if (ticket == ticket_) within_job([&] { fault ? throw failure(*fault) : then(); });
-            });
-  };
-  const auto compare = [this, made, in_background] {
+  const auto compare = [this, made] {
     const auto advice = std::make_shared<small_result>();
     in_background([made, advice] { *advice = (*made)->advice(); }, [this, advice] { answer({*advice}); });
   };
@@ -163,12 +174,40 @@ void session_actor::advise(const binding& context) {
     start_query(std::move(*query), [made](const batch& rows) { (*made)->take_measures(rows); });
   };
   in_background(
-      [made, view = statement_.view, database = options_.database, shape = settings_.shape,
-       activity = settings_.activity, now = context.statement.session.now] {
-        made->emplace(view, database, shape,
-                      read_workload(activity->requests(), object_names(*view, database), now));
+      [made, whole = statement_.view, who = who(), database = context.objects.current_database().name,
+       shape = settings_.shape, activity = settings_.activity, now = context.statement.session.now] {
+        // It tells of tables' values, and of what was run on them.
+        const rights held(*whole, who);
+        const snapshot_ptr view = held.is_administrator()
+                                      ? whole
+                                      : std::make_shared<const snapshot>(held.part_of_catalog("SELECT"));
+        auto requests = activity->requests();
+        if (!held.has("VIEW DATABASE STATE", {find_named(whole->databases, database)})) {
+          std::erase_if(requests, [&](const request_ptr& each) {
+            return who.database != 0 || !held.is_own(each->login, each->submitted);
+          });
+        }
+        made->emplace(view, database, shape, read_workload(requests, object_names(*view, database), now));
       },
       measure);
+}
+
+void session_actor::check_scripts(const argument_list& arguments, const binding& context) {
+  std::vector<std::string> batches;
+  for (const auto& each : arguments) batches.push_back(text_of(each.constant));
+  if (batches.empty() || (batches[0] != "sixty" && batches[0] != "synapse")) {
+    fail(errc::bad_argument, "sp_sixty_check_script takes 'sixty' or 'synapse', and then the batches.");
+  }
+  const sql_type number = sql_type::of(type_id::int_);
+  small_result found{{"batch", "line", "number", "message"}, {number, number, number, any_text}};
+  for (auto& [batch, line, fault, message] :
+       check_script({batches.begin() + 1, batches.end()}, batches[0] == "synapse", context.objects.view(),
+                    who(), context.statement.session)) {
+    found.rows.push_back({value::of_exact(batch), value::of_exact(line),
+                          fault ? value::of_exact(static_cast<int>(*fault)) : value(),
+                          value::of_bytes(std::move(message))});
+  }
+  answer({found});
 }
 
 }  // namespace sixty

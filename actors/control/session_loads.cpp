@@ -1,6 +1,8 @@
 // The part of session_actor that runs loads: those of a client's loader, and COPY INTO.
+#include "actors/control/binder/define_table.hpp"
 #include "actors/control/session.hpp"
 #include "actors/control/system_views/skew.hpp"
+#include "actors/control/table_check.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/base/words.hpp"
@@ -13,10 +15,16 @@ void session_actor::execute(const tsql::load_statement& /*written*/, const bindi
 
 void session_actor::execute(const tsql::copy_statement& written, const binding& context) {
   if (written.is_bulk && written.locations.empty()) return expect_bulk_rows(written, context);
-  const copy_source source{written.locations, written.options, written.error_folder,
-                           settings_.owns_folder || written.is_bulk};
+  const copy_source source{
+      written.locations, written.options, written.error_folder,
+      (settings_.owns_folder && context.objects.held().is_administrator()) || written.is_bulk};
+  if (!written.is_bulk) {
+    context.objects.require("ADMINISTER DATABASE BULK OPERATIONS",
+                            guarded{&context.objects.current_database()}, written.table.where);
+  }
   const bool creates = written.creates_table && !context.objects.find(written.table).table;
-  if (!creates) context.objects.table(written.table);
+  creates ? place_for(written.table, "CREATE TABLE", context.objects)
+          : context.objects.table(written.table, "INSERT");
   if (creates && !statement_.inferred_table) {
     statement_.server_loader =
         settings_.loaders->infer(link_.reserve_steps(1), source, settings_.shape.distributions);
@@ -25,11 +33,10 @@ void session_actor::execute(const tsql::copy_statement& written, const binding& 
   std::vector<std::string> parts;
   parts.reserve(written.table.parts.size());
   for (const auto& part : written.table.parts) parts.push_back(part.empty() ? "" : bracketed(part));
+  set_label(written.label);
   start_load({.table = join(parts, "."), .new_table = creates ? *statement_.inferred_table : ""}, source,
              context);
   if (!job_->load) return;
-
-  set_label(written.label);
   if (written.has_credential) {
     link_.tell_client(notice{"The credential is not used, since COPY INTO reads the server's own files."});
   }
@@ -56,6 +63,8 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
     auto load = std::make_unique<load_run>(
         link_, *plan, transaction_.identity_counter(plan->write), settings_.limits, std::move(doors),
         [this, copying](const flow_id& flow, const load_grant& grant) {
+          // The client reads its files only once.
+          statement_.is_past_retry = !copying;
           if (!copying) return link_.tell_client(grant);
           statement_.server_loader = settings_.loaders->load(flow, *copying, grant);
         });
@@ -66,11 +75,14 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
   statement_.when_run = [this, is_copy = copying.has_value()](statement_outcome outcome) {
     end_load(std::move(outcome), is_copy);
   };
-  send<control_interface>(0, admit_statement{link_.job(), ++ticket_, false});
+  ask_for_turn({.shape = settings_.shape, .needs_engines = false}, true);
 }
 
 void session_actor::on(load_progress&& progress) {
   if (statement_.load == nullptr) return;
+  if (!statement_.loader || statement_.loader->processed_bytes != progress.loader.processed_bytes) {
+    statement_.last_progress = clock::now();
+  }
   actor_metrics& loader = statement_.loader.emplace(std::move(progress.loader));
   std::tie(loader.role, loader.id, loader.node) =
       std::tuple(name_of(role::loader), link_.job(), statement_.server_loader ? "control" : "client");
@@ -110,6 +122,9 @@ void session_actor::end_load(statement_outcome outcome, bool is_copy) {
           "Loaded {} into {}, and rejected {}.{}", counted(totals.rows, "row"), plan->name,
           with_commas(totals.rejects), totals.rejects > 0 ? " The first: " + totals.first_reject : "")});
     }
+    // It can name the table's values.
+    const found_table loaded = locate(*statement_.view, after->definition.id);
+    if (loaded.table && !rights(*statement_.view, who()).has("SELECT", loaded.securable())) return;
     link_.tell_client(notice{describe_skew(*after, settings_.shape.distributions)});
   };
   finish({{}, outcome.rows});
@@ -117,7 +132,7 @@ void session_actor::end_load(statement_outcome outcome, bool is_copy) {
 
 error session_actor::explain_failed_load(error fault) const {
   const std::string& table = job_->load->name;
-  const bool is_certain = job_->now != phase::committing || fault.number != errc::io_failed;
+  const bool is_certain = fault.number != errc::commit_in_doubt;
   if (fault.number == errc::load_repeated) return fault;
   return {
       fault.number,

@@ -46,7 +46,7 @@ void session_actor::execute(const tsql::query_statement& written, const binding&
       !written.explained && (!options_.gives_only_columns || written.to <= destination::variables);
   // Its table is plain to see, which spares binding a long list of values twice.
   if (is_run && written.to == destination::table &&
-      !claim(locks_to_write(bound_write{context.objects.table(written.table).table}))) {
+      !claim(locks_to_write(bound_write{context.objects.table(written.table, "INSERT").table}))) {
     return;
   }
   const auto heed_options = [&] {
@@ -62,6 +62,7 @@ void session_actor::execute(const tsql::query_statement& written, const binding&
   if (is_run && query.write && !claim(locks_to_write(*query.write))) return;
   heed_options();
   if (written.explained) {
+    context.objects.require("SHOWPLAN", guarded{&context.objects.current_database()}, written.body.where);
     return answer({plan_result(plan_query(std::move(query), settings_.shape, plan_reader::person),
                                *written.explained, settings_.shape, job_->plans_as_trees)});
   }
@@ -83,13 +84,20 @@ void session_actor::execute(const tsql::query_statement& written, const binding&
 
 void session_actor::start_query(bound_query query, std::function<void(const batch&)> take) {
   if (statement_.wants_metrics && !statement_.metrics) {
-    return send<monitor_interface>(control_node, ask_metrics{number(), true});
+    return send<monitor_interface>(control_node, ask_metrics{number(), true, settings_.shape});
   }
   const auto plan = std::make_shared<query_plan>(plan_query(std::move(query), settings_.shape));
   record_plan(*plan);
   if (plan->target) plan->steps.back().work.target.table_id = transaction_.identity_counter(*plan->target);
-  admit_statement admission{
-      .job = link_.job(), .ticket = ++ticket_, .waits_its_turn = !request().resource_class.empty()};
+  const auto* written = std::get_if<tsql::query_statement>(&job_->calls.top().instruction().what);
+  const bool reads_tables = std::ranges::count(request().tables, false, &table_use::is_written) > 0;
+  if (reads_tables && written != nullptr) check_watcher(false);
+  const bool is_on_control =
+      !reads_tables && !plan->target &&
+      std::ranges::all_of(plan->steps, [](const auto& step) { return step.sole_node == control_node; });
+  const bool is_light = plan->fused_on == control_node || statement_.reads_system_views ||
+                        (written != nullptr && written->body.what == tsql::query::kind::values);
+  admit_statement admission{.shape = is_on_control ? std::nullopt : std::optional(settings_.shape)};
   for (const auto& step : plan->steps) {
     for (const auto& input : step.inputs) {
       if (!input.table) continue;
@@ -100,13 +108,13 @@ void session_actor::start_query(bound_query query, std::function<void(const batc
   }
   std::tie(request().segments_read, request().segments_skipped) =
       std::pair(admission.segments_read, admission.segments_skipped);
-  recorder_.wait_for_turn();
+
   statement_.when_admitted = [this, plan, take = std::move(take)](const auto& /*doors*/) {
     statement_.is_writing = plan->target.has_value();
     statement_.run = take ? std::make_unique<captured_run>(link_, std::move(*plan), take)
                           : std::make_unique<query_run>(link_, std::move(*plan));
   };
-  send<control_interface>(0, admission);
+  ask_for_turn(admission, reads_tables || !is_light);
 }
 
 void session_actor::fetch(const tsql::query_statement& query, const binding& context, bool takes_all,
@@ -125,9 +133,10 @@ void session_actor::fetch(const tsql::query_statement& query, const binding& con
     if (!takes_all && outcome.rows > 0) take(*row);
     then(outcome.rows.value());
   };
-  start_query(std::move(bound), [=, take = std::move(take)](const batch& rows) {
+  start_query(std::move(bound), [=, this, take = std::move(take)](const batch& rows) {
     for (std::size_t r = takes_all || rows.rows == 0 ? 0 : rows.rows - 1; r < rows.rows; ++r) {
       for (std::size_t i = 0; i < row->size(); ++i) rows.columns[i].read(r, (*row)[i].constant = {});
+      statement_.is_past_retry |= takes_all;
       if (takes_all) take(*row);
     }
   });
@@ -156,7 +165,7 @@ void session_actor::execute(const tsql::alter_table_statement& written, const bi
                            std::holds_alternative<tsql::alteration::rebuild>(written.action);
   lock_set locks;
   const auto lock = [&](const tsql::dotted_name& name) {
-    add_lock(locks, context.objects.table(name).id(), lock_mode::exclusive);
+    add_lock(locks, context.objects.table(name, "ALTER").id(), lock_mode::exclusive);
   };
   if (!only_tidies) lock(written.table);
   if (const auto* moving = std::get_if<tsql::alteration::switch_rows>(&written.action)) lock(moving->target);
@@ -188,7 +197,7 @@ void session_actor::execute(const tsql::create_database_statement& written, cons
 }
 
 void session_actor::execute(const tsql::measure_statement& written, const binding& context) {
-  const found_table found = context.objects.table(written.table);
+  const found_table found = context.objects.table(written.table, "ALTER");
   auto wanted = bind_measure(written, *found.table);
   if (!wanted) {
     tsql::script each_one;
@@ -204,18 +213,22 @@ void session_actor::execute(const tsql::measure_statement& written, const bindin
   }
   if (!claim(locks_for({*wanted}))) return;
   wanted->measured.updated = context.statement.session.now;
+  // It takes no SELECT, unless it has a filter, which could read anything.
+  const std::string wanted_filter = wanted->measured.filter;
+  const object_names unguarded(context.objects.view(), found.database->name);
   const auto builder = std::make_shared<histogram_builder>(std::move(*wanted));
   const tsql::script query = tsql::parse_batch(builder->query_for(found));
   statement_.when_run = [this, builder](const statement_outcome& /*outcome*/) {
     finish({{builder->made()}});
   };
-  start_query(bind_statement(std::get<tsql::query_statement>(query.instructions.at(0).what), context.objects,
+  start_query(bind_statement(std::get<tsql::query_statement>(query.instructions.at(0).what),
+                             wanted_filter.empty() ? unguarded : context.objects,
                              {.now = context.statement.session.now}),
               [builder](const batch& rows) { builder->add(rows); });
 }
 
 void session_actor::execute(const tsql::show_statistics_statement& written, const binding& context) {
-  const table_ptr table = context.objects.table(written.table).table;
+  const table_ptr table = context.objects.table(written.table, "SELECT").table;
   const named_statistics& shown = statistics_named(*table, written.name, errc::unknown_statistics);
   std::vector<small_result> results;
   if (written.header) results.push_back(statistics_header(*table, shown));

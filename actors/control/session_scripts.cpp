@@ -107,6 +107,10 @@ void session_actor::execute(const tsql::use_statement& written, const binding& c
   const database_entry& database =
       context.objects.database_named(written.database.text, written.database.where);
   if (database.id == temporary_database_id) tsql::fail_unsupported(written.database.where, "USE tempdb");
+  // Drivers send it for the database that they have connected to.
+  if (!same_name(database.name, options_.database)) {
+    context.objects.beyond_synapse(written.database.where, "USE");
+  }
   options_.database = database.name;
   end_statement();
 }
@@ -133,6 +137,7 @@ void session_actor::execute(const tsql::transaction_statement& written, const bi
   if (written.what == begin) {
     begin_implicitly();
     transaction_.begin(std::move(name));
+    has_begun_explicitly_ = true;
   } else if (written.what == save) {
     transaction_.check_sound();
     transaction_.save(std::move(name));
@@ -164,6 +169,7 @@ void session_actor::execute(const tsql::execute_statement& written, const bindin
     fail_at(name.where, errc::unknown_procedure, "Could not find the stored procedure. {}",
             context.objects.describe_missing(name));
   }
+  context.objects.require("EXECUTE", found, name.where);
   if (found.type() != "P") {
     fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}, and EXEC needs a procedure.", found.name(),
             found.kind());
@@ -172,6 +178,7 @@ void session_actor::execute(const tsql::execute_statement& written, const bindin
   const object_names own = context.objects.in_database(found.database->name);
   frame called = frame_for({procedure, &procedure->code}, arguments, found.name(), {context.statement, own});
   std::tie(called.procedure, called.procedure_id) = std::pair(found.view->name, found.id());
+  called.link = link_of(found);
   std::string database = found.database->name;
   call(std::move(called), written.status_variable);
   options_.database = std::move(database);
@@ -206,11 +213,20 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
   } else if (name == "sp_spaceused") {
     const std::string table = text_of(take_all({"@objname", "@updateusage"})[0]);
     answer(space_summary(
-        table.empty() ? nullptr : context.objects.table(tsql::parse_object_name(table)).table.get(),
-        context.objects.current_database(), settings_.shape));
+        table.empty() ? nullptr : context.objects.table(tsql::parse_object_name(table), "").table.get(),
+        context.objects.visible_part_of(context.objects.current_database()), settings_.shape));
   } else if (name == "sp_sixty_advise") {
     take_all({});
     advise(context);
+  } else if (name == "sp_sixty_check_script") {
+    check_scripts(arguments, context);
+  } else if (name == "sp_addrolemember" || name == "sp_droprolemember") {
+    const auto given = take_all({"@rolename", "@membername"});
+    const tsql::position where = job_->calls.top().instruction().where;
+    execute(
+        tsql::membership_statement{
+            {text_of(given[0]), where}, {text_of(given[1]), where}, name == "sp_addrolemember"},
+        context);
   } else if (name == "sp_rename") {
     const auto given = take_all({"@objname", "@newname", "@objtype"});
     const tsql::position where = job_->calls.top().instruction().where;
@@ -227,7 +243,8 @@ bool session_actor::call_built_in(const std::string& name, argument_list argumen
     }
     execute(rename, context);
   } else {
-    return call_for_driver(name, std::move(arguments), written, context);
+    return call_for_operator(name, arguments, context) ||
+           call_for_driver(name, std::move(arguments), written, context);
   }
   return true;
 }

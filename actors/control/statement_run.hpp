@@ -21,9 +21,11 @@ class statement_run {
   virtual ~statement_run() = default;
 
   virtual void on(const flow_opened& /*opened*/) {}
-  virtual void on(const flow_closed& closed) = 0;
+  virtual void on(const flow_closed& /*closed*/) {}
   virtual void on(const rows_marked& /*marked*/) {}
-  virtual void on(segments_sealed&& sealed) = 0;
+  virtual void on(segments_sealed&& /*sealed*/) {}
+  virtual void on(const segments_checked& /*checked*/) {}
+  virtual void on(const segment_piece& /*piece*/) {}
   virtual void on(returned_rows&& /*returned*/) {}
   virtual void on(const return_ended& /*ended*/) {}
   /// The client has made room for more rows.

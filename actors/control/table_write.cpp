@@ -48,7 +48,8 @@ void table_write::on(const flow_closed& closed) {
   }
   if (--senders_ > 0) return;
   for (const auto& [to, rows] : rows_sent_) {
-    link_.session.send<distribution_interface>(to, seal_flow{flow_, bytes_ < delta_limit_});
+    link_.session.send<distribution_interface>(link_.shape.address_of(to),
+                                               seal_flow{flow_, bytes_ < delta_limit_});
   }
 }
 

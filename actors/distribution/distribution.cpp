@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "actors/common/fault_point.hpp"
 #include "actors/common/log.hpp"
 #include "actors/control/interface.hpp"
 #include "actors/distribution/parquet/column_encoder.hpp"
@@ -19,7 +20,7 @@ constexpr std::uint64_t segment_piece_size = 2 * mebibyte;
 distribution_actor::distribution_actor(actor_context context, node& home)
     : actor_of(std::move(context)),
       node_(home),
-      buffer_size_(home.limits.write_buffer_memory() / home.shape.distributions_of(home.id).size()),
+
       credit_(home.limits.mailbox_limit) {
   counters().set_limit(home.limits.mailbox_limit);
 }
@@ -33,7 +34,8 @@ void distribution_actor::on(offer_batch&& offer) {
   if (offer.target && !flows_.contains(offer.flow)) {
     inbound& opened = flows_[offer.flow];
     opened.target = std::move(*offer.target);
-    if (!opened.target.is_table) opened.moved = node_.moved.open(offer.flow);
+    if (!opened.target.is_table) opened.moved = node_.moved.open(offer.flow, opened.target.job_memory);
+    buffer_size_ = node_.limits.write_buffer_memory() / offer.sharers;
   }
   if (const inbound* into = find(offer.flow)) {
     credit_.ask({offer.flow, offer.sender, offer.bytes}, into->moved != nullptr);
@@ -53,13 +55,13 @@ segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
                     : std::make_unique<row_sorter>(types_of(target.columns), target.order,
                                                    row_group_size(target), node_.spill_folder);
   return std::make_shared<parquet::segment_writer>(
-      node_.store.folder_of(number()) / segment_store::name_for(flow, number(), of.segments_opened++),
-      number(), target.columns, std::move(sorter), target.is_archive);
+      node_.store.folder_of(id()) / segment_store::name_for(flow, id(), of.segments_opened++), id(),
+      target.columns, std::move(sorter), target.is_archive);
 }
 
 void distribution_actor::grant_credit() {
   while (const auto granted = credit_.next_grant()) {
-    send<dms_interface>(granted->sender, batch_credit{granted->flow, static_cast<distribution_id>(number())});
+    send<dms_interface>(granted->sender, batch_credit{granted->flow, id()});
   }
 }
 
@@ -68,8 +70,7 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
   if (into == nullptr) return;
   stream_totals& received = into->received[next.sender];
   if (next.sequence != received.batches || !credit_.spend(next.flow, mail.bytes())) {
-    abandon(next.flow,
-            {errc::stream_broken, fmt::format("Rows reached distribution {} out of turn.", number())});
+    abandon(next.flow, {errc::stream_broken, fmt::format("Rows reached distribution {} out of turn.", id())});
     return;
   }
   received = {received.batches + 1, received.rows + next.rows.rows};
@@ -107,7 +108,7 @@ void distribution_actor::on(const end_stream& ending) {
   inbound* of = find(ending.flow);
   if (of == nullptr || of->received[ending.sender] != ending.sent) {
     abandon(ending.flow,
-            {errc::stream_broken, fmt::format("Rows for distribution {} were lost on the way.", number())});
+            {errc::stream_broken, fmt::format("Rows for distribution {} were lost on the way.", id())});
     return;
   }
   of->unconfirmed.push_back(ending.sender);
@@ -201,7 +202,7 @@ void distribution_actor::on(const seal_flow& sealing) {
   inbound* of = find(sealing.flow);
   if (of == nullptr) {
     abandon(sealing.flow,
-            {errc::stream_broken, fmt::format("Distribution {} no longer has its rows.", number())});
+            {errc::stream_broken, fmt::format("Distribution {} no longer has its rows.", id())});
     return;
   }
   of->seal = sealing;
@@ -218,8 +219,7 @@ void distribution_actor::give_deltas(const flow_id& flow, inbound& of) {
   segments_sealed sealed{flow};
   for (const auto& [partition, writer] : of.writers) {
     const batch rows = concatenate(writer.buffered());
-    sealed.segments.push_back({{static_cast<distribution_id>(number()),
-                                segment_store::name_for(flow, number(), of.segments_opened++), rows.size()},
+    sealed.segments.push_back({{id(), segment_store::name_for(flow, id(), of.segments_opened++), rows.size()},
                                rows.rows,
                                parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics,
                                rows,
@@ -253,6 +253,7 @@ void distribution_actor::finish_segments(const flow_id& flow) {
       node_.store.trust(writer->path());
     }
   }
+  fault_point("segments-sealed");
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);
 }
@@ -261,25 +262,40 @@ void distribution_actor::on(const read_segment& wanted) {
   auto piece = std::make_shared<byte_buffer>();
   offload(
       node_.pools.disk,
-      [piece, offset = wanted.offset,
-       path = node_.store.folder_of(number()) / fs::path(wanted.name).filename()] {
-        piece->resize(
-            file(path, O_RDONLY).read_at(offset, piece->extend(segment_piece_size), segment_piece_size));
+      [piece, wanted, &store = node_.store] {
+        const fs::path path = store.path_of(wanted.file);
+        if (wanted.offset == 0) store.verify(path, wanted.file);
+        piece->resize(file(path, O_RDONLY)
+                          .read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
       },
       [this, piece, wanted](const std::optional<error>& fault) {
-        if (fault) {
-          abandon(wanted.flow, *fault);
-        } else {
-          send<engine_interface>(wanted.reader,
-                                 segment_piece{wanted.flow, wanted.offset, {piece->view(), piece}});
+        if (fault) return abandon(wanted.flow, *fault);
+        const segment_piece read{wanted.flow, wanted.offset, {piece->view(), piece}};
+        wanted.reader ? send<engine_interface>(*wanted.reader, read)
+                      : send<session_interface>(wanted.flow.session, read);
+      });
+}
+
+void distribution_actor::on(check_segments&& wanted) {
+  const auto checked = std::make_shared<segments_checked>(wanted.flow);
+  offload(
+      node_.pools.disk,
+      [checked, files = std::move(wanted.files), &store = node_.store] {
+        for (const auto& each : files) {
+          if (auto fault = attempt([&] { check_segment(store.path_of(each), each); })) {
+            checked->faults.push_back(std::move(fault->message));
+          }
         }
+      },
+      [this, checked](const std::optional<error>& fault) {
+        fault ? abandon(checked->flow, *fault) : send<session_interface>(checked->flow.session, *checked);
       });
 }
 
 void distribution_actor::on(sweep&& live) {
   offload(
       node_.pools.disk,
-      [&store = node_.store, id = number(), live = std::move(live)] {
+      [&store = node_.store, id = id(), live = std::move(live)] {
         store.collect_garbage(store.folder_of(id), live);
       },
       [this](const std::optional<error>& fault) {

@@ -25,6 +25,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   void on(const end_stream& ending);
   void on(const seal_flow& sealing);
   void on(const read_segment& wanted);
+  void on(check_segments&& wanted);
   void on(sweep&& live);
   void on(const release_job& job);
 
@@ -50,6 +51,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
     clock::time_point time;
   };
 
+  distribution_id id() const { return static_cast<distribution_id>(number()); }
   inbound* find(const flow_id& flow);
   segment_writer_ptr open_segment(const flow_id& flow);
   std::uint64_t row_group_size(const flow_target& target) const;
@@ -66,7 +68,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
 
   node& node_;
   /// This distribution's share of the node's memory for buffered rows.
-  std::uint64_t buffer_size_;
+  std::uint64_t buffer_size_ = 0;
   credit_pool credit_;
   std::map<flow_id, inbound> flows_;
   std::deque<arrival> backlog_;

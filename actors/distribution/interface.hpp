@@ -18,7 +18,10 @@ struct offer_batch {
   node_id sender = 0;
   std::uint64_t bytes = 0;
   std::optional<flow_target> target;
-  SIXTY_FIELDS(flow, sender, bytes, target)
+  /// With the target: how many distributions share the node's buffers.
+  std::uint32_t sharers = 1;
+
+  SIXTY_FIELDS(flow, sender, bytes, target, sharers)
 };
 
 struct row_batch {
@@ -58,20 +61,30 @@ struct seal_flow {
   SIXTY_FIELDS(flow, as_delta)
 };
 
-/// Another node's engine wants a piece of a replicated table's segment. The reply is `segment_piece`.
+/// The reply is `segment_piece`.
 struct read_segment {
   flow_id flow;
-  node_id reader = 0;
-  std::string name;
+  /// The node whose engine wants it. Unset if the flow's session does.
+  std::optional<node_id> reader;
+  segment_file file;
   std::uint64_t offset = 0;
-  SIXTY_FIELDS(flow, reader, name, offset)
+
+  SIXTY_FIELDS(flow, reader, file, offset)
 };
 
-/// Owns one distribution's buffers, segments and moved rows. Its number is the distribution's.
+/// Reads each file whole, however lately it was checked. The session is told `segments_checked`.
+struct check_segments {
+  flow_id flow;
+  std::vector<segment_file> files;
+
+  SIXTY_FIELDS(flow, files)
+};
+
+/// Owns one distribution's buffers, segments and moved rows. Its number is a distribution_address.
 struct distribution_interface {
   static constexpr role kind = role::distribution;
-  using message =
-      std::variant<offer_batch, row_batch, end_stream, seal_flow, read_segment, sweep, release_job>;
+  using message = std::variant<offer_batch, row_batch, end_stream, seal_flow, read_segment, check_segments,
+                               sweep, release_job>;
 };
 
 }  // namespace sixty

@@ -46,8 +46,8 @@ struct dms_actor::producer {
     if (!next || next->rows == 0) return;
     check_nulls(*next, target);
     for (const auto& [partition, part] : by_partition(*next, target)) {
-      for (auto& each : route(part, target.columns, spec->route, home.shape.distributions,
-                              home.limits.batch_size(), first_turn + rows_made)) {
+      for (auto& each : route(part, target.columns, spec->route, home.distributions, home.limits.batch_size(),
+                              first_turn + rows_made)) {
         made.emplace_back(std::move(each)).partition = partition;
       }
       rows_made += part.rows;
@@ -110,8 +110,9 @@ void dms_actor::on(text_chunk&& chunk, receipt mail) {
 void dms_actor::on(route_rows&& move, receipt mail) {
   flow* into = find(move.flow);
   if (into == nullptr) return;
+  const auto& owners = into->spec->route.owners;
   const std::uint64_t first_turn = std::exchange(into->rows_received, into->rows_received + move.rows.rows) +
-                                   move.flow.job + node_.shape.distributions_of(node_.id).front();
+                                   move.flow.job + (std::ranges::find(owners, node_.id) - owners.begin());
   accept(*into, std::make_shared<producer>(into->spec, first_turn, text_chunk(), std::move(move.rows)),
          std::move(mail));
 }
@@ -150,8 +151,12 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
   }
   for (auto& [to, rows, partition] : std::exchange(from.source->made, {})) {
     const auto [place, is_new] = of.streams.try_emplace(to);
-    send<distribution_interface>(to, offer_batch{of.spec->flow, node_.id, rows.size(),
-                                                 is_new ? std::optional(of.spec->target) : std::nullopt});
+    offer_batch offered{of.spec->flow, node_.id, rows.size()};
+    if (const auto& owners = of.spec->route.owners; is_new) {
+      offered.target = of.spec->target;
+      offered.sharers = std::ranges::count(owners, owners.at(to));
+    }
+    send<distribution_interface>(of.address_of(to), std::move(offered));
     place->second.waiting.emplace_back(std::move(rows), sequence, partition);
     ++from.unsent;
     ++batches_waiting_;
@@ -175,8 +180,9 @@ void dms_actor::on(const batch_credit& credit) {
   granted.waiting.pop_front();
   granted.sent.rows += rows.rows;
   granted.bytes += rows.size();
-  send<distribution_interface>(credit.distribution, row_batch{credit.flow, node_.id, granted.sent.batches++,
-                                                              std::move(rows), partition});
+  send<distribution_interface>(
+      of->address_of(credit.distribution),
+      row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows), partition});
   counters().set_waiting_for_credit(--batches_waiting_ > 0);
   --of->inputs.at(sequence).unsent;
   advance(*of, sequence);
@@ -218,7 +224,7 @@ void dms_actor::on(const close_flow& closing) {
 void dms_actor::close_if_done(flow& closing) {
   if (!closing.inputs_expected || !closing.inputs.empty()) return;
   for (const auto& [to, each] : closing.streams) {
-    send<distribution_interface>(to, end_stream{closing.spec->flow, node_.id, each.sent});
+    send<distribution_interface>(closing.address_of(to), end_stream{closing.spec->flow, node_.id, each.sent});
   }
   closing.unconfirmed = closing.streams.size();
   report_if_confirmed(closing);
@@ -260,7 +266,7 @@ void dms_actor::on(const release_job& job) {
     // An offer of ours may reach a distribution after the session's release has, so one follows it down the
     // stream.
     for (const auto& [to, each] : ending.streams) {
-      send<distribution_interface>(to, release_job{id.job, id.step});
+      send<distribution_interface>(ending.address_of(to), release_job{id.job, id.step});
     }
     return true;
   });

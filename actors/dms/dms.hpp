@@ -59,6 +59,9 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     std::size_t unconfirmed = 0;
 
     bool is_load() const { return !spec->ticket.empty(); }
+    std::uint64_t address_of(distribution_id id) const {
+      return distribution_address(spec->route.owners.at(id), id);
+    }
   };
 
   flow* find(const flow_id& id);

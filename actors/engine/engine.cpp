@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t returned_batch_size = 256 * kibibyte;
 constexpr std::chrono::milliseconds interrupt_interval(10);
+/// Threads beyond those of the admitted queries, for statements that wait for no turn.
+constexpr std::size_t exempt_steps = 4;
 
 }  // namespace
 
@@ -20,7 +22,7 @@ engine_actor::engine_actor(actor_context context, node& home)
     : actor_of(std::move(context)),
       node_(home),
       database_(std::make_unique<duck::database>(home)),
-      pool_(home.limits.concurrent_queries()) {}
+      pool_(home.limits.concurrent_queries() + exempt_steps) {}
 
 engine_actor::~engine_actor() {
   while (!pool_.idle()) {
@@ -40,11 +42,9 @@ void engine_actor::on(run_step&& request) {
   std::set<std::string> seen;
   for (const auto& input : request.work.inputs) {
     for (const auto& scanned : input.segments) {
-      const segment_file& segment = scanned.file;
-      const bool is_elsewhere = node_.shape.node_of(segment.distribution) != node_.id;
-      if (is_elsewhere && !node_.store.trusts(local_path(node_, segment)) &&
-          seen.insert(segment.name).second) {
-        started.missing.push_back(segment);
+      if (scanned.holder != node_.id && !node_.store.trusts(local_path(node_, scanned)) &&
+          seen.insert(scanned.file.name).second) {
+        started.missing.push_back({.file = scanned.file, .holder = scanned.holder});
       }
     }
   }
@@ -66,8 +66,9 @@ void engine_actor::on(run_step&& request) {
 }
 
 void engine_actor::request_piece(const flow_id& flow, const running_step& of, std::uint64_t offset) {
-  const segment_file& wanted = of.missing.back();
-  send<distribution_interface>(wanted.distribution, read_segment{flow, node_.id, wanted.name, offset});
+  const scanned_segment& wanted = of.missing.back();
+  send<distribution_interface>(distribution_address(wanted.holder, wanted.file.distribution),
+                               read_segment{flow, node_.id, wanted.file, offset});
 }
 
 fs::path engine_actor::draft_path(const flow_id& flow) const {
@@ -77,14 +78,14 @@ fs::path engine_actor::draft_path(const flow_id& flow) const {
 void engine_actor::on(segment_piece&& piece) {
   const running_step* of = find(piece.flow);
   if (of == nullptr) return;
-  const segment_file wanted = of->missing.back();
+  const scanned_segment wanted = of->missing.back();
   const std::uint64_t end = piece.offset + piece.bytes.view.size();
-  const bool is_last = end >= wanted.bytes || piece.bytes.view.empty();
+  const bool is_last = end >= wanted.file.bytes || piece.bytes.view.empty();
   offload(
       node_.pools.disk,
       [=, &home = node_, draft = draft_path(piece.flow)] {
         file(draft, O_WRONLY | O_CREAT | (piece.offset == 0 ? O_TRUNC : O_APPEND)).write(piece.bytes.view);
-        if (is_last) home.store.adopt(draft, local_path(home, wanted), wanted);
+        if (is_last) home.store.adopt(draft, local_path(home, wanted), wanted.file);
       },
       [this, flow = piece.flow, end, is_last](const std::optional<error>& fault) {
         running_step* still = find(flow);

@@ -34,7 +34,7 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
     std::shared_ptr<step_runner> runner;
     bool is_move = false;
     /// Segments to copy from other nodes, the last one first.
-    std::vector<segment_file> missing;
+    std::vector<scanned_segment> missing;
     /// One batch can be made while another is on its way.
     int credit = 2;
     std::uint64_t batches_sent = 0;

@@ -23,15 +23,6 @@ struct rows_taken {
   SIXTY_FIELDS(flow)
 };
 
-struct segment_piece {
-  flow_id flow;
-  std::uint64_t offset = 0;
-  shared_bytes bytes;
-
-  std::size_t payload_size() const { return bytes.view.size(); }
-  SIXTY_FIELDS(flow, offset, bytes)
-};
-
 /// Runs steps on DuckDB. Its number is its node's.
 struct engine_interface {
   static constexpr role kind = role::engine;

@@ -16,9 +16,9 @@ bool same_type(duckdb_logical_type left, duckdb_logical_type right) {
 
 }  // namespace
 
-fs::path local_path(const node& home, const segment_file& segment) {
-  const bool is_ours = home.shape.node_of(segment.distribution) == home.id;
-  return (is_ours ? home.store.folder_of(segment.distribution) : home.store.copies()) / segment.name;
+fs::path local_path(const node& home, const scanned_segment& segment) {
+  return segment.holder == home.id ? home.store.path_of(segment.file)
+                                   : home.store.copies() / segment.file.name;
 }
 
 step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step work)
@@ -47,7 +47,7 @@ std::string step_runner::select_from(std::span<const scanned_segment> segments,
   std::vector<std::string> first_ids;
   for (const auto& segment : segments) {
     if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
-    const fs::path path = local_path(node_, segment.file);
+    const fs::path path = local_path(node_, segment);
     node_.store.verify(path, segment.file);
     paths.push_back(engine_string(duck::without_wildcards(path)));
     first_ids.push_back(std::to_string(segment.first_row_id));

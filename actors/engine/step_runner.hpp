@@ -10,7 +10,7 @@
 namespace sixty {
 
 /// Where a node reads a segment: in its own store, or among its copies if another node holds it.
-fs::path local_path(const node& home, const segment_file& segment);
+fs::path local_path(const node& home, const scanned_segment& segment);
 
 /// One step on one node, run a batch at a time. Between batches it holds no thread.
 class step_runner {

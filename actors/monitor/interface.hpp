@@ -13,11 +13,15 @@ struct ask_metrics {
   std::uint64_t client = 0;
   /// The report goes to the client's session instead, for a system view.
   bool is_for_session = false;
+  cluster_shape shape;
 };
 
+/// Idle actors that have no part in this assignment of distributions are left out.
 struct read_mailboxes {
   std::uint64_t round = 0;
-  SIXTY_FIELDS(round)
+  std::vector<node_id> owners;
+
+  SIXTY_FIELDS(round, owners)
 };
 
 struct mailbox_readings {
@@ -39,15 +43,25 @@ struct rejoin {
   std::uint64_t round = 0;
   /// Set if the store is to be set up, and marked as this warehouse's.
   std::string claim_for;
-  SIXTY_FIELDS(round, claim_for)
+  /// Those that the store should have folders for.
+  std::vector<distribution_id> distributions;
+
+  SIXTY_FIELDS(round, claim_for, distributions)
+};
+
+/// The compute processes to keep links to. The reply is a `node_report` of the last round.
+struct set_peers {
+  std::vector<node_id> peers;
+
+  SIXTY_FIELDS(peers)
 };
 
 /// Reads one process's mailboxes, and tells control of its health. Its number is that of the process's first
 /// node.
 struct monitor_interface {
   static constexpr role kind = role::monitor;
-  using message =
-      std::variant<ask_metrics, read_mailboxes, mailbox_readings, loader_reading, rejoin, link_changed>;
+  using message = std::variant<ask_metrics, read_mailboxes, mailbox_readings, loader_reading, rejoin,
+                               set_peers, link_changed>;
 };
 
 }  // namespace sixty

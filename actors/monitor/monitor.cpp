@@ -23,23 +23,38 @@ std::uint64_t resident_bytes() {
 
 }  // namespace
 
-void monitor_actor::on(ask_metrics asked) {
-  const std::uint64_t round = ++last_round_;
-  gathering& started = gatherings_[round] = {asked,
-                                             {process_.peers.begin(), process_.peers.end()},
-                                             {host_.metrics(), {}, {{control_node, resident_bytes()}}}};
-  for (const auto& [job, loader] : loaders_) started.report.actors.push_back(loader);
-  for (const node_id peer : process_.peers) send<monitor_interface>(peer, read_mailboxes{round});
-  if (process_.peers.empty()) {
-    answer(round);
-  } else {
-    after(reading_deadline, [this, round] { answer(round); });
+std::vector<actor_metrics> monitor_actor::readings(const std::vector<node_id>& owners) const {
+  std::vector<actor_metrics> all;
+  for (auto& each : host_.metrics()) {
+    bool has_part = true;
+    if (each.role == name_of(role::distribution)) {
+      const auto id = static_cast<distribution_id>(each.id);
+      has_part = std::exchange(each.id, id) == distribution_address(owners.at(id), id);
+    } else if (each.role == name_of(role::dms) || each.role == name_of(role::engine)) {
+      has_part = std::ranges::count(owners, each.id) > 0;
+    }
+    if (has_part || each.depth > 0) all.push_back(std::move(each));
   }
+  return all;
 }
 
-void monitor_actor::on(read_mailboxes asked) {
-  send<monitor_interface>(
-      control_node, mailbox_readings{asked.round, process_.report.node, host_.metrics(), resident_bytes()});
+void monitor_actor::on(ask_metrics asked) {
+  const read_mailboxes wanted{++last_round_, asked.shape.owners()};
+  gathering& started = gatherings_[wanted.round] = {
+      asked, {}, {readings(wanted.owners), {}, {{control_node, resident_bytes()}}}};
+  for (const auto& [job, loader] : loaders_) started.report.actors.push_back(loader);
+  for (const node_id peer : peers_) {
+    if (!asked.shape.has(peer)) continue;
+    started.awaited.insert(peer);
+    send<monitor_interface>(peer, wanted);
+  }
+  if (started.awaited.empty()) return answer(wanted.round);
+  after(reading_deadline, [this, round = wanted.round] { answer(round); });
+}
+
+void monitor_actor::on(const read_mailboxes& asked) {
+  send<monitor_interface>(control_node, mailbox_readings{asked.round, static_cast<node_id>(number()),
+                                                         readings(asked.owners), resident_bytes()});
 }
 
 void monitor_actor::on(mailbox_readings&& readings) {
@@ -54,7 +69,7 @@ void monitor_actor::answer(std::uint64_t round) {
   auto finished = gatherings_.extract(round);
   if (!finished) return;
   auto& [asked, awaited, report] = finished.mapped();
-  for (const node_id silent : awaited) report.silent_nodes.push_back(process_.node_names.at(silent));
+  for (const node_id silent : awaited) report.silent_nodes.push_back(node_name(silent));
   std::ranges::sort(report.actors, {},
                     [](const actor_metrics& actor) { return std::tie(actor.role, actor.id); });
   if (asked.is_for_session) return send<session_interface>(asked.client, std::move(report));
@@ -73,49 +88,58 @@ void monitor_actor::on(loader_reading&& reading) {
 }
 
 void monitor_actor::release_every_job() {
-  for (const node_id id : process_.nodes) {
-    send<engine_interface>(id, release_job{});
-    send<dms_interface>(id, release_job{});
-    for (const distribution_id each : process_.shape.distributions_of(id)) {
-      send<distribution_interface>(each, release_job{});
+  for (const node_id node : process_.nodes()) {
+    send<engine_interface>(node, release_job{});
+    send<dms_interface>(node, release_job{});
+    for (distribution_id id = 0; id <= distributions_; ++id) {
+      send<distribution_interface>(distribution_address(node, id), release_job{});
     }
   }
 }
 
-void monitor_actor::on(const rejoin& request) {
-  release_every_job();
-  process_.report.round = request.round;
-  if (request.claim_for.empty()) {
-    send<control_interface>(0, process_.report);
-    return;
-  }
+// The report goes first, so that control admits nothing more that needs a link which is down.
+void monitor_actor::report(std::optional<disruption> news) {
+  const auto made = std::make_shared<node_report>();
   offload(
-      disk_, [claim = process_.claim_store, warehouse = request.claim_for] { claim(warehouse); },
-      [this, warehouse = request.claim_for](const std::optional<error>& fault) {
-        if (fault) {
-          log(log_level::error, process_.node_names.at(number()), 0, fault->message);
-          return;
-        }
-        process_.report.warehouse = warehouse;
-        process_.report.absent.clear();
-        send<control_interface>(0, process_.report);
+      disk_, [made, &process = process_, request = joined_] { *made = process.describe(request); },
+      [this, made, news = std::move(news), round = joined_.round,
+       reached = reached_](const std::optional<error>& fault) {
+        if (fault) log(log_level::error, node_name(number()), 0, fault->message);
+        made->round = round;
+        for (const auto& [peer, incarnation] : reached) made->reaches.push_back(incarnation);
+        if (!fault) send<control_interface>(0, *made);
+        if (news) send<control_interface>(0, *news);
       });
 }
 
+void monitor_actor::on(const rejoin& request) {
+  release_every_job();
+  joined_ = request;
+  report();
+  joined_.claim_for.clear();
+}
+
+void monitor_actor::on(set_peers&& request) {
+  peers_ = std::move(request.peers);
+  if (number() == control_node) return;
+  process_.link_to(peers_);
+  std::erase_if(reached_, [&](const auto& each) { return std::ranges::count(peers_, each.first) == 0; });
+  report();
+}
+
 void monitor_actor::on(link_changed link) {
-  const std::string& name = process_.node_names.at(number());
-  const std::string& peer = process_.node_names.at(link.peer);
-  std::erase(process_.report.unreachable, link.peer);
+  const auto self = static_cast<node_id>(number());
   if (link.is_up) {
-    log(log_level::info, name, 0, fmt::format("Linked to {}.", peer));
-    send<control_interface>(0, process_.report);
-    return;
+    log(log_level::info, node_name(self), 0, fmt::format("Linked to {}.", node_name(link.peer)));
+    reached_[link.peer] = link.incarnation;
+    return report();
   }
-  process_.report.unreachable.push_back(link.peer);
-  const error cause{errc::node_lost, fmt::format("{} lost its link to {}.", name, peer)};
-  log(log_level::warning, name, 0, cause.message);
+  reached_.erase(link.peer);
+  const error cause{errc::node_lost,
+                    fmt::format("{} lost its link to {}.", node_name(self), node_name(link.peer))};
+  log(log_level::warning, node_name(self), 0, cause.message);
   if (link.peer == control_node) release_every_job();
-  send<control_interface>(0, disruption{cause, process_.report.node});
+  report(disruption{cause, self, link.peer});
 }
 
 }  // namespace sixty

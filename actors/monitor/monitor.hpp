@@ -10,30 +10,30 @@
 
 namespace sixty {
 
-struct monitored_process {
-  /// What it reports to control. `unreachable` starts as all of its peers.
-  node_report report;
-  std::vector<node_id> nodes;
-  cluster_shape shape;
-  /// By node id.
-  std::vector<std::string> node_names;
-  /// The first node of each other process.
-  std::vector<node_id> peers;
-  /// Makes the folders of the process's distributions, and marks their store as a warehouse's.
-  std::function<void(const std::string&)> claim_store;
+/// What a monitor needs of the process that it speaks for.
+class monitored_process {
+ public:
+  virtual ~monitored_process() = default;
+
+  virtual std::vector<node_id> nodes() const = 0;
+  virtual void link_to(const std::vector<node_id>& peers) = 0;
+  /// Its report, but for the round and the links. It waits for the disk.
+  virtual node_report describe(const rejoin& request) = 0;
 };
 
 /// Speaks for one process: its mailboxes, its links and its store. It does nothing unless asked or told.
 class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
  public:
-  monitor_actor(actor_context context, const actor_host& host, monitored_process process)
-      : actor_of(std::move(context)), host_(host), process_(std::move(process)) {}
+  monitor_actor(actor_context context, const actor_host& host, monitored_process& process,
+                std::uint32_t distributions)
+      : actor_of(std::move(context)), host_(host), process_(process), distributions_(distributions) {}
 
   void on(ask_metrics asked);
-  void on(read_mailboxes asked);
+  void on(const read_mailboxes& asked);
   void on(mailbox_readings&& readings);
   void on(loader_reading&& reading);
   void on(const rejoin& request);
+  void on(set_peers&& request);
   void on(link_changed link);
 
  private:
@@ -45,9 +45,16 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
 
   void answer(std::uint64_t round);
   void release_every_job();
+  std::vector<actor_metrics> readings(const std::vector<node_id>& owners) const;
+  void report(std::optional<disruption> news = std::nullopt);
 
   const actor_host& host_;
-  monitored_process process_;
+  monitored_process& process_;
+  std::uint32_t distributions_;
+  rejoin joined_;
+  std::vector<node_id> peers_;
+  /// The incarnation of each peer whose link is up.
+  std::map<node_id, std::uint64_t> reached_;
   std::uint64_t last_round_ = 0;
   std::map<std::uint64_t, gathering> gatherings_;
   std::map<job_id, actor_metrics> loaders_;

@@ -111,6 +111,8 @@ enum class errc : std::int32_t {
   window_without_order = 4112,
   not_a_condition = 4145,
   not_updatable = 4403,
+  bad_grant = 4606,
+  needs_cascade = 4611,
   bad_row = 4864,
   column_needs_default = 4901,
   switch_partition_not_empty = 4904,
@@ -178,6 +180,13 @@ enum class errc : std::int32_t {
   not_in_synapse = 160015,
   bad_workload = 160016,
   timed_out = 160017,
+  paused = 160018,
+  reassigned = 160019,
+  cannot_scale = 160020,
+  past_limit = 160021,
+  bad_backup = 160022,
+  commit_in_doubt = 160023,
+  not_ready = 160024,
 };
 
 struct error {

@@ -94,11 +94,17 @@ void random_share(const invocation& c) {
 }  // namespace
 
 std::vector<builtin> digest_builtins() {
-  const auto place = [](const invocation& c) {
-    c.give(distribution_of(hash_value(c.given[0], c.types[0]), c.integer(1)));
+  const auto hash = [](const invocation& c) {
+    c.give(static_cast<std::int64_t>(hash_value(c.given[0], c.types[0])));
   };
+  const auto combine = [](const invocation& c) {
+    c.give(static_cast<std::int64_t>(combine_hashes(c.integer(0), c.integer(1))));
+  };
+  const auto place = [](const invocation& c) { c.give(distribution_of(c.integer(0), c.integer(1))); };
   return {{"HASHBYTES", "TA", digest_type, hash_bytes},
-          {"distribution_of", "AI", always(type_id::int_), place},
+          {"key_hash", "A", always(type_id::bigint), hash},
+          {"combined_hash", "LL", always(type_id::bigint), combine},
+          {"distribution_of", "LI", always(type_id::int_), place},
           {"rand", "I", always(type_id::float_), random_share},
           checksum_part("checksum", checksum),
           checksum_part("binary_checksum", binary_checksum)};

@@ -1,90 +1,115 @@
 #include "runtime/bus/links.hpp"
 
 #include "actors/common/log.hpp"
-#include "actors/common/secrets.hpp"
 #include "runtime/bus/key_checker.hpp"
 
 namespace sixty {
 namespace {
 
 constexpr std::uint64_t largest_frame = 512 * mebibyte;
+constexpr std::chrono::milliseconds tick_interval(500);
 /// Ticks rather than time, so that a machine that was suspended does not blame its peers.
-constexpr int silent_ticks_allowed = 5;
+constexpr int silent_ticks_allowed = 7;
+/// A process that has not been heard yet may still be starting.
+constexpr int silent_ticks_at_start = 30;
 
 }  // namespace
 
 links::links(socket_context& context, socket_loop& loop, link_settings settings,
              std::function<void(envelope)> on_mail, std::function<void(link_changed)> on_change)
-    : loop_(loop),
+    : context_(context),
+      loop_(loop),
       settings_(std::move(settings)),
-      incarnation_(load<std::uint64_t>(random_token(sizeof(std::uint64_t)).data())),
       on_mail_(std::move(on_mail)),
       on_change_(std::move(on_change)),
       inbound_(context, socket_kind::pull, largest_frame) {
-  const auto& keys = settings_.cluster_keys;
-  if (keys) inbound_.serve_curve(*keys, bus_domain);
-  inbound_.bind(settings_.endpoints.at(settings_.self));
-  for (node_id id = 0; id < settings_.endpoints.size(); ++id) {
-    if (id == settings_.self) continue;
-    socket outbound(context, socket_kind::push, kibibyte);
-    if (keys) outbound.use_curve(*keys, keys->public_key);
-    outbound.connect(settings_.endpoints[id]);
-    peers_.try_emplace(id, std::move(outbound));
-  }
+  if (settings_.cluster_keys) inbound_.serve_curve(*settings_.cluster_keys, bus_domain);
+  inbound_.bind(settings_.endpoint_of(settings_.self));
+  keep({});
   loop.watch(inbound_, [this] { return receive(); });
-  loop.every(std::chrono::seconds(1), [this] { tick(); });
+  loop.every(tick_interval, [this] { tick(); });
+}
+
+void links::keep(std::vector<node_id> peers) {
+  peers.push_back(control_node);
+  std::erase(peers, settings_.self);
+  std::unique_lock lock(mutex_);
+  std::erase_if(peers_, [&](const auto& each) { return std::ranges::count(peers, each.first) == 0; });
+  std::erase_if(peers, [&](node_id id) { return peers_.contains(id); });
+  for (const node_id id : peers) {
+    socket outbound(context_, socket_kind::push, kibibyte);
+    if (const auto& keys = settings_.cluster_keys) outbound.use_curve(*keys, keys->public_key);
+    outbound.connect(settings_.endpoint_of(id));
+    peers_[id] = std::make_shared<peer>(std::move(outbound));
+  }
+  lock.unlock();
+  for (const node_id id : peers) send(id, nullptr);
+}
+
+std::shared_ptr<links::peer> links::find(node_id id) const {
+  const std::shared_lock lock(mutex_);
+  const auto found = peers_.find(id);
+  return found == peers_.end() ? nullptr : found->second;
 }
 
 void links::send(node_id to, const envelope* mail) {
+  const auto link = find(to);
+  if (!link) return;
   byte_buffer frame = pack_bus_frame(mail);
   if (frame.size() > largest_frame) fail(errc::out_of_memory, "A row is too large to pass between nodes.");
-  peer& link = peers_.at(to);
-  const std::scoped_lock lock(link.mutex);
-  stamp_bus_frame(frame, {settings_.self, incarnation_, link.sent++});
-  link.outbound.send(share(std::move(frame)));  // If its queue is full, the peer will see the gap.
+  const std::scoped_lock lock(link->mutex);
+  stamp_bus_frame(frame, {settings_.self, settings_.incarnation, link->sent++});
+  link->outbound.send(share(std::move(frame)));  // If its queue is full, the peer will see the gap.
 }
 
 bool links::receive() {
   const auto message = inbound_.receive();
   if (!message) return false;
   auto [stamp, mail] = unpack_bus_frame(message->frames[0]);
-  const auto found = peers_.find(stamp.sender);
-  if (found == peers_.end() || stamp.incarnation == found->second.dead_incarnation) return true;
-  peer& from = found->second;
-  const bool is_same_run = from.incarnation.exchange(stamp.incarnation) == stamp.incarnation;
-  const bool follows = std::exchange(from.next_sequence, stamp.sequence + 1) == stamp.sequence && is_same_run;
-  from.silent_ticks = 0;
-  if (!follows) set_up(stamp.sender, false);
-  set_up(stamp.sender, true);
+  const auto from = find(stamp.sender);
+  if (!from || stamp.incarnation == from->dead_incarnation) return true;
+  const bool is_same_run = from->incarnation.exchange(stamp.incarnation) == stamp.incarnation;
+  const bool follows =
+      std::exchange(from->next_sequence, stamp.sequence + 1) == stamp.sequence && is_same_run;
+  from->silent_ticks = 0;
+  if (!follows) set_up(stamp.sender, *from, false);
+  set_up(stamp.sender, *from, true);
   if (mail) on_mail_(std::move(*mail));
   return true;
 }
 
-void links::set_up(node_id id, bool is_up) {
-  if (std::exchange(peers_.at(id).is_up, is_up) == is_up) return;
+void links::set_up(node_id id, peer& link, bool is_up) {
+  if (std::exchange(link.is_up, is_up) == is_up) return;
   if (is_up) send(id, nullptr);  // A peer that has just started need not wait for the next tick.
-  on_change_({id, is_up});
+  on_change_({id, is_up, link.incarnation});
 }
 
 void links::tick() {
-  for (auto& [id, link] : peers_) {
+  std::shared_lock lock(mutex_);
+  const auto peers = peers_;
+  lock.unlock();
+  for (const auto& [id, link] : peers) {
     send(id, nullptr);
-    if (++link.silent_ticks <= silent_ticks_allowed) continue;
-    if (link.silent_ticks == silent_ticks_allowed + 1 && !link.is_up) {
-      log(log_level::warning, settings_.names[settings_.self], 0,
+    const int silent = ++link->silent_ticks;
+    if (silent == silent_ticks_allowed + 3 && !link->is_up && link->incarnation == 0) {
+      log(log_level::warning, node_name(settings_.self), 0,
           fmt::format(
               "Nothing is heard from {}. Check that it runs, with this topology and the same cluster key.",
-              settings_.names[id]));
+              node_name(id)));
     }
-    set_up(id, false);
+    if (link->is_up ? silent <= silent_ticks_allowed : silent % silent_ticks_at_start != 0) continue;
+    set_up(id, *link, false);
+    if (settings_.on_silence) settings_.on_silence(id);
   }
 }
 
 void links::drop(node_id dead) {
-  loop_.post([this, dead, incarnation = peers_.at(dead).incarnation.load()] {
-    peer& link = peers_.at(dead);
-    link.dead_incarnation = incarnation;
-    if (link.incarnation == incarnation) set_up(dead, false);
+  const auto link = find(dead);
+  if (!link) return;
+  loop_.post([this, dead, link, incarnation = link->incarnation.load()] {
+    link->dead_incarnation = incarnation;
+    link->silent_ticks = 0;
+    if (link->incarnation == incarnation) set_up(dead, *link, false);
   });
 }
 

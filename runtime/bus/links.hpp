@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include <shared_mutex>
 #include "messages/reports.hpp"
 #include "runtime/bus/bus_frame.hpp"
 #include "runtime/bus/socket_loop.hpp"
@@ -12,22 +13,25 @@ namespace sixty {
 
 struct link_settings {
   node_id self = 0;
-  /// Each process's endpoint, by its node's id.
-  std::vector<std::string> endpoints;
-  std::vector<std::string> names;
+  std::uint64_t incarnation = 0;
+  std::function<std::string(node_id)> endpoint_of;
+  /// Called on the loop's thread, again and again, for a peer that says nothing.
+  std::function<void(node_id)> on_silence;
   /// Required for TCP.
   std::optional<key_pair> cluster_keys;
 };
 
-/// One process's links to every other. ZeroMQ reconnects silently and resends nothing, so each frame is
-/// numbered, and each link carries a frame every second: a gap, a restart or a silence takes the link down.
+/// One process's links to others. ZeroMQ reconnects silently and resends nothing, so each frame is
+/// numbered, and each link carries two frames a second: a gap, a restart or a silence takes the link down.
 class links {
  public:
   /// Both callbacks run on the loop's thread.
   links(socket_context& context, socket_loop& loop, link_settings settings,
         std::function<void(envelope)> on_mail, std::function<void(link_changed)> on_change);
 
-  /// From any thread. Mail for a peer that is not there yet waits for it.
+  /// From any thread. A compute process keeps its link to control, whatever these are.
+  void keep(std::vector<node_id> peers);
+  /// From any thread. Mail for a peer that is not there yet waits for it, and that for any other is dropped.
   void send(node_id to, const envelope* mail);
   /// For a peer that is known to be dead, sooner than its silence would show.
   void drop(node_id dead);
@@ -51,15 +55,18 @@ class links {
 
   bool receive();
   void tick();
-  void set_up(node_id id, bool is_up);
+  std::shared_ptr<peer> find(node_id id) const;
+  void set_up(node_id id, peer& link, bool is_up);
 
+  socket_context& context_;
   socket_loop& loop_;
   link_settings settings_;
-  std::uint64_t incarnation_;
+
   std::function<void(envelope)> on_mail_;
   std::function<void(link_changed)> on_change_;
   socket inbound_;
-  std::map<node_id, peer> peers_;
+  mutable std::shared_mutex mutex_;
+  std::map<node_id, std::shared_ptr<peer>> peers_;
 };
 
 }  // namespace sixty

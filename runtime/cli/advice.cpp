@@ -65,7 +65,7 @@ void print_findings(const result& report, const protocol::row& row) {
 }  // namespace
 
 int skew(const target_options& target, const std::string& table, output_format format) {
-  const std::string name = fmt::format("N'{}'", replace_all(table, "'", "''"));
+  const std::string name = text_literal(table);
   warehouse opened(target, if_not_running::embed);
   // sp_spaceused is there for its error, which names the nearest table.
   result report = fetch_all(

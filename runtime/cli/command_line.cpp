@@ -55,6 +55,7 @@ class command_line {
     }).add_option("TABLE", table_);
     add_report("advise", "Suggest distributions that move less and do not skew",
                [this] { return advise(target_, format_); });
+    add_operations();
     add("keygen", "Make the key that a cluster's hosts share", [this] { return keygen(target_); });
     add("demo", "Take a short tour on generated data", demo);
   }
@@ -104,6 +105,25 @@ class command_line {
         "Every command takes --data, or --server with --server-key and --user. See `sixty --help`.");
   }
 
+  void add_operations() {
+    add("scale", "Run on this many compute nodes, and stop no query",
+        [this] { return scale(target_, nodes_); })
+        .add_option("N", nodes_)
+        ->required()
+        ->check(CLI::Range(1U, most_nodes));
+    add("pause", "Let running jobs finish, and end the compute processes", [this] { return pause(target_); });
+    add("resume", "Bring a paused warehouse's compute nodes back", [this] { return resume(target_); });
+    add("backup", "Copy the warehouse to a folder, or bring that copy up to date",
+        [this] { return backup(target_, folder_); })
+        .add_option("DIR", folder_)
+        ->required();
+    add("restore", "Make a new data folder from a backup", [this] { return restore(target_, folder_); })
+        .add_option("DIR", folder_)
+        ->required();
+    add_report("check", "Verify every checksum, and that each row is on its distribution",
+               [this] { return check(target_, format_); });
+  }
+
   void add_start() {
     CLI::App& command =
         add("start", "Run a topology until it is stopped", [this] { return start(target_, start_); });
@@ -125,8 +145,12 @@ class command_line {
         ->allow_extra_args(false);
     command.add_flag("-x,--no-variables", sql_.no_variables, "Leave $(NAME) as it is");
     auto* keep_going = command.add_flag("--keep-going", sql_.keep_going, "Go on after a batch fails");
+    auto* checks =
+        command.add_flag("--check", sql_.checks, "Run nothing, and list all that sixty would not accept");
+    command.add_flag("--strict", sql_.is_strict, "With --check, also list what Synapse would not accept")
+        ->needs(checks);
     command.add_flag("--detach", sql_.detach, "Print the job's id and return; its rows are discarded")
-        ->excludes(keep_going);
+        ->excludes(keep_going, checks);
   }
 
   void add_load() {
@@ -182,6 +206,8 @@ class command_line {
   load_command_options load_;
   job_id job_ = 0;
   std::string table_;
+  std::uint32_t nodes_ = 0;
+  std::string folder_;
 };
 
 }  // namespace
@@ -189,6 +215,10 @@ class command_line {
 int run_command_line(int count, char** arguments) {
   // Its flags, such as -rv, follow no convention that the other commands' parser knows.
   std::vector<std::string> words(arguments + 1, arguments + count);
+  // So that no list of processes shows dwloader's password.
+  for (int i = 2; i < count; ++i) {
+    if (words[i - 2] == "-P") std::fill_n(arguments[i], words[i - 1].size(), '*');
+  }
   if (fs::path(arguments[0]).stem() == "dwloader") return dwloader(words);
   auto command = words.begin();
   while (words.end() - command > 2 && command->starts_with("--")) {

@@ -43,6 +43,8 @@ struct sql_options {
   bool no_variables = false;
   bool keep_going = false;
   bool detach = false;
+  bool checks = false;
+  bool is_strict = false;
 };
 
 struct load_command_options {
@@ -69,6 +71,12 @@ int top(const target_options& target);
 /// Of every table, if none is named.
 int skew(const target_options& target, const std::string& table, output_format format);
 int advise(const target_options& target, output_format format);
+int scale(const target_options& target, std::uint32_t nodes);
+int pause(const target_options& target);
+int resume(const target_options& target);
+int backup(const target_options& target, const std::string& folder);
+int restore(const target_options& target, const std::string& folder);
+int check(const target_options& target, output_format format);
 int demo();
 
 }  // namespace sixty::cli

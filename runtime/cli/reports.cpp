@@ -14,14 +14,26 @@ void print_json(const protocol::reply& report) { print(report_to_json(report) + 
 void print_jobs(const std::vector<job_status>& listed, output_format format) {
   std::vector<protocol::row> rows;
   rows.reserve(listed.size());
-  for (const auto& [id, state, login, command, elapsed_ms, fault, label, segments_read, segments_skipped] :
-       listed) {
+  for (const auto& [id, state, login, command, elapsed_ms, fault, label, segments_read, segments_skipped,
+                    login_id] : listed) {
     rows.push_back(
         {static_cast<std::int64_t>(id), state, login, static_cast<std::int64_t>(elapsed_ms), label, command});
   }
   print_rows(format, print,
              {{"id", "bigint"}, {"state"}, {"login"}, {"elapsed_ms", "bigint"}, {"label"}, {"command"}},
              std::move(rows));
+}
+
+/// "1-15, 20"
+std::string as_runs(const std::vector<distribution_id>& ids) {
+  std::vector<std::string> runs;
+  for (auto first = ids.begin(); first != ids.end();) {
+    auto last = first;
+    while (last + 1 != ids.end() && last[1] == *last + 1) ++last;
+    runs.push_back(first == last ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+    first = last + 1;
+  }
+  return join(runs, ", ");
 }
 
 }  // namespace
@@ -31,23 +43,22 @@ int status(const target_options& target, output_format format) {
       warehouse(target, if_not_running::fail).session().ask<status_report>(protocol::status());
   std::vector<protocol::row> rows;
   rows.reserve(report.nodes.size());
-  for (const auto& [name, role, pid, distributions, problem] : report.nodes) {
+  for (const auto& each : report.nodes) {
     rows.push_back(
-        {name, pid,
-         distributions.empty() ? "" : fmt::format("{}-{}", distributions.front(), distributions.back()),
-         problem.empty() ? "ready" : problem});
+        {each.name, each.pid, as_runs(each.distributions), each.problem.empty() ? "ready" : each.problem});
   }
   if (format == output_format::table) {
-    print(fmt::format("State       {}\nClients     {}\nTDS         {}\nConsole     {}\nServer key  {}\n\n",
-                      report.state, report.endpoints.client, report.endpoints.tds, report.endpoints.console,
-                      report.server_key));
+    print(fmt::format(
+        "State       {}\nLevel       {}\nClients     {}\nTDS         {}\nConsole     {}\nServer key  {}\n\n",
+        report.state, report.service_level, report.endpoints.client, report.endpoints.tds,
+        report.endpoints.console, report.server_key));
   }
   if (format == output_format::json) {
     print_json(report);
   } else {
     print_rows(format, print, {{"node"}, {"pid", "bigint"}, {"distributions"}, {"state"}}, std::move(rows));
   }
-  return report.state == "running" ? success : failed;
+  return report.state == "waiting" ? failed : success;
 }
 
 int jobs(const target_options& target, output_format format) {

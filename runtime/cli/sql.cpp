@@ -6,10 +6,12 @@
 #include "actors/loader/chunk_reader.hpp"
 #include "actors/loader/decoders.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/unicode.hpp"
 #include "runtime/cli/result_printer.hpp"
 #include "runtime/cli/script.hpp"
 #include "runtime/cli/target.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/client/collected_results.hpp"
 
 namespace sixty::cli {
 namespace {
@@ -98,6 +100,43 @@ int detach(const target_options& target, const sql_options& options, output_form
   return success;
 }
 
+int check_scripts(const target_options& target, const sql_options& options, output_format format) {
+  std::string call = fmt::format("EXEC sp_sixty_check_script '{}'", options.is_strict ? "synapse" : "sixty");
+  std::vector<std::pair<std::string, std::int64_t>> starts;
+  std::vector<protocol::row> findings;
+  read_scripts(options, [&](const script_batch& batch, const std::string& name) {
+    starts.emplace_back(name.empty() ? "-" : name, batch.first_line);
+    call += ", " + text_literal(batch.fault ? "" : batch.text);
+    if (batch.fault) {
+      findings.push_back({starts.back().first, starts.back().second,
+                          static_cast<std::int64_t>(batch.fault->number), batch.fault->message});
+    }
+    return true;
+  });
+  std::size_t in_part = 0;
+  for (const auto& row : fetch_all(warehouse(target, if_not_running::embed).session(), call).rows) {
+    const auto& [name, first_line] = starts.at(std::get<std::int64_t>(row[0]) - 1);
+    in_part += std::holds_alternative<std::monostate>(row[2]) ? 1 : 0;
+    if (!std::holds_alternative<std::monostate>(row[2])) {
+      findings.push_back({name, first_line + std::get<std::int64_t>(row[1]) - 1, row[2], row[3]});
+    }
+  }
+  for (const auto& row : format == output_format::table ? findings : std::vector<protocol::row>()) {
+    print(fmt::format("{}:{}: {}\n", std::get<std::string>(row[0]), std::get<std::int64_t>(row[1]),
+                      printable(std::get<std::string>(row[3]))));
+  }
+  if (format != output_format::table) {
+    print_rows(format, print, {{"file"}, {"line", "bigint"}, {"number", "bigint"}, {"message"}}, findings);
+  }
+  flush_output();
+  if (in_part > 0) {
+    print_error(
+        fmt::format("Checked only in part, for want of their tables or their variables' values: {}.\n",
+                    counted(in_part, "statement")));
+  }
+  return findings.empty() ? success : failed;
+}
+
 }  // namespace
 
 int sql(const target_options& target, const sql_options& options, output_format format) {
@@ -106,6 +145,7 @@ int sql(const target_options& target, const sql_options& options, output_format 
       fail(errc::bad_file, "There is no file {}. To run text, use -q.", shown_name(path));
     }
   }
+  if (options.checks) return check_scripts(target, options, format);
   if (options.detach) return detach(target, options, format);
   const bool at_prompt = options.files.empty() && !options.query && is_terminal(STDIN_FILENO);
   warehouse opened(target, if_not_running::embed);

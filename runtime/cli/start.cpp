@@ -78,14 +78,14 @@ int start(const target_options& target, const start_options& options) {
   ::prctl(PR_SET_NAME, "sixty");  // A launched process would otherwise be called "exe".
   const sigset_t signals = block_signals();
   start_logging();
-  warehouse_process process(
-      folder, {plan, node, false, options.any_ports, first_password, [] { ::kill(::getpid(), SIGTERM); }});
+  supervisor children;
+  const bool launches = !options.node && plan.placement != node_placement::threads;
+  warehouse_process process(folder, {plan, node, false, options.any_ports, first_password,
+                                     [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr});
   if (!process.console_link().empty()) print(fmt::format("The console is at {}\n", process.console_link()));
   flush_output();
-  const bool launches = !options.node && plan.placement != node_placement::threads;
-  supervisor children(child_arguments(folder, options, process.plan()),
-                      launches ? plan.node_names() : std::vector<std::string>());
-  while (!wait_for_stop(signals, children.launch_due())) {
+  const auto arguments = child_arguments(folder, options, process.plan());
+  while (!wait_for_stop(signals, children.launch_due(arguments, plan.shape.nodes))) {
     for (const node_id dead : children.reap()) process.node_died(dead);
   }
   log(log_level::info, name, 0, "Stopping.");
@@ -102,8 +102,12 @@ int stop(const target_options& target) {
   const auto deadline = clock::now() + std::chrono::seconds(60);
   running.session().send(protocol::stop());
   // It has stopped once it has dropped the connection and let go of its folder.
-  while (!attempt([&] { running.session().receive(std::chrono::seconds(1)); }) ||
-         (running.folder() != nullptr && !running.folder()->try_lock("control"))) {
+  const auto has_dropped = [&] {
+    const auto fault = attempt([&] { running.session().receive(std::chrono::seconds(1)); });
+    if (fault && fault->number != errc::not_connected) throw failure(*fault);
+    return fault.has_value();
+  };
+  while (!has_dropped() || (running.folder() != nullptr && !running.folder()->try_lock("control"))) {
     if (clock::now() > deadline) {
       fail(errc::not_connected, "The warehouse has not stopped after a minute. It is safe to kill it.");
     }

@@ -1,4 +1,5 @@
 #include "runtime/client/collected_results.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty {
 
@@ -34,5 +35,7 @@ collected_results::result fetch_all(connection& session, std::string batch) {
   if (auto fault = session.run(std::move(batch), collected)) throw failure(std::move(*fault));
   return std::move(collected.results.back());
 }
+
+std::string text_literal(std::string_view text) { return "N'" + replace_all(text, "'", "''") + "'"; }
 
 }  // namespace sixty

@@ -60,13 +60,21 @@ protocol::reply connection::ask(const protocol::request& request,
 std::optional<error> connection::run(std::string batch, result_sink& results,
                                      const std::function<bool()>& wants_cancel) {
   send(protocol::sql{std::move(batch), results.wants_plans_as_trees()});
+  job_id job = 0;
   for (bool cancelled = false;;) {
     if (!cancelled && wants_cancel && wants_cancel()) {
       send(protocol::cancel());
       cancelled = true;
     }
-    auto reply = receive(check_interval);
+    std::optional<protocol::reply> reply;
+    if (auto lost = attempt([&] { reply = receive(check_interval); })) {
+      if (job != 0 && lost->number == errc::not_connected) {
+        lost->message += fmt::format(" `sixty wait {}` says what became of the job.", job);
+      }
+      throw failure(*lost);
+    }
     if (!reply) continue;
+    if (const auto* started = std::get_if<job_started>(&*reply)) job = started->job;
     if (auto* done = std::get_if<job_done>(&*reply)) return std::move(done->error);
     if (const auto* header = std::get_if<result_columns>(&*reply)) results.begin_result(header->columns);
     if (auto* said = std::get_if<notice>(&*reply)) results.add_message(std::move(said->text));

@@ -37,7 +37,7 @@ void door::admit(socket& router, const received_message& message) {
   auto request = protocol::unpack<protocol::door_request>(frames[1]);
   const auto [ticket, dms] =
       std::visit([](const auto& each) { return std::pair(each.ticket, each.dms); }, request);
-  const auto flow = tickets_.contains(dms) ? tickets_.at(dms)->find(ticket) : std::nullopt;
+  const auto flow = tickets_(dms) != nullptr ? tickets_(dms)->find(ticket) : std::nullopt;
   if (!flow) fail(errc::login_failed, "Node {} has no load with that ticket.", dms);
 
   if (const auto* offer = std::get_if<protocol::offer>(&request)) {
@@ -50,9 +50,8 @@ void door::admit(socket& router, const received_message& message) {
     text.view.remove_suffix(byte_buffer::slack);
     book_.send<dms_interface>(dms, text_chunk{*flow, std::move(chunk->header), std::move(text)});
   } else {
-    std::erase_if(loaders_, [&](const auto& each) {
-      return !tickets_.at(each.first.second)->find(each.second.ticket);
-    });
+    std::erase_if(loaders_,
+                  [&](const auto& each) { return !tickets_(each.first.second)->find(each.second.ticket); });
     loaders_[{flow->job, dms}] = {&router, frames[0], ticket};
     answer(router, frames[0], protocol::door_open());
   }

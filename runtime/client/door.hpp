@@ -14,9 +14,9 @@ namespace sixty {
 /// have a live ticket, hands them to the DMS that the ticket is for, and passes that DMS's answers back.
 class door {
  public:
-  /// `tickets` has those of each compute node in the process.
+  /// `tickets` gives a node's, or null unless it is a compute node of this process.
   door(socket_context& context, socket_loop& loop, address_book& book,
-       std::map<node_id, const load_tickets*> tickets)
+       std::function<const load_tickets*(node_id)> tickets)
       : context_(context), loop_(loop), book_(book), tickets_(std::move(tickets)) {}
 
   /// For before the loop starts.
@@ -37,7 +37,7 @@ class door {
   socket_context& context_;
   socket_loop& loop_;
   address_book& book_;
-  std::map<node_id, const load_tickets*> tickets_;
+  std::function<const load_tickets*(node_id)> tickets_;
   std::list<socket> routers_;
   std::map<std::pair<job_id, node_id>, loader> loaders_;
 };

@@ -9,8 +9,8 @@ constexpr std::chrono::seconds door_deadline(15);
 /// When a node dies, control's account of it is worth a short wait.
 constexpr std::chrono::milliseconds explanation_patience(300);
 
-channel open_door(socket_context& context, const warehouse_route& route, const load_door& door,
-                  node_id node) {
+channel open_door(socket_context& context, const warehouse_route& route, const load_door& door) {
+  const node_id node = door.node;
   if (door.host.empty() && !route.local_prefix.empty()) {
     return {context, route.local_prefix + door.socket, "", fmt::format("compute node {}", node)};
   }
@@ -60,10 +60,10 @@ door_feed::door_feed(socket_context& context, const warehouse_route& route, job_
     : job_(job),
       request_(std::move(request)),
       host_(*this, [this](const error& bug) { post([this, bug] { finish({}, bug); }); }) {
-  for (node_id node = 1; node <= request_.grant.doors.size(); ++node) {
-    doors_.push_back(open_door(context, route, request_.grant.doors[node - 1], node));
-    doors_.back().send(
-        std::array{protocol::pack<protocol::door_request>(protocol::knock{request_.grant.ticket, node})});
+  for (const auto& each : request_.grant.doors) {
+    doors_.push_back(open_door(context, route, each));
+    doors_.back().send(std::array{
+        protocol::pack<protocol::door_request>(protocol::knock{request_.grant.ticket, each.node})});
   }
 }
 
@@ -113,7 +113,10 @@ void door_feed::on(const protocol::door_reply& reply) {
   std::visit(
       [&]<class Reply>(const Reply& message) {
         if constexpr (std::is_constructible_v<loader_interface::message, Reply>) {
-          host_.deliver(envelope_for<loader_interface>(job_, message));
+          const auto& doors = request_.grant.doors;
+          Reply numbered = message;
+          numbered.dms = std::ranges::find(doors, message.dms, &load_door::node) - doors.begin() + 1;
+          host_.deliver(envelope_for<loader_interface>(job_, std::move(numbered)));
         }
       },
       reply);
@@ -125,8 +128,9 @@ void door_feed::on(const protocol::door_reply& reply) {
   host_.spawn<loader_actor>(job_, "client", std::move(own));
 }
 
-void door_feed::to_door(node_id node, const dms_interface::message& message) {
-  channel& door = doors_.at(node - 1);
+void door_feed::to_door(std::size_t number, const dms_interface::message& message) {
+  channel& door = doors_.at(number - 1);
+  const node_id node = request_.grant.doors[number - 1].node;
   if (const auto* offer = std::get_if<offer_chunk>(&message)) {
     door.send(std::array{
         protocol::pack<protocol::door_request>(protocol::offer{request_.grant.ticket, node, offer->bytes})});

@@ -1,6 +1,5 @@
 #include "runtime/client/gateway.hpp"
 
-#include "actors/monitor/interface.hpp"
 #include "runtime/bus/key_checker.hpp"
 
 namespace sixty {
@@ -20,8 +19,7 @@ bool send_reply(socket& router, std::string_view routing_id, const protocol::rep
 
 }  // namespace
 
-gateway::gateway(socket_context& context, address_book& book, std::function<void()> on_stop)
-    : context_(context), book_(book), on_stop_(std::move(on_stop)) {}
+gateway::gateway(socket_context& context, address_book& book) : context_(context), book_(book) {}
 
 std::uint16_t gateway::listen(const std::string& endpoint, const key_pair* keys) {
   socket router(context_, socket_kind::router, protocol::largest_request);
@@ -94,7 +92,7 @@ void gateway::greet(listener& from, const received_message& message) {
   book_.send<control_interface>(
       0, open_session{last_client_, from.is_owners, hello->user.value_or(""), hello->password.value_or(""),
                       hello->database.value_or(""), hello->application.value_or(""),
-                      from.is_owners && hello->watcher.value_or(false)});
+                      from.is_owners && hello->watcher.value_or(false), "", false, hello->signed_in});
 }
 
 void gateway::serve(std::uint64_t number, protocol::request request) {
@@ -115,8 +113,8 @@ void gateway::serve(std::uint64_t number, protocol::request request) {
           [&](protocol::status&) { to_control(ask_status{number}); },
           [&](protocol::jobs&) { to_control(ask_jobs{number}); },
           [&](protocol::wait& wait) { to_control(await_job{number, wait.job, wait.cancel.value_or(false)}); },
-          [&](protocol::metrics&) { book_.send<monitor_interface>(control_node, ask_metrics{number}); },
-          [&](protocol::stop&) { on_stop_(); },
+          [&](protocol::metrics&) { to_control(ask_mailboxes{number}); },
+          [&](protocol::stop&) { to_control(ask_to_stop{number}); },
           [&](auto& for_session) { to_session(std::move(for_session)); },
       },
       request);

@@ -13,7 +13,7 @@ namespace sixty {
 /// sessions, and the answers into replies. A connection that drops takes its session with it.
 class gateway {
  public:
-  gateway(socket_context& context, address_book& book, std::function<void()> on_stop);
+  gateway(socket_context& context, address_book& book);
 
   /// For before `start`. Clients of a socket without `keys` are the data folder's owner; others have to log
   /// in.
@@ -49,7 +49,7 @@ class gateway {
 
   socket_context& context_;
   address_book& book_;
-  std::function<void()> on_stop_;
+
   std::list<listener> listeners_;
   std::map<std::uint64_t, client> clients_;
   /// Odd, since the even numbers are TDS clients'.

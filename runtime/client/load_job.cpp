@@ -41,8 +41,9 @@ class load_job {
     while (true) {
       if (const auto lost = attempt([&] { reply = session_.poll(); })) {
         fail(lost->number, "{}\n  {}", lost->message,
-             may_commit_ ? "The table has all of the rows or none. Count them before you load again."
-                         : "Nothing was loaded.");
+             may_commit_
+                 ? fmt::format("The table has all of the rows or none. `sixty wait {}` says which.", job_)
+                 : "Nothing was loaded.");
       }
       if (!reply) return false;
       if (const auto* started = std::get_if<job_started>(&*reply)) job_ = started->job;

@@ -23,7 +23,9 @@ struct hello {
   std::optional<std::string> database;
   std::optional<std::string> application;
   std::optional<bool> watcher;
-  SIXTY_FIELDS(version, user, password, database, application, watcher)
+  std::optional<std::int64_t> signed_in;
+
+  SIXTY_FIELDS(version, user, password, database, application, watcher, signed_in)
 };
 
 struct sql {

@@ -8,10 +8,12 @@
 
 #include "actors/common/secrets.hpp"
 #include "messages/base/words.hpp"
+#include "messages/values/calendar.hpp"
 #include "runtime/client/collected_results.hpp"
 #include "runtime/client/json.hpp"
 #include "runtime/console/page.hpp"
 #include "runtime/console/prometheus.hpp"
+#include "runtime/console/sign_ins.hpp"
 
 namespace sixty {
 namespace {
@@ -104,8 +106,12 @@ class web_console::server {
     });
     http_.set_exception_handler(
         [](const auto& /*request*/, auto& response, const std::exception_ptr& thrown) {
-          answer(response, 503, text_type,
-                 attempt([&] { std::rethrow_exception(thrown); }).value().message + "\n");
+          const error fault = attempt([&] { std::rethrow_exception(thrown); }).value();
+          answer(response,
+                 fault.number == errc::login_failed                 ? 401
+                 : fault.number == errc::database_permission_denied ? 403
+                                                                    : 503,
+                 text_type, fault.message + "\n");
         });
     add_routes();
     bind();
@@ -144,7 +150,7 @@ class web_console::server {
     settings_.port = port;
   }
 
-  bool admits(const httplib::Request& request, httplib::Response& response) const {
+  bool admits(const httplib::Request& request, httplib::Response& response) {
     const std::string host = request.get_header_value("Host");
     if (!is_own_host(host, settings_.host) ||
         (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host)) {
@@ -152,66 +158,98 @@ class web_console::server {
              "The console answers only its own page, by its own host name or an address.\n");
       return false;
     }
-    if (request.path == "/"
-            ? same_secret(request.get_param_value("token"), settings_.token)
-            : same_secret(request.get_header_value("Authorization"), "Bearer " + settings_.token)) {
-      return true;
-    }
-    answer(response, 401, text_type, "The console needs its token. `sixty status` prints the link.\n");
+    if (request.path == "/" || request.path == "/api/sign-in" || login_of(request)) return true;
+    answer(response, 401, text_type, "Sign in, or use the link that `sixty status` prints.\n");
     return false;
   }
 
-  connection connect(bool is_watcher, const std::string& database = {}) {
-    return {context_, route_, {.database = database, .application = "sixty console", .watcher = is_watcher}};
+  static std::string token_of(const httplib::Request& request) {
+    return replace_all(request.get_header_value("Authorization"), "Bearer ", "");
+  }
+
+  std::optional<protocol::hello> login_of(const httplib::Request& request) {
+    return same_secret(token_of(request), settings_.token) ? protocol::hello()
+                                                           : sign_ins_.find(token_of(request));
+  }
+
+  connection connect(protocol::hello login, bool is_watcher, const std::string& database = {}) {
+    std::tie(login.database, login.application, login.watcher) =
+        std::tuple(database, "sixty console", is_watcher);
+    return {context_, route_, std::move(login)};
+  }
+
+  void sign_in(const httplib::Request& request, httplib::Response& response) {
+    const protocol::hello login{.user = request.get_param_value("user"),
+                                .password = request.get_param_value("password")};
+    const std::int64_t now = ticks_now();
+    // The console's own connection would need neither.
+    if (login.user->empty() || login.password->empty()) {
+      return answer(response, 401, text_type, "Give a login and its password.\n");
+    }
+    if (const auto fault = attempt([&] { connect(login, true); })) {
+      return answer(response, 401, text_type, fault->message + "\n");
+    }
+    answer(response, 200, json_type, to_json(sign_ins_.add(*login.user, now)));
   }
 
   void add_routes() {
-    http_.Get("/", [](const auto& /*request*/, auto& response) {
+    http_.Post("/api/sign-in", [this](const auto& request, auto& response) { sign_in(request, response); });
+    http_.Post("/api/sign-out", [this](const auto& request, auto& response) {
+      sign_ins_.remove(token_of(request));
+      answer(response, 200, json_type, "null");
+    });
+    // The page holds no data, and without the token it asks for a login.
+    http_.Get("/", [this](const auto& request, auto& response) {
       const std::string nonce = random_token(24);
       response.set_header(
           "Content-Security-Policy",
           fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src "
                       "'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
                       nonce));
-      answer(response, 200, "text/html; charset=utf-8", console_page(nonce));
+      answer(response, same_secret(request.get_param_value("token"), settings_.token) ? 200 : 401,
+             "text/html; charset=utf-8", console_page(nonce));
     });
-    http_.Get("/api/live", [this](const auto& /*request*/, auto& response) {
-      connection session = connect(true);
+    http_.Get("/api/live", [this](const auto& request, auto& response) {
+      connection session = connect(login_of(request).value(), true);
+      metrics_report metrics;
+      const auto refused = attempt([&] { metrics = session.ask<metrics_report>(protocol::metrics()); });
+      if (refused && refused->number != errc::database_permission_denied) throw failure(*refused);
       const std::string status = report_to_json(session.ask<status_report>(protocol::status()));
       answer(response, 200, json_type,
-             fmt::format(R"({{"status":{},"metrics":{}}})", status,
-                         report_to_json(session.ask<metrics_report>(protocol::metrics()))));
+             fmt::format(R"({{"status":{},"metrics":{}}})", status, report_to_json(metrics)));
     });
-    http_.Get("/metrics", [this](const auto& /*request*/, auto& response) {
-      connection session = connect(true);
+    http_.Get("/metrics", [this](const auto& request, auto& response) {
+      connection session = connect(login_of(request).value(), true);
       answer(response, 200, "text/plain; version=0.0.4; charset=utf-8", prometheus_text(session));
     });
     http_.Post("/api/(sql|watch)", [this](const httplib::Request& request, httplib::Response& response) {
-      response.set_chunked_content_provider(
-          json_type,
-          [this, batch = request.body, is_watcher = request.matches[1] == "watch",
-           database = request.get_param_value("database")](std::size_t /*offset*/, httplib::DataSink& sink) {
-            collected_results collected(most_rows, most_result_bytes);
-            // A batch whose page has gone is cancelled, and only a write shows that it has.
-            const auto is_unwanted = [&, next = std::chrono::steady_clock::time_point()]() mutable {
-              if (std::chrono::steady_clock::now() < next) return false;
-              next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-              return is_stopping_ || !sink.write(" ", 1);
-            };
-            std::optional<error> fault;
-            const auto lost =
-                attempt([&] { fault = connect(is_watcher, database).run(batch, collected, is_unwanted); });
-            const std::string body = results_to_json(collected, lost ? lost : fault);
-            sink.write(body.data(), body.size());
-            sink.done();
-            return true;
-          });
+      response.set_chunked_content_provider(json_type, [this, login = login_of(request).value(),
+                                                        batch = request.body,
+                                                        is_watcher = request.matches[1] == "watch",
+                                                        database = request.get_param_value("database")](
+                                                           std::size_t /*offset*/, httplib::DataSink& sink) {
+        collected_results collected(most_rows, most_result_bytes);
+        // A batch whose page has gone is cancelled, and only a write shows that it has.
+        const auto is_unwanted = [&, next = std::chrono::steady_clock::time_point()]() mutable {
+          if (std::chrono::steady_clock::now() < next) return false;
+          next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+          return is_stopping_ || !sink.write(" ", 1);
+        };
+        std::optional<error> fault;
+        const auto lost =
+            attempt([&] { fault = connect(login, is_watcher, database).run(batch, collected, is_unwanted); });
+        const std::string body = results_to_json(collected, lost ? lost : fault);
+        sink.write(body.data(), body.size());
+        sink.done();
+        return true;
+      });
     });
   }
 
   socket_context& context_;
   warehouse_route route_;
   console_settings settings_;
+  sign_ins sign_ins_;
   httplib::Server http_;
   std::atomic<bool> is_stopping_ = false;
   std::jthread listener_;

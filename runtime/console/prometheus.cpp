@@ -43,7 +43,7 @@ std::string prometheus_text(connection& session) {
   }
   text += heading("resident_bytes", "The memory of the node's process.");
   for (const auto& [node, bytes] : metrics.processes) {
-    text += fmt::format("sixty_resident_bytes{{node=\"{}\"}} {}\n", nodes.at(node).name, bytes);
+    text += fmt::format("sixty_resident_bytes{{node=\"{}\"}} {}\n", node_name(node), bytes);
   }
   text += heading("jobs_running", "Jobs that have not ended.") +
           fmt::format("sixty_jobs_running {}\n", std::ranges::count(jobs, "running", &job_status::state));

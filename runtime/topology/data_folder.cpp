@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <fstream>
 #include "actors/common/secrets.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -72,7 +73,8 @@ std::string data_folder::store_owner() const {
 std::vector<distribution_id> data_folder::absent_among(
     const std::vector<distribution_id>& distributions) const {
   std::vector<distribution_id> absent = distributions;
-  std::erase_if(absent, [&](distribution_id id) { return fs::is_directory(store() / std::to_string(id)); });
+  std::erase_if(absent,
+                [root = store()](distribution_id id) { return fs::is_directory(root / std::to_string(id)); });
   return absent;
 }
 
@@ -88,7 +90,21 @@ void data_folder::claim_store(const std::string& warehouse,
            folder.string());
     }
   }
-  replace_file(store() / "owner", warehouse + "\n");
+  sync_folder(store());
+  if (store_owner() != warehouse) replace_file(store() / "owner", warehouse + "\n");
+}
+
+void data_folder::mark_store(node_id node, std::uint64_t incarnation) const {
+  make_private_folder(store() / "hosts");
+  replace_file(store() / "hosts" / node_name(node), std::to_string(incarnation));
+}
+
+std::vector<std::uint64_t> data_folder::store_marks(node_id last) const {
+  std::vector<std::uint64_t> marks(last + 1);
+  for (node_id node = 1; node <= last; ++node) {
+    std::ifstream(store() / "hosts" / node_name(node)) >> marks[node];
+  }
+  return marks;
 }
 
 std::string data_folder::console_token() const {

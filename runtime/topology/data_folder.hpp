@@ -22,7 +22,8 @@ class data_folder {
   fs::path history() const { return root_ / "history.db"; }
   /// It is made when first asked for.
   std::string console_token() const;
-  fs::path store() const { return root_ / "store"; }
+  /// It may be a link to a folder that several hosts share.
+  fs::path store() const { return fs::weakly_canonical(root_ / "store"); }
   fs::path cluster_key() const { return root_ / "cluster.key"; }
   /// Empties a node's folder for spills and copies.
   fs::path fresh_scratch(const std::string& node) const;
@@ -40,6 +41,11 @@ class data_folder {
   std::string store_owner() const;
   std::vector<distribution_id> absent_among(const std::vector<distribution_id>& distributions) const;
   void claim_store(const std::string& warehouse, const std::vector<distribution_id>& distributions) const;
+
+  /// Shows any host that shares the store that this run of the node uses it.
+  void mark_store(node_id node, std::uint64_t incarnation) const;
+  /// By node id, up to that one. 0 for a node that has left none.
+  std::vector<std::uint64_t> store_marks(node_id last) const;
 
  private:
   fs::path root_;

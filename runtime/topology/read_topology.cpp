@@ -68,6 +68,22 @@ struct setting {
                        greatest < pebibyte ? " and at most " + readable_size(greatest) : ""));
   }
 
+  bool flag() const {
+    if (!given.is_boolean()) refuse("true or false");
+    return given.value_or(false);
+  }
+
+  std::chrono::seconds duration() const {
+    static const std::map<std::string_view, std::int64_t> units{
+        {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    const std::string written =
+        given.is_integer() ? std::to_string(given.value_or(std::int64_t{0})) : given.value_or("");
+    std::uint32_t number = 0;
+    const auto [end, fault] = std::from_chars(written.data(), written.data() + written.size(), number);
+    if (fault != std::errc() || !units.contains(trim(end))) refuse(R"(a time such as "90s", "15m" or "2h")");
+    return std::chrono::seconds(number * units.at(trim(end)));
+  }
+
   std::vector<std::string> texts(std::string_view wanted) const {
     if (!given.is_array()) refuse(wanted);
     std::vector<std::string> all;
@@ -123,16 +139,18 @@ const std::map<std::string, reader> readers{
          s.refuse(fmt::format("a Latin1_General collation, such as \"{}\"", default_collation_name));
        }
      }},
+    {"warehouse.synapse_strict", [](auto& t, auto& s) { t.is_strict = s.flag(); }},
     {"console.host", [](auto& t, auto& s) { t.console.host = s.text(); }},
     {"console.port", [](auto& t, auto& s) { t.console.port = s.integer(1, 65535); }},
     {"control.host", [](auto& t, auto& s) { t.control.host = s.text(); }},
     {"control.delta_limit", [](auto& t, auto& s) { t.limits.delta_limit = s.size(1, 16 * mebibyte); }},
     {"control.port", [](auto& t, auto& s) { t.control.port = s.integer(1, 65000); }},
-    {"compute.nodes", [](auto& t, auto& s) { t.shape.nodes = s.integer(1, 128); }},
+    {"compute.nodes", [](auto& t, auto& s) { t.shape.nodes = s.integer(1, most_nodes); }},
     {"compute.placement",
      [](auto& t, const setting& s) {
        t.placement = s.choice<node_placement>({"threads", "processes", "hosts"}, 0, 3);
      }},
+    {"compute.pause_after", [](auto& t, auto& s) { t.pause_after = s.duration(); }},
     {"compute.hosts", [](auto& t, auto& s) { t.hosts = s.hosts(); }},
     {"copy.import_folders",
      [](auto& t, auto& s) {
@@ -219,8 +237,8 @@ void check_together(topology& read) {
            R"(compute.hosts and compute.placement = "hosts" go together)");
   }
   if (!read.hosts.empty() && !read.origins.contains("compute.nodes")) read.shape.nodes = read.hosts.size();
-  if (!read.hosts.empty() && read.hosts.size() != read.shape.nodes) {
-    refuse({"compute.nodes"}, "compute.nodes is not the number of compute.hosts");
+  if (!read.hosts.empty() && read.hosts.size() < read.shape.nodes) {
+    refuse({"compute.nodes"}, "compute.nodes is more than the number of compute.hosts");
   }
   if (read.shape.nodes > read.shape.distributions) {
     refuse({"compute.nodes", "compute.hosts"},

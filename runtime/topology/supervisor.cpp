@@ -7,6 +7,8 @@
 #include <csignal>
 #include <thread>
 
+#include <algorithm>
+#include <utility>
 #include "actors/common/log.hpp"
 
 namespace sixty {
@@ -32,41 +34,46 @@ pid_t launch(std::vector<std::string> arguments) {
 
 }  // namespace
 
-supervisor::supervisor(std::vector<std::string> arguments, std::vector<std::string> names)
-    : arguments_(std::move(arguments)), names_(std::move(names)) {
-  for (node_id id = 1; id < names_.size(); ++id) children_[id];
+void supervisor::keep(const std::vector<node_id>& nodes) {
+  const std::scoped_lock lock(mutex_);
+  // Compute nodes hold nothing that is not safe to lose.
+  std::vector<pid_t> ending;
+  std::erase_if(children_, [&](const auto& each) {
+    if (std::ranges::count(nodes, each.first) > 0) return false;
+    if (each.second.pid != 0) ::kill(ending.emplace_back(each.second.pid), SIGKILL);
+    return true;
+  });
+  for (const pid_t each : ending) ::waitpid(each, nullptr, 0);
+  for (const node_id id : nodes) children_.try_emplace(id, child{.is_essential = !has_kept_any_});
+  has_kept_any_ = true;
+  ::kill(::getpid(), SIGCHLD);
 }
 
-supervisor::~supervisor() {
-  std::erase_if(children_, [](const auto& each) { return each.second.pid == 0; });
-  for (const auto& [id, each] : children_) ::kill(each.pid, SIGTERM);
-  // Compute nodes hold nothing that is not safe to lose, so a slow one is killed.
-  const auto deadline = clock::now() + 2s;
-  for (const auto& [id, each] : children_) {
-    while (::waitpid(each.pid, nullptr, WNOHANG) == 0) {
-      if (clock::now() > deadline) ::kill(each.pid, SIGKILL);
-      std::this_thread::sleep_for(2ms);
-    }
-  }
+void supervisor::kill(node_id node) {
+  const std::scoped_lock lock(mutex_);
+  if (children_.contains(node) && children_.at(node).pid != 0) ::kill(children_.at(node).pid, SIGKILL);
 }
 
 std::vector<node_id> supervisor::reap() {
+  const std::scoped_lock lock(mutex_);
   std::vector<node_id> ended;
   for (auto& [id, each] : children_) {
     int status = 0;
     if (each.pid == 0 || ::waitpid(each.pid, &status, WNOHANG) <= 0) continue;
     each.pid = 0;
-    if (each.launches == 1 && WIFEXITED(status) && WEXITSTATUS(status) != 0) {
-      fail(errc::node_lost, "{} could not run. Its own message says why.", names_[id]);
+    if (std::exchange(each.is_essential, false) && WIFEXITED(status) && WEXITSTATUS(status) != 0) {
+      fail(errc::node_lost, "{} could not run. Its own message says why.", node_name(id));
     }
-    log(log_level::warning, "control", 0, fmt::format("{} ended, and will be started again.", names_[id]));
-    each.due = std::max(clock::now() + 100ms, each.started + 1s);
+    log(log_level::warning, "control", 0, fmt::format("{} ended, and will be started again.", node_name(id)));
+    each.due = std::max(clock::now(), each.started + 500ms);
     ended.push_back(id);
   }
   return ended;
 }
 
-std::optional<clock::duration> supervisor::launch_due() {
+std::optional<clock::duration> supervisor::launch_due(const std::vector<std::string>& arguments,
+                                                      std::uint32_t configured_nodes) {
+  const std::scoped_lock lock(mutex_);
   std::optional<clock::duration> next;
   const auto now = clock::now();
   for (auto& [id, each] : children_) {
@@ -75,9 +82,12 @@ std::optional<clock::duration> supervisor::launch_due() {
       next = std::min(next.value_or(clock::duration::max()), each.due - now);
       continue;
     }
-    std::vector<std::string> arguments = arguments_;
-    arguments.insert(arguments.end(), {"--node", names_[id]});
-    each = {launch(std::move(arguments)), each.launches + 1, now};
+    std::vector<std::string> own = arguments;
+    own.insert(
+        own.end(),
+        {"--set", fmt::format("compute.nodes={}", std::max(children_.rbegin()->first, configured_nodes)),
+         "--node", node_name(id)});
+    each = {launch(std::move(own)), each.is_essential, now};
   }
   return next;
 }

@@ -66,13 +66,16 @@ node_limits topology::effective_limits() const {
 }
 
 std::vector<std::string> topology::node_names() const {
-  std::vector<std::string> names{"control"};
-  for (node_id id = 1; id <= shape.nodes; ++id) names.push_back(fmt::format("compute{}", id));
+  std::vector<std::string> names;
+  for (node_id id = 0; id <= std::max<std::size_t>(shape.nodes, hosts.size()); ++id) {
+    names.push_back(node_name(id));
+  }
   return names;
 }
 
 std::string topology::summary() const {
-  return fmt::format("sixty {} with {} and {}", SIXTY_VERSION, counted(shape.nodes, "node"),
+  return fmt::format("sixty {} with {}{}", SIXTY_VERSION,
+                     hosts.empty() ? "" : counted(hosts.size(), "host") + " and ",
                      counted(shape.distributions, "distribution"));
 }
 

@@ -5,14 +5,13 @@
 #include <string>
 #include <vector>
 
+#include <chrono>
 #include "actors/common/node.hpp"
 #include "messages/flow.hpp"
 #include "messages/schema.hpp"
 #include "runtime/topology/import_rules.hpp"
 
 namespace sixty {
-
-enum class node_placement : std::uint8_t { threads, processes, hosts };
 
 struct host_port {
   std::string host;
@@ -38,6 +37,9 @@ struct topology {
   /// Zero where the file is silent.
   node_limits limits;
   import_rules imports;
+  bool is_strict = false;
+  /// Zero for never.
+  std::chrono::seconds pause_after{};
   /// Where each key that was given was given, for messages: "single.toml, line 3".
   std::map<std::string, std::string> origins;
   /// All that was given, as KEY=VALUE, for processes that must not depend on the file still being there.

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
-#include <list>
+#include <map>
+#include <mutex>
 
 #include "actors/catalog/catalog.hpp"
 #include "actors/catalog/history_store.hpp"
 #include "actors/common/actor_host.hpp"
 #include "actors/common/log.hpp"
+#include "actors/common/secrets.hpp"
 #include "actors/control/control.hpp"
 #include "actors/distribution/distribution.hpp"
 #include "actors/dms/dms.hpp"
@@ -19,24 +21,22 @@
 #include "runtime/client/gateway.hpp"
 #include "runtime/console/console.hpp"
 #include "runtime/tds/listener.hpp"
+#include "runtime/topology/backup.hpp"
 #include "runtime/topology/copy_loaders.hpp"
 
 namespace sixty {
 
 /// Also the address book of the process's actors: it alone knows which of them are local.
-class warehouse_process::parts : public address_book {
+class warehouse_process::parts : public address_book, public warehouse_host, public monitored_process {
  public:
   parts(const data_folder& folder, process_options given)
-      : folder_(folder), options_(std::move(given)), names_(plan().node_names()), loop_(name()) {
+      : folder_(folder), options_(std::move(given)), name_(node_name(options_.node)), loop_(name()) {
     if (is_control()) open_catalog();
-    limits_ = plan().effective_limits();
+    limits_ = limits_among(
+        is_control()
+            ? warehouse_scale::in_force(catalog_->latest()->server->settings, plan().shape.nodes).nodes
+            : 1);
     pools_.emplace(limits_.threads);
-    for (node_id id = 0; id <= plan().shape.nodes; ++id) {
-      if (process_of(id) == options_.node) {
-        nodes_.emplace_back(id, names_[id], plan().shape, limits_, *pools_, folder.store(),
-                            folder.fresh_scratch(names_[id]));
-      }
-    }
     if (!options_.is_embedded) open_network();
     open_door();
     if (is_control()) open_gateway();
@@ -59,17 +59,16 @@ class warehouse_process::parts : public address_book {
   }
 
   void deliver(envelope mail) override {
-    const auto number = static_cast<std::uint32_t>(mail.to.number);
     node_id home = control_node;
     switch (mail.to.kind) {
       case role::client:
         return tds::listener::has_client(mail.to.number) && tds_ ? tds_->deliver(std::move(mail))
                                                                  : gateway_->deliver(std::move(mail));
       case role::loader: return door_->deliver(std::move(mail));
-      case role::distribution: home = plan().shape.node_of(number); break;
+      case role::distribution: home = mail.to.number >> 32; break;
       case role::dms:
       case role::engine:
-      case role::monitor: home = number; break;
+      case role::monitor: home = mail.to.number; break;
       default: break;
     }
     if (process_of(home) == options_.node) {
@@ -79,15 +78,91 @@ class warehouse_process::parts : public address_book {
     }
   }
 
+  void keep_nodes(const std::vector<node_id>& wanted) override {
+    if (options_.children != nullptr) options_.children->keep(wanted);
+    if (links_) return links_->keep(wanted);
+    // A node that is only threads costs little while it is idle, so it stays.
+    for (const node_id id : wanted) {
+      if (tickets_of(id) == nullptr) add_node(id, limits_among(wanted.size()).memory);
+    }
+  }
+
+  std::shared_ptr<backup_writer> open_backup(const std::string& to) override {
+    return sixty::open_backup(folder_, to);
+  }
+  std::vector<std::string> check_catalog() override { return catalog_faults(folder_.catalog()); }
+  void stop() override {
+    if (options_.on_stop) options_.on_stop();
+  }
+
+  std::vector<node_id> nodes() const override {
+    const std::scoped_lock lock(nodes_mutex_);
+    std::vector<node_id> ids;
+    ids.reserve(nodes_.size());
+    for (const auto& [id, each] : nodes_) ids.push_back(id);
+    return ids;
+  }
+
+  void link_to(const std::vector<node_id>& peers) override { links_->keep(peers); }
+
+  node_report describe(const rejoin& request) override {
+    const bool marks_store = is_on_hosts() && !is_control();
+    if (!request.claim_for.empty()) folder_.claim_store(request.claim_for, request.distributions);
+    if (!request.claim_for.empty() && marks_store) folder_.mark_store(options_.node, incarnation_);
+    return {.node = options_.node,
+            .pid = ::getpid(),
+            .door = advertised_door_,
+            .topology = plan().summary(),
+            .warehouse = folder_.store_owner(),
+            .absent = folder_.absent_among(request.distributions),
+            .incarnation = incarnation_,
+            .marks = marks_store ? folder_.store_marks(plan().hosts.size()) : std::vector<std::uint64_t>()};
+  }
+
  private:
   friend class warehouse_process;
+
+  node_limits limits_among(std::uint32_t nodes) const {
+    topology scaled = plan();
+    scaled.shape.nodes = std::max(nodes, scaled.shape.nodes);
+    return scaled.effective_limits();
+  }
+
+  void add_node(node_id id, std::uint64_t memory) {
+    node_limits limits = limits_;
+    limits.memory = memory;
+    std::unique_lock lock(nodes_mutex_);
+    node& added = nodes_
+                      .try_emplace(id, id, plan().shape.distributions, limits, *pools_, folder_.store(),
+                                   folder_.fresh_scratch(node_name(id)))
+                      .first->second;
+    lock.unlock();
+    host_.spawn<dms_actor>(id, added.name, added);
+    host_.spawn<engine_actor>(id, added.name, added);
+    for (const distribution_id each :
+         id == control_node ? std::vector{control_distribution} : first_nodes(added.distributions)) {
+      host_.spawn<distribution_actor>(distribution_address(id, each), added.name, added);
+    }
+  }
+
+  const load_tickets* tickets_of(node_id id) const {
+    const std::scoped_lock lock(nodes_mutex_);
+    const auto found = nodes_.find(id);
+    return id == control_node || found == nodes_.end() ? nullptr : &found->second.tickets;
+  }
+
+  std::string bus_endpoint_of(node_id id) const {
+    if (!is_on_hosts()) return fmt::format("{}{}-bus.sock", local_prefix(), node_name(id));
+    return id == control_node ? tcp_endpoint(plan().control.host, plan().control.port + 1)
+                              : tcp_endpoint(plan().hosts.at(id - 1).host, plan().hosts.at(id - 1).port);
+  }
 
   const topology& plan() const { return options_.plan; }
   bool is_control() const { return options_.node == control_node; }
   bool is_one_process() const { return plan().placement == node_placement::threads; }
   bool is_on_hosts() const { return plan().placement == node_placement::hosts; }
   node_id process_of(node_id node) const { return is_one_process() ? control_node : node; }
-  const std::string& name() const { return names_.at(options_.node); }
+  const std::string& name() const { return name_; }
   std::string local_prefix() const { return options_.is_embedded ? "inproc://" : folder_.socket_prefix(); }
   std::uint16_t own_port(int port) const { return options_.any_ports ? 0 : port; }
 
@@ -114,7 +189,10 @@ class warehouse_process::parts : public address_book {
 
   void open_network() {
     server_keys_ = read_or_make_keys(folder_.root() / (name() + ".key"));
-    link_settings settings{.self = options_.node, .names = names_};
+    link_settings settings{options_.node, incarnation_, [this](node_id id) { return bus_endpoint_of(id); }};
+    if (options_.children != nullptr) {
+      settings.on_silence = [children = options_.children](node_id id) { children->kill(id); };
+    }
     if (is_on_hosts()) {
       if (!is_control() && !fs::exists(folder_.cluster_key())) {
         fail(errc::bad_data_folder,
@@ -122,12 +200,6 @@ class warehouse_process::parts : public address_book {
              folder_.cluster_key().string());
       }
       settings.cluster_keys = read_or_make_keys(folder_.cluster_key());
-      settings.endpoints.push_back(tcp_endpoint(plan().control.host, plan().control.port + 1));
-      for (const auto& [host, port] : plan().hosts) settings.endpoints.push_back(tcp_endpoint(host, port));
-    } else {
-      for (const auto& each : names_) {
-        settings.endpoints.push_back(fmt::format("{}{}-bus.sock", local_prefix(), each));
-      }
     }
     key_checker_ = std::make_unique<key_checker>(context_, loop_, settings.cluster_keys, name());
     if (is_one_process()) return;
@@ -139,16 +211,12 @@ class warehouse_process::parts : public address_book {
   }
 
   void open_door() {
-    std::map<node_id, const load_tickets*> tickets;
-    for (const node& each : nodes_) {
-      if (each.id != control_node) tickets[each.id] = &each.tickets;
-    }
-    if (tickets.empty()) return;
-    door_ = std::make_unique<door>(context_, loop_, *this, tickets);
+    if (is_control() && !is_one_process()) return;
+    door_ = std::make_unique<door>(context_, loop_, *this, [this](node_id id) { return tickets_of(id); });
     advertised_door_ = {.socket = name() + "-loads.sock", .server_key = server_keys_.public_key};
     door_->listen(local_prefix() + advertised_door_.socket, nullptr);
     if (options_.is_embedded) return;
-    const node_id first = tickets.begin()->first;
+    const node_id first = std::max<node_id>(options_.node, 1);
     const host_port& base = is_on_hosts() ? plan().hosts.at(first - 1) : plan().control;
     advertised_door_.port = door_->listen(
         tcp_endpoint(base.host, own_port(base.port + 1 + static_cast<int>(is_on_hosts() ? 0 : first))),
@@ -156,7 +224,7 @@ class warehouse_process::parts : public address_book {
   }
 
   void open_gateway() {
-    gateway_ = std::make_unique<gateway>(context_, *this, options_.on_stop);
+    gateway_ = std::make_unique<gateway>(context_, *this);
     if (!options_.is_embedded) {
       const std::uint16_t port =
           gateway_->listen(tcp_endpoint(plan().control.host, own_port(plan().control.port)), &server_keys_);
@@ -187,18 +255,12 @@ class warehouse_process::parts : public address_book {
   }
 
   void spawn_actors() {
-    for (node& each : nodes_) {
-      host_.spawn<dms_actor>(each.id, each.name, each);
-      host_.spawn<engine_actor>(each.id, each.name, each);
-      for (const distribution_id id : plan().shape.distributions_of(each.id)) {
-        host_.spawn<distribution_actor>(id, each.name, each);
-      }
-    }
-    host_.spawn<monitor_actor>(options_.node, name(), host_, describe_process());
+    add_node(options_.node, limits_.memory);
+    host_.spawn<monitor_actor>(options_.node, name(), host_, *this, plan().shape.distributions);
     if (!is_control()) return;
-    cluster_description cluster{plan().shape, names_, std::vector<std::string>(names_.size()),
-                                is_one_process(), plan().summary()};
-    for (std::size_t i = 0; i < plan().hosts.size(); ++i) cluster.hosts[i + 1] = plan().hosts[i].host;
+    cluster_description cluster{
+        plan().placement, plan().shape.nodes, {}, plan().summary(), plan().pause_after};
+    for (const auto& each : plan().hosts) cluster.hosts.push_back(each.host);
     const auto [first_job, end_of_jobs] = catalog_->reserve_jobs();
     control_settings settings{
         std::move(cluster),
@@ -208,34 +270,14 @@ class warehouse_process::parts : public address_book {
         end_of_jobs,
         endpoints_,
         server_keys_.public_key,
+        this,
         &copy_loaders_.emplace(context_, warehouse_route{local_prefix()}, *this, plan().imports),
         &activity_.emplace(std::make_unique<history_store>(folder_.history()), first_job),
         &background_,
-        options_.is_embedded};
-    host_.spawn<catalog_actor>(0, name(), *catalog_, plan().shape);
+        options_.is_embedded,
+        plan().is_strict};
+    host_.spawn<catalog_actor>(0, name(), *catalog_);
     host_.spawn<control_actor>(0, name(), host_, std::move(settings));
-  }
-
-  monitored_process describe_process() const {
-    monitored_process process{.shape = plan().shape, .node_names = names_};
-    std::vector<distribution_id> stored;
-    for (node_id id = 0; id <= plan().shape.nodes; ++id) {
-      (process_of(id) == options_.node ? process.nodes : process.peers).push_back(id);
-      if (id != control_node && process_of(id) == options_.node) {
-        std::ranges::copy(plan().shape.distributions_of(id), std::back_inserter(stored));
-      }
-    }
-    process.report = {.node = options_.node,
-                      .pid = ::getpid(),
-                      .door = advertised_door_,
-                      .topology = plan().summary(),
-                      .warehouse = folder_.store_owner(),
-                      .absent = folder_.absent_among(stored),
-                      .unreachable = is_control() ? std::vector<node_id>() : process.peers};
-    process.claim_store = [&folder = folder_, stored](const std::string& warehouse) {
-      folder.claim_store(warehouse, stored);
-    };
-    return process;
   }
 
   void on_bug(const error& bug) {
@@ -245,7 +287,8 @@ class warehouse_process::parts : public address_book {
 
   const data_folder& folder_;
   process_options options_;
-  std::vector<std::string> names_;
+  std::string name_;
+  std::uint64_t incarnation_ = load<std::uint64_t>(random_token(sizeof(std::uint64_t)).data());
   node_limits limits_;
   key_pair server_keys_;
   load_door advertised_door_;
@@ -253,7 +296,8 @@ class warehouse_process::parts : public address_book {
   socket_context context_;
   std::unique_ptr<catalog_store> catalog_;
   std::optional<activity_log> activity_;
-  std::list<node> nodes_;
+  mutable std::mutex nodes_mutex_;
+  std::map<node_id, node> nodes_;
   socket_loop loop_;
   std::unique_ptr<key_checker> key_checker_;
   std::unique_ptr<links> links_;

@@ -5,6 +5,7 @@
 
 #include "runtime/client/connection.hpp"
 #include "runtime/topology/data_folder.hpp"
+#include "runtime/topology/supervisor.hpp"
 #include "runtime/topology/topology.hpp"
 
 namespace sixty {
@@ -20,6 +21,8 @@ struct process_options {
   std::function<std::string()> first_password;
   /// Called from any thread when a client asks the warehouse to stop.
   std::function<void()> on_stop;
+  /// Null unless this process launches the compute nodes.
+  supervisor* children = nullptr;
 };
 
 /// One process of a running warehouse: its actors, and the sockets through which they are reached.

@@ -3,7 +3,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import etl, insight, load, queries, skew, tds
+from . import etl, insight, load, queries, skew, tds, workload
 
 
 def main() -> int:
@@ -28,6 +28,7 @@ def main() -> int:
     add("etl", etl.__doc__, 3).set_defaults(run=lambda given: etl.run(given.rounds))
     add("insight", insight.__doc__, 9).set_defaults(run=lambda given: insight.run(given.rounds))
     benchmarks.add_parser("tds", help=tds.__doc__).set_defaults(run=lambda _: tds.run())
+    benchmarks.add_parser("workload", help=workload.__doc__).set_defaults(run=lambda _: workload.run())
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

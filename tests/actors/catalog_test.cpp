@@ -58,7 +58,7 @@ TEST_CASE_METHOD(filled_catalog, "A reopened catalog has all that was committed"
   CHECK(table->segments.at(0)->file.checksum == ~0ULL);
   CHECK(table->statistics[0].greatest == std::vector<std::uint8_t>{9, 0, 0, 0});
   CHECK(reopened.reserve_jobs().first >= reserved);
-  CHECK(password_matches(view->logins.begin()->second.password_hash, "secret words"));
+  CHECK(password_matches(view->server->with_id(owner_id)->password_hash, "secret words"));
   CHECK_THAT(read_file(path), !Catch::Contains("secret words"));
 }
 

@@ -49,7 +49,7 @@ class lone_distribution : public address_book {
   std::once_flag answered_;
   test::scratch_folder folder_;
   worker_pools pools_{1};
-  node node_{1, "compute1", {}, {gibibyte, 1, mebibyte, mebibyte}, pools_, folder_.path(), folder_.path()};
+  node node_{1, 60, {gibibyte, 1, mebibyte, mebibyte}, pools_, folder_.path(), folder_.path()};
   actor_host host_{*this, [](const error&) { std::abort(); }};
 };
 

@@ -83,6 +83,30 @@ async function checkQueries(page, shoot) {
   assert.equal(await page.locator("img").count(), 0);
 }
 
+async function checkSignIn(browser) {
+  sql("CREATE LOGIN ann WITH PASSWORD = 'hunter two'; CREATE USER ann; GRANT SELECT ON visits TO ann");
+  const page = await browser.newPage();
+  const signIn = async (password) => {
+    await page.getByLabel("Login").fill("ann");
+    await page.getByLabel("Password").fill(password);
+    await page.getByRole("button", { name: "Sign in" }).click();
+  };
+  await page.goto(`${origin}/#tables`);
+  await signIn("wrong");
+  await page.getByText("Login failed").waitFor();
+  await signIn("hunter two");
+  await page.getByRole("link", { name: "dbo.visits" }).waitFor();
+  assert.equal(await page.getByRole("link", { name: `dbo.${markup}` }).count(), 0);
+  const headers = { Authorization: `Bearer ${await page.evaluate(() => sessionStorage.token)}` };
+  const post = async (path, body) => (await fetch(origin + path, { method: "POST", headers, body })).json();
+  assert.match((await post("/api/sql", "DELETE visits")).error, /229/);
+  assert.match((await post("/api/watch", "SELECT * FROM visits")).error, /only system views/);
+  assert.doesNotMatch(await (await fetch(`${origin}/api/live`, { headers })).text(), /token/);
+  assert.equal(await statusOf("/metrics", headers), 403);
+  sql("ALTER LOGIN ann WITH PASSWORD = 'another'");
+  await page.getByRole("button", { name: "Sign in" }).waitFor();
+}
+
 async function main() {
   await checkGuards();
   const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
@@ -99,6 +123,7 @@ async function main() {
   try {
     await page.goto(link);
     for (const check of [checkEmpty, checkLive, checkTables, checkQueries]) await check(page, shoot);
+    await checkSignIn(browser);
   } finally {
     await browser.close();
     console.error(problems.join("\n"));

@@ -101,9 +101,12 @@ answer=49999,2500099995
 echo "A cut link fails a query, and heals."
 ip -n "$prefix-0" link set to2 down
 if at_control sql -q "$query" 2>"$scratch/log-query"; then fail "it answered"; fi
-grep -q "Error 160003" "$scratch/log-query" || fail "wrong error"
+grep -q "compute2 is not answering, and compute1 and compute2 do not share a store" "$scratch/log-query" || fail "wrong error"
 ip -n "$prefix-0" link set to2 up
 eventually "$answer" at_control sql --format csv -q "$query"
+
+echo "Nodes that do not share a store keep their distributions."
+eventually "do not share a store" at_control scale 1
 
 echo "A node that has lost its store is not let in."
 end 2 KILL

@@ -6,7 +6,8 @@ using namespace sixty;
 using namespace sixty::test;
 
 TEST_CASE("A data folder of every released format opens whole") {
-  const std::string archive = GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz");
+  const std::string archive =
+      GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz", "format_4.tar.gz");
   warehouse old;
   fs::create_directory(old.data);
   REQUIRE(
@@ -24,6 +25,7 @@ TEST_CASE("A data folder of every released format opens whole") {
   CHECK(old.rows("SELECT DATABASEPROPERTYEX('warehouse', 'Collation')") ==
         words{"SQL_Latin1_General_CP1_CI_AS"});
   CHECK_FALSE(old.ask("DROP INDEX by_price ON shop.sales").fault);
+  CHECK(old.run_as("sa", sa_password, {"sql", "-q", "SELECT 1"}).status == 0);
   if (archive < "format_3") return;
   CHECK(old.rows("EXEC shop.add_order; SELECT * FROM shop.orders ORDER BY id") ==
         words{"10|1|new", "14|8|new", "16|5|new"});
@@ -32,4 +34,11 @@ TEST_CASE("A data folder of every released format opens whole") {
   CHECK(old.rows("SELECT rows_inserted FROM sys.pdw_loader_backup_runs") == words{"1"});
   CHECK(old.rows("SELECT MAX(rows) FROM sys.sixty_skew_history WHERE table_name = 'shop.sales'") ==
         words{"3"});
+  if (archive < "format_4") return;
+  const outcome clerks =
+      old.run_as("clerk", "battery staple",
+                 {"sql", "-q", "SELECT * FROM shop.orders OPTION (LABEL = 'x'); SELECT * FROM shop.sales"});
+  CHECK_THAT(clerks.errors, Catch::Contains("denied on the object 'sales'"));
+  CHECK(old.rows("SELECT group_name, importance FROM sys.dm_pdw_exec_requests WHERE [label] = 'x'") ==
+        words{"tills|high"});
 }

@@ -25,6 +25,15 @@ DELETE shop.orders WHERE day = 2;
 ALTER TABLE shop.orders DROP COLUMN gone;
 ALTER TABLE shop.orders ADD state varchar(9) NOT NULL DEFAULT 'new'
 GO
-CREATE PROCEDURE shop.add_order AS INSERT shop.orders DEFAULT VALUES"
+CREATE PROCEDURE shop.add_order AS INSERT shop.orders DEFAULT VALUES
+GO
+CREATE LOGIN clerk WITH PASSWORD = 'battery staple';
+CREATE USER clerk;
+CREATE ROLE sellers;
+ALTER ROLE sellers ADD MEMBER clerk;
+GRANT SELECT ON SCHEMA::shop TO sellers;
+DENY SELECT ON shop.sales TO clerk;
+CREATE WORKLOAD GROUP tills WITH (MIN_PERCENTAGE_RESOURCE = 10, CAP_PERCENTAGE_RESOURCE = 50, REQUEST_MIN_RESOURCE_GRANT_PERCENT = 5);
+CREATE WORKLOAD CLASSIFIER at_tills WITH (WORKLOAD_GROUP = 'tills', MEMBERNAME = 'sellers', IMPORTANCE = HIGH)"
 echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales --id first
 tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db history.db store

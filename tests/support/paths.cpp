@@ -7,6 +7,7 @@
 namespace sixty::test {
 
 fs::path program() { return SIXTY_PROGRAM; }
+fs::path io_shim() { return program().parent_path() / "tests/libio_shim.so"; }
 fs::path sources() { return SIXTY_SOURCES; }
 
 scratch_folder::scratch_folder() : path_(fs::temp_directory_path() / ("sixty-test-" + random_token(10))) {

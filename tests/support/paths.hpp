@@ -8,6 +8,7 @@ namespace sixty::test {
 
 fs::path program();
 fs::path sources();
+fs::path io_shim();
 
 /// A new folder, removed with all that it holds.
 class scratch_folder {

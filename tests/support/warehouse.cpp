@@ -33,6 +33,7 @@ void warehouse::start(const std::string& topology, const words& settings) {
                   "--set", "control.delta_limit=1"};
   for (const auto& setting : settings) arguments.insert(arguments.end(), {"--set", setting});
   session_.reset();
+  server_.reset();
   server_ = launch(arguments);
   folder_ = std::make_unique<data_folder>(data);
   wait_until("the warehouse listens", [&] {
@@ -55,6 +56,13 @@ std::unique_ptr<process> warehouse::launch(words arguments, const words& environ
   words all{"SIXTY_DATA=" + data.string(), "SIXTY_SA_PASSWORD=" + sa_password};
   all.insert(all.end(), environment.begin(), environment.end());
   return std::make_unique<process>(std::move(arguments), all);
+}
+
+outcome warehouse::run_as(const std::string& login, const std::string& password, words arguments) {
+  const status_report report = status();
+  arguments.insert(arguments.end(), {"--server", report.endpoints.client, "--server-key=" + report.server_key,
+                                     "--user", login});
+  return run(std::move(arguments), {"SIXTY_PASSWORD=" + password});
 }
 
 outcome warehouse::load(const std::string& table, std::string_view text, words flags) const {

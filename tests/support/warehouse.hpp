@@ -39,6 +39,8 @@ class warehouse {
   outcome run(words arguments, const words& environment = {}) const {
     return launch(std::move(arguments), environment)->finish();
   }
+  /// The same, over TCP.
+  outcome run_as(const std::string& login, const std::string& password, words arguments);
   outcome load(const std::string& table, std::string_view text, words flags = {}) const;
   /// Throws if the load fails.
   void fill(const std::string& table, std::string_view text, words flags = {}) const;

@@ -35,7 +35,7 @@ bound_query bind_again(const request_record& request, const object_names& object
   }
   // The table that it made may be there by now, and is not the advisor's to lay out.
   if (written.to == destination::new_table) written.to = destination::client;
-  return bind_statement(written, objects, {.now = now, .login = request.login, .variables = &variables});
+  return bind_statement(written, objects, {.now = now, .variables = &variables});
 }
 
 /// Finds the stored columns on which a query joins and groups.

@@ -2,6 +2,7 @@
 
 #include "actors/control/binder/bind_switch.hpp"
 #include "actors/control/binder/define_table.hpp"
+#include "actors/control/binder/table_extensions.hpp"
 #include "actors/control/binder/table_row.hpp"
 #include "messages/values/convert.hpp"
 #include "messages/values/to_text.hpp"
@@ -49,6 +50,7 @@ struct alterer {
 
   bound_definition operator()(const tsql::table_elements& added) {
     add_elements(altered, added, statement.table, context);
+    mark_extensions(altered, added, table.definition.columns.size(), statement.table.where, context.objects);
     for (std::size_t i = table.definition.columns.size(); const auto& written : added.columns) {
       column_definition& column = altered.columns[i++];
       if (written.fallback && (!column.nullable || written.fallback->with_values)) {
@@ -155,6 +157,9 @@ struct alterer {
       fail_at(statement.table.where, errc::index_exists,
               "The table has a clustered index. To replace it, add WITH (DROP_EXISTING = ON).");
     }
+    if (options.distribution) {
+      context.objects.beyond_synapse(options.distribution->where, "changing a table's DISTRIBUTION");
+    }
     apply_options(altered, options, context);
     if (options.storage) altered.clustered_name = rebuild.index_name;
     if (changes_layout || (!partition && altered.is_archive != table.definition.is_archive)) as_altered();
@@ -178,6 +183,10 @@ struct alterer {
     const auto place = boundaries.begin() + static_cast<std::ptrdiff_t>(position);
     range.splits ? boundaries.insert(place, text) : boundaries.erase(place);
     const auto below = static_cast<std::uint32_t>(position + 1);
+    if (range.splits && altered.storage == storage_kind::columnstore && !segments_in(table, below).empty()) {
+      context.objects.beyond_synapse(range.boundary.where,
+                                     "SPLIT of a columnstore's partition that has rows");
+    }
     return rewrite_segments(table, range.splits ? segments_in(table, below) : segment_list(), altered,
                             {change::alter_table{altered, below + 1, range.splits ? 1 : -1}}, false);
   }
@@ -207,7 +216,10 @@ struct alterer {
 
 bound_definition bind_alteration(const tsql::alter_table_statement& written, const binding& context,
                                  std::uint64_t delta_limit) {
-  const table_ptr table = context.objects.table(written.table).table;
+  const table_ptr table = context.objects.table(written.table, "ALTER").table;
+  if (std::holds_alternative<alteration::switch_rows>(written.action)) {
+    context.objects.table(written.table, "SELECT");
+  }
   if (const auto& index = written.index) {
     if (table->definition.indexes.contains(name_key(index->text))) return {};  // It stores nothing.
     if (!same_name(index->text, table->definition.clustered_index_name())) {

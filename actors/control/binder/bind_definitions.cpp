@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "actors/control/binder/bind_from.hpp"
+#include "actors/control/binder/bind_principals.hpp"
 #include "actors/control/binder/bind_query.hpp"
 #include "actors/control/binder/define_table.hpp"
 #include "actors/control/binder/modules.hpp"
+#include "actors/control/binder/table_extensions.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
@@ -25,6 +27,7 @@ change_list bind_changes(const tsql::create_table_statement& written, const bind
   table_definition table = new_table(written.name, context.objects);
   add_elements(table, written.elements, written.name, context);
   apply_options(table, written.options, context);
+  mark_extensions(table, written.elements, 0, written.name.where, context.objects);
   return {change::create_table{std::move(table)}};
 }
 
@@ -35,7 +38,22 @@ change_list bind_changes(const tsql::define_statement& written, const binding& c
   if (old.database->id == temporary_database_id) {
     tsql::fail_unsupported(name.where, "temporary views, procedures and functions");
   }
-  const object_names objects = context.objects.in_database(old.database->name);
+  const bool alters = old.exists() && written.may_alter;
+  if (!alters && !written.may_create) {
+    fail_at(name.where, errc::unknown_object, "{}", context.objects.describe_missing(name));
+  }
+  if (alters) context.objects.require("ALTER", old, name.where);
+  const found_table place = alters ? old
+                                   : place_for(name,
+                                               defined.type == "V"   ? "CREATE VIEW"
+                                               : defined.type == "P" ? "CREATE PROCEDURE"
+                                                                     : "CREATE FUNCTION",
+                                               context.objects);
+  const object_names objects =
+      context.objects.in_database(old.database->name)
+          .inside(alters ? link_of(old)
+                         : module_link{place.database->id, owner_of({place.database, place.schema}),
+                                       place.schema->name});
   const variable_map variables = declare_variables(defined.code, objects);
   context.statement.wants_only_columns = true;
   if (defined.type == "FN") resolve_type(defined.result, 1, {});
@@ -46,16 +64,16 @@ change_list bind_changes(const tsql::define_statement& written, const binding& c
             .outputs;
     name_columns(columns, defined.columns, {name.parts.back(), name.where});
   }
-  if (old.exists() && written.may_alter) {
+  if (alters) {
     if (old.type() != defined.type) {
       fail_at(name.where, errc::wrong_object_kind, "'{}' is another kind of object. Drop the {} first.",
               old.name(), old.kind());
     }
     return {change::alter_view{old.id(), written.text}};
   }
-  if (!written.may_create) fail_at(name.where, errc::unknown_object, "{}", objects.describe_missing(name));
-  return {change::create_view{place_for(name, objects).schema->id, name.parts.back(), written.text,
-                              defined.type, objects.view().ids->next()}};
+
+  return {change::create_view{place.schema->id, name.parts.back(), written.text, defined.type,
+                              objects.view().ids->next()}};
 }
 
 change_list bind_changes(const tsql::drop_objects_statement& written, const binding& context) {
@@ -68,6 +86,9 @@ change_list bind_changes(const tsql::drop_objects_statement& written, const bind
               context.objects.describe_missing(name));
     }
     if (!found.exists() || !seen.insert(found.id()).second) continue;
+    if (!context.objects.held().has("ALTER", found.securable().parent())) {
+      context.objects.require("CONTROL", found, name.where);
+    }
     if (!same_word(found.kind(), written.kind)) {
       fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}. Use DROP {}.", found.name(), found.kind(),
               ascii_upper(found.kind()));
@@ -80,11 +101,15 @@ change_list bind_changes(const tsql::drop_objects_statement& written, const bind
 
 change_list bind_changes(const tsql::rename_statement& written, const binding& context) {
   const auto& [name, where] = written.new_name;
+  if (const found_table found = context.objects.find(written.name); found.exists()) {
+    context.objects.require("ALTER", found, written.name.where);
+    if (found.id() < 0) context.objects.beyond_synapse(where, "RENAME of a temporary table");
+  }
   if (const view_entry* view = context.objects.find(written.name).view;
       view != nullptr && !written.column && !name.starts_with('#')) {
     return {change::rename_view{view->id, name}};
   }
-  table_definition table = context.objects.table(written.name).table->definition;
+  table_definition table = context.objects.table(written.name, "ALTER").table->definition;
   if (!written.column) {
     if (name.starts_with('#') != (table.id < 0)) {
       fail_at(where, errc::bad_table_option, "A name starts with # if, and only if, its table is temporary.");
@@ -109,6 +134,8 @@ change_list bind_changes(const tsql::transfer_statement& written, const binding&
     fail_at(written.schema.where, errc::unknown_schema, "The schema '{}' does not exist.",
             written.schema.text);
   }
+  context.objects.require("CONTROL", found, written.name.where);
+  context.objects.require("ALTER", guarded{found.database, schema}, written.schema.where);
   return {change::transfer_object{found.id(), schema->id}};
 }
 
@@ -116,6 +143,7 @@ change_list bind_changes(const tsql::drop_index_statement& written, const bindin
   const object_names& objects = context.objects;
   const table_ptr table = objects.find(written.table).table;
   if (table) {
+    objects.table(written.table, "ALTER");
     table_definition altered = table->definition;
     if (same_name(altered.clustered_index_name(), written.name.text)) {
       std::tie(altered.clustered_name, altered.storage, altered.order) =
@@ -176,7 +204,7 @@ change_list bind_changes(const tsql::drop_statistics_statement& written, const b
   const object_names& objects = context.objects;
   change_list changes;
   for (const auto& [table_name, name] : written.names) {
-    const table_ptr table = objects.table(table_name).table;
+    const table_ptr table = objects.table(table_name, "ALTER").table;
     changes.emplace_back(change::drop_statistics{table->definition.id,
                                                  statistics_named(*table, name, errc::nothing_to_drop).name});
   }
@@ -192,8 +220,12 @@ change_list bind_changes(const tsql::create_database_statement& written, const b
   const tsql::identifier collation =
       written.collation.value_or(tsql::identifier{objects.view().defaults.collation_name});
   resolve_collation(collation);
-  return {
-      change::create_database{name, collation.text, objects.view().ids->next(), objects.view().ids->next()}};
+  objects.require("CREATE ANY DATABASE", guarded(), where);
+  const change::create_database made{name, collation.text, objects.view().ids->next(),
+                                     objects.view().ids->next()};
+  return {made, change::alter_rules{made.id, [owner = objects.held().who().login](access_rules& rules) {
+                                      rules.to_change(owner_id).login = owner;
+                                    }}};
 }
 
 change_list bind_changes(const tsql::drop_database_statement& written, const binding& context) {
@@ -205,6 +237,7 @@ change_list bind_changes(const tsql::drop_database_statement& written, const bin
     fail_at(where, errc::nothing_to_drop, "Cannot drop the database '{}', because it does not exist.", name);
   }
   if (database == nullptr) return {};
+  if (!objects.held().has("ALTER ANY DATABASE")) objects.require("CONTROL", guarded{database}, where);
   if (same_name(name, default_database) || same_name(name, "master")) {
     fail_at(where, errc::database_in_use, "Cannot drop the database '{}', which clients expect to find.",
             name);
@@ -221,7 +254,10 @@ change_list bind_changes(const tsql::create_schema_statement& written, const bin
   if (is_built_in_schema(name)) {
     fail_at(where, errc::object_exists, "There is already a schema named '{}' in the database.", name);
   }
-  return {change::create_schema{objects.current_database().id, name, objects.view().ids->next()}};
+  objects.require("CREATE SCHEMA", guarded{&objects.current_database()}, where);
+  const change::create_schema made{objects.current_database().id, name, objects.view().ids->next()};
+  return {made, ownership_of({securable_kind::schema, made.id}, written.owner, objects.current_database(),
+                             objects)};
 }
 
 change_list bind_changes(const tsql::drop_schema_statement& written, const binding& context) {
@@ -231,22 +267,14 @@ change_list bind_changes(const tsql::drop_schema_statement& written, const bindi
     fail_at(where, errc::nothing_to_drop, "Cannot drop the schema '{}', because it is built in.", name);
   }
   if (const schema_entry* schema = find_named(objects.current_database().schemas, name)) {
+    const guarded dropped{&objects.current_database(), schema};
+    if (!objects.held().has("ALTER ANY SCHEMA", dropped.parent())) objects.require("CONTROL", dropped, where);
     return {change::drop_schema{schema->id}};
   }
   if (!written.if_exists) {
     fail_at(where, errc::nothing_to_drop, "Cannot drop the schema '{}', because it does not exist.", name);
   }
   return {};
-}
-
-change_list bind_changes(const tsql::set_password_statement& written, const binding& context) {
-  const object_names& objects = context.objects;
-  const auto& [name, where] = written.login;
-  if (find_named(objects.view().logins, name) == nullptr) {
-    fail_at(where, errc::unknown_principal, "The login '{}' does not exist.", name);
-  }
-  if (written.password.empty()) fail_at(where, errc::syntax, "A password cannot be empty.");
-  return {change::set_password{name, written.password}};
 }
 
 }  // namespace sixty

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "actors/control/binder/binding.hpp"
+#include "actors/control/tsql/access_statements.hpp"
 #include "actors/control/tsql/statements.hpp"
 #include "messages/changes.hpp"
 
@@ -20,7 +21,13 @@ change_list bind_changes(const tsql::create_database_statement& written, const b
 change_list bind_changes(const tsql::drop_database_statement& written, const binding& context);
 change_list bind_changes(const tsql::create_schema_statement& written, const binding& context);
 change_list bind_changes(const tsql::drop_schema_statement& written, const binding& context);
-change_list bind_changes(const tsql::set_password_statement& written, const binding& context);
+change_list bind_changes(const tsql::membership_statement& written, const binding& context);
+change_list bind_changes(const tsql::permission_statement& written, const binding& context);
+change_list bind_changes(const tsql::authorization_statement& written, const binding& context);
+change_list bind_changes(const tsql::workload_statement& written, const binding& context);
+/// Hashing a password takes too long for a turn, so the session does it.
+change_list bind_changes(const tsql::principal_statement& written, const binding& context,
+                         const std::string& password_hash = {});
 
 const named_statistics& statistics_named(const table_version& table, const tsql::identifier& name,
                                          errc if_missing);

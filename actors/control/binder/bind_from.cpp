@@ -80,6 +80,13 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   if (!found.table && !found.view) {
     fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
   }
+  if (!context.statement.reads_nothing || !found.table) context.objects.require("SELECT", found, where);
+  if (found.table && context.statement.identifies_rows) {
+    context.statement.scan_guards.emplace_back(
+        [objects = context.objects, found, where](std::string_view permission) {
+          objects.require_through_views(permission, found, where);
+        });
+  }
   return named(found.table ? bind_scan(found.table, context.statement) : bind_view(found, context, where),
                called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
 }
@@ -190,6 +197,7 @@ bound_select bind_scan(const table_ptr& table, statement_binding& statement) {
   if (statement.identifies_rows) {
     scan.row_id = statement.types.add(sql_type::of(type_id::bigint), "row id");
     statement.scans.push_back(scan);
+    if (statement.session.shows_row_ids) all.outputs.push_back({std::string(row_id_name), *scan.row_id});
   }
   all.root = make_relation(std::move(scan));
   return all;

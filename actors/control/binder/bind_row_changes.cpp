@@ -60,6 +60,12 @@ bool is_joined(const relation& rows) {
   return !rows.inputs.empty() && is_joined(*rows.inputs[0]);
 }
 
+bool reads_rows(const tsql::expression& value) {
+  return value.kind == tsql::expression_kind::column || value.subquery ||
+         (value.kind == tsql::expression_kind::call && !value.name.empty()) ||
+         std::ranges::any_of(value.operands, reads_rows);
+}
+
 class change_binder {
  public:
   change_binder(const tsql::query_statement& written, bound_write& write, const binding& context)
@@ -75,7 +81,12 @@ class change_binder {
     std::vector<const table_reference*> leaves;
     for (const auto& table : from) add_leaves(table, leaves);
     if (place == leaves.size()) from.push_back({.name = written_.table});
+    context_.statement.reads_nothing =
+        from.size() == 1 && place == leaves.size() && !written_.body.block.filter &&
+        context_.objects.find(written_.table).table && written_.body.with.empty() &&
+        std::ranges::none_of(written_.actions[0].values, reads_rows);
     bound_source source = bind_from(from, context_);
+    context_.statement.reads_nothing = false;
     rows_ = source.rows;
     choose_scan(source.names.sources().at(place));
     const bool has_joins = is_joined(*rows_);
@@ -103,6 +114,10 @@ class change_binder {
     bound_source target = bind_source(join.sides[0], context_);
     rows_ = target.rows;
     choose_scan(target.names.sources()[0]);
+    if (has(row_action::match::only_source) && (table().hash_columns.empty() || table().identity)) {
+      context_.objects.beyond_synapse(
+          written_.table.where, "WHEN NOT MATCHED in a MERGE whose target is not hashed, or has an IDENTITY");
+    }
     bound_source source = bind_source(join.sides[1], context_);
     op::compute presence;
     const scalar source_mark = types_.reference(types_.column_for(make_integer(1, type_id::bit), presence));
@@ -162,6 +177,15 @@ class change_binder {
     }
     scan_ = scans[0];
     write_.table = scan_.table;
+    const auto& all = context_.statement.scans;
+    const auto& guard = context_.statement.scan_guards.at(
+        std::ranges::find(all, scan_.row_id, &op::scan::row_id) - all.begin());
+    constexpr std::array permissions{"UPDATE", "DELETE", "INSERT"};
+    for (const auto& action : written_.actions) guard(permissions.at(static_cast<std::size_t>(action.what)));
+    if (!write_.is_merge && context_.objects.find(written_.table).view != nullptr &&
+        written_.body.with.empty() && written_.body.block.from.empty()) {
+      context_.objects.beyond_synapse(written_.table.where, "UPDATE and DELETE through a view");
+    }
   }
 
   void keep(const std::function<scalar(subqueries&)>& bind_condition) {

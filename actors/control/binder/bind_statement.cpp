@@ -89,11 +89,13 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
                            const session_facts& session) {
   statement_binding statement(session, written.options);
   const binding context{statement, objects};
+  statement.identifies_rows = session.shows_row_ids;
   bound_query bound;
   if (written.to <= destination::variables) {
     bound.select = within_row_limit(bind_query(written.body, context), session.options);
   } else if (written.to == destination::table) {
-    bound.select = bind_insert(written, bound.write.emplace(objects.table(written.table).table), context);
+    bound.select =
+        bind_insert(written, bound.write.emplace(objects.table(written.table, "INSERT").table), context);
   } else if (written.to == destination::new_table) {
     bound.select = without_order(bind_query(written.body, context));
     const table_definition table = define_table_for(bound.select, written, context);

@@ -120,7 +120,9 @@ segment_list segments_in(const table_version& table, std::optional<std::uint32_t
 bound_definition bind_switch(const table_version& source, const tsql::alteration::switch_rows& written,
                              const binding& context) {
   const tsql::position where = written.target.where;
-  const table_ptr target = context.objects.table(written.target).table;
+  const table_ptr target = context.objects.table(written.target, "ALTER").table;
+  // Rows leave one table and enter the other.
+  context.objects.table(written.target, "INSERT");
   const table_definition& from = source.definition;
   const table_definition& to = target->definition;
   check_alike(from, to, where);

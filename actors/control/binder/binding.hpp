@@ -27,6 +27,10 @@ struct statement_binding {
   /// For a statement that changes rows: every scan then gives its rows' ids, and is listed here.
   bool identifies_rows = false;
   std::vector<op::scan> scans;
+  /// For each of those: throws unless the permission is held on the way by which it was reached.
+  std::vector<std::function<void(std::string_view)>> scan_guards;
+  /// A change that reads nothing of its table needs no SELECT on it.
+  bool reads_nothing = false;
 };
 
 /// One of the common tables that are in scope, and those before it.

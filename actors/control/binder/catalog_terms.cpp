@@ -55,9 +55,11 @@ std::vector<column_definition> columns_of(const schema_object& object, const dat
   if ((object.type != "V" && object.type != "IF") || context.statement.wants_only_columns) return columns;
   statement_binding trial(context.statement.session);
   trial.wants_only_columns = true;
+  // Whoever sees a view sees its columns, whatever they may do with its tables.
+  const object_names unguarded(context.objects.view(), database.name);
   attempt([&] {
     within_module(
-        {&database, object.schema, nullptr, object.view}, {trial, context.objects}, {},
+        {&database, object.schema, nullptr, object.view}, {trial, unguarded}, {},
         [&](const tsql::module_definition& module, binding own) {
           const variable_map variables = declare_variables(module.code, own.objects);
           own.variables = &variables;
@@ -70,6 +72,13 @@ std::vector<column_definition> columns_of(const schema_object& object, const dat
         });
   });
   return columns;
+}
+
+bool shows_definition(const schema_object& object, const database_entry& database,
+                      const object_names& objects) {
+  const guarded on{&database, object.schema,
+                   object.parent != nullptr ? object.parent->definition.id : object.id};
+  return objects.held().has("VIEW DEFINITION", on) || objects.held().has("ALTER", on);
 }
 
 }  // namespace sixty

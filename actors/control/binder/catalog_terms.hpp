@@ -16,4 +16,8 @@ sql_type widest_type(const std::string& name);
 std::vector<column_definition> columns_of(const schema_object& object, const database_entry& database,
                                           const binding& context);
 
+/// Whether the identity may read the object's text.
+bool shows_definition(const schema_object& object, const database_entry& database,
+                      const object_names& objects);
+
 }  // namespace sixty

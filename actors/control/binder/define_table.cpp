@@ -1,6 +1,7 @@
 #include "actors/control/binder/define_table.hpp"
 
 #include "actors/control/binder/expression_binder.hpp"
+#include "actors/control/binder/table_extensions.hpp"
 #include "actors/control/binder/table_row.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "messages/base/words.hpp"
@@ -97,8 +98,14 @@ void set_partitions(table_definition& table, const tsql::partition_option& writt
 
 }  // namespace
 
-found_table place_for(const tsql::dotted_name& name, const object_names& objects) {
+found_table place_for(tsql::dotted_name name, std::string_view permission, const object_names& objects) {
+  if (!names_schema(name)) {
+    const database_entry& database = *objects.find(name).database;
+    name.parts = {name.parts.size() == 3 ? name.parts[0] : objects.current_database().name,
+                  objects.default_schema_in(database), name.parts.back()};
+  }
   found_table place = objects.find(name);
+  objects.require(permission, guarded{place.database}, name.where);
   if (system_view_name(name) && place.schema == nullptr) {
     fail_at(name.where, errc::unknown_schema, "Nothing can be made in the schema '{}'.", schema_part(name));
   }
@@ -106,6 +113,7 @@ found_table place_for(const tsql::dotted_name& name, const object_names& objects
     fail_at(name.where, errc::unknown_schema,
             "The schema '{0}' does not exist. Make it with CREATE SCHEMA {0}.", schema_part(name));
   }
+  objects.require("ALTER", guarded{place.database, place.schema}, name.where);
   if (place.table || place.view != nullptr) {
     fail_at(name.where, errc::object_exists, "There is already an object named '{}' in the database.",
             place.name());
@@ -126,7 +134,7 @@ std::vector<index_key> bind_key(const tsql::table_option& option, const table_de
 }
 
 table_definition new_table(const tsql::dotted_name& name, const object_names& objects) {
-  const object_id schema = place_for(name, objects).schema->id;
+  const object_id schema = place_for(name, "CREATE TABLE", objects).schema->id;
   const table_defaults& defaults = objects.view().defaults;
   return {.id = objects.view().ids->next(schema == temporary_schema_id),
           .schema_id = schema,
@@ -141,6 +149,7 @@ table_definition define_table(const tsql::dotted_name& name, std::vector<column_
   table.columns = std::move(columns);
   check_width(table, name.where);
   apply_options(table, options, context);
+  mark_extensions(table, {}, 0, name.where, context.objects);
   return table;
 }
 

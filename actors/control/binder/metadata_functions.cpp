@@ -18,7 +18,7 @@ std::vector<schema_object> all_objects(const database_entry& database) {
 }
 
 std::vector<schema_object> own_objects(const call_site& call) {
-  return all_objects(call.context.objects.current_database());
+  return all_objects(call.context.objects.visible_part_of(call.context.objects.current_database()));
 }
 
 /// The id for a name or, with `gives_name`, the other way round. With no argument it is for `current`.
@@ -41,7 +41,7 @@ special_function of_databases(bool gives_name) {
             const object_names& objects = call.context.objects;
             std::map<std::string, database_entry> names{
                 {name_key(temporary_database), {temporary_database_id, std::string(temporary_database)}}};
-            for (const auto& [key, database] : objects.view().databases) {
+            for (const auto& [key, database] : objects.visible().databases) {
               names[key] = {database.id, database.name};
             }
             return translate(call, names, objects.current_database().name, gives_name);
@@ -50,7 +50,10 @@ special_function of_databases(bool gives_name) {
 
 special_function of_schemas(bool gives_name) {
   return {0, 1, [=](call_site& call) {
-            return translate(call, call.context.objects.current_database().schemas, default_schema,
+            const database_entry& database = call.context.objects.current_database();
+            const std::string own = call.context.objects.default_schema_in(database);
+            return translate(call, database.schemas,
+                             find_named(database.schemas, own) != nullptr ? own : std::string(default_schema),
                              gives_name);
           }};
 }
@@ -75,13 +78,18 @@ scalar constant_object_id(call_site& call, const std::function<bool(std::string_
           [&] { found = objects.find(name = tsql::parse_object_name(call.constant(0, any_text).bytes)); })) {
     return no_number();
   }
-  if (found.exists()) return is_wanted(found.type()) ? make_integer(found.id()) : no_number();
+  if (found.exists()) {
+    return is_wanted(found.type()) && objects.held().sees(found.securable(), found.type())
+               ? make_integer(found.id())
+               : no_number();
+  }
   const system_view_reader* views = call.context.statement.session.system_views;
   if (const auto system = system_view_name(name); system && views != nullptr) {
     return make_integer(is_wanted("V") ? views->id_of(*system) : std::nullopt);
   }
-  for (const auto& each : constraints_of(*found.database)) {
-    if (each.schema == found.schema && same_name(each.name, name.parts.back()) && is_wanted(each.type)) {
+  for (const auto& each : constraints_of(objects.visible_part_of(*found.database))) {
+    if (found.schema != nullptr && each.schema->id == found.schema->id &&
+        same_name(each.name, name.parts.back()) && is_wanted(each.type)) {
       return make_integer(each.id);
     }
   }
@@ -97,13 +105,13 @@ scalar bind_object_id(call_site& call) {
     return constant_object_id(call, is_wanted);
   }
   lookup found(call, {0}, "N");
-  for (const auto& [key, database] : objects.view().databases) {
+  for (const auto& [key, database] : objects.visible().databases) {
     for (const auto& each : all_objects(database)) {
       const auto add = [&](const std::string& prefix) {
         found.add({prefix + std::string(each.name)},
                   is_wanted(each.type) ? make_integer(each.id) : no_number());
       };
-      const bool is_own = &database == &objects.current_database();
+      const bool is_own = database.id == objects.current_database().id;
       add(database.name + "." + each.schema->name + ".");
       if (is_own) add(each.schema->name + ".");
       if (each.schema->name == default_schema) add(database.name + "..");
@@ -118,8 +126,8 @@ special_function object_name(bool of_schema) {
   return {1, 2, [=](call_site& call) {
             const bool names_database = call.arguments.size() > 1;
             lookup found = names_database ? lookup(call, {0, 1}, "II") : lookup(call, {0}, "I");
-            for (const auto& [key, database] : call.context.objects.view().databases) {
-              if (!names_database && &database != &call.context.objects.current_database()) continue;
+            for (const auto& [key, database] : call.context.objects.visible().databases) {
+              if (!names_database && database.id != call.context.objects.current_database().id) continue;
               for (const auto& each : all_objects(database)) {
                 std::vector parts{to_string(each.id), to_string(database.id)};
                 parts.resize(call.arguments.size());
@@ -181,7 +189,10 @@ scalar bind_object_property(call_site& call) {
       {"istable", is_type("U")},
       {"isusertable", is_type("U")},
       {"isview", is_type("V")},
-      {"ownerid", [](object /*each*/) { return make_integer(1); }},
+      {"ownerid",
+       [&](object each) {
+         return make_integer(owner_of({&call.context.objects.current_database(), each.schema, each.id}));
+       }},
       {"schemaid", [](object each) { return make_integer(each.schema->id); }},
       {"tablehasclustindex",
        of_table([](const table_definition& table) { return table.storage != storage_kind::heap; })},
@@ -226,7 +237,8 @@ scalar bind_object_definition(call_site& call) {
   type.rules = call.context.objects.default_collation();
   lookup found(call, {0}, "I");
   for (const auto& each : own_objects(call)) {
-    if (each.view != nullptr || each.column != nullptr) {
+    if ((each.view != nullptr || each.column != nullptr) &&
+        shows_definition(each, call.context.objects.current_database(), call.context.objects)) {
       found.add({to_string(each.id)},
                 make_constant(value::of_bytes(each.view != nullptr ? each.view->text
                                                                    : "(" + each.column->default_text + ")"),
@@ -269,15 +281,17 @@ scalar bind_stats_date(call_site& call) {
 
 scalar bind_database_property(call_site& call) {
   lookup found(call, {0}, "N");
-  for (const auto& [key, database] : call.context.objects.view().databases) {
-    const std::map<std::string, scalar> properties{{"collation", call.name_constant(database.collation_name)},
-                                                   {"edition", call.name_constant("DataWarehouse")},
-                                                   {"isautocreatestatistics", flag(true)},
-                                                   {"isautoupdatestatistics", flag(true)},
-                                                   {"lcid", make_integer(1033)},
-                                                   {"status", call.name_constant("ONLINE")},
-                                                   {"updateability", call.name_constant("READ_WRITE")},
-                                                   {"useraccess", call.name_constant("MULTI_USER")}};
+  for (const auto& [key, database] : call.context.objects.visible().databases) {
+    const std::map<std::string, scalar> properties{
+        {"collation", call.name_constant(database.collation_name)},
+        {"edition", call.name_constant("DataWarehouse")},
+        {"isautocreatestatistics", flag(true)},
+        {"isautoupdatestatistics", flag(true)},
+        {"lcid", make_integer(1033)},
+        {"serviceobjective", call.name_constant(call.context.statement.session.service_level)},
+        {"status", call.name_constant("ONLINE")},
+        {"updateability", call.name_constant("READ_WRITE")},
+        {"useraccess", call.name_constant("MULTI_USER")}};
     found.add({database.name}, call.property(1, properties));
   }
   return found.finish(call.name_constant(std::nullopt));

@@ -13,7 +13,7 @@ using tsql::fail_at;
 
 void within_module(const found_table& found, const binding& context, tsql::position where,
                    const std::function<void(const tsql::module_definition&, const binding&)>& bind) {
-  const object_names objects = context.objects.in_database(found.database->name);
+  const object_names objects = context.objects.inside(found);
   binding own{context.statement, objects, nullptr,       nullptr,           context.depth,
               nullptr,           nullptr, context.depth, context.calls_deep};
   if (found.type() != "V" && ++own.calls_deep > max_call_depth) {
@@ -55,6 +55,7 @@ found_table function_named(const tsql::dotted_name& name, std::string_view type,
   if (!found.exists()) {
     fail_at(name.where, errc::unknown_object, "{}", context.objects.describe_missing(name));
   }
+  context.objects.require(type == "FN" ? "EXECUTE" : "SELECT", found, name.where);
   if (found.type() != type) {
     fail_at(name.where, errc::wrong_object_kind, "'{}' is not a {} function.", found.name(),
             type == "FN" ? "scalar" : "table");

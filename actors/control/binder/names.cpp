@@ -15,17 +15,25 @@ const column_definition& column_named(const table_definition& table, const tsql:
                 suggestion(name.text, known));
 }
 
+bool names_schema(const tsql::dotted_name& name) {
+  return name.parts.size() >= 2 && !name.parts[name.parts.size() - 2].empty();
+}
+
 std::string schema_part(const tsql::dotted_name& name) {
-  const auto& parts = name.parts;
-  return parts.size() < 2 || parts[parts.size() - 2].empty() ? std::string(default_schema)
-                                                             : parts[parts.size() - 2];
+  return names_schema(name) ? name.parts[name.parts.size() - 2] : std::string(default_schema);
 }
 
 const database_entry& object_names::database_named(const std::string& name, tsql::position where) const {
   const database_entry* found = find_named(view_.databases, name);
-  if (found == nullptr && same_name(name, temporary_database)) return *no_temporaries_;
+  if (found == nullptr && same_name(name, temporary_database)) return shared_->no_temporaries;
   if (found == nullptr) {
     tsql::fail_at(where, errc::unknown_database, "The database '{}' does not exist.", name);
+  }
+  if (!held().is_administrator() && held().user_in(*found) == nullptr) {
+    tsql::fail_at(where, errc::no_database_access,
+                  "The server principal \"{}\" is not able to access the database \"{}\" under the current "
+                  "security context.",
+                  held().name(), found->name);
   }
   return *found;
 }
@@ -38,22 +46,40 @@ found_table object_names::find(const tsql::dotted_name& name) const {
   if (name.parts.size() > 3) tsql::fail_unsupported(name.where, "names of other servers");
   if (name.parts.back().starts_with("##")) tsql::fail_unsupported(name.where, "global temporary tables");
   const bool is_temporary = name.parts.back().starts_with('#');
-  const std::string schema = is_temporary ? std::string(default_schema) : schema_part(name);
-  found_table found{&database_named(is_temporary             ? std::string(temporary_database)
-                                    : name.parts.size() == 3 ? name.parts[0]
-                                                             : database_,
-                                    name.where)};
-  found.schema = find_named(found.database->schemas, schema);
-  if (const table_ptr* table =
-          found.schema != nullptr ? find_named(found.schema->tables, name.parts.back()) : nullptr) {
-    found.table = *table;
+  const database_entry& database = database_named(is_temporary             ? std::string(temporary_database)
+                                                  : name.parts.size() == 3 ? name.parts[0]
+                                                                           : database_,
+                                                  name.where);
+  if (name.parts.size() == 3 && database.id > 0 && database.name != master_database &&
+      !same_name(database.name, database_)) {
+    beyond_synapse(name.where, "names of another database's objects");
   }
-  if (found.schema != nullptr) found.view = find_named(found.schema->views, name.parts.back());
-  return found;
+  const auto in_schema = [&](const std::string& schema) {
+    found_table found{&database, find_named(database.schemas, schema)};
+    if (found.schema == nullptr) return found;
+    if (const table_ptr* table = find_named(found.schema->tables, name.parts.back())) found.table = *table;
+    found.view = find_named(found.schema->views, name.parts.back());
+    return found;
+  };
+  if (is_temporary || names_schema(name)) {
+    return in_schema(is_temporary ? std::string(default_schema) : schema_part(name));
+  }
+  found_table found = in_schema(link_.database == database.id ? link_.schema : default_schema_in(database));
+  return found.exists() ? found : in_schema(std::string(default_schema));
 }
 
-found_table object_names::table(const tsql::dotted_name& name) const {
+std::string object_names::default_schema_in(const database_entry& database) const {
+  const principal* user = held().is_administrator() ? nullptr : held().user_in(database);
+  return user != nullptr && !user->home.empty() ? user->home : std::string(default_schema);
+}
+
+found_table object_names::table(const tsql::dotted_name& name, std::string_view permission) const {
   found_table found = find(name);
+  const bool is_hidden =
+      found.exists() && permission.empty() && !held().sees(found.securable(), found.type());
+  if (is_hidden || (found.exists() && !permission.empty())) {
+    require(is_hidden ? "VIEW DEFINITION" : permission, found, name.where);
+  }
   if (found.view != nullptr) {
     tsql::fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}, and a table is needed here.",
                   found.name(), found.kind());
@@ -65,7 +91,7 @@ found_table object_names::table(const tsql::dotted_name& name) const {
 std::string object_names::describe_missing(const tsql::dotted_name& name) const {
   std::vector<std::string> bare_names;
   std::string same_elsewhere;
-  for (const auto& [schema_key, schema] : find(name).database->schemas) {
+  for (const auto& [schema_key, schema] : visible_part_of(*find(name).database).schemas) {
     std::vector<std::string> names;
     names.reserve(schema.tables.size() + schema.views.size());
     for (const auto& [key, table] : schema.tables) names.push_back(table->definition.name);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "actors/control/access/rights.hpp"
 #include "actors/control/binder/scalar.hpp"
 #include "messages/base/error.hpp"
 #include "messages/schema.hpp"
@@ -16,6 +17,14 @@ struct binding;
 using variable_map = std::map<std::string, scalar>;
 /// A function that reads it has its own.
 inline constexpr std::string_view row_count_variable = "@@ROWCOUNT";
+
+inline constexpr std::string_view row_id_name = " row id";
+
+struct impersonation {
+  identity who;
+  /// Only a REVERT in the same call ends it. Unset if none does.
+  std::optional<std::size_t> call_depth;
+};
 
 /// What an error does to an open transaction: by default, with XACT_ABORT ON, and with it OFF.
 enum class abort_rule : std::uint8_t { doom, roll_back, go_on };
@@ -37,6 +46,8 @@ struct session_options {
   std::int64_t row_limit = 0;
   std::int64_t first_weekday = 7;
   date_order dates = date_order::mdy;
+  /// From EXECUTE AS. The last is in force.
+  std::vector<impersonation> impersonations;
 };
 
 struct system_rows {
@@ -60,7 +71,6 @@ struct session_facts {
   std::uint64_t number = 0;
   /// SESSION_ID()
   std::uint64_t id = 0;
-  std::string login;
   session_options options;
   const variable_map* variables = nullptr;
   /// SESSION_CONTEXT
@@ -75,6 +85,10 @@ struct session_facts {
   std::size_t call_depth = 0;
   object_id procedure = 0;
   const system_view_reader* system_views = nullptr;
+  std::string original_login;
+  std::string service_level;
+  /// For a check of a table: each row has one more column, with its id.
+  bool shows_row_ids = false;
 };
 
 }  // namespace sixty

@@ -89,7 +89,6 @@ scalar bind_server_property(call_site& call) {
 }  // namespace
 
 function_table session_functions() {
-  const special_function login = named([](const session_facts& session) { return session.login; });
   return {
       {"@@DATEFIRST",
        numbered([](auto& session) { return session.options.first_weekday; }, type_id::tinyint)},
@@ -117,19 +116,17 @@ function_table session_functions() {
       {"@@VERSION",
        always_named("Microsoft SQL Server protocol - 12.0.2000.8, served by sixty " SIXTY_VERSION)},
       {"CURRENT_TIMESTAMP", clock_as(type_id::datetime)},
-      {"CURRENT_USER", always_named("dbo")},
+
       {"GETDATE", clock_as(type_id::datetime)},
       {"GETUTCDATE", clock_as(type_id::datetime)},
       {"SERVERPROPERTY", {1, 1, bind_server_property}},
       {"SESSION_ID", named([](const session_facts& session) { return fmt::format("SID{}", session.id); })},
-      {"SESSION_USER", always_named("dbo")},
-      {"SUSER_NAME", login},
-      {"SUSER_SNAME", login},
+
       {"SYSDATETIME", clock_as(type_id::datetime2)},
       {"SYSDATETIMEOFFSET", clock_as(type_id::datetimeoffset)},
-      {"SYSTEM_USER", login},
+
       {"SYSUTCDATETIME", clock_as(type_id::datetime2)},
-      {"USER_NAME", always_named("dbo")},
+
   };
 }
 

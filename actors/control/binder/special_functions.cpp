@@ -163,12 +163,19 @@ scalar bind_rand(call_site& call) {
   return make_call(operation::builtin, sql_type::of(type_id::float_), {std::move(seed)}, "rand");
 }
 
-/// Where a table that was hashed on the value would put its row.
+/// Where a table that was hashed on the values would put its row.
 scalar bind_distribution(call_site& call) {
-  const std::uint32_t count = call.context.objects.view().distributions;
-  return or_else(make_call(operation::builtin, sql_type::of(type_id::int_),
-                           {call.arguments[0], make_integer(count)}, "distribution_of"),
-                 make_integer(distribution_of(null_hash, count)));
+  const sql_type hash_type = sql_type::of(type_id::bigint);
+  const auto hash_of = [&](const scalar& key) {
+    return or_else(make_call(operation::builtin, hash_type, {key}, "key_hash"),
+                   make_integer(static_cast<std::int64_t>(null_hash), type_id::bigint));
+  };
+  scalar hash = hash_of(call.arguments[0]);
+  for (const auto& key : std::span(call.arguments).subspan(1)) {
+    hash = make_call(operation::builtin, hash_type, {hash, hash_of(key)}, "combined_hash");
+  }
+  return make_call(operation::builtin, sql_type::of(type_id::int_),
+                   {hash, make_integer(call.context.objects.view().distributions)}, "distribution_of");
 }
 
 scalar bind_newid(call_site& /*call*/) {
@@ -204,7 +211,7 @@ const function_table& special_functions() {
         {"COALESCE", {2, many, bind_coalesce}},
         {"CONCAT", {2, many, bind_concat}},
         {"CONCAT_WS", {3, many, bind_concat_ws}},
-        {"DISTRIBUTION_OF", {1, 1, bind_distribution}},
+        {"DISTRIBUTION_OF", {1, 8, bind_distribution}},
         {"GREATEST", extreme(comparator::greater)},
         {"ISNULL", {2, 2, bind_isnull}},
         {"JSON_MODIFY", {3, 3, bind_json_modify}},
@@ -215,6 +222,7 @@ const function_table& special_functions() {
         {"TERTIARY_WEIGHTS", {1, 1, bind_tertiary_weights}},
     };
     gathered.merge(metadata_functions());
+    gathered.merge(security_functions());
     gathered.merge(session_functions());
     return gathered;
   }();

@@ -44,9 +44,10 @@ struct special_function {
 
 using function_table = std::map<std::string, special_function>;
 
-/// All of them, with those of the two families below.
+/// All of them, with those of the families below.
 const function_table& special_functions();
 function_table metadata_functions();
+function_table security_functions();
 function_table session_functions();
 
 }  // namespace sixty

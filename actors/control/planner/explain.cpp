@@ -100,8 +100,8 @@ class document {
         "  <sql>{}</sql>\n"
         "  <dsql_operations total_cost=\"{:g}\" total_number_operations=\"{}\">\n{}  </dsql_operations>\n"
         "{}</dsql_query>",
-        shape.nodes, shape.distributions, shape.distributions_of(1).size(), escaped(statement), cost_,
-        operations_.size(), join(operations_, ""),
+        shape.nodes, shape.distributions, (shape.distributions + shape.nodes - 1) / shape.nodes,
+        escaped(statement), cost_, operations_.size(), join(operations_, ""),
         is_fused ? fmt::format("  <!-- {} -->\n", fused_note) : "");
   }
 

@@ -51,7 +51,7 @@ std::optional<node_id> node_with_all_rows(const relation& rows, cluster_shape sh
     return std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
   });
   if (is_small_read && !has_files) return control_node;
-  return shape.nodes == 1 && !tables.empty() ? std::optional<node_id>(1) : std::nullopt;
+  return shape.nodes == 1 && !tables.empty() ? std::optional(shape.node_of(1)) : std::nullopt;
 }
 
 /// Values that were inserted, loaded or switched in are passed over too.

@@ -43,7 +43,7 @@ routing routing_of(const op::move& move, const column_list& columns, cluster_sha
   }
   if (move.kind == op::move_kind::gather) route.targets = {control_distribution};
   // A step runs once on each node, so each node needs one copy.
-  for (node_id id = 1; move.kind == op::move_kind::broadcast && id <= shape.nodes; ++id) {
+  for (const node_id id : move.kind == op::move_kind::broadcast ? shape.members() : std::vector<node_id>()) {
     route.targets.push_back(shape.distributions_of(id).front());
   }
   return route;

@@ -13,6 +13,7 @@ struct frame {
   variable_map variables;
   std::string procedure;
   object_id procedure_id = 0;
+  module_link link;
   /// Each parameter whose value goes back, and the caller's variable that takes it.
   std::vector<std::pair<std::string, std::string>> outputs;
   std::string status_variable;

@@ -145,7 +145,9 @@ std::shared_ptr<const tsql::script> catalog_procedure(std::string_view name) {
   }
   if (!all.contains(name)) return nullptr;
   const auto [parameters, text] = all.at(name)();
-  return std::make_shared<const tsql::script>(tsql::parse_batch(text, parameters));
+  tsql::script code = tsql::parse_batch(text, parameters);
+  code.extensions.clear();  // Synapse has these procedures, however they are written here.
+  return std::make_shared<const tsql::script>(std::move(code));
 }
 
 }  // namespace sixty

@@ -55,7 +55,7 @@ std::string set_options(session_options& options, const tsql::option_statement& 
     return static_cast<std::int64_t>(given.exact);
   };
   const auto set_identity_insert = [&] {
-    const table_definition& table = context.objects.table(written.table).table->definition;
+    const table_definition& table = context.objects.table(written.table, "INSERT").table->definition;
     if (is_on() && !table.identity) {
       tsql::fail_at(written.table.where, errc::bad_identity, "The table '{}' has no identity column.",
                     table.name);

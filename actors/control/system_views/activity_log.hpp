@@ -18,6 +18,9 @@ struct wait_record {
   std::int64_t requested = 0;
   /// 0 while it is queued.
   std::int64_t acquired = 0;
+  /// For a turn.
+  std::string resource_class;
+  std::uint32_t slots = 0;
 };
 
 struct session_record {

@@ -32,8 +32,9 @@ auto for_requests(const std::function<void(source, request)>& fill, bool only_ru
 void add_request(source s, request r) {
   s.add({request_name(r.id), session_name(r.session), r.status, r.submitted, r.started, r.compiled, r.ended,
          elapsed(r.submitted, r.ended, s), unless_empty(r.label), error_id(r), r.database_id, r.command,
-         unless_empty(r.resource_class), only_if(!r.resource_class.empty(), "normal"),
-         unless_empty(r.resource_class), only_if(text_length(r.command) > longest_command, r.command)});
+         unless_empty(r.resource_class), unless_empty(r.importance), unless_empty(r.resource_class),
+         unless_empty(r.classifier), only_if(r.percent > 0, r.percent),
+         only_if(text_length(r.command) > longest_command, r.command)});
 }
 
 void add_step(source s, request r, std::size_t index, const step_record& step) {
@@ -103,7 +104,7 @@ auto waits(bool with_locks, bool with_resources) {
   return [=](source s) {
     for (const auto& session : s.sessions()) {
       for (std::uint64_t id = session.id * 1000;
-           const auto& [type, object, requested, acquired] : session.waits) {
+           const auto& [type, object, requested, acquired, resource_class, slots] : session.waits) {
         const cells row{id++,
                         session_name(session.id),
                         type,
@@ -113,7 +114,9 @@ auto waits(bool with_locks, bool with_resources) {
                         requested,
                         acquired,
                         acquired != 0 ? "Granted" : "Queued"};
-        if (object.empty() ? with_resources : with_locks) s.add(row);
+        if (object.empty() ? with_resources : with_locks) {
+          s.add(with_locks ? row : row + cells{slots, resource_class});
+        }
       }
     }
   };
@@ -135,7 +138,8 @@ void add_wait_totals(source s) {
 auto node_sessions(cells (*row_of)(const session_record&, node_id), bool only_control = false) {
   return [=](source s) {
     for (const auto& each : s.sessions()) {
-      for (node_id node = 0; each.is_open() && node <= (only_control ? 0 : s.shape.nodes); ++node) {
+      if (!each.is_open()) continue;
+      for (const node_id node : only_control ? std::vector{control_node} : s.nodes()) {
         s.add(cells{each.number} + row_of(each, node) + (only_control ? cells() : cells{node}));
       }
     }
@@ -189,8 +193,8 @@ view_list activity_views() {
        "request_id nvarchar(32), session_id nvarchar(32), status nvarchar(32), submit_time datetime, "
        "start_time datetime, end_compile_time datetime, end_time datetime, total_elapsed_time int, "
        "label nvarchar(255), error_id nvarchar(36), database_id int, command nvarchar(4000), resource_class "
-       "nvarchar(20), importance nvarchar(128), group_name sysname, classifier_name sysname?, "
-       "resource_allocation_percentage decimal(5,2)?, result_cache_hit int=-1, client_correlation_id "
+       "nvarchar(20), importance nvarchar(128), group_name sysname, classifier_name sysname, "
+       "resource_allocation_percentage decimal(5,2), result_cache_hit int=-1, client_correlation_id "
        "nvarchar(255)?, command2 nvarchar(max)",
        for_requests(add_request)},
       {"sys.dm_pdw_exec_sessions",
@@ -243,8 +247,7 @@ view_list activity_views() {
       {"sys.dm_pdw_waits", wait_columns, waits(true, true)},
       {"sys.dm_pdw_lock_waits", wait_columns, waits(true, false)},
       {"sys.dm_pdw_resource_waits",
-       wait_columns + ", concurrency_slots_used int=1, resource_class nvarchar(20)=smallrc",
-       waits(false, true)},
+       wait_columns + ", concurrency_slots_used int, resource_class nvarchar(20)", waits(false, true)},
       {"sys.dm_pdw_wait_stats",
        "pdw_node_id int=0, wait_name nvarchar(255)=UserConcurrencyResourceType, max_wait_time bigint, "
        "request_count bigint, signal_time bigint?, completed_count bigint, wait_time bigint",
@@ -301,11 +304,11 @@ view_list activity_views() {
        "timeout_sec int?, resource_semaphore_id smallint?, queue_id smallint?, wait_order int?, "
        "is_next_candidate bit?, group_id int?, pool_id int?, is_small bit?, "
        "request_id int=0, dop smallint, request_time datetime, grant_time datetime, "
-       "requested_memory_kb bigint?, granted_memory_kb bigint?, required_memory_kb bigint?, "
+       "requested_memory_kb bigint, granted_memory_kb bigint, required_memory_kb bigint?, "
        "used_memory_kb bigint?, max_used_memory_kb bigint?, ideal_memory_kb bigint?, query_cost float?, "
        "wait_time_ms bigint?, pdw_node_id int",
        running_shares([](source s, request r, const step_record& /*step*/) -> cells {
-         return {s.limits.threads, r.compiled, r.started};
+         return {s.limits.threads, r.compiled, r.started, r.memory / kibibyte, r.memory / kibibyte};
        })},
   };
 }

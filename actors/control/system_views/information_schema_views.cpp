@@ -43,7 +43,7 @@ void add_tables(source s) {
 
 void add_views(source s) {
   for (const auto& each : s.objects()) {
-    if (each.type == "V") s.add(name_row(s, each) + cells{each.view->text});
+    if (each.type == "V") s.add(name_row(s, each) + cells{s.definition_of(each)});
   }
 }
 
@@ -69,7 +69,7 @@ void add_routines(source s) {
         each.type == "FN" ? type_row(parameters_of(each, s.context).at(0).type) : cells(7, std::nullopt);
     if (each.type == "IF") result[0] = "TABLE";
     s.add(name_row(s, each) + name_row(s, each) + cells{each.type == "P" ? "PROCEDURE" : "FUNCTION"} +
-          result + cells{each.view->text, each.view->times.created, each.view->times.modified});
+          result + cells{s.definition_of(each), each.view->times.created, each.view->times.modified});
   }
 }
 
@@ -117,11 +117,14 @@ view_list information_schema_views() {
   const std::string constraint = name_columns("CONSTRAINT");
   return {
       {"INFORMATION_SCHEMA.SCHEMATA",
-       "CATALOG_NAME nvarchar(128), SCHEMA_NAME sysname, SCHEMA_OWNER nvarchar(128)=dbo, "
+       "CATALOG_NAME nvarchar(128), SCHEMA_NAME sysname, SCHEMA_OWNER nvarchar(128), "
        "DEFAULT_CHARACTER_SET_CATALOG varchar(6)?, DEFAULT_CHARACTER_SET_SCHEMA varchar(3)?, "
        "DEFAULT_CHARACTER_SET_NAME sysname=iso_1",
        [](source s) {
-         for (const auto& [key, schema] : s.database.schemas) s.add({s.database.name, schema.name});
+         for (const auto& [key, schema] : s.database.schemas) {
+           s.add({s.database.name, schema.name,
+                  s.database.rules->with_id(owner_of({&s.database, &schema}))->name});
+         }
        }},
       {"INFORMATION_SCHEMA.TABLES", table + ", TABLE_TYPE varchar(10)", add_tables},
       {"INFORMATION_SCHEMA.VIEWS",

@@ -144,13 +144,13 @@ void add_index_usage(source s) {
 }
 
 void add_nodes(source s) {
-  for (node_id id = 0; const auto& node : s.activity.nodes()) {
-    s.add({id++, node.role == "control" ? "CONTROL" : "COMPUTE", node.name, !node.problem.empty()});
+  for (const auto& node : s.activity.nodes()) {
+    s.add({node.id, node.role == "control" ? "CONTROL" : "COMPUTE", node.name, !node.problem.empty()});
   }
 }
 
 void add_distributions(source s) {
-  for (node_id node = 1; node <= s.shape.nodes; ++node) {
+  for (const node_id node : s.shape.members()) {
     for (int position = 1; const distribution_id id : s.shape.distributions_of(node)) {
       s.add({id, node, std::to_string(id), position++});
     }
@@ -160,7 +160,8 @@ void add_distributions(source s) {
 /// Nodes that share a process share its memory.
 void add_counters(source s) {
   const auto& processes = s.metrics().processes;
-  for (node_id node = 0; node <= s.shape.nodes && !processes.empty(); ++node) {
+  if (processes.empty()) return;
+  for (const node_id node : s.nodes()) {
     const auto own = processes.size() == 1 ? processes.begin()
                                            : std::ranges::find(processes, node, &process_metrics::node);
     if (own != processes.end()) s.add({"Total Server Memory (KB)", own->resident_bytes / kibibyte, node});

@@ -94,7 +94,8 @@ void add_identities(source s) {
     if (!furthest.empty()) load_value(table.columns[position].type.held_as(), furthest.data(), 0, last);
     s.add(column_row(each.id, table.columns[position], true, 0) +
           cells{table.identity->seed, table.identity->step,
-                only_if(!furthest.empty(), static_cast<std::int64_t>(last.exact))});
+                only_if(!furthest.empty() && s.held().has("SELECT", {&s.database, each.schema, each.id}),
+                        static_cast<std::int64_t>(last.exact))});
   }
 }
 
@@ -122,9 +123,11 @@ void add_databases(source s) {
 }
 
 void add_schemas(source s) {
-  for (const auto& [key, schema] : s.database.schemas) s.add({schema.name, schema.id});
-  s.add({"INFORMATION_SCHEMA", information_schema_id});
-  s.add({"sys", system_schema_id});
+  for (const auto& [key, schema] : s.database.schemas) {
+    s.add({schema.name, schema.id, owner_of({&s.database, &schema})});
+  }
+  s.add({"INFORMATION_SCHEMA", information_schema_id, owner_id});
+  s.add({"sys", system_schema_id, owner_id});
 }
 
 cells key_row(const schema_object& key) {
@@ -138,12 +141,15 @@ view_list object_views() {
   const std::string module_columns =
       "object_id int, definition nvarchar(max), uses_ansi_nulls bit=1, uses_quoted_identifier bit=1, "
       "is_schema_bound bit=0, is_recompiled bit=0, execute_as_principal_id int?";
-  const auto modules = of_types(
-      {"V", "P", "FN", "IF"}, [](const schema_object& each) -> cells { return {each.id, each.view->text}; });
+  const auto modules = [](source s) {
+    for (const auto& each : s.objects()) {
+      if (each.view != nullptr) s.add({each.id, s.definition_of(each)});
+    }
+  };
   return {
       {"sys.databases", database_columns, add_databases},
       {"sys.sysdatabases", "name sysname, dbid int, collation_name sysname", add_databases},
-      {"sys.schemas", "name sysname, schema_id int, principal_id int=1", add_schemas},
+      {"sys.schemas", "name sysname, schema_id int, principal_id int", add_schemas},
       {"sys.objects", object_columns, of_types({}, object_row)},
       {"sys.all_objects", object_columns, add_all_objects},
       {"sys.system_objects", object_columns, add_system_objects},

@@ -30,8 +30,15 @@ cells skew_row(source s, std::vector<skew_sample> samples, const skew_sample& pr
                                         trend.is_rising, trend.full_at, trend.full_at_if_even};
 }
 
-void add_skew(source s) {
+/// That of the whole warehouse counts tables which only some may know of.
+std::map<object_id, std::vector<skew_sample>> history_for(source s) {
   auto history = s.activity.samples();
+  if (!s.held().has("VIEW ANY DEFINITION")) history.erase(0);
+  return history;
+}
+
+void add_skew(source s) {
+  auto history = history_for(s);
   for (const auto& each : s.tables()) {
     const table_version& table = *each.table;
     const skew_sample present = spread(table, s.shape.distributions).sample(each.id, s.now());
@@ -41,16 +48,18 @@ void add_skew(source s) {
       for (const auto& stored : table.segments) bytes += stored->file.bytes;
       std::ranges::copy(cells{table.rows, bytes, table.rows, bytes, std::nullopt}, figures.begin());
     }
-    const bool is_skewed = waste(present, s.shape.distributions).is_skewed;
+    // The cause can name values.
+    const bool has_cause = waste(present, s.shape.distributions).is_skewed &&
+                           s.held().has("SELECT", {&s.database, each.schema, each.id});
     s.add(name_row(each) + cells{table.definition.distribution_text()} + figures +
-          cells{is_skewed ? cell(cause_of_skew(table, s.shape.distributions)) : std::nullopt});
+          cells{has_cause ? cell(cause_of_skew(table, s.shape.distributions)) : std::nullopt});
   }
   s.add(whole_warehouse + cells{std::nullopt} + skew_row(s, history[0], spread(s.view()).sample(0, s.now())) +
         cells{std::nullopt});
 }
 
 void add_skew_history(source s) {
-  auto history = s.activity.samples();
+  auto history = history_for(s);
   const auto add = [&](const cells& name, object_id id) {
     for (const auto& sample : history[id]) s.add(name + cells{sample.taken} + sample_row(s, sample));
   };
@@ -77,6 +86,7 @@ void add_shares(source s) {
 }
 
 void add_mailboxes(source s) {
+  if (!s.held().has("VIEW SERVER STATE")) return;
   for (const auto& each : s.metrics().actors) {
     std::apply([&](const auto&... field) { s.add({field...}); }, each.fields());
   }

@@ -15,7 +15,7 @@ struct share {
 std::vector<share> shares_of(const table_version& table, cluster_shape shape) {
   const bool is_replicated = table.definition.distribution == distribution_kind::replicate;
   std::vector<share> shares;
-  for (std::uint32_t i = 1; i <= (is_replicated ? shape.nodes : shape.distributions); ++i) {
+  for (const std::uint32_t i : is_replicated ? shape.members() : first_nodes(shape.distributions)) {
     shares.push_back(is_replicated ? share{i} : share{shape.node_of(i), i});
   }
   const auto add = [](share& to, const segment& added) {
@@ -59,7 +59,7 @@ small_result space_used(const table_version& table, cluster_shape shape) {
 }
 
 small_result space_used(const database_entry& database, cluster_shape shape) {
-  std::vector<std::uint64_t> kilobytes(shape.nodes + 1);
+  std::vector<std::uint64_t> kilobytes(shape.members().back() + 1);
   for (const auto& [schema_key, schema] : database.schemas) {
     for (const auto& [key, table] : schema.tables) {
       for (const auto& each : shares_of(*table, shape)) kilobytes[each.node] += each.kilobytes;
@@ -67,7 +67,7 @@ small_result space_used(const database_entry& database, cluster_shape shape) {
   }
   small_result result =
       with_columns({"reserved_space", "data_space", "index_space", "unused_space", "pdw_node_id"});
-  for (node_id node = 1; node <= shape.nodes; ++node) {
+  for (const node_id node : shape.members()) {
     result.rows.push_back(row_of({kilobytes[node], kilobytes[node], 0, 0, node}));
   }
   return result;

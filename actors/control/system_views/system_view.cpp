@@ -1,5 +1,6 @@
 #include "actors/control/system_views/system_view.hpp"
 
+#include "actors/control/binder/catalog_terms.hpp"
 #include "actors/control/binder/typing.hpp"
 #include "actors/control/tsql/parse_expression.hpp"
 #include "messages/base/words.hpp"
@@ -56,6 +57,21 @@ const system_view* find_view(const std::string& name) {
   return found == system_views().end() ? nullptr : &*found;
 }
 
+auto activity_filter(const view_source& source) {
+  const rights& held = source.held();
+  std::set<object_id> watched;
+  for (const auto& [key, database] : source.view().databases) {
+    if (database.id > 0 && held.has("VIEW DATABASE STATE", {&database})) watched.insert(database.id);
+  }
+  return [&source, watched, sees_all = held.has("VIEW SERVER STATE")](
+             const std::string& login, std::int64_t time, std::uint64_t session, object_id database) {
+    // Whoever owns a database can be any of its users, but not their logins elsewhere.
+    const bool is_confined =
+        source.held().who().database != 0 && session != source.context.statement.session.id;
+    return sees_all || watched.contains(database) || (!is_confined && source.held().is_own(login, time));
+  };
+}
+
 }  // namespace
 
 cells operator+(cells first, const cells& second) {
@@ -75,17 +91,38 @@ std::vector<schema_object> view_source::tables() const {
   return all;
 }
 
-std::vector<request_ptr> view_source::requests(bool only_running) const {
-  return only_running ? activity.running() : activity.requests();
+std::vector<node_id> view_source::nodes() const {
+  auto all = shape.members();
+  all.insert(all.begin(), control_node);
+  return all;
 }
 
-std::vector<session_record> view_source::sessions() const { return activity.sessions(); }
+cell view_source::definition_of(const schema_object& object) const {
+  return only_if(shows_definition(object, database, context.objects), object.view->text);
+}
+
+std::vector<request_ptr> view_source::requests(bool only_running) const {
+  auto all = only_running ? activity.running() : activity.requests();
+  std::erase_if(all, [shown = activity_filter(*this)](const request_ptr& each) {
+    return !shown(each->login, each->submitted, each->session, each->database_id);
+  });
+  return all;
+}
+
+std::vector<session_record> view_source::sessions() const {
+  auto all = activity.sessions();
+  std::erase_if(all, [this, shown = activity_filter(*this)](const session_record& each) {
+    return each.id != context.statement.session.id &&
+           !shown(each.login, each.opened, each.id, each.database_id);
+  });
+  return all;
+}
 
 const view_list& system_views() {
   static const view_list all = [] {
     view_list gathered;
-    for (const auto family :
-         {object_views, index_views, information_schema_views, node_views, activity_views, own_views}) {
+    for (const auto family : {object_views, index_views, information_schema_views, node_views, activity_views,
+                              access_views, workload_views, own_views}) {
       std::ranges::move(family(), std::back_inserter(gathered));
     }
     std::ranges::sort(gathered, {}, &system_view::name);
@@ -117,6 +154,7 @@ system_rows live_views::read(const std::string& name, const database_entry& data
     fail(errc::unknown_object, "Invalid object name '{}': sixty has no such system view.{}", name,
          suggestion(name, names));
   }
+  on_read_();
   const auto declared = read_declarations(*view, context.objects);
   system_rows made;
   for (const auto& each : declared) made.columns.push_back(each.defined);
@@ -132,7 +170,9 @@ system_rows live_views::read(const std::string& name, const database_entry& data
                                               : as_type(next++->held, declared[i].defined.type));
     }
   };
-  if (view->fill && !context.statement.wants_only_columns) view->fill({facts_, database, context, add});
+  if (view->fill && !context.statement.wants_only_columns) {
+    view->fill({facts_, context.objects.visible_part_of(database), context, add});
+  }
   made.rows = finish_batch(std::move(builders));
   return made;
 }

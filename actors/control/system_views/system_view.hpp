@@ -3,6 +3,7 @@
 #include "actors/common/node.hpp"
 #include "actors/control/binder/binding.hpp"
 #include "actors/control/system_views/activity_log.hpp"
+#include "messages/workload.hpp"
 
 namespace sixty {
 
@@ -35,6 +36,7 @@ struct warehouse_facts {
   activity_log& activity;
   /// Gives an empty report the first time. The statement is then bound again, once the nodes have answered.
   std::function<const metrics_report&()> metrics;
+  warehouse_scale scale;
 };
 
 /// What a view is filled from, and where its rows go.
@@ -44,13 +46,20 @@ struct view_source : warehouse_facts {
   /// Takes a value for each of the columns that are neither constant nor NULL, in order.
   std::function<void(const cells&)> add;
 
-  const snapshot& view() const { return context.objects.view(); }
+  /// This and `database` have only what the identity may know of.
+  const snapshot& view() const { return context.objects.visible(); }
+  const rights& held() const { return context.objects.held(); }
+  /// NULL unless the identity may read it.
+  cell definition_of(const schema_object& object) const;
   std::int64_t now() const { return context.statement.session.now; }
   /// The database's, with or without its constraints.
   std::vector<schema_object> objects(bool with_constraints = false) const;
   std::vector<schema_object> tables() const;
+  /// The identity's own, unless it may view the state of their database or of the server.
   std::vector<request_ptr> requests(bool only_running = false) const;
   std::vector<session_record> sessions() const;
+  /// Control, and then the compute nodes.
+  std::vector<node_id> nodes() const;
 };
 
 struct system_view {
@@ -69,6 +78,8 @@ view_list index_views();
 view_list information_schema_views();
 view_list node_views();
 view_list activity_views();
+view_list access_views();
+view_list workload_views();
 view_list own_views();
 
 /// Its columns, with ids from 1.
@@ -77,7 +88,8 @@ object_id id_of(const system_view& view);
 
 class live_views : public system_view_reader {
  public:
-  explicit live_views(warehouse_facts facts) : facts_(std::move(facts)) {}
+  live_views(warehouse_facts facts, std::function<void()> on_read)
+      : facts_(std::move(facts)), on_read_(std::move(on_read)) {}
 
   system_rows read(const std::string& name, const database_entry& database,
                    const binding& context) const override;
@@ -85,6 +97,7 @@ class live_views : public system_view_reader {
 
  private:
   warehouse_facts facts_;
+  std::function<void()> on_read_;
 };
 
 }  // namespace sixty

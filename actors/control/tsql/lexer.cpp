@@ -18,12 +18,12 @@ bool starts_word(char c) {
 
 }  // namespace
 
-lexer::lexer(std::string_view batch) : size_(batch.size()), rest_(batch) {
+lexer::lexer(std::string_view batch) : batch_(batch), rest_(batch) {
   if (is_utf8(batch)) return;
   for (const auto line : split(batch, '\n')) {
     if (!is_utf8(line)) {
-      fail_at(here_, errc::syntax, "This line is not UTF-8: {}. Save the script as UTF-8.",
-              quoted_excerpt(line));
+      fail_at(here_, errc::syntax, "This line is not UTF-8{}. Save the script as UTF-8.",
+              mentions_password(batch) ? "" : ": " + quoted_excerpt(line));
     }
     ++here_.line;
   }
@@ -74,7 +74,8 @@ std::string lexer::read_quoted(char closing) {
   while (true) {
     const auto end = rest_.find(closing);
     if (end == std::string_view::npos) {
-      fail_at(start, errc::unclosed_quote, "Unclosed quotation mark before {}.", quoted_excerpt(rest_));
+      fail_at(start, errc::unclosed_quote, "Unclosed quotation mark{}.",
+              mentions_password(batch_) ? "" : " before " + quoted_excerpt(rest_));
     }
     text += advance(end);
     advance(1);
@@ -113,7 +114,7 @@ std::size_t lexer::word_size() const {
 
 token lexer::next() {
   skip_blanks_and_comments();
-  token read{.where = here_, .offset = size_ - rest_.size()};
+  token read{.where = here_, .offset = batch_.size() - rest_.size()};
   const auto make = [&](token_kind kind, std::string_view text) {
     return token{kind, std::string(text), read.where, read.offset};
   };
@@ -143,6 +144,12 @@ token lexer::next() {
   }
   check_name(read);
   return read;
+}
+
+bool mentions_password(std::string_view batch) {
+  return !std::ranges::search(batch, std::string_view("password"), {}, [](char c) {
+            return ascii_lower(c);
+          }).empty();
 }
 
 void check_name(const token& read) {

@@ -44,11 +44,13 @@ class lexer {
   std::size_t number_size() const;
   std::size_t word_size() const;
 
-  std::size_t size_;
+  std::string_view batch_;
   std::string_view rest_;
   position here_;
 };
 
+/// No error quotes from such a batch.
+bool mentions_password(std::string_view batch);
 /// Throws if it is empty or too long.
 void check_name(const token& read);
 /// Whether a word can be a name only in brackets.

@@ -44,6 +44,11 @@ transaction_statement parse_transaction(token_stream& tokens, transaction_statem
   if (!may_be_named) tokens.accept("WORK");
   transaction_statement read{what};
   if (may_be_named && (at_variable(tokens) || at_bare_word(tokens))) read.name = parse_plain_value(tokens);
+  if (read.name) {
+    tokens.note_extension(read.name->where, what == transaction_statement::kind::save
+                                                ? "SAVE TRANSACTION"
+                                                : "names of transactions and savepoints");
+  }
   if (what == transaction_statement::kind::save && !read.name) tokens.fail_syntax("the savepoint's name");
   tokens.refuse({"WITH MARK"});
   return read;
@@ -90,6 +95,10 @@ throw_statement parse_throw(token_stream& tokens) {
   if (raise.arguments.size() != 3) {
     fail_at(where, errc::syntax, "THROW takes a number, a message and a state.");
   }
+  if (const std::string& number = raise.arguments[0].text;
+      number.size() == 6 && number >= "100000" && number <= "150000") {
+    tokens.note_extension(where, "THROW with a number from 100000 to 150000");
+  }
   return raise;
 }
 
@@ -124,9 +133,10 @@ expression parse_plain_value(token_stream& tokens) {
 
 execute_statement parse_execute(token_stream& tokens) {
   execute_statement call;
-  tokens.refuse({"AS"});
+
   if (tokens.at("(")) return {.computed = parse_primary(tokens), .is_text = true};
   if (at_variable(tokens) && tokens.at("=", 1)) {
+    tokens.note_extension(tokens.where(), "procedures' return codes");
     call.status_variable = tokens.take_variable();
     tokens.take();
   }
@@ -145,6 +155,7 @@ execute_statement parse_execute(token_stream& tokens) {
 
 std::optional<statement> parse_command(token_stream& tokens) {
   using enum transaction_statement::kind;
+  if (!tokens.is_in_function) tokens.note_if_at({"RETURN", "WAITFOR"});
   if (tokens.accept("SET")) return parse_set(tokens);
   if (tokens.accept("EXEC") || tokens.accept("EXECUTE")) return parse_execute(tokens);
   if (tokens.at_any({"BEGIN TRAN", "BEGIN TRANSACTION"})) return parse_transaction(tokens, begin);

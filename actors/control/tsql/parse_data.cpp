@@ -13,6 +13,9 @@ using destination = query_statement::destination;
 
 query_statement parse_target(token_stream& tokens, destination to, std::string_view noise_word) {
   query_statement read{.body = {.where = tokens.where()}, .to = to};
+  if (to == destination::change && tokens.at("TOP")) {
+    tokens.note_extension(tokens.where(), "TOP in UPDATE and DELETE");
+  }
   read.body.block.top = parse_top(tokens);
   if (!noise_word.empty()) tokens.accept(noise_word);
   if (tokens.peek().kind == token_kind::variable) {
@@ -21,6 +24,12 @@ query_statement parse_target(token_stream& tokens, destination to, std::string_v
   read.table = tokens.take_dotted_name();
   parse_table_hints(tokens, true);
   return read;
+}
+
+bool is_plain(const expression& value) {
+  const bool is_wrapped = value.kind == expression_kind::unary || value.kind == expression_kind::cast;
+  return value.kind <= expression_kind::binary || value.kind == expression_kind::variable ||
+         value.kind == expression_kind::default_value || (is_wrapped && is_plain(value.operands[0]));
 }
 
 query_statement parse_insert(token_stream& tokens) {
@@ -33,6 +42,9 @@ query_statement parse_insert(token_stream& tokens) {
     insert.body.rows.emplace_back();
   } else {
     insert.body = tokens.accept("VALUES") ? parse_values(tokens, true) : parse_query(tokens);
+  }
+  if (insert.body.rows.size() == 1 && !std::ranges::all_of(insert.body.rows[0], is_plain)) {
+    tokens.note_extension(insert.body.where, "anything but literals and variables in INSERT ... VALUES");
   }
   return insert;
 }
@@ -97,6 +109,9 @@ query_statement parse_merge(token_stream& tokens) {
   if (join.sides.size() > 1) {
     fail_at(merge.table.where, errc::syntax, "A MERGE has one source. Join its tables.");
   }
+  if (const auto& source = join.sides[0].subquery; source && source->what == query::kind::values) {
+    tokens.note_extension(source->where, "VALUES as a MERGE's source");
+  }
   join.sides.insert(join.sides.begin(), std::move(target));
   tokens.expect("ON");
   join.condition = parse_expression(tokens);
@@ -139,6 +154,9 @@ query_statement parse_query_statement(token_stream& tokens) {
                                                    : parse_select(tokens);
   read.body.with.insert(read.body.with.begin(), with.begin(), with.end());
   read.options = parse_query_options(tokens);
+  if (read.to == destination::merge && !tokens.at(";")) {
+    tokens.note_extension(read.table.where, "a MERGE that does not end in a semicolon");
+  }
   return read;
 }
 

@@ -67,6 +67,8 @@ expression parse_cast(token_stream& tokens) {
 }
 
 expression parse_call(token_stream& tokens) {
+  tokens.note_if_at({"CHECKSUM_AGG", "CHOOSE", "ERROR_LINE", "GROUPING_ID", "STRING_ESCAPE", "TRANSLATE"});
+  if (tokens.found != nullptr) tokens.found->functions.push_back({tokens.peek().text, tokens.where()});
   expression call = make(kind::call, tokens.take());
   tokens.expect("(");
   call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
@@ -163,6 +165,7 @@ expression parse_membership(token_stream& tokens, expression tested) {
   }
   add_operand(test, parse_sum(tokens));
   if (what == kind::between) tokens.expect("AND");
+  if (tokens.at("ESCAPE")) tokens.note_extension(tokens.where(), "LIKE with ESCAPE");
   if (what == kind::between || tokens.accept("ESCAPE")) add_operand(test, parse_sum(tokens));
   return test;
 }
@@ -171,6 +174,7 @@ expression parse_predicate(token_stream& tokens) {
   if (tokens.at("EXISTS")) return with_subquery(make(kind::exists, tokens.take()), tokens);
   expression left = parse_sum(tokens);
   if (tokens.at_any({"=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>"})) {
+    tokens.note_if_at({"!<", "!>"});
     token symbol = tokens.take();
     if (tokens.at_any({"ANY", "SOME", "ALL"})) {
       const kind quantifier = same_word(tokens.take().text, "ALL") ? kind::all : kind::any;
@@ -232,6 +236,10 @@ expression parse_primary(token_stream& tokens) {
     case token_kind::national_string: return make(kind::national_string, tokens.take());
     case token_kind::binary: return make(kind::binary, tokens.take());
     case token_kind::variable:
+      if (same_word(tokens.peek().text, "@@NESTLEVEL")) tokens.note_extension(tokens.where(), "@@NESTLEVEL");
+      if (tokens.found != nullptr && tokens.peek().text.starts_with("@@")) {
+        tokens.found->functions.push_back({tokens.peek().text, tokens.where()});
+      }
       if (tokens.peek().text.starts_with("@@")) return make(kind::call, tokens.take());
       return {kind::variable, tokens.where(), tokens.take_variable()};
     default: break;
@@ -253,6 +261,7 @@ expression parse_primary(token_stream& tokens) {
   const bool may_be_function =
       tokens.at("LEFT") || tokens.at("RIGHT") || (tokens.at_name() && tokens.peek().kind == token_kind::word);
   if (may_be_function && tokens.at("(", 1)) return parse_call(tokens);
+  if (tokens.at("USER") && !tokens.at(".", 1)) return make(kind::call, tokens.take());
   if (!tokens.at_name()) tokens.fail_syntax("an expression");
   return parse_name(tokens);
 }

@@ -21,6 +21,7 @@ class group_by_parser {
     key_sets plain_keys;
     for (std::size_t i = 0; i < keys_.size(); ++i) plain_keys.push_back({i});
     if (tokens_.accept("WITH ROLLUP")) return {std::move(keys_), rollup(plain_keys)};
+    tokens_.note_if_at({"WITH CUBE"});
     if (tokens_.accept("WITH CUBE")) return {std::move(keys_), cube(plain_keys)};
     key_sets sets{{}};
     for (const auto& element : elements) sets = product(sets, element);
@@ -83,6 +84,7 @@ class group_by_parser {
 
   key_sets parse_element() {
     const token_stream::nesting level(tokens_);
+    tokens_.note_if_at({"CUBE (", "GROUPING SETS"});
     if (tokens_.at("ROLLUP (") && tokens_.accept("ROLLUP")) {
       return rollup(parenthesized_list(tokens_, [&] { return parse_set(); }));
     }

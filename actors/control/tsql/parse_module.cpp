@@ -22,6 +22,9 @@ void parse_procedure(token_stream& tokens, module_definition& procedure) {
   const bool has_parentheses = tokens.accept("(");
   parse_parameters(tokens, procedure.code);
   if (has_parentheses) tokens.expect(")");
+  for (const auto& each : procedure.code.variables) {
+    if (each.fallback) tokens.note_extension(each.name.where, "default values of a procedure's parameters");
+  }
   tokens.accept("WITH RECOMPILE");
   tokens.refuse({"WITH ENCRYPTION", "WITH EXECUTE AS", "WITH EXEC AS"});
   tokens.expect("AS");
@@ -73,7 +76,9 @@ void parse_function(token_stream& tokens, module_definition& function) {
     function.body = parse_query(tokens);
   } else {
     if (!tokens.at("BEGIN")) tokens.fail_syntax("BEGIN");
+    tokens.is_in_function = true;
     parse_one(tokens, function.code);
+    tokens.is_in_function = false;
     check_function_body(function);
   }
   function.has_queries = tokens.queries > 0;

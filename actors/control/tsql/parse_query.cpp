@@ -92,6 +92,7 @@ void parse_offset(token_stream& tokens, query& ordered) {
     if (!tokens.accept("ROW")) tokens.expect("ROWS");
     return count;
   };
+  if (tokens.at("OFFSET")) tokens.note_extension(tokens.where(), "OFFSET and FETCH");
   if (!tokens.accept("OFFSET")) return;
   ordered.offset = row_count();
   if (!tokens.accept("FETCH FIRST") && !tokens.accept("FETCH NEXT")) return;
@@ -155,6 +156,7 @@ query parse_values(token_stream& tokens, bool takes_defaults) {
     return parenthesized_list(
         tokens, [&] { return takes_defaults ? parse_value_or_default(tokens) : parse_expression(tokens); });
   });
+  if (values.rows.size() > 1) tokens.note_extension(values.where, "VALUES with several rows");
   return values;
 }
 

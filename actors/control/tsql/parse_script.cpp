@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <algorithm>
+#include <span>
 #include "actors/control/tsql/parse_commands.hpp"
 #include "actors/control/tsql/parse_expression.hpp"
 #include "actors/control/tsql/parse_statement.hpp"
@@ -24,6 +26,15 @@ variable_declaration& declare(token_stream& tokens, script& code) {
   return code.variables.emplace_back(variable_declaration{{name.text, name.where}, parse_type_name(tokens)});
 }
 
+bool reads_any(const expression& value, std::span<const variable_declaration> variables) {
+  if (value.kind == expression_kind::variable) {
+    return std::ranges::any_of(variables,
+                               [&](const auto& each) { return same_name(each.name.text, value.text); });
+  }
+  return std::ranges::any_of(value.operands,
+                             [&](const expression& operand) { return reads_any(operand, variables); });
+}
+
 class script_parser {
  public:
   script_parser(token_stream& tokens, script& code) : tokens_(tokens), code_(code) {}
@@ -34,8 +45,22 @@ class script_parser {
   }
 
   void parse_next() {
+    if (tokens_.found == nullptr) return parse_one_statement();
+    const std::size_t start = tokens_.peek().offset;
+    const bool follows_fault = std::exchange(has_just_failed_, false);
+    const auto fault = attempt([&] { parse_one_statement(); });
+    if (!fault) return;
+    if (fault->number == errc::nesting_too_deep) throw failure(*fault);
+    // It may be only the rest of the statement before.
+    if (!follows_fault || fault->number != errc::syntax) tokens_.found->faults.push_back(*fault);
+    has_just_failed_ = true;
+    if (tokens_.peek().offset == start) tokens_.take();
+    skip_to_next_statement();
+  }
+  void parse_one_statement() {
     const token_stream::nesting level(tokens_);
     start_ = tokens_.peek();
+    tokens_.note_if_at({"CONTINUE", "GOTO"});
     if (tokens_.accept(";")) return;
     if (tokens_.accept("IF")) return parse_if();
     if (tokens_.accept("WHILE")) return parse_while();
@@ -69,6 +94,20 @@ class script_parser {
     std::size_t start = 0;
     std::vector<std::size_t> exits;
   };
+
+  /// Past a semicolon, or to a line that starts as a statement does.
+  void skip_to_next_statement() {
+    for (std::uint32_t line = start_.where.line;
+         tokens_.peek().kind != token_kind::end && !tokens_.accept(";"); line = tokens_.take().where.line) {
+      if (tokens_.where().line > line &&
+          tokens_.at_any({"ALTER",      "BEGIN",  "CLOSE",    "COMMIT", "CREATE", "DEALLOCATE",
+                          "DECLARE",    "DELETE", "DROP",     "END",    "EXEC",   "EXECUTE",
+                          "FETCH NEXT", "GRANT",  "IF",       "INSERT", "MERGE",  "OPEN",
+                          "PRINT",      "SELECT", "TRUNCATE", "UPDATE", "WHILE"})) {
+        return;
+      }
+    }
+  }
 
   std::size_t next() const { return code_.instructions.size(); }
 
@@ -157,11 +196,16 @@ class script_parser {
   }
 
   void parse_declare() {
+    const std::size_t first = code_.variables.size();
     do {
       const std::string name = declare(tokens_, code_).name.text;
       if (!tokens_.accept("=")) continue;
       query_statement set = assignment_of({.value = parse_expression(tokens_), .assigned = name});
       set.is_declaration = true;
+      if (const expression& value = set.body.block.items[0].value;
+          reads_any(value, std::span(code_.variables).subspan(first))) {
+        tokens_.note_extension(value.where, "a DECLARE that reads a variable which it declares");
+      }
       add(std::move(set));
       start_ = tokens_.peek(1);
     } while (tokens_.accept(","));
@@ -171,6 +215,7 @@ class script_parser {
   script& code_;
   /// The first token of the statement that is being read.
   token start_;
+  bool has_just_failed_ = false;
   std::vector<loop> loops_;
   std::optional<std::size_t> within_catch_;
   std::map<std::string, std::size_t> labels_;
@@ -193,6 +238,10 @@ void parse_parameters(token_stream& tokens, script& code) {
 void parse_rest(token_stream& tokens, script& code) {
   script_parser parser(tokens, code);
   parser.parse_until("END");
+  // After a statement that could not be read, an END may be what is left of it.
+  while (tokens.found != nullptr && !tokens.found->faults.empty() && tokens.accept("END")) {
+    parser.parse_until("END");
+  }
   if (tokens.at("END")) tokens.fail_syntax("a statement");
   parser.finish();
 }

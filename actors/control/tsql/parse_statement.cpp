@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/control/tsql/parse_access.hpp"
 #include "actors/control/tsql/parse_alter_table.hpp"
 #include "actors/control/tsql/parse_commands.hpp"
 #include "actors/control/tsql/parse_copy.hpp"
@@ -16,13 +17,8 @@ namespace sixty::tsql {
 namespace {
 
 create_schema_statement parse_create_schema(token_stream& tokens) {
-  create_schema_statement schema{tokens.take_name()};
-  // The administrator, who is dbo, owns everything.
-  if (tokens.accept("AUTHORIZATION")) {
-    const identifier owner = tokens.take_name();
-    if (!same_word(owner.text, "dbo")) fail_unsupported(owner.where, "owners other than dbo");
-  }
-  return schema;
+  return {tokens.take_name(),
+          tokens.accept("AUTHORIZATION") ? std::optional(tokens.take_name()) : std::nullopt};
 }
 
 create_database_statement parse_create_database(token_stream& tokens) {
@@ -42,16 +38,6 @@ create_database_statement parse_create_database(token_stream& tokens) {
     return tokens.accept("GB") || tokens.accept("TB");
   });
   return database;
-}
-
-set_password_statement parse_alter_login(token_stream& tokens) {
-  set_password_statement change{tokens.take_name()};
-  if (!tokens.accept("WITH PASSWORD =")) {
-    fail_unsupported(tokens.where(), "any ALTER LOGIN but WITH PASSWORD");
-  }
-  if (!tokens.at_string()) fail_at(tokens.where(), errc::syntax, "The password goes in single quotes.");
-  change.password = tokens.take().text;
-  return change;
 }
 
 statement parse_dbcc(token_stream& tokens) {
@@ -129,7 +115,7 @@ statement parse_alter(token_stream& tokens) {
   if (tokens.accept("TABLE")) return parse_alter_table(tokens);
   if (tokens.accept("INDEX")) return parse_alter_index(tokens);
   if (tokens.accept("SCHEMA")) return parse_transfer(tokens);
-  if (tokens.accept("LOGIN")) return parse_alter_login(tokens);
+
   refuse_kind(tokens, "ALTER");
 }
 
@@ -156,6 +142,7 @@ statement parse_statement(token_stream& tokens) {
     return parse_query_statement(tokens);
   }
   if (at_module(tokens)) return parse_module_statement(tokens);
+  if (auto access = parse_access_statement(tokens)) return std::move(*access);
   if (tokens.accept("CREATE")) return parse_create(tokens);
   if (tokens.accept("ALTER")) return parse_alter(tokens);
   if (tokens.accept("DROP")) return parse_drop(tokens);
@@ -166,8 +153,8 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.accept("DBCC")) return parse_dbcc(tokens);
   if (tokens.accept("EXPLAIN")) return parse_explained(tokens);
   if (auto command = parse_command(tokens)) return std::move(*command);
-  tokens.refuse({"BACKUP", "BEGIN DISTRIBUTED", "BULK INSERT", "CLOSE", "DEALLOCATE", "DENY", "FETCH",
-                 "GRANT", "OPEN", "RENAME DATABASE", "RESTORE", "REVERT", "REVOKE"});
+  tokens.refuse({"BACKUP", "BEGIN DISTRIBUTED", "BULK INSERT", "CLOSE", "DEALLOCATE", "FETCH", "OPEN",
+                 "RENAME DATABASE", "RESTORE"});
   tokens.fail_syntax("a statement");
 }
 

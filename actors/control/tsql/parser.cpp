@@ -33,7 +33,23 @@ script parse_batch(std::string_view batch, std::string_view parameters, bool quo
     code.instructions.push_back({parse_execute(tokens), first.where, tokens.text_since(first.offset)});
   }
   parse_rest(tokens, code);
+  code.extensions = std::move(tokens.extensions);
   return code;
+}
+
+checked_batch parse_for_check(std::string_view batch) {
+  checked_batch read;
+  token_stream::findings found;
+  const auto fault = attempt([&] {
+    token_stream tokens(batch);
+    tokens.found = &found;
+    if (starts_with_call(batch, tokens)) parse_execute(tokens);
+    const auto late = attempt([&] { parse_rest(tokens, read.code); });
+    read.code.extensions = std::move(tokens.extensions);
+    if (late) throw failure(*late);
+  });
+  if (fault) found.faults.push_back(*fault);
+  return {std::move(read.code), std::move(found.faults), std::move(found.functions)};
 }
 
 std::shared_ptr<const module_definition> parse_module(std::string_view text) {

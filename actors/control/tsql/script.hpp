@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "actors/control/tsql/access_statements.hpp"
 #include "actors/control/tsql/statements.hpp"
 
 // A batch, or the body of a procedure or function, as one list. IF, WHILE and TRY have become jumps within
@@ -73,11 +74,16 @@ struct kill_statement {
   expression target;
 };
 
-// No text is parsed as these: they stand for a client's load, the end of its call and the tuple mover's work.
-
+// No text is parsed as these: they stand for a client's load, the end of its call, the tuple mover's work and
+// a table's check.
 struct call_end_statement {};
 struct load_statement {};
 struct upkeep_statement {
+  std::int64_t table_id = 0;
+};
+
+/// With the id 0, it gives what the checks before it found.
+struct verify_statement {
   std::int64_t table_id = 0;
 };
 
@@ -85,11 +91,13 @@ using statement =
     std::variant<query_statement, create_table_statement, define_statement, drop_objects_statement,
                  rename_statement, transfer_statement, alter_table_statement, drop_index_statement,
                  create_schema_statement, drop_schema_statement, create_database_statement,
-                 drop_database_statement, use_statement, set_password_statement, space_used_statement,
-                 copy_statement, measure_statement, drop_statistics_statement, show_statistics_statement,
-                 jump_statement, return_statement, print_statement, throw_statement, raiserror_statement,
-                 wait_statement, execute_statement, transaction_statement, option_statement, kill_statement,
-                 call_end_statement, load_statement, upkeep_statement>;
+                 drop_database_statement, use_statement, principal_statement, membership_statement,
+                 permission_statement, authorization_statement, impersonate_statement, workload_statement,
+                 alter_database_statement, space_used_statement, copy_statement, measure_statement,
+                 drop_statistics_statement, show_statistics_statement, jump_statement, return_statement,
+                 print_statement, throw_statement, raiserror_statement, wait_statement, execute_statement,
+                 transaction_statement, option_statement, kill_statement, call_end_statement, load_statement,
+                 upkeep_statement, verify_statement>;
 
 struct instruction {
   statement what;
@@ -113,6 +121,8 @@ struct script {
   std::vector<variable_declaration> variables;
   std::size_t parameter_count = 0;
   std::vector<instruction> instructions;
+  /// What it has that Synapse refuses.
+  std::vector<identifier> extensions;
 };
 
 struct module_definition {

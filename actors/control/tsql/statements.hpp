@@ -230,6 +230,7 @@ struct show_statistics_statement {
 
 struct create_schema_statement {
   identifier name;
+  std::optional<identifier> owner;
 };
 
 struct drop_schema_statement {
@@ -251,11 +252,6 @@ struct drop_database_statement {
 
 struct use_statement {
   identifier database;
-};
-
-struct set_password_statement {
-  identifier login;
-  std::string password;
 };
 
 struct copy_statement {

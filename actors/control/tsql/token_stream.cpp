@@ -59,6 +59,12 @@ void token_stream::refuse(std::initializer_list<std::string_view> texts) {
   }
 }
 
+void token_stream::note_if_at(std::initializer_list<std::string_view> texts) {
+  for (const auto text : texts) {
+    if (at(text)) note_extension(where(), std::string(trim(text, " (")));
+  }
+}
+
 bool token_stream::at_name(std::size_t ahead) {
   const token& next = peek(ahead);
   return next.kind == token_kind::quoted_name || (next.kind == token_kind::word && !is_reserved(next.text));
@@ -129,8 +135,8 @@ void token_stream::fail_syntax(std::string_view expected) {
   if (peek().kind == token_kind::end) {
     fail_at(where(), errc::syntax, "Incorrect syntax: the batch ends early. Expected {}.", expected);
   }
-  fail_at(where(), errc::syntax, "Incorrect syntax near {}. Expected {}.", quoted_excerpt(peek().text),
-          expected);
+  fail_at(where(), errc::syntax, "Incorrect syntax {}. Expected {}.",
+          mentions_password(batch_) ? "here" : "near " + quoted_excerpt(peek().text), expected);
 }
 
 token_stream::nesting::nesting(token_stream& tokens) : tokens_(tokens) {

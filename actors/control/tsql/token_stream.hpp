@@ -58,6 +58,19 @@ class token_stream {
   std::string take_variable();
   std::int64_t take_signed_integer();
 
+  /// Marks something that sixty takes and Synapse does not.
+  void note_extension(position where, std::string what) { extensions.push_back({std::move(what), where}); }
+  /// The same, if one of these comes next.
+  void note_if_at(std::initializer_list<std::string_view> texts);
+
+  std::vector<identifier> extensions;
+  /// Set for a check, which goes on after a statement that it cannot read, and lists the built-in functions
+  /// that are called.
+  struct findings {
+    std::vector<error> faults;
+    std::vector<identifier> functions;
+  }* found = nullptr;
+  bool is_in_function = false;
   /// By name_key.
   std::set<std::string> variables;
   /// QUOTED_IDENTIFIER

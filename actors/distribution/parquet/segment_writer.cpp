@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <xxhash.h>
 
+#include "actors/common/fault_point.hpp"
 #include "actors/distribution/parquet/column_encoder.hpp"
 
 namespace sixty::parquet {
@@ -42,6 +43,7 @@ void segment_writer::write_row_group(std::span<const batch> batches) {
   if (!output_) {
     output_ = std::make_unique<output>(path_);
     write(magic);
+    fault_point("segment-opened");
   }
   group.layout.offset = written_.file.bytes;
   write(group.bytes.view());
@@ -67,7 +69,9 @@ void segment_writer::finish() {
   byte_buffer footer;
   put_footer(footer, columns_, std::exchange(groups_, {}));
   write(footer.view());
+  fault_point("segment-written");
   output_->target.sync();
+  fault_point("segment-synced");
   sync_folder(path_.parent_path());
   written_.file.checksum = XXH3_64bits_digest(&output_->checksum);
   output_.reset();

@@ -13,12 +13,20 @@ export interface Answer {
   error: string | null;
 }
 
-const headers = { Authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` };
+export const signedIn = sessionStorage.getItem("token");
+export const token = signedIn ?? new URLSearchParams(location.search).get("token");
+const headers = { Authorization: `Bearer ${token}` };
+
+export function leave(): void {
+  sessionStorage.removeItem("token");
+  location.replace("/");
+}
 
 export async function call<T>(path: string, options: RequestInit = {}): Promise<T> {
   const response = await fetch(path, { ...options, headers }).catch((problem: Error) => {
     throw new Error(problem.name === "AbortError" ? "Cancelled." : "The warehouse does not answer.");
   });
+  if (response.status === 401 && token) leave();
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -14,7 +14,7 @@ const total = (reading: Reading, part: "depth" | "queued_bytes" | "bytes_per_sec
 function Topology({ reading }: { reading: Reading }): JSX.Element {
   return (
     <div class="nodes">
-      {reading.status.nodes.map(({ name, distributions, problem }, id) => (
+      {reading.status.nodes.map(({ name, distributions, problem, id }) => (
         <div key={name} class={`node ${problem ? "down" : ""} ${id === 0 ? "control" : ""}`}>
           <h3>
             {name}{" "}
@@ -102,11 +102,14 @@ export function Live({ polled }: { polled: Polled<Reading[]> }): JSX.Element {
   const readings = polled.value;
   const latest = readings?.at(-1);
   if (!readings || !latest) return <Pending polled={polled} />;
+  if (latest.metrics.processes.length === 0) {
+    return <p>The mailboxes are shown to logins that have VIEW SERVER STATE. Your own requests are under Queries.</p>;
+  }
   const distributions = latest.status.nodes.flatMap((node) => node.distributions).length;
   const hot = hotAmong(boxesOf(latest)).map(({ id }) => id);
   const depths = {
     "Deepest mailbox": readings.map((each) => Math.max(0, ...boxesOf(each).map(({ depth }) => depth))),
-    Mean: readings.map((each) => total(each, "depth") / distributions),
+    Mean: readings.map((each) => total(each, "depth") / Math.max(distributions, 1)),
   };
   return (
     <>

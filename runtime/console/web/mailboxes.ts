@@ -10,7 +10,7 @@ export interface Mailbox {
   bytes_per_second: number;
 }
 export interface Reading {
-  status: { state: string; nodes: { name: string; distributions: number[]; problem: string }[] };
+  status: { state: string; nodes: { name: string; distributions: number[]; problem: string; id: number }[] };
   metrics: { actors: Mailbox[]; processes: { node: number; resident_bytes: number }[] };
   time: number;
   /** Those of the distributions, by their numbers. */

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "messages/cluster_shape.hpp"
+#include "messages/snapshot.hpp"
+
+namespace sixty {
+
+/// What each distribution stores, from 0. Every node reads a replicated table, so those do not count.
+std::vector<std::uint64_t> distribution_sizes(const snapshot& view);
+
+/// The most regular assignment whose fullest node is within a tenth of the best that is found: equal runs, or
+/// equal numbers, or any.
+cluster_shape assign_distributions(const std::vector<node_id>& nodes,
+                                   const std::vector<std::uint64_t>& sizes);
+
+}  // namespace sixty

@@ -1,0 +1,188 @@
+#include "actors/control/scripts/check_script.hpp"
+
+#include <charconv>
+
+#include "actors/control/binder/aggregates.hpp"
+#include "actors/control/binder/assignments.hpp"
+#include "actors/control/binder/bind_alteration.hpp"
+#include "actors/control/binder/bind_definitions.hpp"
+#include "actors/control/binder/functions.hpp"
+#include "actors/control/binder/modules.hpp"
+#include "actors/control/binder/windowing.hpp"
+#include "actors/control/scripts/set_options.hpp"
+#include "actors/control/tsql/parser.hpp"
+#include "messages/apply_changes.hpp"
+#include "messages/base/words.hpp"
+
+namespace sixty {
+namespace {
+
+bool is_among(errc number, std::initializer_list<errc> numbers) {
+  return std::ranges::count(numbers, number) > 0;
+}
+
+bool is_known_function(const tsql::identifier& name) {
+  static const auto names = function_names();
+  const tsql::expression call{tsql::expression_kind::call, name.where, name.text};
+  return std::ranges::binary_search(names, ascii_upper(name.text)) || is_aggregate(call) ||
+         needs_window(call) || ascii_upper(name.text).starts_with("GROUPING");
+}
+
+class checker {
+ public:
+  checker(bool is_strict, snapshot view, identity who, session_facts session)
+      : is_strict_(is_strict), view_(std::move(view)), who_(who), session_(std::move(session)) {
+    view_.databases.emplace(name_key(temporary_database), empty_temporary_database(view_));
+  }
+
+  void check(const std::string& text) {
+    ++batch_;
+    const auto [code, faults, functions] = tsql::parse_for_check(text);
+    for (const auto& each : faults) add(each, 1);
+    for (const auto& each : functions) {
+      if (!is_known_function(each)) {
+        add({errc::unknown_function,
+             fmt::format("sixty does not support a function named {}.", ascii_upper(each.text))},
+            each.where.line);
+      }
+    }
+    for (const auto& [what, where] : is_strict_ ? code.extensions : std::vector<tsql::identifier>()) {
+      add({errc::not_in_synapse, fmt::format("Synapse does not support {}.", what)}, where.line);
+    }
+    check(code);
+  }
+
+  std::vector<script_finding> findings;
+
+ private:
+  void add(error fault, std::uint32_t line, bool is_fault = true) {
+    constexpr std::string_view lead = "Line ";
+    if (fault.message.starts_with(lead)) {
+      std::from_chars(fault.message.data() + lead.size(), fault.message.data() + fault.message.size(), line);
+      fault.message.erase(0, fault.message.find(": ") + 2);
+    }
+    findings.push_back(
+        {batch_, line, is_fault ? std::optional(fault.number) : std::nullopt, std::move(fault.message)});
+  }
+
+  void check(const tsql::script& code) {
+    variable_map variables;
+    for (const auto& each : code.variables) {
+      variables[name_key(each.name.text)] = {.notes = {.is_untyped = true}};
+      const auto fault = attempt([&] {
+        variables[name_key(each.name.text)] =
+            declare_variables({{each}}, object_names(view_, session_.options.database)).begin()->second;
+      });
+      if (fault) add(*fault, each.name.where.line);
+    }
+    for (const auto& each : code.instructions) {
+      std::vector<error> extensions;
+      session_.variables = &variables;
+      const auto fault = attempt(
+          [&] { std::visit([&](const auto& written) { rehearse(written, extensions); }, each.what); });
+      for (const auto& extension : is_strict_ ? extensions : std::vector<error>()) {
+        add(extension, each.where.line);
+      }
+      if (fault) judge(*fault, each);
+      // A procedure's tables are there only while it is checked.
+      if (const auto* define = std::get_if<tsql::define_statement>(&each.what);
+          define != nullptr && define->defined->type == "P") {
+        const snapshot before = view_;
+        check(define->defined->code);
+        view_ = before;
+      }
+    }
+  }
+
+  void judge(const error& fault, const tsql::instruction& of) {
+    using enum errc;
+    if (fault.number == unknown_function) return;  // The parser's list has it.
+    const bool is_certain = is_among(fault.number, {unsupported, unknown_type, unknown_collation,
+                                                    bad_table_option, bad_type_size, argument_count});
+    // What is there when the script runs, and what its variables hold, is not known.
+    const bool is_unknown = is_among(fault.number, {unknown_object, unknown_schema, unknown_database,
+                                                    unknown_principal, unknown_statistics, unknown_index}) ||
+                            of.text.find('@') != std::string::npos;
+    if (is_certain || !is_among(fault.number, {object_exists, database_exists, principal_exists, index_exists,
+                                               nothing_to_drop})) {
+      add(fault, of.where.line, is_certain || !is_unknown);
+    }
+  }
+
+  void apply(const change_list& changes) {
+    snapshot next = view_;
+    apply_changes(changes, next);
+    view_ = std::move(next);
+  }
+
+  /// So that a table which the warehouse has already is checked all the same.
+  void make_room_for(const tsql::dotted_name& name) {
+    const object_names objects(view_, session_.options.database, who_);
+    if (const found_table old = objects.find(name); old.table) apply({change::drop_table{old.id()}});
+  }
+
+  template <class Statement>
+  void rehearse(const Statement& written, std::vector<error>& extensions) {
+    if constexpr (std::is_same_v<Statement, tsql::create_table_statement>) make_room_for(written.name);
+    if constexpr (std::is_same_v<Statement, tsql::query_statement>) {
+      if (written.to == tsql::query_statement::destination::new_table) make_room_for(written.table);
+    }
+    const object_names objects(view_, session_.options.database, who_, {.listed = &extensions});
+    statement_binding statement(session_);
+    apply(changes_of(written, {statement, objects}));
+  }
+
+  static change_list changes_of(const tsql::query_statement& written, const binding& context) {
+    if (written.to == tsql::query_statement::destination::variables) {
+      bind_statement({split_assignments(written.body).rows, written.options}, context.objects,
+                     context.statement.session);
+      return {};
+    }
+    const bound_query bound = bind_statement(written, context.objects, context.statement.session);
+    return bound.write ? bound.write->changes : change_list();
+  }
+
+  static change_list changes_of(const tsql::alter_table_statement& written, const binding& context) {
+    const bound_definition bound = bind_alteration(written, context, 0);
+    return bound.rewrite ? bound.rewrite->write->changes : bound.changes;
+  }
+
+  change_list changes_of(const tsql::option_statement& written, const binding& context) {
+    set_options(session_.options, written, context);
+    return {};
+  }
+
+  change_list changes_of(const tsql::use_statement& written, const binding& context) {
+    if (!same_name(written.database.text, session_.options.database)) {
+      context.objects.beyond_synapse(written.database.where, "USE");
+    }
+    session_.options.database =
+        context.objects.database_named(written.database.text, written.database.where).name;
+    return {};
+  }
+
+  template <class Other>
+  static change_list changes_of(const Other& written, const binding& context) {
+    if constexpr (requires { bind_changes(written, context); }) return bind_changes(written, context);
+    return {};
+  }
+
+  bool is_strict_;
+  snapshot view_;
+  identity who_;
+  session_facts session_;
+  std::size_t batch_ = 0;
+};
+
+}  // namespace
+
+std::vector<script_finding> check_script(const std::vector<std::string>& batches, bool is_strict,
+                                         const snapshot& view, identity who, session_facts session) {
+  checker checking(is_strict, view, who, std::move(session));
+  for (const auto& each : batches) checking.check(each);
+  std::ranges::stable_sort(checking.findings, {},
+                           [](const script_finding& each) { return std::pair(each.batch, each.line); });
+  return std::move(checking.findings);
+}
+
+}  // namespace sixty

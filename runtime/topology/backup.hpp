@@ -1,0 +1,16 @@
+#pragma once
+
+#include "actors/control/interface.hpp"
+#include "runtime/topology/data_folder.hpp"
+
+// A backup is a folder with copies of the catalog and the history, and the segments that this catalog lists.
+namespace sixty {
+
+/// Nothing is touched until it begins.
+std::shared_ptr<backup_writer> open_backup(const data_folder& from, const fs::path& to);
+/// Into a folder that has no warehouse, and that the caller has locked. Gives the number of segments, each of
+/// which has been checked.
+std::size_t restore_backup(const fs::path& from, const data_folder& to);
+std::vector<std::string> catalog_faults(const fs::path& catalog);
+
+}  // namespace sixty

@@ -1,0 +1,138 @@
+#include <catch2/catch.hpp>
+
+#include <csignal>
+#include "tests/support/warehouse.hpp"
+
+using namespace sixty;
+using namespace sixty::test;
+
+namespace {
+
+const std::string total = "SELECT COUNT(*), SUM(CAST(a.n AS bigint)) FROM t a JOIN t b ON a.k = b.n";
+const words right_total{"20000|199990000"};
+
+void fill(warehouse& running) {
+  running.rows("CREATE TABLE t (n int, k int) WITH (DISTRIBUTION = HASH(n))");
+  running.fill("t", lines(20'000, [](int i) { return fmt::format("{},{}", i, i * 7 % 20'000); }));
+}
+
+std::vector<pid_t> compute_processes(warehouse& running) {
+  std::vector<pid_t> ids;
+  for (const auto& each : running.status().nodes) {
+    if (each.role == "compute") ids.push_back(static_cast<pid_t>(each.pid));
+  }
+  return ids;
+}
+
+}  // namespace
+
+TEST_CASE("Scaling copies nothing, ends no load or query, and outlasts a restart") {
+  const std::string topology = GENERATE("processes", "threads");
+  warehouse running(topology);
+  fill(running);
+  running.rows("CREATE TABLE piped (n int) WITH (DISTRIBUTION = HASH(n))");
+  const auto files = running.segment_files();
+  const pid_t last = compute_processes(running).back();
+
+  const auto load = running.launch({"load", "-", "--table", "piped"});
+  load->feed("1\n2\n");
+  wait_until("the load runs", [&] {
+    return !running.rows("SELECT 1 FROM sys.pdw_loader_backup_runs WHERE status = 'RUNNING'").empty();
+  });
+  const auto reader = running.connect();
+  reader->send(protocol::sql{"SELECT a.n, REPLICATE('x', 500) FROM t a JOIN t b ON a.k = b.n"});
+  while (
+      !std::holds_alternative<result_columns>(reader->receive(std::chrono::seconds(30)).value_or(notice()))) {
+  }
+
+  for (const std::size_t nodes : {2, 7, 3}) {
+    REQUIRE(running.run({"scale", std::to_string(nodes)}).status == 0);
+    CHECK(compute_processes(running).size() == nodes);
+    CHECK(running.rows(total) == right_total);
+    CHECK(running.metrics("distribution").size() >= 61);
+  }
+  CHECK(running.segment_files() == files);
+  load->feed("3\n");
+  CHECK(load->finish().status == 0);
+  std::size_t rows = 0;
+  for (protocol::reply next; !std::holds_alternative<job_done>(
+           next = reader->receive(std::chrono::seconds(30)).value_or(notice()));) {
+    if (const auto* more = std::get_if<protocol::row_values>(&next)) {
+      rows += more->rows.size();
+      reader->send(more_rows());
+    }
+  }
+  CHECK(rows == 20'000);
+  if (topology == "processes") wait_until("the fourth node has ended", [&] { return !is_running(last); });
+
+  running.rows("ALTER DATABASE warehouse MODIFY (SERVICE_OBJECTIVE = 'DW1000c')");
+  CHECK(running.rows("SELECT DISTINCT state_desc FROM sys.dm_operation_status") == words{"COMPLETED"});
+  CHECK_THAT(running.run({"scale", "61"}).errors, Catch::Contains("only 60 distributions"));
+  running.server().signal(SIGKILL);
+  running.start(topology);
+  CHECK(running.rows("SELECT service_objective, (SELECT COUNT(*) FROM sys.dm_pdw_nodes), (SELECT SUM(n) FROM "
+                     "piped) FROM sys.database_service_objectives") == words{"DW1000c|3|6"});
+}
+
+TEST_CASE("A pause lets a job finish, and ends the compute processes") {
+  warehouse running("processes");
+  fill(running);
+  const auto before = compute_processes(running);
+  const auto job = running.launch(
+      {"sql", "-q", "SELECT COUNT(*) FROM t; WAITFOR DELAY '00:00:02'; DELETE t WHERE n = -1"});
+  wait_until("it waits", [&] {
+    return !running.rows("SELECT 1 FROM sys.sixty_running_requests WHERE command LIKE 'WAITFOR%'").empty();
+  });
+  REQUIRE(running.run({"pause"}).status == 0);
+  CHECK(job->finish().status == 0);
+  CHECK(std::ranges::none_of(before, is_running));
+  CHECK(running.status().state == "paused");
+  CHECK(running.run({"status"}).status == 0);
+  CHECK(running.ask(total).fault.value().number == errc::paused);
+  CHECK(running.rows("SELECT name FROM sys.tables") == words{"t"});
+  REQUIRE(running.run({"resume"}).status == 0);
+  CHECK(running.rows(total) == right_total);
+}
+
+TEST_CASE("An idle warehouse pauses, and the next query resumes it") {
+  warehouse running("processes", {"compute.pause_after=3s"});
+  fill(running);
+  wait_until("it has paused", [&] { return running.status().state == "paused"; });
+  CHECK(running.rows(total) == right_total);
+}
+
+TEST_CASE("A statement outlives a node that dies or hangs under it, and is applied once") {
+  const int signal = GENERATE(SIGKILL, SIGSTOP);
+  warehouse running("processes");
+  fill(running);
+  const pid_t victim = compute_processes(running)[1];
+  ::kill(victim, SIGSTOP);
+  const auto reader = running.launch({"sql", "--format", "csv", "-q", total});
+  const auto writer = running.launch(
+      {"sql", "-q", "BEGIN TRAN; SELECT * INTO copied FROM t; INSERT copied SELECT * FROM t; COMMIT"});
+  wait_until("both are on the nodes", [&] {
+    return running.rows("SELECT 1 FROM sys.dm_pdw_resource_waits WHERE state = 'Granted'").size() == 2;
+  });
+  ::kill(victim, signal);
+  CHECK_THAT(reader->finish().output, Catch::EndsWith("20000,199990000\n"));
+  CHECK(writer->finish().status == 0);
+  CHECK(running.rows("SELECT COUNT(*) FROM copied") == words{"40000"});
+  CHECK_FALSE(is_running(victim));
+}
+
+TEST_CASE("After a crash, a client can ask what became of its job") {
+  warehouse running("single");
+  const auto submit = [&](const std::string& batch) {
+    return std::to_string(std::stoull(running.run({"sql", "--detach", "-q", batch}).output));
+  };
+  const std::string whole = submit("CREATE TABLE t (n int)");
+  REQUIRE(running.run({"wait", whole}).status == 0);
+  const std::string none = submit("BEGIN TRAN; INSERT t VALUES (1); WAITFOR DELAY '01:00'");
+  const std::string half = submit("PRINT 1;\nINSERT t VALUES (2);\nWAITFOR DELAY '01:00'");
+  wait_until("it has committed", [&] { return running.rows("SELECT n FROM t") == words{"2"}; });
+  running.server().signal(SIGKILL);
+  running.start("single");
+  CHECK(running.run({"wait", whole}).status == 0);
+  CHECK_THAT(running.run({"wait", none}).errors, Catch::Contains("committed nothing"));
+  CHECK_THAT(running.run({"wait", half}).errors, Catch::Contains("1 commit, the last at line 2"));
+}
