@@ -45,7 +45,11 @@ struct routing {
   /// Each distribution's node, for this flow.
   std::vector<node_id> owners;
 
-  SIXTY_FIELDS(kind, keys, targets, owners)
+  /// Rows with this hash go to the targets instead: to each of them, or to one in turn.
+  std::optional<std::uint64_t> heavy_hash;
+  bool copies_heavy = false;
+
+  SIXTY_FIELDS(kind, keys, targets, owners, heavy_hash, copies_heavy)
 };
 
 /// Where a flow's rows end: in new segments of a table, or among a query's moved rows.

@@ -98,6 +98,9 @@ struct request_record {
   std::uint64_t memory = 0;
   /// Set for a change of scale, to the database that it named.
   std::string operation;
+  /// Its steps, or its command too, tell of definitions that its own login may not read.
+  bool has_private_steps = false;
+  bool has_private_command = false;
   std::optional<std::uint64_t> rows;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
@@ -113,8 +116,8 @@ struct request_record {
   void abridge();
   SIXTY_FIELDS(id, session, spid, job, login, database_id, database, command, label, status, submitted,
                compiled, started, ended, error_number, error_message, resource_class, classifier, importance,
-               percent, memory, operation, rows, segments_read, segments_skipped, steps, tables, can_replan,
-               variables, load)
+               percent, memory, operation, has_private_steps, has_private_command, rows, segments_read,
+               segments_skipped, steps, tables, can_replan, variables, load)
 };
 using request_ptr = std::shared_ptr<const request_record>;
 

@@ -77,7 +77,7 @@ struct warehouse_endpoints {
 };
 
 struct status_report {
-  /// "running", "paused", or "waiting" while some distribution has no node that can work.
+  /// "running", "pausing", "paused", or "waiting" while some distribution has no node that can work.
   std::string state;
   warehouse_endpoints endpoints;
   std::string server_key;

@@ -24,6 +24,7 @@ void column_statistics::merge(const column_statistics& other, layout held) {
   nulls += other.nulls;
   bytes += other.bytes;
   sketch.merge(other.sketch);
+  text_traits |= other.text_traits;
   if (other.commonest == commonest) {
     commonest_rows += other.commonest_rows;
   } else if (other.commonest_rows > commonest_rows) {

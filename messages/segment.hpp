@@ -28,6 +28,15 @@ struct distinct_sketch {
   SIXTY_FIELDS(registers)
 };
 
+/// What a column's texts may have. The fewer they do, the less work comparing them takes.
+namespace text_trait {
+inline constexpr std::uint8_t lower_case = 1;
+inline constexpr std::uint8_t upper_case = 2;
+inline constexpr std::uint8_t beyond_ascii = 4;
+inline constexpr std::uint8_t trailing_blank = 8;
+inline constexpr std::uint8_t any = 15;
+}  // namespace text_trait
+
 struct column_statistics {
   std::int32_t column_id = 0;
   std::uint64_t nulls = 0;
@@ -42,12 +51,13 @@ struct column_statistics {
   /// is none.
   std::vector<std::uint8_t> commonest;
   std::uint64_t commonest_rows = 0;
+  std::uint8_t text_traits = 0;
 
   void merge(const column_statistics& other, layout held);
   /// Looks for it among these rows' column at `position`.
   void find_commonest(std::span<const batch> batches, std::size_t position);
   value commonest_value(layout held) const;
-  SIXTY_FIELDS(column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows)
+  SIXTY_FIELDS(column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows, text_traits)
 };
 
 /// An immutable Parquet file, `store/<distribution>/<name>`.

@@ -10,6 +10,7 @@ column_statistics initial_statistics(const column_definition& column, std::uint6
   const value initial = column.initial_value();
   const layout held = column.type.held_as();
   column_statistics made{column.id, initial.null ? rows : 0, rows * (width_of(held) + initial.bytes.size())};
+  made.text_traits = initial.null ? 0 : text_trait::any;
   if (initial.null || held == layout::bytes) return made;
   made.least.resize(width_of(held));
   store_value(held, made.least.data(), 0, initial);

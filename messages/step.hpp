@@ -34,7 +34,9 @@ struct step_input {
   std::optional<std::uint32_t> moved_by_step;
   /// The rows that the senders say they moved here. The node must find as many.
   std::uint64_t moved_rows = 0;
-  SIXTY_FIELDS(name, columns, segments, rows, moved_by_step, moved_rows)
+  object_id table_id = 0;
+
+  SIXTY_FIELDS(name, columns, segments, rows, moved_by_step, moved_rows, table_id)
 };
 
 /// SQL for one node's engine. It holds no user text but escaped literals.

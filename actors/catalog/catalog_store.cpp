@@ -1,5 +1,6 @@
 #include "actors/catalog/catalog_store.hpp"
 
+#include <fcntl.h>
 #include "actors/catalog/catalog_format.hpp"
 #include "actors/catalog/record_change.hpp"
 #include "actors/catalog/stored_rules.hpp"
@@ -14,9 +15,21 @@ namespace {
 constexpr job_id jobs_per_reservation = 100'000;
 constexpr std::uint64_t commits_remembered = 100'000;
 
+bool is_full(const fs::path& beside) {
+  return !beside.empty() && fs::space(beside.parent_path()).available < 128 * kibibyte;
+}
+
+bool frees_space(const change::any& made) {
+  return std::holds_alternative<change::drop_table>(made) ||
+         std::holds_alternative<change::truncate_table>(made) ||
+         std::holds_alternative<change::drop_database>(made);
+}
+
 }  // namespace
 
-catalog_store::catalog_store(const fs::path& path) : file_(path) {
+catalog_store::catalog_store(const fs::path& path)
+    : reserve_(path.extension() == ".db" ? path.string() + "-reserve" : ""), file_(path) {
+  if (is_full(path)) fs::remove(reserve_);
   const bool exists = has_catalog(file_);
   file_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   if (!exists) return;
@@ -42,6 +55,7 @@ void catalog_store::commit(std::vector<change::any> changes, const job_commit& b
   }
   auto next = std::make_shared<snapshot>(*latest_);
   fault_point("commit-begun");
+  if (std::ranges::any_of(changes, frees_space)) use_reserve_if_full();
   const auto fault = attempt([&] {
     file_.transaction([&] {
       file_.run("UPDATE warehouse SET last_commit = ?", {++next->commit});
@@ -60,6 +74,22 @@ void catalog_store::commit(std::vector<change::any> changes, const job_commit& b
   if (fault) throw failure(*fault);
   fault_point("commit-durable");
   latest_ = std::move(next);
+  keep_reserve();
+}
+
+void catalog_store::use_reserve_if_full() {
+  if (is_full(reserve_)) has_reserve_ = !fs::remove(reserve_) && has_reserve_;
+}
+
+void catalog_store::keep_reserve() {
+  if (has_reserve_ || reserve_.empty()) return;
+  attempt([&] {
+    const auto bytes = std::min<std::uint64_t>(8 * mebibyte, fs::space(reserve_.parent_path()).available / 8);
+    if (bytes >= 256 * kibibyte) {
+      has_reserve_ = ::posix_fallocate(file(reserve_, O_WRONLY | O_CREAT).descriptor(), 0,
+                                       static_cast<off_t>(bytes)) == 0;
+    }
+  });
 }
 
 void catalog_store::settle() {
@@ -104,6 +134,7 @@ void catalog_store::make_its_own() {
 
 catalog_store::job_range catalog_store::reserve_jobs() {
   job_id end = 0;
+  use_reserve_if_full();
   file_.transaction([&] {
     end = file_.integer(
         "UPDATE warehouse SET first_unreserved_job = first_unreserved_job + ? RETURNING first_unreserved_job",
@@ -139,6 +170,7 @@ std::vector<segment_file> catalog_store::files_where(const std::string& conditio
 std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   auto dead = files_where("removed_by <= ?", commit);
   if (!dead.empty()) {
+    use_reserve_if_full();
     file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
     fault_point("garbage-forgotten");
   }

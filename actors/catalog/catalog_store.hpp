@@ -48,11 +48,17 @@ class catalog_store {
   std::vector<segment_file> listed();
 
  private:
+  /// For what frees space, and what nothing can go on without.
+  void use_reserve_if_full();
+  void keep_reserve();
   void settle();
   void remember(const job_commit& by, std::uint64_t commit);
   std::vector<segment_file> files_where(const std::string& condition, std::uint64_t commit);
 
   std::map<object_id, std::uint64_t> temporary_identities_;
+  /// A file that only holds room on the disk.
+  fs::path reserve_;
+  bool has_reserve_ = false;
   sqlite::database file_;
   snapshot_ptr latest_;
 };

@@ -107,6 +107,8 @@ DROP TABLE logins;
 CREATE TABLE committed_jobs (job INTEGER PRIMARY KEY, login INTEGER NOT NULL, commits INTEGER NOT NULL, line INTEGER NOT NULL,
                              is_finished INTEGER NOT NULL, last_commit INTEGER NOT NULL);
 CREATE INDEX committed_jobs_by_commit ON committed_jobs (last_commit);
+-- An earlier segment's texts may have anything.
+ALTER TABLE segment_columns ADD COLUMN text_traits INTEGER NOT NULL DEFAULT 15;
 -- Whether an earlier job committed is not known.
 ALTER TABLE warehouse ADD COLUMN first_remembered_job INTEGER NOT NULL DEFAULT 0;
 UPDATE warehouse SET first_remembered_job = first_unreserved_job;

@@ -41,6 +41,8 @@ database::database(fs::path path) : path_(std::move(path)), handle_(nullptr, sql
   const int outcome = sqlite3_open_v2(path_.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
   handle_.reset(opened);
   if (outcome != SQLITE_OK) raise();
+  // A backup reads beside the writer, and either may hold a lock for a moment.
+  sqlite3_busy_timeout(opened, 5000);
 }
 
 database::~database() {

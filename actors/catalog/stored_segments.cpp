@@ -31,7 +31,8 @@ std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_
   read.deleted = read_marks(file, id);
   const auto stored = std::make_shared<std::deque<std::string>>();
   file.run(
-      "SELECT column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows, delta FROM "
+      "SELECT column_id, nulls, bytes, least, greatest, sketch, commonest, commonest_rows, text_traits, "
+      "delta FROM "
       "segment_columns WHERE segment_id "
       "= ? ORDER BY column_id",
       {id}, [&](sqlite::row column) {
@@ -42,7 +43,8 @@ std::shared_ptr<const segment> read_segment(sqlite::database& file, const table_
                                 column.bytes(),
                                 {column.bytes()},
                                 column.bytes(),
-                                column.integer<std::uint64_t>()});
+                                column.integer<std::uint64_t>(),
+                                column.integer<std::uint8_t>()});
         if (stored->emplace_back(column.text()).empty()) return;
         if (!read.delta) read.delta = {static_cast<std::uint32_t>(read.rows), {}, stored};
         const std::size_t position = table.position_of(read.columns.back().column_id);
@@ -71,9 +73,9 @@ void insert_segment(sqlite::database& file, object_id table, const segment& adde
         delta.insert(delta.end(), part.begin(), part.end());
       }
     }
-    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    file.run("INSERT INTO segment_columns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
              {id, column.column_id, column.nulls, column.bytes, column.least, column.greatest,
-              column.sketch.registers, delta, column.commonest, column.commonest_rows});
+              column.sketch.registers, delta, column.commonest, column.commonest_rows, column.text_traits});
   }
 }
 

@@ -22,6 +22,8 @@ struct node_limits {
   std::uint64_t delta_limit = mebibyte;
   /// The bytes that a distribution has room for, for projections alone. 0 if it is not known.
   std::uint64_t capacity = 0;
+  /// The disk that a node's cache may take. Unset for four times its memory.
+  std::optional<std::uint64_t> cache;
 
   // Mailboxes and chunks get a tenth each by default, when the topology is read.
   std::uint64_t engine_memory() const { return memory * 2 / 5; }
@@ -60,6 +62,7 @@ struct node {
         limits(limits),
         pools(pools),
         spill_folder(scratch_folder / "spill"),
+        cache_folder(scratch_folder / "cache"),
         store(store_folder, scratch_folder / "copies"),
         moved(limits.moved_rows_memory(), spill_folder),
         encoding(limits.encoding_memory()) {}
@@ -71,6 +74,7 @@ struct node {
   node_limits limits;
   worker_pools& pools;
   fs::path spill_folder;
+  fs::path cache_folder;
   segment_store store;
   moved_rows moved;
   /// Lets distributions go on buffering while their last row groups are encoded.

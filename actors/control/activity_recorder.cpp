@@ -1,6 +1,6 @@
 #include "actors/control/activity_recorder.hpp"
 
-#include "actors/control/tsql/lexer.hpp"
+#include "actors/control/hide_secrets.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/calendar.hpp"
 #include "messages/values/unicode.hpp"
@@ -9,7 +9,6 @@ namespace sixty {
 namespace {
 
 constexpr std::size_t longest_kept_command = 32'000;
-constexpr std::string_view cut_mark = " ...";
 
 std::string full_name_of(object_id table, const snapshot& view) {
   for (const auto& [key, database] : view.databases) {
@@ -27,16 +26,6 @@ const char* name_of(lock_mode mode) {
 }
 
 }  // namespace
-
-std::string without_secrets(std::string_view text, std::size_t most_characters) {
-  const std::string_view start = text_prefix(trim(text), most_characters);
-  const std::string lower = ascii_lower(start);
-  const auto at =
-      std::min({lower.find("password"), tsql::mentions_password(text) ? lower.find('\'') : std::string::npos,
-                lower.find("secret"), lower.find('?', lower.find("://"))});
-  if (at == std::string::npos) return std::string(start);
-  return fmt::format("{}{}", start.substr(0, lower.find_first_not_of("acdeoprstw", at)), cut_mark);
-}
 
 activity_recorder::activity_recorder(activity_log* log, session_record session)
     : log_(log), session_(std::move(session)) {
@@ -113,9 +102,9 @@ void activity_recorder::finish(request_record ended, const std::optional<error>&
   if (fault) {
     ended.error_number = static_cast<std::int32_t>(fault->number);
     // A message can quote any part of its statement.
-    ended.error_message = ended.command.ends_with(cut_mark)
-                              ? "The message is not kept, since the statement may hold a secret."
-                              : without_secrets(fault->message, longest_command);
+    ended.error_message = has_hidden_text(ended.command) || may_hold_secret(fault->message)
+                              ? "The message is not kept, since it may quote a secret."
+                              : text_prefix(fault->message, longest_command);
   }
   if (log_ != nullptr) log_->put(std::move(ended));
 }
@@ -133,6 +122,13 @@ void activity_recorder::extend_request(std::size_t depth) {
 void activity_recorder::end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault) {
   for (; has_call_deeper_than(depth); callers_.pop_back()) {
     finish(std::move(callers_.back().second), fault);
+  }
+}
+
+void activity_recorder::hide_callers_texts() {
+  for (auto& [depth, caller] : callers_) {
+    caller.command = without_texts(caller.command);
+    if (log_ != nullptr) log_->put(caller);
   }
 }
 

@@ -8,10 +8,6 @@
 
 namespace sixty {
 
-/// The start of a text, up to where it may hold a secret: after the word PASSWORD or SECRET, at any text in
-/// quotes if a password comes later, or in a URL's query.
-std::string without_secrets(std::string_view text, std::size_t most_characters);
-
 /// Keeps one session, and its requests, up to date in the activity log.
 class activity_recorder {
  public:
@@ -38,6 +34,9 @@ class activity_recorder {
     return !callers_.empty() && callers_.back().first > depth;
   }
   void end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault);
+
+  /// A password may have been one of their arguments.
+  void hide_callers_texts();
 
   void wait_for_locks(const lock_set& locks, const snapshot& view);
   void wait_for_turn(const resource_grant& grant);

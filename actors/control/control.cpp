@@ -73,7 +73,7 @@ void control_actor::on(jobs_reserved reserved) {
 void control_actor::on(statement_ended ended) {
   const std::uint64_t session = jobs_.running().at(ended.job).session;
   unadmitted_.erase(ended.job);
-  std::erase_if(cluster_waiters_, [&](const await_cluster& each) { return each.job == ended.job; });
+  stop_awaiting_cluster(ended.job);
   const auto was_admitted = admitted_.extract(ended.job);
   on(statement_stalled{ended.job});
   if (was_admitted && was_admitted.mapped().value_or(shape_) != shape_) reconcile();

@@ -52,6 +52,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(admit_statement&& request);
   void on(const await_cluster& request);
   void on(label_job&& labelled) { jobs_.running().at(labelled.job).status.label = std::move(labelled.label); }
+  void on(hide_job_texts request);
   void on(statement_ended ended);
   void on(statement_stalled stalled);
   void on(job_ended&& ended);
@@ -102,6 +103,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void reassign_if_due();
   void note_readiness();
   void answer_cluster_waiters();
+  void stop_awaiting_cluster(job_id job);
   std::optional<std::string> scaling_problem(std::uint32_t nodes) const;
   void pause(bool is_for_idleness);
   void pause_when_idle();

@@ -2,6 +2,7 @@
 #include "actors/catalog/interface.hpp"
 #include "actors/common/log.hpp"
 #include "actors/control/control.hpp"
+#include "actors/control/hide_secrets.hpp"
 #include "actors/control/session.hpp"
 #include "actors/monitor/interface.hpp"
 #include "messages/values/unicode.hpp"
@@ -150,6 +151,7 @@ void control_actor::on(ask_status request) {
   const auto held = rights_of(request.client);
   const bool is_paused = rest_ != rest::none && draining_.empty() && host_requests_ == 0;
   status_report report{is_paused                                          ? "paused"
+                       : rest_ == rest::until_resumed                     ? "pausing"
                        : roster_.problem(shape_) || hosted_nodes_.empty() ? "waiting"
                                                                           : "running",
                        settings_.endpoints, settings_.server_key, node_statuses(), scale().level.name()};
@@ -157,6 +159,11 @@ void control_actor::on(ask_status request) {
   std::string& link = report.endpoints.console;
   if (!held || !held->is_administrator()) link = link.substr(0, link.find('?'));
   send<client_interface>(request.client, std::move(report));
+}
+
+void control_actor::on(hide_job_texts request) {
+  std::string& command = jobs_.running().at(request.job).status.command;
+  command = without_texts(command);
 }
 
 void control_actor::on(ask_jobs request) {

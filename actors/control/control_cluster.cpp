@@ -192,12 +192,25 @@ void control_actor::answer_cluster_waiters() {
   });
 }
 
+// A pause that is cancelled before it is done is undone.
+void control_actor::stop_awaiting_cluster(job_id job) {
+  const auto pauses = [&] {
+    return std::ranges::count(cluster_waiters_, wish::is_paused, &await_cluster::wanted);
+  };
+  const bool was_pausing = pauses() > 0;
+  std::erase_if(cluster_waiters_, [&](const await_cluster& each) { return each.job == job; });
+  if (!was_pausing || pauses() > 0 || draining_.empty()) return;
+  rest_ = rest::none;
+  draining_.clear();
+  reconcile();
+}
+
 void control_actor::pause(bool is_for_idleness) {
   if (std::exchange(rest_, is_for_idleness ? rest::while_idle : rest::until_resumed) == rest::none) {
     note(log_level::info, "Pausing.");
     short_since_.reset();
     for (const auto& [id, job] : jobs_.running()) {
-      if (job.uses_nodes) draining_.insert(id);
+      if (job.uses_nodes || waiting_for_locks_.contains(job.session)) draining_.insert(id);
     }
   }
   reconcile();
@@ -230,6 +243,9 @@ void control_actor::on(node_report&& report) {
   const std::string now = roster_.status_of(process, shape_).problem;
   if (now != before && now.find(';') != std::string::npos) {
     note(log_level::error, fmt::format("{} {}.", node_name(process), now));
+  }
+  if (now != before && now.starts_with("cannot use its store")) {
+    after(2s, [this, process] { ask_to_rejoin(process); });
   }
   // The others have yet to see the mark that it has made.
   if (before == "is setting up its store" && now != before) tell_peers();

@@ -99,6 +99,11 @@ struct label_job {
   std::string label;
 };
 
+/// It has set a password, which its batch may have passed as an argument.
+struct hide_job_texts {
+  job_id job = 0;
+};
+
 /// Frees the statement's snapshot, and its place among the running queries.
 struct statement_ended {
   job_id job = 0;
@@ -155,7 +160,10 @@ struct node_report {
   /// store.
   std::vector<std::uint64_t> marks;
 
-  SIXTY_FIELDS(node, round, pid, door, topology, warehouse, absent, incarnation, reaches, marks)
+  /// Why it could not read or set up its store.
+  std::string fault;
+
+  SIXTY_FIELDS(node, round, pid, door, topology, warehouse, absent, incarnation, reaches, marks, fault)
 };
 
 /// Mail may have been lost, or an actor hit a bug, so no statement that uses both processes can be trusted to
@@ -195,10 +203,11 @@ struct await_job {
 /// Sessions, jobs, admission and the nodes' health. Its number is 0.
 struct control_interface {
   static constexpr role kind = role::control;
-  using message = std::variant<open_session, close_session, session_ended, open_job, open_statement,
-                               admit_statement, await_cluster, label_job, statement_ended, statement_stalled,
-                               job_ended, new_snapshot, jobs_reserved, node_report, link_changed, disruption,
-                               ask_mailboxes, ask_to_stop, ask_status, ask_jobs, await_job>;
+  using message =
+      std::variant<open_session, close_session, session_ended, open_job, open_statement, admit_statement,
+                   await_cluster, label_job, hide_job_texts, statement_ended, statement_stalled, job_ended,
+                   new_snapshot, jobs_reserved, node_report, link_changed, disruption, ask_mailboxes,
+                   ask_to_stop, ask_status, ask_jobs, await_job>;
 };
 
 struct call_argument {

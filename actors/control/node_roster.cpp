@@ -1,6 +1,7 @@
 #include "actors/control/node_roster.hpp"
 
 #include <algorithm>
+#include "messages/base/words.hpp"
 
 namespace sixty {
 namespace {
@@ -56,6 +57,7 @@ bool node_roster::take_report(node_report report, const snapshot& view) {
 }
 
 std::string node_roster::problem_with(const node_report& report, const snapshot& view) const {
+  if (!report.fault.empty()) return fmt::format("cannot use its store; {}", trim_end(report.fault, '.'));
   if (report.topology != cluster_.topology) {
     return fmt::format("runs another topology or version ({}, not {}); give every host the same file",
                        report.topology, cluster_.topology);
@@ -63,7 +65,9 @@ std::string node_roster::problem_with(const node_report& report, const snapshot&
   if (!report.warehouse.empty() && report.warehouse != view.warehouse_id) {
     return "has the store of another warehouse; check its --data";
   }
-  if (const auto lacking = first_with_rows(report.absent, view)) {
+  // On one machine, a store that is the warehouse's has only lost some files, which each statement reports.
+  const bool may_be_misplaced = cluster_.placement == node_placement::hosts || report.warehouse.empty();
+  if (const auto lacking = may_be_misplaced ? first_with_rows(report.absent, view) : std::nullopt) {
     return fmt::format("has a store without distribution {}, which holds rows; check its --data and --config",
                        *lacking);
   }

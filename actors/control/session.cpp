@@ -2,6 +2,7 @@
 
 #include "actors/catalog/interface.hpp"
 #include "actors/control/binder/modules.hpp"
+#include "actors/control/hide_secrets.hpp"
 #include "actors/control/scripts/raised_errors.hpp"
 #include "actors/control/system_views/system_view.hpp"
 #include "actors/control/tsql/parser.hpp"
@@ -195,6 +196,9 @@ void session_actor::with_binding(const std::function<void(const binding&)>& work
                                .original_login = settings_.login,
                                .service_level = scale().level.name()});
   work({statement, objects});
+  if (objects.has_read_through_module() && recorder_.has_request()) {
+    request().has_private_steps = statement_.hides_values = true;
+  }
 }
 
 void session_actor::run_instruction() {
@@ -387,6 +391,13 @@ void session_actor::on(abort_job&& aborting) {
     within_job([&] {
       // One that has left the nodes, or is not there yet, has lost nothing.
       if (aborting.cause.number == errc::node_lost && !statement_.run) return;
+      const errc number = aborting.cause.number;
+      if (statement_.hides_values && aborting.step && number < errc::unsupported &&
+          (number < errc::out_of_memory || number > errc::damaged_segment)) {
+        aborting.cause.message =
+            "The statement failed on a value, which is not shown, since it is from a table that you may not "
+            "read.";
+      }
       if (!retry(aborting.cause)) throw failure(std::move(aborting.cause));
     });
   }

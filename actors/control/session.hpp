@@ -115,6 +115,8 @@ class session_actor : public actor_of<session_interface, session_actor> {
     /// Something has happened that a second run would repeat.
     bool is_past_retry = false;
     bool reads_system_views = false;
+    /// It reads rows that the identity may not, so an error must not quote them.
+    bool hides_values = false;
     /// When it last heard from its client, or had no need to.
     clock::time_point last_progress = clock::now();
     std::optional<resource_grant> grant;

@@ -4,6 +4,7 @@
 #include "actors/control/binder/bind_principals.hpp"
 #include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/special_functions.hpp"
+#include "actors/control/scripts/check_script.hpp"
 #include "actors/control/session.hpp"
 
 namespace sixty {
@@ -11,23 +12,6 @@ namespace {
 
 constexpr std::size_t synapse_call_depth = 8;
 constexpr std::size_t most_impersonations = 32;
-
-/// What Synapse calls it, if a transaction there cannot hold it.
-std::optional<std::string_view> barred_from_transactions(const tsql::statement& next) {
-  const auto* query = std::get_if<tsql::query_statement>(&next);
-  const auto* create = std::get_if<tsql::create_table_statement>(&next);
-  const auto* begin = std::get_if<tsql::transaction_statement>(&next);
-  if (query != nullptr && query->explained) return "EXPLAIN";
-  if (begin != nullptr && begin->what == tsql::transaction_statement::kind::begin) return "BEGIN TRANSACTION";
-  if (std::holds_alternative<tsql::create_database_statement>(next) ||
-      std::holds_alternative<tsql::drop_database_statement>(next)) {
-    return "CREATE and DROP DATABASE";
-  }
-  if (create != nullptr || (query != nullptr && query->to == tsql::query_statement::destination::new_table)) {
-    return "CREATE TABLE";
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -55,6 +39,10 @@ void session_actor::check_watcher(bool only_watches) const {
 }
 
 void session_actor::execute(const tsql::principal_statement& written, const binding& context) {
+  if (written.password) {
+    recorder_.hide_callers_texts();
+    send<control_interface>(0, hide_job_texts{link_.job()});
+  }
   change_list checked = bind_changes(written, context);
   if (!written.password) return define({std::move(checked)});
   const principal* old = written.old_password

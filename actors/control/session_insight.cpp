@@ -2,6 +2,7 @@
 #include "actors/control/advisor/advisor.hpp"
 #include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/special_functions.hpp"
+#include "actors/control/hide_secrets.hpp"
 #include "actors/control/scripts/check_script.hpp"
 #include "actors/control/session.hpp"
 #include "actors/control/system_views/space_used.hpp"
@@ -50,6 +51,7 @@ request_record& session_actor::request() {
         has_text ? job_->calls.top().instruction().text : job_->command, options_.database,
         statement_.view && !options_.impersonations.empty() ? rights(*statement_.view, who()).name()
                                                             : settings_.login);
+    recorder_.request().has_private_command = has_text && job_->calls.top().is_private;
   }
   return recorder_.request();
 }
@@ -75,11 +77,13 @@ void session_actor::record_load(const begin_load& wanted, const load_plan& plan,
                                 const std::optional<copy_source>& copying) {
   static constexpr std::array modes{"APPEND", "RELOAD", "UPSERT"};
   request_record& record = request();
-  record.load = {plan.name, modes.at(static_cast<std::size_t>(wanted.mode)),
-                 without_secrets(job_->bulk_rows ? job_->command
-                                 : copying       ? join(copying->locations, ", ")
-                                                 : wanted.command,
-                                 longest_command)};
+  // A URL's query can be its key.
+  const std::string source = job_->bulk_rows ? job_->command
+                             : copying       ? join(copying->locations, ", ")
+                                             : wanted.command;
+  record.load = {
+      plan.name, modes.at(static_cast<std::size_t>(wanted.mode)),
+      std::string(text_prefix(source.substr(0, source.find('?', source.find("://"))), longest_command))};
   add_use(record.tables, *plan.table, true);
   const table_definition& defined = plan.table->definition;
   std::vector<std::string> keys;

@@ -63,8 +63,8 @@ void session_actor::start_load(const begin_load& request, const std::optional<co
     auto load = std::make_unique<load_run>(
         link_, *plan, transaction_.identity_counter(plan->write), settings_.limits, std::move(doors),
         [this, copying](const flow_id& flow, const load_grant& grant) {
-          // The client reads its files only once.
-          statement_.is_past_retry = !copying;
+          // A client reads its files only once, and a second run would list its rejected rows again.
+          statement_.is_past_retry = !copying || !copying->error_folder.empty();
           if (!copying) return link_.tell_client(grant);
           statement_.server_loader = settings_.loaders->load(flow, *copying, grant);
         });

@@ -169,6 +169,8 @@ void session_actor::execute(const tsql::alter_table_statement& written, const bi
   };
   if (!only_tidies) lock(written.table);
   if (const auto* moving = std::get_if<tsql::alteration::switch_rows>(&written.action)) lock(moving->target);
+  statement_.hides_values =
+      !context.objects.held().has("SELECT", context.objects.table(written.table, "ALTER").securable());
   if (claim(locks)) define(bind_alteration(written, context, settings_.limits.delta_limit));
 }
 

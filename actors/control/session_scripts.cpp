@@ -163,7 +163,10 @@ void session_actor::execute(const tsql::execute_statement& written, const bindin
   const tsql::dotted_name name =
       written.procedure.value_or(written.procedure ? tsql::dotted_name() : tsql::parse_object_name(computed));
   const argument_list arguments = evaluate_arguments(written, context);
-  if (call_built_in(ascii_lower(name.parts.back()), arguments, written, context)) return;
+  if (const std::string last = ascii_lower(name.parts.back());
+      is_built_in_procedure(last) && call_built_in(last, arguments, written, context)) {
+    return;
+  }
   const found_table found = context.objects.find(name);
   if (!found.exists()) {
     fail_at(name.where, errc::unknown_procedure, "Could not find the stored procedure. {}",
@@ -179,6 +182,8 @@ void session_actor::execute(const tsql::execute_statement& written, const bindin
   frame called = frame_for({procedure, &procedure->code}, arguments, found.name(), {context.statement, own});
   std::tie(called.procedure, called.procedure_id) = std::pair(found.view->name, found.id());
   called.link = link_of(found);
+  called.is_private = !context.objects.held().has("VIEW DEFINITION", found.securable()) &&
+                      !context.objects.held().has("ALTER", found.securable());
   std::string database = found.database->name;
   call(std::move(called), written.status_variable);
   options_.database = std::move(database);

@@ -29,7 +29,7 @@ void hash_column(const column_view& column, const sql_type& type, bool is_first,
   }
 }
 
-/// For each row, its distribution less one.
+/// For each row, its distribution less one. One past the last stands for all of the targets.
 std::vector<std::uint32_t> destinations(const batch& rows, const std::vector<column_definition>& columns,
                                         const routing& how, std::uint32_t distributions,
                                         std::uint64_t first_turn) {
@@ -44,6 +44,11 @@ std::vector<std::uint32_t> destinations(const batch& rows, const std::vector<col
     }
     std::ranges::transform(hashes, chosen.begin(),
                            [&](auto hash) { return distribution_of(hash, distributions) - 1; });
+    for (std::size_t row = 0; how.heavy_hash && row < hashes.size(); ++row) {
+      if (hashes[row] == *how.heavy_hash) {
+        chosen[row] = how.copies_heavy ? distributions : how.targets[first_turn++ % how.targets.size()] - 1;
+      }
+    }
   }
   return chosen;
 }
@@ -170,9 +175,9 @@ std::vector<routed_batch> route(const batch& rows, const std::vector<column_defi
       std::clamp<std::uint64_t>(batch_size * rows.rows / rows.size(), 1, rows.rows);
   const auto chosen = destinations(rows, columns, how, distributions, first_turn);
   std::vector<routed_batch> routed;
-  for (auto& each : scatterer(rows, chosen, distributions, most_rows).scatter()) {
+  for (auto& each : scatterer(rows, chosen, distributions + 1, most_rows).scatter()) {
     batch made{each.rows, std::move(each.columns), share(std::move(each.bytes)).owner};
-    if (how.kind == routing_kind::copy) {
+    if (how.kind == routing_kind::copy || each.to > distributions) {
       for (const distribution_id target : how.targets) routed.push_back({target, made});
     } else {
       routed.push_back({each.to, std::move(made)});

@@ -33,7 +33,7 @@ void database::open() {
   connection setup;
   duckdb_connect(opened.get(), setup.out());
   std::vector<std::string> folders;
-  for (const fs::path& folder : {node_.store.root(), node_.store.copies()}) {
+  for (const fs::path& folder : {node_.store.root(), node_.store.copies(), node_.cache_folder}) {
     folders.insert(folders.end(), {engine_string(folder.string()), engine_string(without_wildcards(folder))});
   }
   // Looking for common parts takes minutes on some short expressions, and cannot be interrupted.
@@ -49,6 +49,7 @@ void database::open() {
   moved_.register_on(setup.get());
   live_rows_.register_on(setup.get());
   std::swap(*handle_.out(), *opened.out());
+  started_cache_ = &cache_.emplace(node_, handle_.get());
 }
 
 void database::connect(connection& opened, const std::vector<signature>& operations) {

@@ -8,6 +8,7 @@
 #include "actors/engine/handles.hpp"
 #include "actors/engine/live_rows.hpp"
 #include "actors/engine/moved_scan.hpp"
+#include "actors/engine/table_cache.hpp"
 #include "messages/functions/operations.hpp"
 
 namespace sixty::duck {
@@ -17,14 +18,17 @@ std::string without_wildcards(const std::string& path);
 /// In memory, and with no extension but those that are built in.
 void open_engine(owned<duckdb_database, duckdb_close>& opened, std::map<std::string, std::string> options);
 
-/// A node's engine. It holds no tables, and can open no file outside the node's store and scratch folders.
-/// It starts on first use, so a node that only loads never pays for it. Any thread may use it.
+/// A node's engine. It holds no tables but its cache, and can open no file outside the node's store and
+/// scratch folders. It starts on first use, so a node that only loads never pays for it. Any thread may use
+/// it.
 class database {
  public:
-  explicit database(const node& home) : node_(home) {}
+  explicit database(node& home) : node_(home) {}
 
   /// Connects, and makes sure that SQL can call the operations.
   void connect(connection& opened, const std::vector<signature>& operations);
+  /// Null until it has started.
+  table_cache* cache() const { return started_cache_; }
   moved_scan& moved() { return moved_; }
   live_row_test& live_rows() { return live_rows_; }
   /// Throws T-SQL's error for the engine's message. One that has none goes to the log.
@@ -33,12 +37,14 @@ class database {
  private:
   void open();
 
-  const node& node_;
+  node& node_;
   std::mutex mutex_;
   moved_scan moved_;
   live_row_test live_rows_;
   owned<duckdb_database, duckdb_close> handle_;
   std::set<std::string> registered_;
+  std::optional<table_cache> cache_;
+  std::atomic<table_cache*> started_cache_ = nullptr;
 };
 
 }  // namespace sixty::duck

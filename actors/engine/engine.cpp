@@ -155,6 +155,7 @@ void engine_actor::pass_on(const flow_id& flow, running_step& of, std::optional<
 }
 
 void engine_actor::on(sweep&& live) {
+  if (duck::table_cache* cache = database_->cache()) cache->forget(live.dead);
   offload(
       node_.pools.disk,
       [&store = node_.store, live = std::move(live)] { store.collect_garbage(store.copies(), live); },

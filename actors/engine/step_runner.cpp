@@ -70,6 +70,36 @@ std::string step_runner::select_from(std::span<const scanned_segment> segments,
                          marked_.emplace_back(std::make_shared<const duck::marked_segments>(segments))));
 }
 
+std::vector<std::string> step_runner::selects_from_cache(std::vector<scanned_segment>& segments,
+                                                         const step_input& input) {
+  const std::int32_t last_column = segments[0].last_column;
+  if (input.columns.back().id == row_id_column) return {};
+  std::set<std::int32_t> stored;
+  std::vector<std::string> items;
+  for (const auto& column : input.columns) {
+    if (column.id <= last_column) stored.insert(column.id);
+    items.push_back(
+        (column.id > last_column ? engine_literal(column.initial_value(), column.type) + " AS " : "") +
+        stored_name(column.id));
+  }
+  duck::table_cache::segment_map wanted;
+  for (const auto& each : segments) {
+    // A file that has gone bad is reported while a backup may still have it.
+    const auto& [file, path] = wanted[each.file.name] = {each.file, local_path(node_, each)};
+    if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
+    node_.store.verify(path, file);
+  }
+  std::vector<std::string> selects;
+  for (auto& [sql, held] : stored.empty()
+                               ? std::vector<duck::table_cache::source>()
+                               : engine_.cache()->take({input.table_id, last_column}, stored, wanted)) {
+    selects.push_back(fmt::format("SELECT {} FROM {}", join(items, ", "), sql));
+    cached_.push_back(std::move(held));
+  }
+  std::erase_if(segments, [&](const scanned_segment& each) { return !wanted.contains(each.file.name); });
+  return selects;
+}
+
 std::string step_runner::source_of(step_input& input) {
   std::vector<std::string> selects;
   const auto select = [&](const std::function<std::string(const column_definition&)>& lead,
@@ -89,7 +119,15 @@ std::string step_runner::source_of(step_input& input) {
   std::ranges::stable_sort(input.segments, {}, kind_of);
   for (std::span rest(input.segments); !rest.empty();) {
     const std::size_t alike = std::ranges::upper_bound(rest, kind_of(rest[0]), {}, kind_of) - rest.begin();
-    selects.push_back(select_from(rest.first(alike), input.columns));
+    std::vector uncached(rest.begin(),
+                         rest.begin() + static_cast<std::ptrdiff_t>(rest[0].deleted.count > 0 ? 0 : alike));
+    if (!uncached.empty()) {
+      std::ranges::move(selects_from_cache(uncached, input), std::back_inserter(selects));
+    }
+    // A scan that passes over deleted rows points into the step.
+    if (rest[0].deleted.count > 0 || !uncached.empty()) {
+      selects.push_back(select_from(uncached.empty() ? rest.first(alike) : uncached, input.columns));
+    }
     rest = rest.subspan(alike);
   }
   if (selects.empty()) {
@@ -99,6 +137,8 @@ std::string step_runner::source_of(step_input& input) {
 }
 
 void step_runner::execute() {
+  engine_.connect(connection_, work_.operations);
+  connected_ = true;
   std::vector<std::string> sources;
   sources.reserve(work_.inputs.size());
   for (auto& input : work_.inputs) {
@@ -107,8 +147,6 @@ void step_runner::execute() {
   const std::string sql =
       sources.empty() ? work_.sql : fmt::format("WITH {} {}", join(sources, ", "), work_.sql);
 
-  engine_.connect(connection_, work_.operations);
-  connected_ = true;
   if (duckdb_prepare(connection_.get(), sql.c_str(), statement_.out()) != DuckDBSuccess) {
     engine_.raise(flow_.job, duckdb_prepare_error(statement_.get()));
   }
@@ -127,6 +165,16 @@ void step_runner::execute() {
 }
 
 std::optional<batch> step_runner::fetch(std::size_t size) {
+  std::optional<batch> rows;
+  const auto fault = attempt([&] { rows = fetch_rows(size); });
+  if (!fault) return rows;
+  if (fault->number != errc::io_failed || cached_.empty()) throw failure(*fault);
+  for (const auto& each : cached_) engine_.cache()->discard(*each);
+  fail(errc::stream_broken, "{} could not read its cache, and has dropped it. Run the statement again.",
+       node_.name);
+}
+
+std::optional<batch> step_runner::fetch_rows(std::size_t size) {
   if (!connected_) execute();
   if (given_ == fetched_.rows) {
     fetched_ = fetch_chunks(size);

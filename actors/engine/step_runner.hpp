@@ -27,6 +27,10 @@ class step_runner {
  private:
   void execute();
   batch fetch_chunks(std::size_t size);
+  std::optional<batch> fetch_rows(std::size_t size);
+  /// Takes out of `segments` those that the cache has.
+  std::vector<std::string> selects_from_cache(std::vector<scanned_segment>& segments,
+                                              const step_input& input);
   std::string source_of(step_input& input);
   std::string select_from(std::span<const scanned_segment> segments,
                           const std::vector<column_definition>& columns);
@@ -37,6 +41,7 @@ class step_runner {
   step work_;
   std::map<std::string, std::shared_ptr<const duck::moved_input>> moved_;
   std::vector<std::shared_ptr<const duck::marked_segments>> marked_;
+  std::vector<std::shared_ptr<duck::table_cache::copy>> cached_;
   std::atomic<bool> connected_ = false;
   std::atomic<bool> interrupted_ = false;
   bool at_end_ = false;

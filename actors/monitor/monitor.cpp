@@ -104,10 +104,10 @@ void monitor_actor::report(std::optional<disruption> news) {
       disk_, [made, &process = process_, request = joined_] { *made = process.describe(request); },
       [this, made, news = std::move(news), round = joined_.round,
        reached = reached_](const std::optional<error>& fault) {
-        if (fault) log(log_level::error, node_name(number()), 0, fault->message);
-        made->round = round;
+        if (fault && round == joined_.round) store_fault_ = fault->message;
+        std::tie(made->node, made->round, made->fault) = std::tuple(number(), round, store_fault_);
         for (const auto& [peer, incarnation] : reached) made->reaches.push_back(incarnation);
-        if (!fault) send<control_interface>(0, *made);
+        send<control_interface>(0, *made);
         if (news) send<control_interface>(0, *news);
       });
 }
@@ -115,6 +115,7 @@ void monitor_actor::report(std::optional<disruption> news) {
 void monitor_actor::on(const rejoin& request) {
   release_every_job();
   joined_ = request;
+  store_fault_.clear();
   report();
   joined_.claim_for.clear();
 }

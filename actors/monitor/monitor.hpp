@@ -52,6 +52,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
   monitored_process& process_;
   std::uint32_t distributions_;
   rejoin joined_;
+  std::string store_fault_;
   std::vector<node_id> peers_;
   /// The incarnation of each peer whose link is up.
   std::map<node_id, std::uint64_t> reached_;

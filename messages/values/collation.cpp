@@ -166,4 +166,14 @@ std::string name_key(std::string_view name) {
 
 bool same_name(std::string_view left, std::string_view right) { return name_key(left) == name_key(right); }
 
+std::optional<std::string> ascii_with_key(std::string_view key) {
+  std::string text;
+  for (const char weight : key) {
+    const auto* found = std::ranges::find(ascii_weights, weight);
+    if (found == ascii_weights.end()) return std::nullopt;
+    text += static_cast<char>(found - ascii_weights.begin());
+  }
+  return text;
+}
+
 }  // namespace sixty

@@ -42,4 +42,7 @@ bool same_character(char32_t left, char32_t right, collation rules);
 std::string name_key(std::string_view name);
 bool same_name(std::string_view left, std::string_view right);
 
+/// The text in upper case that has this key under a case-blind collation, if it is all ASCII.
+std::optional<std::string> ascii_with_key(std::string_view key);
+
 }  // namespace sixty

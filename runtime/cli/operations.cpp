@@ -12,7 +12,10 @@ namespace {
 int change_cluster(const target_options& target, const std::string& batch) {
   warehouse running(target, if_not_running::fail);
   collected_results unused;
-  if (const auto fault = running.session().run(batch, unused)) throw failure(*fault);
+  const interrupt_watch watch;
+  if (const auto fault = running.session().run(batch, unused, interrupt_watch::was_interrupted)) {
+    throw failure(*fault);
+  }
   const auto report = running.session().ask<status_report>(protocol::status());
   print_error(report.state == "paused"
                   ? fmt::format("The warehouse is paused, at {}.\n", report.service_level)

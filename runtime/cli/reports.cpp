@@ -58,7 +58,7 @@ int status(const target_options& target, output_format format) {
   } else {
     print_rows(format, print, {{"node"}, {"pid", "bigint"}, {"distributions"}, {"state"}}, std::move(rows));
   }
-  return report.state == "waiting" ? failed : success;
+  return report.state == "running" || report.state == "paused" ? success : failed;
 }
 
 int jobs(const target_options& target, output_format format) {
@@ -68,7 +68,8 @@ int jobs(const target_options& target, output_format format) {
 }
 
 int wait(const target_options& target, job_id job, bool cancel, output_format format) {
-  const auto ended = warehouse(target, if_not_running::fail)
+  const bool has_catalog = target.server.empty() && fs::exists(data_path(target) / "catalog.db");
+  const auto ended = warehouse(target, has_catalog && !cancel ? if_not_running::embed : if_not_running::fail)
                          .session()
                          .ask<job_status>(protocol::wait{job, cancel}, std::nullopt);
   format == output_format::json ? print_json(ended) : print_jobs({ended}, format);

@@ -79,7 +79,7 @@ class folder_backup : public backup_writer {
     auto files = files_of(*copied);
     for (const auto& each : files) listed_.insert(place_in(root_, each));
     std::erase_if(files, [&](const segment_file& each) {
-      return fs::exists(place_in(root_, each)) && fs::file_size(place_in(root_, each)) == each.bytes;
+      return !attempt([&] { check_segment(place_in(root_, each), each); });
     });
     for (const auto& each : files) make_private_folder(place_in(root_, each).parent_path());
     return files;
@@ -161,10 +161,9 @@ std::size_t restore_backup(const fs::path& from, const data_folder& to) {
     const fs::path copy = place_in(to.root(), each);
     if (fs::exists(place_in(from, each))) copy_privately(place_in(from, each), copy);
     if (const auto fault = attempt([&] { check_segment(draft_of(copy), each); })) {
-      fail(
-          fault->number,
-          "The backup cannot be restored: {} is damaged or missing. Delete it, and back up again to mend it.",
-          place_in(from, each).string());
+      fail(fault->number,
+           "The backup cannot be restored: {} is damaged or missing. Backing up to it again would mend it.",
+           place_in(from, each).string());
     }
     put_in_place(copy);
   }
@@ -187,6 +186,16 @@ std::vector<std::string> catalog_faults(const fs::path& catalog) {
     }
   });
   return faults;
+}
+
+void check_is_no_backup(const data_folder& folder) {
+  if (fs::is_regular_file(folder.root() / mark_name)) {
+    fail(errc::bad_data_folder, "{} is a backup. Use `sixty restore` to make a data folder from it.",
+         folder.root().string());
+  }
+  if (fs::exists(draft_of(folder.catalog()))) {
+    fail(errc::bad_data_folder, "A restore into {} did not finish. Run it again.", folder.root().string());
+  }
 }
 
 }  // namespace sixty

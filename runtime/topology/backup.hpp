@@ -13,4 +13,7 @@ std::shared_ptr<backup_writer> open_backup(const data_folder& from, const fs::pa
 std::size_t restore_backup(const fs::path& from, const data_folder& to);
 std::vector<std::string> catalog_faults(const fs::path& catalog);
 
+/// Throws for a backup, and for a folder that is half restored.
+void check_is_no_backup(const data_folder& folder);
+
 }  // namespace sixty

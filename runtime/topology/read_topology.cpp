@@ -60,7 +60,7 @@ struct setting {
     double number = 0;
     const char* end = std::from_chars(written.data(), written.data() + written.size(), number).ptr;
     const auto unit = units.find(ascii_lower(trim(end)));
-    const double bytes = unit == units.end() ? 0 : number * unit->second;
+    const double bytes = unit == units.end() || end == written.data() ? -1 : number * unit->second;
     if (bytes >= static_cast<double>(least) && bytes <= static_cast<double>(greatest)) {
       return static_cast<std::uint64_t>(bytes);
     }
@@ -163,6 +163,7 @@ const std::map<std::string, reader> readers{
     {"tds.host", [](auto& t, auto& s) { t.tds.host = s.text(); }},
     {"tds.key", [](auto& t, auto& s) { t.key = s.text(); }},
     {"tds.port", [](auto& t, auto& s) { t.tds.port = s.integer(1, 65535); }},
+    {"node.cache", [](auto& t, auto& s) { t.limits.cache = s.size(0, pebibyte); }},
     {"node.memory", [](auto& t, auto& s) { t.limits.memory = s.size(32 * mebibyte, pebibyte); }},
     {"node.threads", [](auto& t, auto& s) { t.limits.threads = s.integer(1, 1024); }},
     {"loader.chunk_size", [](auto& t, auto& s) { t.limits.chunk_size = s.size(16, max_chunk_size); }},

@@ -131,6 +131,7 @@ class warehouse_process::parts : public address_book, public warehouse_host, pub
   void add_node(node_id id, std::uint64_t memory) {
     node_limits limits = limits_;
     limits.memory = memory;
+    if (options_.is_embedded) limits.cache = 0;  // It would not outlast the command.
     std::unique_lock lock(nodes_mutex_);
     node& added = nodes_
                       .try_emplace(id, id, plan().shape.distributions, limits, *pools_, folder_.store(),
@@ -167,6 +168,7 @@ class warehouse_process::parts : public address_book, public warehouse_host, pub
   std::uint16_t own_port(int port) const { return options_.any_ports ? 0 : port; }
 
   void open_catalog() {
+    check_is_no_backup(folder_);
     catalog_ = std::make_unique<catalog_store>(folder_.catalog());
     if (catalog_->is_new()) {
       if (!folder_.store_owner().empty()) {

@@ -7,7 +7,7 @@ from pathlib import Path
 from . import tpch
 from .warehouse import Session, Warehouse, duckdb_session, judge, started
 
-TARGETS = {"single.toml": 3, "processes.toml": 5}
+TARGETS = {"single.toml": 1.25, "processes.toml": 2}
 SMALL_QUERY = "SELECT r_name, COUNT(*) FROM small_nation JOIN small_region ON n_regionkey = r_regionkey GROUP BY r_name"
 
 Rows = list[list[object]]

@@ -16,6 +16,7 @@ class pretend_warehouse {
  public:
   pretend_warehouse() {
     view_.databases[name_key("warehouse")].schemas[name_key("dbo")].name = "dbo";
+    view_.databases.begin()->second.name = "warehouse";
     view_.databases.begin()->second.collation_name = default_collation_name;
     add("Sales (id bigint, store int, day date, code varchar(9)) WITH (DISTRIBUTION = HASH(id))", 1'000'000);
     add("Refunds (sale int, store int, amount decimal(9,2)) WITH (DISTRIBUTION = HASH(sale))", 900'000);

@@ -18,7 +18,8 @@ class lone_distribution : public address_book {
   lone_distribution() {
     host_.spawn<distribution_actor>(1, "compute1", node_);
     send<distribution_interface>(
-        1, offer_batch{flow_, 1, 2 * rows_.size(), flow_target{.columns = numbered_columns(types_)}});
+        1, offer_batch{flow_, 1, 2 * rows_.size(),
+                       flow_target{.columns = numbered_columns(types_), .job_memory = mebibyte}});
   }
   ~lone_distribution() override { host_.stop(); }
 

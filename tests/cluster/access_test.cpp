@@ -65,10 +65,13 @@ TEST_CASE("No password is kept or shown, however its statement is written") {
         "CREATE LOGIN c WITH PASSWORD = hunter2", "CREATE LOGIN d WITH PASSWORD = 'hunter2",
         "ALTER LOGIN a WITH PASSWORD = 'x' OLD_PASSWORD = 'hunter2!'",
         "DECLARE @p varchar(9) = 'hunter2'; EXEC ('CREATE LOGIN e WITH PASSWORD = ' + QUOTENAME(@p, "
-        "CHAR(39)))"}) {
+        "CHAR(39)))",
+        "CREATE PROC enrol @p varchar(9) AS EXEC ('CREATE LOGIN f WITH PASSWORD = ' + QUOTENAME(@p, "
+        "CHAR(39)))",
+        "EXEC enrol 'hunter2'"}) {
     shown += running.ask(batch).fault.value_or(error()).message;
   }
-  CHECK(running.rows("SELECT name FROM sys.sql_logins ORDER BY 1") == words{"a", "e", "sa"});
+  CHECK(running.rows("SELECT name FROM sys.sql_logins ORDER BY 1") == words{"a", "e", "f", "sa"});
   shown += running.run({"jobs", "--format", "json"}).output +
            running.run({"sql", "-q", "SELECT * FROM sys.sixty_requests"}).output;
   running.run({"stop"});

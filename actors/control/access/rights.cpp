@@ -176,14 +176,21 @@ bool rights::has(std::string_view permission, const guarded& on) const {
   return owns(on) || is_held(state_of(permission, on));
 }
 
+bool rights::manages(const guarded& on) const {
+  if (on.database == nullptr || on.holder != nullptr) return has(control_of(on.itself().kind), on);
+  return has("CONTROL", on) ||
+         memberships(on.database)
+             .contains(find_named(on.database->rules->principals, "db_securityadmin")->id);
+}
+
 bool rights::may_grant(std::string_view permission, const guarded& on) const {
-  if (!has(permission, on) || (!owns(on) && state_of(permission, on) != permission_state::grantable)) {
-    // It may manage access to what the database holds, and nothing that would make it the database's owner.
-    const principal* manager =
-        on.schema != nullptr ? find_named(on.database->rules->principals, "db_securityadmin") : nullptr;
-    return manager != nullptr && memberships(on.database).contains(manager->id);
+  if (has(permission, on) && (owns(on) || state_of(permission, on) == permission_state::grantable)) {
+    return true;
   }
-  return true;
+  // db_securityadmin gives nothing that would make a user the database's owner.
+  const bool is_whole_database = on.schema == nullptr && (permission == "CONTROL" || permission == "ALTER" ||
+                                                          permission == "TAKE OWNERSHIP");
+  return manages(on) && !is_whole_database && !has(control_of(on.itself().kind), on);
 }
 
 bool rights::sees(const guarded& seen, std::string_view type) const {

@@ -54,6 +54,8 @@ class rights {
   }
 
   bool has(std::string_view permission, const guarded& on = {}) const;
+  /// Whether it may deny, and undo what others have granted.
+  bool manages(const guarded& on) const;
   bool may_grant(std::string_view permission, const guarded& on) const;
   /// Whether it may know that the object exists. `type` is as sys.objects has it.
   bool sees(const guarded& object, std::string_view type) const;

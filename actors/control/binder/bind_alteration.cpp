@@ -23,6 +23,7 @@ struct alterer {
   change_list changes;
 
   bound_definition as_altered() {
+    mark_extensions(altered, table.definition, {}, statement.table.where, context.objects);
     changes.emplace_back(change::alter_table{altered});
     return {changes};
   }
@@ -50,7 +51,7 @@ struct alterer {
 
   bound_definition operator()(const tsql::table_elements& added) {
     add_elements(altered, added, statement.table, context);
-    mark_extensions(altered, added, table.definition.columns.size(), statement.table.where, context.objects);
+
     for (std::size_t i = table.definition.columns.size(); const auto& written : added.columns) {
       column_definition& column = altered.columns[i++];
       if (written.fallback && (!column.nullable || written.fallback->with_values)) {

@@ -27,7 +27,7 @@ change_list bind_changes(const tsql::create_table_statement& written, const bind
   table_definition table = new_table(written.name, context.objects);
   add_elements(table, written.elements, written.name, context);
   apply_options(table, written.options, context);
-  mark_extensions(table, written.elements, 0, written.name.where, context.objects);
+  mark_extensions(table, {}, written.elements, written.name.where, context.objects);
   return {change::create_table{std::move(table)}};
 }
 
@@ -87,7 +87,10 @@ change_list bind_changes(const tsql::drop_objects_statement& written, const bind
     }
     if (!found.exists() || !seen.insert(found.id()).second) continue;
     if (!context.objects.held().has("ALTER", found.securable().parent())) {
-      context.objects.require("CONTROL", found, name.where);
+      if (!context.objects.held().has("CONTROL", found.securable())) {
+        fail_at(name.where, errc::nothing_to_drop,
+                "Cannot drop '{}', because the CONTROL permission on it is denied.", found.name());
+      }
     }
     if (!same_word(found.kind(), written.kind)) {
       fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}. Use DROP {}.", found.name(), found.kind(),
@@ -103,7 +106,9 @@ change_list bind_changes(const tsql::rename_statement& written, const binding& c
   const auto& [name, where] = written.new_name;
   if (const found_table found = context.objects.find(written.name); found.exists()) {
     context.objects.require("ALTER", found, written.name.where);
-    if (found.id() < 0) context.objects.beyond_synapse(where, "RENAME of a temporary table");
+    if (found.id() < 0 || !found.table) {
+      context.objects.beyond_synapse(where, "RENAME of anything but a permanent table");
+    }
   }
   if (const view_entry* view = context.objects.find(written.name).view;
       view != nullptr && !written.column && !name.starts_with('#')) {

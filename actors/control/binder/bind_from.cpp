@@ -81,6 +81,9 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
     fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
   }
   if (!context.statement.reads_nothing || !found.table) context.objects.require("SELECT", found, where);
+  if (found.id() < 0 && context.statement.wants_only_columns) {
+    context.objects.beyond_synapse(where, "views of temporary tables");
+  }
   if (found.table && context.statement.identifies_rows) {
     context.statement.scan_guards.emplace_back(
         [objects = context.objects, found, where](std::string_view permission) {

@@ -141,8 +141,7 @@ permission_edit edit_for(const tsql::permission_statement& written, const tsql::
   }
   if (on.database == nullptr) objects.beyond_synapse(permission.where, "permissions on the server");
   const rights& held = objects.held();
-  const bool controls =
-      held.may_grant(on.database == nullptr && on.holder == nullptr ? "CONTROL SERVER" : "CONTROL", on);
+  const bool controls = held.manages(on);
   if (!held.may_grant(permission.text, on) || (written.what == action::deny && !controls)) {
     fail_at(permission.where, errc::database_permission_denied,
             "You may not grant, deny or revoke {} there. That needs CONTROL, or the permission WITH GRANT "

@@ -34,11 +34,12 @@ void check_not_above(const principal& login, const object_names& objects, tsql::
 void put(access_rules& rules, const principal& made) {
   for (const auto& [key, other] : rules.principals) {
     if (made.login != 0 && other.login == made.login) {
-      fail(errc::principal_exists, "The login already has the user '{}' in this database.", other.name);
+      fail(errc::login_has_user, "The login already has the user '{}' in this database.", other.name);
     }
   }
   if (!rules.principals.emplace(name_key(made.name), made).second) {
-    fail(errc::principal_exists, "There is already a login, user or role named '{}'.", made.name);
+    fail(made.password_hash.empty() ? errc::principal_exists : errc::login_exists,
+         "There is already a login, user or role named '{}'.", made.name);
   }
 }
 
@@ -107,7 +108,7 @@ void drop(access_rules& rules, principal_id id) {
   }
   for (const auto& [key, each] : rules.principals) {
     if (std::ranges::count(each.roles, id) > 0) {
-      fail(errc::principal_in_use, "The role '{}' has members. Drop them from it first.", dropped.name);
+      fail(errc::role_has_members, "The role '{}' has members. Drop them from it first.", dropped.name);
     }
   }
   for (const auto& [key, each] : rules.classifiers) {

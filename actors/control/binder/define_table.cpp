@@ -149,7 +149,7 @@ table_definition define_table(const tsql::dotted_name& name, std::vector<column_
   table.columns = std::move(columns);
   check_width(table, name.where);
   apply_options(table, options, context);
-  mark_extensions(table, {}, 0, name.where, context.objects);
+  mark_extensions(table, {}, {}, name.where, context.objects);
   return table;
 }
 

@@ -73,6 +73,8 @@ class object_names {
   /// On each view that the name was reached through as well.
   void require_through_views(std::string_view permission, const found_table& object,
                              tsql::position where) const;
+  /// Whether a view or a function has reached something that the identity itself may not.
+  bool has_read_through_module() const { return shared_->has_read_through_module; }
   /// Throws in strict mode. `what` completes "Synapse does not support".
   void beyond_synapse(tsql::position where, std::string_view what) const;
 
@@ -100,6 +102,7 @@ class object_names {
     /// A snapshot has a tempdb only once its session has changed something.
     database_entry no_temporaries;
     std::optional<snapshot> visible;
+    bool has_read_through_module = false;
   };
 
   void require_by(const module_link& link, std::string_view permission, const found_table& object,

@@ -46,7 +46,10 @@ void object_names::require_by(const module_link& link, std::string_view permissi
   // Only the use of an object passes along a chain, and not changes to its definition.
   const bool is_use = permission == "SELECT" || permission == "INSERT" || permission == "UPDATE" ||
                       permission == "DELETE" || permission == "EXECUTE";
-  if (is_use && link.database == object.database->id && link.owner == owner_of(object.securable())) return;
+  if (is_use && link.database == object.database->id && link.owner == owner_of(object.securable())) {
+    shared_->has_read_through_module |= !path_.empty();
+    return;
+  }
   throw failure(
       {errc::permission_denied,
        fmt::format(

@@ -159,6 +159,10 @@ struct move {
   /// Where the input is computed: on one node or, if unset, on every compute node.
   std::optional<std::uint32_t> source_node;
   double expected_rows = 0;
+  /// For a shuffle whose key has one very common value: the rows with that hash are dealt to the nodes, or
+  /// else copied to each.
+  std::optional<std::uint64_t> heavy_hash;
+  bool copies_heavy = false;
 };
 
 }  // namespace op

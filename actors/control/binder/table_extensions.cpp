@@ -1,7 +1,6 @@
 #include "actors/control/binder/table_extensions.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "actors/control/tsql/parser.hpp"
 
@@ -13,15 +12,13 @@ bool is_literal(const tsql::expression& value) {
          (value.kind == tsql::expression_kind::unary && is_literal(value.operands[0]));
 }
 
-}  // namespace
-
-void mark_extensions(const table_definition& table, const tsql::table_elements& written,
-                     std::size_t first_column, tsql::position where, const object_names& objects) {
+/// Each with its column's name.
+std::vector<std::pair<std::string, std::string_view>> extensions_of(const table_definition& table) {
+  std::vector<std::pair<std::string, std::string_view>> found;
   const bool is_columnstore = table.storage == storage_kind::columnstore;
-  for (std::size_t i = 0; const auto& column : std::span(table.columns).subspan(first_column)) {
-    const tsql::position place = i < written.columns.size() ? written.columns[i++].name.where : where;
+  for (const auto& column : table.columns) {
     const auto mark_if = [&](bool holds, std::string_view what) {
-      if (holds) objects.beyond_synapse(place, fmt::format("{}, as '{}' has", what, column.name));
+      if (holds) found.emplace_back(column.name, what);
     };
     const bool is_hashed = std::ranges::count(table.hash_columns, column.id) > 0;
     const bool is_identity = table.identity && table.identity->column_id == column.id;
@@ -38,11 +35,26 @@ void mark_extensions(const table_definition& table, const tsql::table_elements& 
                 std::ranges::count(table.order, column.id, &index_key::column_id) > 0,
             "a columnstore's ORDER on text");
   }
-  if (table.id > 0 || first_column > 0) return;
-  if (table.distribution == distribution_kind::replicate) {
-    objects.beyond_synapse(where, "replicated temporary tables");
+  if (table.id < 0 && table.distribution == distribution_kind::replicate) {
+    found.emplace_back("", "replicated temporary tables");
   }
-  if (table.partitions) objects.beyond_synapse(where, "partitions of temporary tables");
+  if (table.id < 0 && table.partitions) found.emplace_back("", "partitions of temporary tables");
+  return found;
+}
+
+}  // namespace
+
+void mark_extensions(const table_definition& table, const table_definition& before,
+                     const tsql::table_elements& written, tsql::position where, const object_names& objects) {
+  const auto old = extensions_of(before);
+  for (const auto& each : extensions_of(table)) {
+    if (std::ranges::count(old, each) > 0) continue;
+    const auto declared =
+        std::ranges::find(written.columns, each.first, [](const auto& column) { return column.name.text; });
+    objects.beyond_synapse(declared != written.columns.end() ? declared->name.where : where,
+                           each.first.empty() ? std::string(each.second)
+                                              : fmt::format("{}, as '{}' has", each.second, each.first));
+  }
 }
 
 }  // namespace sixty

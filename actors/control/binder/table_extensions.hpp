@@ -5,8 +5,9 @@
 
 namespace sixty {
 
-/// Tells `beyond_synapse` of all that a table's definition has, from that column on, which Synapse refuses.
-void mark_extensions(const table_definition& table, const tsql::table_elements& written,
-                     std::size_t first_column, tsql::position where, const object_names& objects);
+/// Tells `beyond_synapse` of all that Synapse refuses in a table's definition, and that it did not have
+/// `before`.
+void mark_extensions(const table_definition& table, const table_definition& before,
+                     const tsql::table_elements& written, tsql::position where, const object_names& objects);
 
 }  // namespace sixty

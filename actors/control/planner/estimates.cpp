@@ -44,7 +44,7 @@ void estimates::add_facts(const op::scan& scan) {
     column_facts& facts = facts_[scan.columns[i]] = {std::clamp(stored.sketch.estimate(), 1.0, rows),
                                                      static_cast<double>(stored.nulls) / rows,
                                                      static_cast<double>(stored.bytes) / rows};
-    std::tie(facts.type, facts.rows) = std::pair(types_[scan.columns[i]], rows);
+    std::tie(facts.type, facts.rows, facts.stored) = std::tuple(types_[scan.columns[i]], rows, &stored);
     for (const auto& [key, each] : scan.table->histograms) {
       if (each->columns[0].column_id == scan.table->definition.columns[i].id && each->rows > 0 &&
           each->filter.empty()) {
@@ -70,6 +70,21 @@ std::optional<double> estimates::greatest_size(const scalar& expression) const {
   const column_facts* facts = facts_of(expression);
   if (facts == nullptr || !facts->bounds || facts->type.scale != expression.type.scale) return std::nullopt;
   return std::max(std::abs(facts->bounds->first), std::abs(facts->bounds->second));
+}
+
+std::uint8_t estimates::text_traits(const scalar& expression) const {
+  const column_facts* facts = expression.is_column() ? facts_of(expression) : nullptr;
+  return facts != nullptr && facts->type.is_text() && facts->type == expression.type
+             ? facts->stored->text_traits
+             : text_trait::any;
+}
+
+estimates::heavy_value estimates::heaviest(const scalar& expression) const {
+  const column_facts* facts = facts_of(expression);
+  if (facts == nullptr) return {};
+  const double share = std::min(static_cast<double>(facts->stored->commonest_rows) / facts->rows, 1.0);
+  if (share <= facts->null_share) return {null_hash, facts->null_share};
+  return {hash_value(facts->stored->commonest_value(facts->type.held_as()), facts->type), share};
 }
 
 double estimates::distinct_values(const scalar& expression, double rows) const {

@@ -23,6 +23,16 @@ class estimates {
   /// Not a guess: no value of a stored column has more units of its last place.
   std::optional<double> greatest_size(const scalar& expression) const;
 
+  /// Nor is this, which is `any` for all but a stored column.
+  std::uint8_t text_traits(const scalar& expression) const;
+
+  struct heavy_value {
+    std::uint64_t hash = 0;
+    double share = 0;
+  };
+  /// The value, or NULL, that most of a column's rows have.
+  heavy_value heaviest(const scalar& expression) const;
+
  private:
   struct column_facts {
     double distinct = 1;
@@ -32,6 +42,7 @@ class estimates {
     const named_statistics* histogram = nullptr;
     sql_type type;
     double rows = 1;
+    const column_statistics* stored = nullptr;
   };
 
   void survey(const relation& node);

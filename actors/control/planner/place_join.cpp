@@ -82,6 +82,24 @@ class join_placer {
     return best_;
   }
 
+  /// The cheapest, unless it would send one key's many rows to one node.
+  input_pair evenest() {
+    best_ = cheapest();
+    for (const std::size_t side : {left, right}) {
+      const auto* move = best_[side].root->as<op::move>();
+      const bool keeps_others =
+          join_.kind == op::join_kind::full || (join_.kind != op::join_kind::inner && side == right);
+      if (move == nullptr || move->kind != op::move_kind::shuffle || move->keys.size() != 1 ||
+          best_[side].root == inputs_[side].root || keeps_others) {
+        continue;
+      }
+      for (const auto& sides : equalities_) {
+        if (hashed_column(*sides[side]) == move->keys[0] && spread_heavy_key(side, sides)) return best_;
+      }
+    }
+    return best_;
+  }
+
   placed joined(const input_pair& sides) const {
     return {make_relation(join_, {sides[left].root, sides[right].root}), result_placement(sides),
             estimated_rows(), sides[left].cost + sides[right].cost};
@@ -158,6 +176,28 @@ class join_placer {
     keys.root = make_relation(std::move(distinct), {with_computed(keys.root, std::move(computed))});
     if (keys.where.what != kind::replicated) keys = context_.broadcast(keys);
     inputs_[side] = place_join(context_, semi, inputs_[side], keys);
+  }
+
+  /// Deals that input's rows of its commonest key to all nodes, and copies their partners to each. As with a
+  /// broadcast, it is wrong whenever the other input's unmatched rows are kept.
+  bool spread_heavy_key(std::size_t side, const equality& on) {
+    constexpr double least_excess = 0.2;
+    constexpr double least_rows = 10'000;
+    const auto [hash, share] = context_.guess.heaviest(*on[side]);
+    const double excess = share * (context_.shape.nodes - 1);
+    const double rows = inputs_[side].rows * share;
+    // The other input has to move as well, which a few such rows are not worth.
+    if (excess < least_excess || rows < least_rows || rows * context_.shape.nodes < inputs_[1 - side].rows) {
+      return false;
+    }
+    for (const std::size_t each : {left, right}) {
+      const placed plain = shuffled(each, {on});
+      op::move move = *plain.root->as<op::move>();
+      std::tie(move.heavy_hash, move.copies_heavy) = std::pair(hash, each != side);
+      best_[each] = {
+          make_relation(std::move(move), plain.root->inputs), {kind::scattered}, plain.rows, plain.cost};
+    }
+    return true;
   }
 
   /// Hashes one input as the other already is.
@@ -257,7 +297,7 @@ class join_placer {
 
 placed place_join(const planning& context, const op::join& join, const placed& left, const placed& right) {
   join_placer placer(context, join, {left, right});
-  return placer.joined(placer.cheapest());
+  return placer.joined(placer.evenest());
 }
 
 std::array<placed, 2> place_join_inputs(const planning& context, const op::join& join, const placed& left,

@@ -130,7 +130,7 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
   const auto steps_for = [&](plan_reader who) {
     std::vector<planned_step> steps;
     const bool is_fused = plan.fused_on && who == plan_reader::engine;
-    step_writer({query.types, who}, shape, steps, is_fused)
+    step_writer({query.types, guess, who}, shape, steps, is_fused)
         .write_step(*rows.root, outputs, is_fused ? plan.fused_on : rows.where.sole_node(), plan.order,
                     plan.limit);
     if (plan.target) aim_at_table(steps.back(), *plan.target, rows, select.outputs, shape);
@@ -142,7 +142,7 @@ query_plan plan_query(bound_query query, cluster_shape shape, plan_reader reader
       std::min(rows.rows, static_cast<double>(plan.limit.value_or(std::numeric_limits<std::int64_t>::max()))),
       shape);
   if (reader == plan_reader::engine) plan.steps = steps_for(reader);
-  if (reader == plan_reader::person) plan.tree = plan_as_tree(plan, *rows.root, query.types, shape);
+  if (reader == plan_reader::person) plan.tree = plan_as_tree(plan, *rows.root, query.types, guess, shape);
   return plan;
 }
 

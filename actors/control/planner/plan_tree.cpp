@@ -26,8 +26,8 @@ std::string_view reason_for(op::move_kind kind, const relation* consumer) {
 
 class tree_writer {
  public:
-  tree_writer(const column_types& types, cluster_shape shape)
-      : scalars_(types, plan_reader::person), shape_(shape) {}
+  tree_writer(const column_types& types, const estimates& facts, cluster_shape shape)
+      : scalars_(types, facts, plan_reader::person), shape_(shape) {}
 
   std::string describe(const op::move& move, std::optional<node_id> source, const relation* consumer) const {
     return fmt::format("{}{}, about {}: {}", move_name(move.kind, source), listed(" on ", move.keys),
@@ -117,8 +117,8 @@ std::string_view move_name(op::move_kind kind, std::optional<node_id> source) {
 }
 
 std::vector<std::string> plan_as_tree(const query_plan& plan, const relation& root, const column_types& types,
-                                      cluster_shape shape) {
-  tree_writer tree(types, shape);
+                                      const estimates& facts, cluster_shape shape) {
+  tree_writer tree(types, facts, shape);
   const planned_step& last = plan.steps.back();
   tree.lines.push_back(plan.target ? (plan.target->marks_rows ? "Change " : "Write ") +
                                          bracketed(plan.target->table->definition.name)

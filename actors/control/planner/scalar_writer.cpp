@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "actors/control/planner/plain_text.hpp"
 #include "messages/base/words.hpp"
 #include "messages/step.hpp"
 #include "messages/values/convert.hpp"
@@ -108,6 +109,10 @@ std::string scalar_writer::column(column_id id) const {
   return is_for_people() ? bracketed(types_.name_of(id)) : "v" + std::to_string(id);
 }
 
+std::string scalar_writer::groupable(column_id id) {
+  return has_one_spelling(types_.reference(id), facts_) ? column(id) : comparable(id);
+}
+
 std::string scalar_writer::sort_item(const std::string& sql, bool descending) const {
   return sql + (descending ? " DESC" : " ASC") +
          (is_for_people() ? ""
@@ -132,7 +137,7 @@ std::string scalar_writer::write_function(const aggregate_call& call, bool is_wi
   std::string name = names.at(static_cast<std::size_t>(call.function));
   std::vector<std::string> arguments;
   for (const column_id id : call.arguments) {
-    arguments.push_back(call.distinct && call.function == count ? comparable(id) : column(id));
+    arguments.push_back(call.distinct && call.function == count ? groupable(id) : column(id));
   }
   if (call.function == count_rows) arguments.emplace_back("*");
   if (call.parameter) arguments.push_back(write(*call.parameter));
@@ -151,7 +156,7 @@ std::string scalar_writer::write(const aggregate_call& call, const column_list* 
   if (partition != nullptr) {
     std::vector<std::string> keys;
     keys.reserve(partition->size());
-    for (const column_id id : *partition) keys.push_back(comparable(id));
+    for (const column_id id : *partition) keys.push_back(groupable(id));
     const std::string window = (keys.empty() ? "" : "PARTITION BY " + join(keys, ", ")) +
                                order_by(call.order) + (call.frame ? write_frame(*call.frame) : "");
     sql += fmt::format(" OVER ({})", trim(window));
@@ -167,6 +172,9 @@ std::string scalar_writer::write_call(const scalar& call, const std::vector<std:
   if (call.called >= operation::add && call.called <= operation::multiply) {
     native = native_arithmetic(call, operands);
   }
+  if (const auto test = call.called == operation::like ? plain_like(call, facts_) : std::nullopt) {
+    native = fmt::format("({} {})", operands[0], *test);
+  }
   const bool is_date_part = call.function == "YEAR" || call.function == "MONTH" || call.function == "DAY";
   if (is_date_part && call.operands[0].type.id == type_id::date) {
     native = cast_to(fmt::format("{}({})", call.function, operands[0]), call.type);
@@ -181,6 +189,9 @@ std::string scalar_writer::write(const scalar& expression) {
   if (expression.is_constant()) {
     return is_for_people() ? shown_constant(expression)
                            : engine_literal(expression.constant, expression.type);
+  }
+  if (const auto plain = is_for_people() ? std::nullopt : on_own_spelling(expression, facts_)) {
+    return write(*plain);
   }
   constexpr std::array comparators{"=", "<>", "<", "<=", ">", ">="};
   std::vector<std::string> operands;

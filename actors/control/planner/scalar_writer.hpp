@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/control/planner/estimates.hpp"
 #include "actors/control/planner/plan.hpp"
 
 namespace sixty {
@@ -11,10 +12,11 @@ namespace sixty {
 /// where they mean what T-SQL's do; all else calls our operations.
 class scalar_writer {
  public:
-  scalar_writer(const column_types& types, plan_reader reader) : types_(types), reader_(reader) {}
+  scalar_writer(const column_types& types, const estimates& facts, plan_reader reader)
+      : types_(types), facts_(facts), reader_(reader) {}
 
   /// For another step.
-  scalar_writer fresh() const { return {types_, reader_}; }
+  scalar_writer fresh() const { return {types_, facts_, reader_}; }
   const column_types& types() const { return types_; }
   bool is_for_people() const { return reader_ == plan_reader::person; }
   /// The operations that what has been written calls.
@@ -23,6 +25,8 @@ class scalar_writer {
   std::string column(column_id id) const;
   std::string write(const scalar& expression);
   std::string comparable(column_id id) { return write(make_comparable(types_.reference(id))); }
+  /// The same, where only equality matters and not order.
+  std::string groupable(column_id id);
   /// NULL sorts lowest in T-SQL.
   std::string sort_item(const std::string& sql, bool descending) const;
   std::string order_by(const std::vector<sort_key>& order);
@@ -34,6 +38,7 @@ class scalar_writer {
   std::string write_function(const aggregate_call& call, bool is_windowed);
 
   const column_types& types_;
+  const estimates& facts_;
   plan_reader reader_;
   std::vector<signature> operations_;
 };

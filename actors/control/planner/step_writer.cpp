@@ -41,9 +41,11 @@ routing routing_of(const op::move& move, const column_list& columns, cluster_sha
   for (const column_id key : move.keys) {
     route.keys.push_back(std::ranges::find(columns, key) - columns.begin());
   }
+  std::tie(route.heavy_hash, route.copies_heavy) = std::tie(move.heavy_hash, move.copies_heavy);
   if (move.kind == op::move_kind::gather) route.targets = {control_distribution};
   // A step runs once on each node, so each node needs one copy.
-  for (const node_id id : move.kind == op::move_kind::broadcast ? shape.members() : std::vector<node_id>()) {
+  for (const node_id id :
+       move.kind == op::move_kind::broadcast || move.heavy_hash ? shape.members() : std::vector<node_id>()) {
     route.targets.push_back(shape.distributions_of(id).front());
   }
   return route;
@@ -126,7 +128,7 @@ std::string step_writer::read_input(step_input input, planned_input source, cons
 std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, const column_set& needed,
                                const std::vector<scalar>& conditions) {
   const table_definition& table = scan.table->definition;
-  step_input input;
+  step_input input{.table_id = table.id};
   column_list ids;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     if (!needed.contains(scan.columns[i])) continue;
@@ -240,7 +242,7 @@ std::string step_writer::write(const op::aggregate& aggregate, const relation& r
   std::vector<std::string> items;
   std::vector<std::string> keys;
   for (const column_id id : aggregate.keys) {
-    keys.push_back(aggregate.is_partial ? scalars_.column(id) : scalars_.comparable(id));
+    keys.push_back(aggregate.is_partial ? scalars_.column(id) : scalars_.groupable(id));
     // A group of equal texts shows the same spelling whatever order its rows come in.
     if (needed.contains(id)) {
       items.push_back(keys.back() == scalars_.column(id)

@@ -19,6 +19,7 @@ void call_stack::push(frame called) {
     fail(errc::calls_too_deep, "Procedures and dynamic SQL are nested more than {} deep.", max_call_depth);
   }
   if (!empty()) called.callers_options = options_;
+  called.is_private |= !empty() && top().is_private;
   frames_.push_back(std::move(called));
 }
 

@@ -14,6 +14,8 @@ struct frame {
   std::string procedure;
   object_id procedure_id = 0;
   module_link link;
+  /// Its caller may not read its text.
+  bool is_private = false;
   /// Each parameter whose value goes back, and the caller's variable that takes it.
   std::vector<std::pair<std::string, std::string>> outputs;
   std::string status_variable;

@@ -1,9 +1,11 @@
 #include "actors/control/scripts/calls.hpp"
 
+#include <set>
 #include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/modules.hpp"
 #include "actors/control/binder/special_functions.hpp"
 #include "actors/control/binder/typing.hpp"
+#include "actors/control/scripts/catalog_procedures.hpp"
 
 namespace sixty {
 
@@ -66,6 +68,16 @@ frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_
     made.outputs.emplace_back(name, given[i]->output);
   }
   return made;
+}
+
+bool is_built_in_procedure(std::string_view name) {
+  static const std::set<std::string_view> names{
+      "sp_addrolemember", "sp_droprolemember", "sp_execute",     "sp_executesql",
+      "sp_prepare",       "sp_prepexec",       "sp_rename",      "sp_set_session_context",
+      "sp_sixty_advise",  "sp_sixty_backup",   "sp_sixty_check", "sp_sixty_check_script",
+      "sp_sixty_pause",   "sp_sixty_resume",   "sp_sixty_scale", "sp_spaceused",
+      "sp_unprepare"};
+  return names.contains(name) || catalog_procedure(name) != nullptr;
 }
 
 }  // namespace sixty

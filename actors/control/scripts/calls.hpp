@@ -22,4 +22,7 @@ std::string text_of(const scalar& constant);
 frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_list& arguments,
                 const std::string& called, const binding& context);
 
+/// Whether sixty has a procedure of that name, which is in lower case.
+bool is_built_in_procedure(std::string_view name);
+
 }  // namespace sixty

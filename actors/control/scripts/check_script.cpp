@@ -6,9 +6,11 @@
 #include "actors/control/binder/assignments.hpp"
 #include "actors/control/binder/bind_alteration.hpp"
 #include "actors/control/binder/bind_definitions.hpp"
+#include "actors/control/binder/expression_binder.hpp"
 #include "actors/control/binder/functions.hpp"
 #include "actors/control/binder/modules.hpp"
 #include "actors/control/binder/windowing.hpp"
+#include "actors/control/scripts/calls.hpp"
 #include "actors/control/scripts/set_options.hpp"
 #include "actors/control/tsql/parser.hpp"
 #include "messages/apply_changes.hpp"
@@ -84,6 +86,7 @@ class checker {
         add(extension, each.where.line);
       }
       if (fault) judge(*fault, each);
+      follow_transaction(each);
       // A procedure's tables are there only while it is checked.
       if (const auto* define = std::get_if<tsql::define_statement>(&each.what);
           define != nullptr && define->defined->type == "P") {
@@ -94,17 +97,31 @@ class checker {
     }
   }
 
+  void follow_transaction(const tsql::instruction& next) {
+    if (const auto barred =
+            is_strict_ && is_in_transaction_ ? barred_from_transactions(next.what) : std::nullopt) {
+      add({errc::not_in_synapse, fmt::format("Synapse does not support {} within a transaction.", *barred)},
+          next.where.line);
+    }
+    using enum tsql::transaction_statement::kind;
+    const auto* border = std::get_if<tsql::transaction_statement>(&next.what);
+    if (border != nullptr && border->what != save) is_in_transaction_ = border->what == begin;
+  }
+
   void judge(const error& fault, const tsql::instruction& of) {
     using enum errc;
     if (fault.number == unknown_function) return;  // The parser's list has it.
-    const bool is_certain = is_among(fault.number, {unsupported, unknown_type, unknown_collation,
-                                                    bad_table_option, bad_type_size, argument_count});
+    const bool is_certain =
+        is_among(fault.number, {unsupported, unknown_type, unknown_collation, bad_table_option, bad_type_size,
+                                argument_count, unknown_column, ambiguous_column, not_grouped});
     // What is there when the script runs, and what its variables hold, is not known.
-    const bool is_unknown = is_among(fault.number, {unknown_object, unknown_schema, unknown_database,
-                                                    unknown_principal, unknown_statistics, unknown_index}) ||
-                            of.text.find('@') != std::string::npos;
-    if (is_certain || !is_among(fault.number, {object_exists, database_exists, principal_exists, index_exists,
-                                               nothing_to_drop})) {
+    const bool is_unknown =
+        is_among(fault.number, {unknown_object, unknown_procedure, unknown_schema, unknown_database,
+                                unknown_principal, unknown_statistics, unknown_index}) ||
+        of.text.find('@') != std::string::npos;
+    if (is_certain ||
+        !is_among(fault.number, {object_exists, database_exists, principal_exists, index_exists, login_exists,
+                                 login_has_user, statistics_exist, nothing_to_drop})) {
       add(fault, of.where.line, is_certain || !is_unknown);
     }
   }
@@ -161,6 +178,27 @@ class checker {
     return {};
   }
 
+  static change_list changes_of(const tsql::execute_statement& written, const binding& context) {
+    const std::string name = written.procedure ? ascii_lower(written.procedure->parts.back()) : "";
+    if (name.empty() || is_built_in_procedure(name) || context.objects.find(*written.procedure).exists()) {
+      return {};
+    }
+    if (name.starts_with("sp_") || name.starts_with("xp_")) {
+      tsql::fail_unsupported(written.procedure->where, "a procedure named " + name);
+    }
+    fail(errc::unknown_procedure, "{}", context.objects.describe_missing(*written.procedure));
+  }
+
+  static change_list changes_of(const tsql::measure_statement& written, const binding& context) {
+    auto made = bind_measure(written, *context.objects.table(written.table, "ALTER").table);
+    return made && made->is_new ? change_list{std::move(*made)} : change_list();
+  }
+
+  static change_list changes_of(const tsql::print_statement& written, const binding& context) {
+    if (!written.text.subquery) bind_alone(written.text, context);
+    return {};
+  }
+
   template <class Other>
   static change_list changes_of(const Other& written, const binding& context) {
     if constexpr (requires { bind_changes(written, context); }) return bind_changes(written, context);
@@ -172,6 +210,7 @@ class checker {
   identity who_;
   session_facts session_;
   std::size_t batch_ = 0;
+  bool is_in_transaction_ = false;
 };
 
 }  // namespace
@@ -183,6 +222,22 @@ std::vector<script_finding> check_script(const std::vector<std::string>& batches
   std::ranges::stable_sort(checking.findings, {},
                            [](const script_finding& each) { return std::pair(each.batch, each.line); });
   return std::move(checking.findings);
+}
+
+std::optional<std::string_view> barred_from_transactions(const tsql::statement& next) {
+  const auto* query = std::get_if<tsql::query_statement>(&next);
+  const auto* create = std::get_if<tsql::create_table_statement>(&next);
+  const auto* begin = std::get_if<tsql::transaction_statement>(&next);
+  if (query != nullptr && query->explained) return "EXPLAIN";
+  if (begin != nullptr && begin->what == tsql::transaction_statement::kind::begin) return "BEGIN TRANSACTION";
+  if (std::holds_alternative<tsql::create_database_statement>(next) ||
+      std::holds_alternative<tsql::drop_database_statement>(next)) {
+    return "CREATE and DROP DATABASE";
+  }
+  if (create != nullptr || (query != nullptr && query->to == tsql::query_statement::destination::new_table)) {
+    return "CREATE TABLE";
+  }
+  return std::nullopt;
 }
 
 }  // namespace sixty

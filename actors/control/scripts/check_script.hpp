@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/control/binder/binding.hpp"
+#include "actors/control/tsql/script.hpp"
 
 namespace sixty {
 
@@ -17,5 +18,8 @@ struct script_finding {
 /// after it.
 std::vector<script_finding> check_script(const std::vector<std::string>& batches, bool is_strict,
                                          const snapshot& view, identity who, session_facts session);
+
+/// What to call it, if a transaction in Synapse cannot hold it.
+std::optional<std::string_view> barred_from_transactions(const tsql::statement& next);
 
 }  // namespace sixty

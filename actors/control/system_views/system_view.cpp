@@ -103,9 +103,22 @@ cell view_source::definition_of(const schema_object& object) const {
 
 std::vector<request_ptr> view_source::requests(bool only_running) const {
   auto all = only_running ? activity.running() : activity.requests();
-  std::erase_if(all, [shown = activity_filter(*this)](const request_ptr& each) {
-    return !shown(each->login, each->submitted, each->session, each->database_id);
+  const auto is_shown = activity_filter(*this);
+  std::erase_if(all, [&](const request_ptr& each) {
+    return !is_shown(each->login, each->submitted, each->session, each->database_id);
   });
+  // No one has that name, so it passes only for those who may watch everyone.
+  for (auto& each : all) {
+    if ((!each->has_private_steps && !each->has_private_command) || is_shown("\\", 0, 0, each->database_id)) {
+      continue;
+    }
+    auto shown = std::make_shared<request_record>(*each);
+    if (shown->has_private_command) shown->command = shown->label = "";
+    for (auto& step : shown->steps) {
+      std::tie(step.command, step.keys, step.tables) = std::tuple("", "", std::vector<std::string>());
+    }
+    each = std::move(shown);
+  }
   return all;
 }
 

@@ -12,6 +12,19 @@ std::string take_password(token_stream& tokens) {
   return tokens.take().text;
 }
 
+void check_policy(position where, const std::optional<std::string>& password) {
+  if (!password) fail_unsupported(where, "CHECK_POLICY = ON except after a PASSWORD");
+  std::set<int> kinds;
+  for (const char c : *password) {
+    kinds.insert(is_digit(c) ? 0 : !is_ascii_letter(c) ? 1 : c == ascii_lower(c) ? 2 : 3);
+  }
+  if (password->size() < 8 || kinds.size() < 3) {
+    fail_at(
+        where, errc::weak_password,
+        "The policy asks for 8 characters, of three kinds among small letters, capitals, digits and others.");
+  }
+}
+
 void parse_principal_option(token_stream& tokens, principal_statement& read) {
   const bool is_login = read.kind == "LOGIN";
   if (is_login && tokens.accept("PASSWORD =")) {
@@ -25,6 +38,12 @@ void parse_principal_option(token_stream& tokens, principal_statement& read) {
     read.new_name = tokens.take_name();
   } else if (read.kind == "USER" && tokens.accept("LOGIN =")) {
     read.login = tokens.take_name();
+  } else if (is_login && tokens.accept("CHECK_POLICY = ON")) {
+    check_policy(tokens.where(), read.password);
+  } else if (is_login && tokens.at("DEFAULT_LANGUAGE =") &&
+             (same_word(tokens.peek(2).text, "us_english") || same_word(tokens.peek(2).text, "English"))) {
+    tokens.expect("DEFAULT_LANGUAGE =");
+    tokens.take();
   } else if (!is_login ||
              (!tokens.accept("CHECK_POLICY = OFF") && !tokens.accept("CHECK_EXPIRATION = OFF"))) {
     const identifier option = tokens.take_name();

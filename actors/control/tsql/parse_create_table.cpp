@@ -170,6 +170,9 @@ statement parse_create_table(token_stream& tokens) {
   query_statement filled{.to = query_statement::destination::new_table, .table = std::move(name)};
   if (tokens.at("(")) filled.columns = tokens.take_names();
   filled.new_table = parse_table_options(tokens);
+  if (!filled.new_table.distribution) {
+    tokens.note_extension(filled.table.where, "CREATE TABLE AS SELECT with no DISTRIBUTION");
+  }
   tokens.expect("AS");
   filled.body = parse_query(tokens);
   filled.options = parse_query_options(tokens);

@@ -26,6 +26,7 @@ void parse_procedure(token_stream& tokens, module_definition& procedure) {
     if (each.fallback) tokens.note_extension(each.name.where, "default values of a procedure's parameters");
   }
   tokens.accept("WITH RECOMPILE");
+  tokens.accept("WITH EXECUTE AS CALLER");
   tokens.refuse({"WITH ENCRYPTION", "WITH EXECUTE AS", "WITH EXEC AS"});
   tokens.expect("AS");
   parse_rest(tokens, procedure.code);

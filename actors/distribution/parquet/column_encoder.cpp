@@ -8,6 +8,7 @@
 #include <zstd.h>
 #include "actors/distribution/parquet/dictionary.hpp"
 #include "actors/distribution/parquet/encodings.hpp"
+#include "actors/distribution/parquet/text_traits.hpp"
 
 namespace sixty::parquet {
 namespace {
@@ -342,6 +343,9 @@ encoded_row_group encode_row_group(const std::vector<column_definition>& columns
                                   .second;
     column_encoder(columns[i], batches, i, space, best).encode(group);
     group.statistics.back().find_commonest(batches, i);
+    for (const batch& rows : columns[i].type.is_text() ? batches : std::span<const batch>()) {
+      group.statistics.back().text_traits |= traits_of(rows.columns[i], rows.rows, columns[i].type);
+    }
   }
   if (size > 32 * mebibyte) space = {};  // One huge row is no reason to hold on to its memory.
   return group;
