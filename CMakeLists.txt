@@ -34,6 +34,7 @@ add_subdirectory(runtime)
 enable_testing()
 add_subdirectory(tests)
 sixty_check_includes()
+include(install)
 
 add_executable(generate EXCLUDE_FROM_ALL scripts/benchmarks/generate.cpp)
 target_link_libraries(generate PRIVATE messages_values)

@@ -16,5 +16,9 @@ add_test(NAME "A cluster runs on three network namespaces" WORKING_DIRECTORY ${P
          COMMAND tests/cluster/namespaces.sh $<TARGET_FILE:sixty>)
 add_test(NAME "A short run of chaos loses nothing" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND scripts/chaos --seed 1 --faults 25 --sixty $<TARGET_FILE:sixty>)
-set_tests_properties("A cluster runs on three network namespaces" "A short run of chaos loses nothing"
-                     PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+if(NOT SIXTY_SANITIZE)
+  add_test(NAME "An ordinary user can follow the getting-started page from the package"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR})
+endif()
+get_directory_property(scripted TESTS)
+set_tests_properties(${scripted} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

@@ -5,6 +5,7 @@
 
 #include <ranges>
 
+#include <fmt/format.h>
 #include "actors/common/log.hpp"
 #include "actors/engine/database.hpp"
 #include "messages/base/words.hpp"

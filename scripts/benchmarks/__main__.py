@@ -3,7 +3,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import etl, insight, load, queries, skew, tds, workload
+from . import etl, growth, insight, load, nodes, queries, skew, tds, workload
 
 
 def main() -> int:
@@ -21,7 +21,8 @@ def main() -> int:
     loading.set_defaults(run=lambda given: load.run(int(given.gigabytes * 1e9), given.rounds, given.only))
     asking = add("queries", queries.__doc__, 3)
     asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
-    asking.set_defaults(run=lambda given: queries.run(given.scale, given.rounds))
+    asking.add_argument("--picture", type=Path, default=Path("build/queries.svg"), help="(default: build/queries.svg)")
+    asking.set_defaults(run=lambda given: queries.run(given.scale, given.rounds, given.picture))
     skewed = add("skew", skew.__doc__, 5)
     skewed.add_argument("--picture", type=Path, default=Path("build/skew.svg"), help="(default: build/skew.svg)")
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
@@ -29,6 +30,8 @@ def main() -> int:
     add("insight", insight.__doc__, 9).set_defaults(run=lambda given: insight.run(given.rounds))
     benchmarks.add_parser("tds", help=tds.__doc__).set_defaults(run=lambda _: tds.run())
     benchmarks.add_parser("workload", help=workload.__doc__).set_defaults(run=lambda _: workload.run())
+    benchmarks.add_parser("growth", help=growth.__doc__).set_defaults(run=lambda _: growth.run())
+    benchmarks.add_parser("nodes", help=nodes.__doc__).set_defaults(run=lambda _: nodes.run(3))
     options = parser.parse_args()
     return 0 if options.run(options) else 1
 

@@ -13,10 +13,6 @@ from . import tpch
 from .warehouse import judge, started
 
 GIB = 2**30
-CLICKHOUSE_TYPES = {"bigint": "Int64", "int": "Int32", tpch.MONEY: "Decimal(15,2)", "char(1)": "FixedString(1)",
-                    "date": "Date"}
-CLICKHOUSE_COLUMNS = ", ".join(f"{name} {CLICKHOUSE_TYPES.get(kind, 'String')}"
-                               for name, kind in map(str.split, tpch.TABLES["lineitem"][1]))
 CREATE = tpch.create("lineitem")
 CHECK = ("SELECT COUNT(*), SUM(l_orderkey), SUM(l_extendedprice), SUM(l_tax), SUM(DAY(l_receiptdate)), "
          "SUM({0}(l_comment)), SUM({0}(l_shipmode)) FROM lineitem")
@@ -54,7 +50,7 @@ def compare_speed(file: Path, rounds: int) -> bool:
     systems: dict[str, Callable[[Path, Path], Timing]] = {
         "single.toml": partial(time_sixty, "single.toml"),
         "processes.toml": partial(time_sixty, "processes.toml"),
-        "ClickHouse": partial(time_peer, "clickhouse", CLICKHOUSE_COLUMNS),
+        "ClickHouse": partial(time_peer, "clickhouse", tpch.clickhouse_columns("lineitem")),
         "DuckDB": partial(time_peer, "duckdb", tpch.columns_of("lineitem")),
     }
     timings: dict[str, list[Timing]] = {name: [] for name in systems}
@@ -74,10 +70,9 @@ def compare_speed(file: Path, rounds: int) -> bool:
     print(f"\n{file.stat().st_size / 1e9:.1f} GB, {answers.pop()[0]:,} rows, {os.cpu_count()} cores, best of {rounds}")
     for name, seconds in best.items():
         print(f"  {name:<16}{seconds:6.2f} s{timings[name][0].stored_bytes / 1e6:7.0f} MB stored")
-    lead = min(best["ClickHouse"], best["DuckDB"]) / best["single.toml"]
-    overhead = best["processes.toml"] / best["single.toml"]
-    return all([judge(f"single.toml is {lead:.2f} times as fast as the faster peer (at least 1.5)", lead >= 1.5),
-                judge(f"processes.toml takes {overhead:.2f} times as long (at most 1.5)", overhead <= 1.5)])
+    peer = min(best["ClickHouse"], best["DuckDB"])
+    return all([judge(f"{name} is {peer / best[name]:.2f} times as fast as the faster peer (at least {least})",
+                      peer >= least * best[name]) for name, least in (("single.toml", 2), ("processes.toml", 1))])
 
 
 def measure_memory(source: Path | float) -> bool:

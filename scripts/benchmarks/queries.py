@@ -1,14 +1,18 @@
-"""Ask 22 questions derived from TPC-H: answers and times beside DuckDB's on its own tables."""
+"""Ask 22 questions derived from TPC-H, cold and warm, beside DuckDB and ClickHouse on their own tables."""
 import math
 import re
+import time
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import tpch
-from .warehouse import Session, Warehouse, duckdb_session, judge, started
+from .bars import draw_bars
+from .warehouse import Session, Warehouse, await_quiet, clickhouse_session, duckdb_session, judge, started
 
 TARGETS = {"single.toml": 1.25, "processes.toml": 2}
 SMALL_QUERY = "SELECT r_name, COUNT(*) FROM small_nation JOIN small_region ON n_regionkey = r_regionkey GROUP BY r_name"
+LOOKUP = "SELECT * FROM orders WHERE o_orderkey = {}"
 
 Rows = list[list[object]]
 
@@ -18,7 +22,7 @@ def questions(scale: float) -> list[str]:
     return [query.strip() for query in text.split("\nGO\n")]
 
 
-def for_duckdb(query: str) -> str:
+def for_peers(query: str) -> str:
     top = re.search(r"SELECT TOP (\d+)", query)
     return f"{query.replace(top[0], 'SELECT')} LIMIT {top[1]}" if top else query
 
@@ -35,53 +39,125 @@ def same_rows(ours: Rows, theirs: Rows) -> bool:
         same_cell(*cells) for rows in zip(ours, theirs) for cells in zip(*rows, strict=True))
 
 
+@dataclass
+class System:
+    session: Session
+    is_peer: bool
+    loading_seconds: float
+    cold: list[tuple[float, Rows]] = field(default_factory=list)
+    warm: list[tuple[float, Rows]] = field(default_factory=list)
+
+    def ask(self, query: str) -> tuple[float, Rows]:
+        return self.session.timed(for_peers(query) if self.is_peer else query)
+
+    def cold_seconds(self) -> float:
+        return self.loading_seconds + sum(seconds for seconds, _ in self.cold)
+
+    def warm_seconds(self) -> float:
+        return sum(seconds for seconds, _ in self.warm)
+
+
+def literal(file: Path) -> str:
+    return "'" + str(file).replace("'", "''") + "'"
+
+
 def fill_duckdb(session: Session, files: dict[str, Path]) -> None:
     for table, file in files.items():
-        path = str(file).replace("'", "''")
         session.timed(f"CREATE TABLE {table} ({tpch.columns_of(table)});"
-                      f"COPY {table} FROM '{path}' (DELIMITER '|', HEADER false); CHECKPOINT")
+                      f"COPY {table} FROM {literal(file)} (DELIMITER '|', HEADER false); CHECKPOINT")
+
+
+def fill_clickhouse(session: Session, files: dict[str, Path]) -> None:
+    """Each table is ordered by its first column, as its file is."""
+    for table, file in files.items():
+        columns = tpch.clickhouse_columns(table)
+        session.timed(f"CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY {columns.split()[0]}")
+        session.timed(f"INSERT INTO {table} SELECT * FROM file({literal(file)}, CSV, '{columns}') SETTINGS "
+                      "format_csv_delimiter = '|', input_format_csv_trim_whitespaces = 0, max_insert_threads = 1")
 
 
 def fill_sixty(warehouse: Warehouse, files: dict[str, Path]) -> None:
     for table, file in files.items():
         warehouse.rows(tpch.create(table))
         warehouse.load(file, table)
-    warehouse.rows("SELECT * INTO small_nation FROM nation; SELECT * INTO small_region FROM region")
 
 
-def ask_all(scale: float, rounds: int) -> dict[str, list[tuple[float, Rows]]]:
-    """The systems take turns at each query, so that a slow minute on the machine slows them alike."""
-    files = {table: tpch.generated(table, scale) for table in tpch.TABLES}
-    with ExitStack() as held:
-        sessions = {"DuckDB": held.enter_context(duckdb_session(held.enter_context(tpch.scratch_folder())))}
-        fill_duckdb(sessions["DuckDB"], files)
-        for topology in TARGETS:
-            warehouse = held.enter_context(started(held.enter_context(tpch.scratch_folder()), topology))
-            fill_sixty(warehouse, files)
-            sessions[topology] = held.enter_context(warehouse.session())
-            small = sorted(sessions[topology].timed(SMALL_QUERY)[0] for _ in range(101))[50]
-            print(f"{topology}: a join of two small tables takes {small * 1000:.1f} ms (the median of 101)", flush=True)
-        best: dict[str, list[tuple[float, Rows]]] = {name: [] for name in sessions}
-        for query in questions(scale):
-            timings = [{name: session.timed(for_duckdb(query) if name == "DuckDB" else query)
-                        for name, session in sessions.items()} for _ in range(rounds)]
-            for name in sessions:
-                best[name].append(min((each[name] for each in timings), key=lambda timing: timing[0]))
-    return best
+def filled(name: str, files: dict[str, Path], held: ExitStack) -> System:
+    folder = held.enter_context(tpch.scratch_folder())
+    warehouse = held.enter_context(started(folder, name)) if name in TARGETS else None
+    session = held.enter_context(
+        warehouse.session() if warehouse else (duckdb_session if name == "DuckDB" else clickhouse_session)(folder))
+    session.timed("SELECT 1")
+    await_quiet()
+    start = time.perf_counter()
+    if warehouse:
+        fill_sixty(warehouse, files)
+    else:
+        (fill_duckdb if name == "DuckDB" else fill_clickhouse)(session, files)
+    return System(session, not warehouse, time.perf_counter() - start)
 
 
-def run(scale: float, rounds: int) -> bool:
-    ours = ask_all(scale, rounds)
-    peer = ours.pop("DuckDB")
-    print(f"\nScale {scale:g}, seconds, best of {rounds}\nQuery    Rows  DuckDB", *(f"{name:>15}" for name in ours))
-    for number, (seconds, rows) in enumerate(peer):
-        print(f"{number + 1:5} {len(rows):7} {seconds:7.3f}", *(f"{each[number][0]:15.3f}" for each in ours.values()))
-    peer_total = sum(seconds for seconds, _ in peer)
+def judge_small_queries(name: str, session: Session) -> bool:
+    session.timed("SELECT * INTO small_nation FROM nation; SELECT * INTO small_region FROM region")
+    keys = session.timed("SELECT TOP 101 o_orderkey FROM orders ORDER BY o_totalprice")[1]
     met = []
-    for topology, answers in ours.items():
-        wrong = [number + 1 for number, (_, rows) in enumerate(answers) if not same_rows(rows, peer[number][1])]
-        total = sum(seconds for seconds, _ in answers)
-        met += [judge(f"{topology} gives DuckDB's answers{f', but not to {wrong}' if wrong else ''}", not wrong),
-                judge(f"{topology} takes {total:.2f} s, {total / peer_total:.2f} times DuckDB's {peer_total:.2f} s "
-                      f"(at most {TARGETS[topology]})", total <= TARGETS[topology] * peer_total)]
+    for what, queries in (("a lookup on the distribution key", [LOOKUP.format(*key) for key in keys]),
+                          ("a join of two small tables", [SMALL_QUERY] * 101)):
+        for query in queries:
+            assert session.timed(query)[1]
+        await_quiet()
+        median = sorted(session.timed(query)[0] for query in queries)[50] * 1000
+        met.append(judge(f"{name}: {what} takes {median:.1f} ms, the median of 101 (under 5)", median < 5))
     return all(met)
+
+
+def judge_totals(name: str, systems: dict[str, System]) -> bool:
+    ours, duckdb, clickhouse = systems[name], systems["DuckDB"], systems["ClickHouse"]
+    ratio = ours.warm_seconds() / duckdb.warm_seconds()
+    cold = ours.cold_seconds() / min(duckdb.cold_seconds(), clickhouse.cold_seconds())
+    met = [judge(f"{name}, warm: {ratio:.2f} times DuckDB (at most {TARGETS[name]})", ratio <= TARGETS[name]),
+           judge(f"{name}, from text to all answers: {cold:.2f} times the faster peer (under 1)", cold < 1)]
+    if name == "single.toml":
+        worst, number = max((pair[0][0] / pair[1][0], at) for at, pair in enumerate(zip(ours.warm, duckdb.warm), 1))
+        ratio = ours.warm_seconds() / clickhouse.warm_seconds()
+        met += [judge(f"{name}, warm: {ratio:.2f} times ClickHouse (under 1)", ratio < 1),
+                judge(f"{name}, warm: the worst is query {number}, {worst:.2f} times DuckDB (at most 2)", worst <= 2)]
+    return all(met)
+
+
+def judge_answers(name: str, system: System, duckdb: System) -> bool:
+    wrong = sorted({number for answers in (system.cold, system.warm) for number, (_, rows) in enumerate(answers, 1)
+                    if not same_rows(rows, duckdb.warm[number - 1][1])})
+    return judge(f"{name} gives DuckDB's answers{f', but not to {wrong}' if wrong else ''}", not wrong)
+
+
+def print_times(systems: dict[str, System]) -> None:
+    rows = {str(number + 1): [each.warm[number][0] for each in systems.values()] for number in range(22)}
+    rows["All, warm"] = [each.warm_seconds() for each in systems.values()]
+    rows["Loading"] = [each.loading_seconds for each in systems.values()]
+    rows["All, cold"] = [each.cold_seconds() - each.loading_seconds for each in systems.values()]
+    print(f"\n{'Seconds':>9}", *(f"{name:>15}" for name in systems))
+    for title, seconds in rows.items():
+        print(f"{title:>9}", *(f"{each:15.3f}" for each in seconds))
+
+
+def run(scale: float, rounds: int, picture: Path) -> bool:
+    files = {table: tpch.generated(table, scale) for table in tpch.TABLES}
+    systems: dict[str, System] = {}
+    with ExitStack() as held:
+        for name in ("DuckDB", "ClickHouse", *TARGETS):
+            system = systems[name] = filled(name, files, held)
+            system.cold = [system.ask(query) for query in questions(scale)]
+            print(f"{name} has answered cold, in {system.cold_seconds():.1f} s", flush=True)
+        await_quiet()
+        # They take turns at each query, so that a slow minute on the machine slows them alike.
+        for query in questions(scale):
+            timings = [{name: system.ask(query) for name, system in systems.items()} for _ in range(rounds)]
+            for name, system in systems.items():
+                system.warm.append(min((each[name] for each in timings), key=lambda timing: timing[0]))
+        print_times(systems)
+        met = [judge_small_queries(name, systems[name].session) for name in TARGETS]
+    draw_bars(f"Seconds for each query, warm, at scale {scale:g}",
+              {name: [seconds for seconds, _ in each.warm] for name, each in systems.items()}, 0.4 * scale, picture)
+    met += [judge_answers(name, each, systems["DuckDB"]) for name, each in systems.items() if name != "DuckDB"]
+    return all([*met, *(judge_totals(name, systems) for name in TARGETS)])

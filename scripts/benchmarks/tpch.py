@@ -40,6 +40,11 @@ def columns_of(table: str) -> str:
     return ", ".join(f"{column} NOT NULL" for column in TABLES[table][1])
 
 
+def clickhouse_columns(table: str) -> str:
+    types = {"bigint": "Int64", "int": "Int32", MONEY: "Decimal(15,2)", "char(1)": "FixedString(1)", "date": "Date"}
+    return ", ".join(f"{name} {types.get(kind, 'String')}" for name, kind in map(str.split, TABLES[table][1]))
+
+
 def create(table: str) -> str:
     return f"CREATE TABLE {table} ({columns_of(table)}) WITH (DISTRIBUTION = {TABLES[table][0]})"
 

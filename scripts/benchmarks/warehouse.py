@@ -43,6 +43,24 @@ def duckdb_session(folder: Path) -> closing[Session]:
     return closing(Session("node", Path(__file__).with_name("duckdb_session.js"), folder / "peer.duckdb"))
 
 
+def clickhouse_session(folder: Path) -> closing[Session]:
+    return closing(Session("node", Path(__file__).with_name("clickhouse_session.js"), folder))
+
+
+def await_quiet() -> None:
+    """Until merges, caches and the disk have caught up, so that one system's leftovers do not slow the next."""
+    def busy_ticks() -> int:
+        return sum(map(int, Path("/proc/stat").read_text().split()[1:4]))
+
+    os.sync()
+    for _ in range(300):
+        before = busy_ticks()
+        time.sleep(1)
+        if busy_ticks() - before < 20:
+            return
+    raise RuntimeError("The machine is busy with something else.")
+
+
 @dataclass
 class Warehouse:
     folder: Path

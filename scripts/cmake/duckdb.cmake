@@ -35,7 +35,9 @@ if(NOT DUCKDB_DIR)
     set(cache $ENV{HOME}/.cache)
   endif()
   set(DUCKDB_DIR ${cache}/sixty/duckdb-${version}-${platform})
-  unpack_from_npm(@duckdb/node-bindings-${platform}@${version} ${checksum} libduckdb.so ${DUCKDB_DIR})
+  foreach(member libduckdb.so LICENSE)
+    unpack_from_npm(@duckdb/node-bindings-${platform}@${version} ${checksum} ${member} ${DUCKDB_DIR})
+  endforeach()
   # The library's package has no header. It exports every function of this older one.
   unpack_from_npm(duckdb@1.4.4 5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed
                   src/duckdb/src/include/duckdb.h ${DUCKDB_DIR})

@@ -1,4 +1,5 @@
 // The views of workload groups and classifiers, and of the warehouse's scale.
+#include <cmath>
 #include "actors/control/access/classify.hpp"
 #include "actors/control/system_views/request_rows.hpp"
 #include "messages/base/words.hpp"

@@ -1,0 +1,125 @@
+#include <catch2/catch.hpp>
+#include <thread>
+
+#include "messages/base/words.hpp"
+#include "tests/support/values.hpp"
+#include "tests/support/warehouse.hpp"
+
+// What makes queries faster must leave their answers alone.
+using namespace sixty;
+using namespace sixty::test;
+
+namespace {
+
+std::vector<fs::path> cached_files(const warehouse& running) {
+  std::vector<fs::path> found;
+  for (const auto& node : fs::directory_iterator(running.data / "run")) {
+    std::error_code absent;
+    for (const auto& each : fs::directory_iterator(node.path() / "cache", absent)) {
+      found.push_back(each.path());
+    }
+  }
+  return found;
+}
+
+std::string random_change(dice& roll) {
+  return fmt::format(fmt::runtime(roll.pick(
+                         {"DELETE t WHERE a % 97 = {}", "UPDATE t SET b = b + 1 WHERE a = {}",
+                          "INSERT t (a, b, s) SELECT a + 7, b, s FROM t WHERE a % 50 = {}",
+                          "ALTER TABLE t ADD c{0} int NOT NULL DEFAULT {0}", "ALTER INDEX ALL ON t REBUILD",
+                          "BEGIN TRAN; DELETE t WHERE b < {}; ROLLBACK"})),
+                     roll.below(50));
+}
+
+}  // namespace
+
+TEST_CASE("Answers are the same with the cache cold, warm, partly filled or deleted, and after any change") {
+  const int seed = GENERATE(1, 2);
+  dice roll(seed);
+  warehouse cached(seed == 1 ? "single" : "processes", {"warehouse.distributions=32", "node.memory=1GiB"});
+  warehouse plain("single", {"warehouse.distributions=1", "node.cache=0"});
+  const std::string rows = lines(4000, [&](int i) {
+    return fmt::format("{},{},{}", i, roll.one_in(9) ? "" : std::to_string(roll.below(99)),
+                       roll.pick({"", "a", "B", "é"}));
+  });
+  for (warehouse* each : {&cached, &plain}) {
+    each->rows("CREATE TABLE t (a int, b decimal(9,1), s varchar(9)) WITH (DISTRIBUTION = HASH(a))");
+    each->fill("t", rows);
+  }
+  const auto compare = [&](const std::string& after) {
+    for (const std::string& query :
+         words{"SELECT COUNT(*), SUM(a) FROM t", "SELECT s, COUNT(b), SUM(b) FROM t GROUP BY s ORDER BY s",
+               fmt::format("SELECT * FROM t WHERE a IN ({}, {}) ORDER BY 1, 2, 3", roll.below(4000),
+                           roll.below(50)),
+               "SELECT COUNT(*), MAX(x.b) FROM t x JOIN t y ON x.b = y.a"}) {
+      CAPTURE(seed, after, query);
+      REQUIRE(cached.rows(query) == plain.rows(query));
+    }
+  };
+
+  compare("nothing");
+  for (int tries = 0; cached_files(cached).empty(); ++tries) {
+    REQUIRE(tries < 600);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  for (int round = 0; round < 14; ++round) {
+    // Long enough for it to fill, now and then.
+    std::this_thread::sleep_for(std::chrono::milliseconds(roll.one_in(2) ? 500 : 0));
+    compare("a wait");
+    const std::string change = random_change(roll);
+    CHECK(cached.ask(change).fault.has_value() == plain.ask(change).fault.has_value());
+    compare(change);
+    if (round % 5 != 4) continue;
+    for (const auto& each : cached_files(cached)) fs::remove(each);
+    compare("deleting the cache");
+  }
+  CHECK(cached_files(plain).empty());
+}
+
+TEST_CASE("Text compares alike whether or not its column is known to be plain") {
+  dice roll(1);
+  warehouse running("single", {"warehouse.distributions=2", with_deltas});
+  const words spellings{"ab", "a", "b%", "", "AB", "A", "B-1", "aB", "ab ", " a", "á", "a\tb"};
+  for (int trial = 0; trial < 40; ++trial) {
+    // Neighbours in that list are of a kind.
+    const int first = roll.below(12);
+    words held;
+    for (int i = roll.below(4); i >= 0; --i) held.push_back("(N'" + spellings[(first + i) % 12] + "')");
+    const std::string type =
+        roll.pick({"varchar(4)", "char(4)", "nvarchar(4)", "varchar(4) COLLATE Latin1_General_CS_AS"});
+    running.rows(fmt::format("DROP TABLE IF EXISTS t; CREATE TABLE t (s {}); INSERT t VALUES {}, (NULL)",
+                             type, join(held, ", ")));
+    for (const char* shape :
+         {"SELECT COUNT(*) FROM t WHERE {0} = '{1}'", "SELECT COUNT(*) FROM t WHERE {0} <> N'{1}'",
+          "SELECT COUNT(*) FROM t WHERE {0} IN ('{1}', 'Ab')", "SELECT COUNT(*) FROM t WHERE {0} LIKE '{1}'",
+          "SELECT COUNT(*) FROM t WHERE {0} LIKE '%{1}%'",
+          "SELECT COUNT(*) FROM t WHERE {0} NOT LIKE 'A%{1}'",
+          "SELECT COUNT(*) FROM t WHERE SUBSTRING({0}, 1, 2) IN ('{1}', 'A')",
+          "SELECT COUNT(DISTINCT {0}) FROM t", "SELECT COUNT(*) FROM t GROUP BY {0} ORDER BY 1"}) {
+      const std::string& sought = spellings[roll.below(12)];
+      const auto query = [&](const char* column) { return fmt::format(fmt::runtime(shape), column, sought); };
+      CAPTURE(type, held, query("s"));
+      REQUIRE(running.rows(query("s")) == running.rows(query("REVERSE(REVERSE(s))")));
+    }
+  }
+}
+
+TEST_CASE("A join where one key holds half the rows loads the nodes evenly") {
+  warehouse running("threads");
+  running.rows("CREATE TABLE sales (buyer int); CREATE TABLE buyers (id int)");
+  running.fill("sales", lines(80'000, [](int i) { return std::to_string(i % 2 == 0 ? 7 : i); }));
+  running.fill("buyers", lines(70'000, [](int i) { return std::to_string(i == 0 ? 7 : i); }));
+  // Buyer 7 is listed twice, and has 40,001 sales. 34,999 other sales have a buyer, and 5,000 have none.
+  const auto [kind, count] =
+      GENERATE(table<std::string, std::string>({{"JOIN", "115001"}, {"LEFT JOIN", "120001"}}));
+  CHECK(running.rows("SELECT COUNT(*) FROM sales " + kind +
+                     " buyers ON id = buyer OPTION (LABEL = 'heavy')") == words{count});
+  const words received = running.rows(
+      "SELECT SUM(w.rows_processed) FROM sys.dm_pdw_dms_workers w JOIN sys.dm_pdw_exec_requests r "
+      "ON r.request_id = w.request_id WHERE r.[label] = 'heavy' AND w.type = 'WRITER' AND w.pdw_node_id > 0 "
+      "GROUP BY w.pdw_node_id ORDER BY 1");
+  REQUIRE(received.size() == 4);
+  CHECK(std::stod(received[3]) <= 1.3 * 150'000 / 4);
+  CHECK(running.rows("SELECT COUNT(*) FROM sales FULL JOIN buyers ON id = buyer") == words{"155000"});
+  CHECK(running.rows("SELECT COUNT(*) FROM buyers WHERE id IN (SELECT buyer FROM sales)") == words{"35001"});
+}
