@@ -28,4 +28,5 @@ def draw_bars(title: str, series: dict[str, list[float]], most: float, path: Pat
     shapes += [text(LEFT + step * (group + 0.5), TOP + HEIGHT + 16, str(group + 1)) for group in range(groups)]
     path.write_text("\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{TOP + HEIGHT + 26}" '
-        'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"]))
+        'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>',
+        *shapes, "</svg>\n"]))

@@ -67,7 +67,7 @@ def soak(cluster: Cluster, minutes: float) -> None:
         print(f"The {name}, by quarter: {', '.join(f'{each:.0f}' for each in quarters)}")
     for name in samples[0]:
         earlier, later = (median(sample[name] for sample in part) for part in (samples[50:75], samples[75:]))
-        assert later <= earlier * 1.1, f"The {name} is still rising."
+        assert later <= earlier * 1.05, f"The {name} is still rising."
 
 
 def run(cluster: Cluster, options: argparse.Namespace) -> None:
