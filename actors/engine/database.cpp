@@ -36,9 +36,9 @@ void database::open() {
   for (const fs::path& folder : {node_.store.root(), node_.store.copies(), node_.cache_folder}) {
     folders.insert(folders.end(), {engine_string(folder.string()), engine_string(without_wildcards(folder))});
   }
-  // Looking for common parts takes minutes on some short expressions, and cannot be interrupted.
+  // Looking for common subexpressions takes minutes on some short expressions, and cannot be interrupted.
   const std::string settings = fmt::format(
-      "SET GLOBAL disabled_optimizers = 'common_subexpressions,common_subplan';"
+      "SET GLOBAL disabled_optimizers = 'common_subexpressions';"
       "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
       "SET allowed_directories = [{}]; SET enable_external_access = false; SET lock_configuration = true",
       join(folders, ", "));

@@ -31,12 +31,14 @@ void comparison_key(const value& given, const sql_type& type, value& out) {
   } else if (type.is_exact()) {
     // The whole part and then the fraction, each big-endian, which suits any two precisions.
     const int128 unit = powers_of_ten[type.scale];
-    const int128 fraction = (given.exact % unit + unit) % unit;
-    const auto whole =
-        static_cast<uint128>(given.exact / unit - (given.exact % unit < 0 ? 1 : 0)) ^ uint128 { 1 } << 127;
-    for (const uint128 part :
-         {whole, static_cast<uint128>(fraction * powers_of_ten[sql_type::max_precision - type.scale])}) {
-      for (int shift = 120; shift >= 0; shift -= 8) out.bytes += static_cast<char>(part >> shift);
+    const int128 quotient = given.exact / unit;
+    const int128 rest = given.exact - quotient * unit;
+    const int128 fraction = rest < 0 ? rest + unit : rest;
+    const auto whole = static_cast<uint128>(rest < 0 ? quotient - 1 : quotient) ^ uint128 { 1 } << 127;
+    const auto scaled = static_cast<uint128>(fraction * powers_of_ten[sql_type::max_precision - type.scale]);
+    for (const uint128 part : {whole >> 64, whole, scaled >> 64, scaled}) {
+      const std::uint64_t swapped = __builtin_bswap64(static_cast<std::uint64_t>(part));
+      out.bytes.append(reinterpret_cast<const char*>(&swapped), sizeof swapped);
     }
   } else {
     out.exact = utc_ticks(given.exact, type);

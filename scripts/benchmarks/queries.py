@@ -28,9 +28,10 @@ def for_peers(query: str) -> str:
 
 
 def same_cell(ours: object, theirs: object) -> bool:
-    """T-SQL pads char columns, and cuts a quotient off after six places where DuckDB gives a double."""
+    """T-SQL pads char columns. Where DuckDB gives a double, it cuts a quotient off, as ClickHouse does."""
     if isinstance(theirs, float):
-        return math.isclose(float(str(ours)), theirs, rel_tol=1e-12, abs_tol=1e-6)
+        places = min(max(len(str(ours).partition(".")[2]), 2), 6)
+        return math.isclose(float(str(ours)), theirs, rel_tol=1e-12, abs_tol=10**-places)
     return str(ours).rstrip() == str(theirs).rstrip()
 
 
@@ -68,7 +69,8 @@ def fill_duckdb(session: Session, files: dict[str, Path]) -> None:
 
 
 def fill_clickhouse(session: Session, files: dict[str, Path]) -> None:
-    """Each table is ordered by its first column, as its file is."""
+    """Each table is ordered by its first column, as its file is. Without statistics, two queries take minutes."""
+    session.timed("SET materialize_statistics_on_insert = 1")
     for table, file in files.items():
         columns = tpch.clickhouse_columns(table)
         session.timed(f"CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY {columns.split()[0]}")

@@ -92,6 +92,9 @@ TEST_CASE("Rows move only where the query needs them to") {
       // A side whose unmatched rows are kept is never on every node.
       {"SELECT 1 FROM Stores t LEFT JOIN Sales s ON t.id = s.id", "shuffle"},
       {"SELECT 1 FROM Regions r LEFT JOIN Sales s ON r.id = s.id", "shuffle"},
+      // Its keys go ahead instead, unless reading it twice could give other rows.
+      {"SELECT 1 FROM Stores t LEFT JOIN Visits v ON t.id = v.sale", "shuffle broadcast shuffle"},
+      {"SELECT 1 FROM Stores t LEFT JOIN Visits v ON t.id + CHECKSUM(NEWID()) = v.sale", "shuffle shuffle"},
       {"SELECT 1 FROM Stores a FULL JOIN Stores b ON a.id < b.id", "gather gather"},
       {"SELECT 1 FROM Sales s WHERE EXISTS (SELECT 1 FROM Refunds r WHERE r.sale = s.id)", ""},
       {"SELECT RANK() OVER (PARTITION BY id ORDER BY day) FROM Sales", ""},

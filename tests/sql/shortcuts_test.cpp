@@ -95,6 +95,9 @@ TEST_CASE("Text compares alike whether or not its column is known to be plain") 
           "SELECT COUNT(*) FROM t WHERE {0} LIKE '%{1}%'",
           "SELECT COUNT(*) FROM t WHERE {0} NOT LIKE 'A%{1}'",
           "SELECT COUNT(*) FROM t WHERE SUBSTRING({0}, 1, 2) IN ('{1}', 'A')",
+          "SELECT COUNT(*) FROM t WHERE LEFT({0}, 2) = '{1}'",
+          "SELECT COUNT(*) FROM t WHERE SUBSTRING({0}, 2, 3) LIKE '{1}%'",
+          "SELECT '[' + SUBSTRING({0}, 2, 9) + ']' COLLATE Latin1_General_BIN2 FROM t ORDER BY 1",
           "SELECT COUNT(DISTINCT {0}) FROM t", "SELECT COUNT(*) FROM t GROUP BY {0} ORDER BY 1"}) {
       const std::string& sought = spellings[roll.below(12)];
       const auto query = [&](const char* column) { return fmt::format(fmt::runtime(shape), column, sought); };
@@ -122,4 +125,44 @@ TEST_CASE("A join where one key holds half the rows loads the nodes evenly") {
   CHECK(std::stod(received[3]) <= 1.3 * 150'000 / 4);
   CHECK(running.rows("SELECT COUNT(*) FROM sales FULL JOIN buyers ON id = buyer") == words{"155000"});
   CHECK(running.rows("SELECT COUNT(*) FROM buyers WHERE id IN (SELECT buyer FROM sales)") == words{"35001"});
+}
+
+TEST_CASE("A small table's keys go ahead of a large table's move") {
+  warehouse running("threads");
+  running.rows(
+      "CREATE TABLE sales (buyer int); CREATE TABLE chosen (id int); INSERT chosen VALUES (1), (1), (-1), "
+      "(NULL)");
+  running.fill("sales", lines(150'000, [](int i) { return std::to_string(i / 3); }));
+  const auto [query, answer] = GENERATE(table<std::string, std::string>(
+      {{"SELECT COUNT(*) FROM chosen LEFT JOIN sales ON buyer = id", "8"},
+       {"SELECT COUNT(*) FROM chosen WHERE NOT EXISTS (SELECT * FROM sales WHERE buyer = id)", "2"},
+       {"SELECT COUNT(*) FROM chosen WHERE 0 = (SELECT COUNT(*) FROM sales WHERE buyer = id)", "2"}}));
+  CHECK(running.rows(query + " OPTION (LABEL = 'few')") == words{answer});
+  CHECK(std::stoi(running
+                      .rows("SELECT SUM(w.rows_processed) FROM sys.dm_pdw_dms_workers w JOIN "
+                            "sys.dm_pdw_exec_requests r "
+                            "ON r.request_id = w.request_id WHERE r.[label] = 'few' AND w.type = 'WRITER'")
+                      .at(0)) < 100);
+}
+
+TEST_CASE("Arithmetic on decimal columns gives what it gives on constants, around the edge of 64 bits") {
+  dice roll(1);
+  warehouse running("single", {"warehouse.distributions=2", with_deltas});
+  const auto operand = [&] {
+    const int precision = 1 + roll.below(20);
+    const int scale = roll.below(precision + 1);
+    const int digits = roll.below(2) == 0 ? precision - scale : roll.below(precision - scale + 1);
+    return fmt::format("CAST('{}0{}.{}' AS decimal({}, {}))", roll.pick({"", "-"}), std::string(digits, '9'),
+                       std::string(scale, '9'), precision, scale);
+  };
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::string a = operand();
+    const std::string b = operand();
+    running.rows(fmt::format("DROP TABLE IF EXISTS t; SELECT {} AS a, {} AS b INTO t", a, b));
+    constexpr const char* shape =
+        "SELECT {0} + {1}, {0} - {1} - 1, {0} * 0.5 * (1 - 0.25) + {1}, {0} * (1 - {1} * 0.001) FROM t";
+    const std::string folded = fmt::format(shape, a, b);
+    CAPTURE(folded);
+    REQUIRE(running.rows(fmt::format(shape, "a", "b")) == running.rows(folded));
+  }
 }

@@ -10,6 +10,7 @@ namespace sixty {
 namespace {
 
 constexpr double unknown_selectivity = 0.3;
+constexpr double like_selectivity = 0.1;
 constexpr double unknown_text_width = 24;
 /// A range past the bounds is never taken to be empty, since a plan for no rows can be ruinous for a few.
 constexpr double least_range_selectivity = 0.001;
@@ -209,7 +210,7 @@ double estimates::selectivity(const scalar& condition) const {
     case scalar_kind::disjunction:
       for (const auto& operand : condition.operands) share *= 1 - selectivity(operand);
       return 1 - share;
-    default: return unknown_selectivity;
+    default: return condition.is_call(operation::like) ? like_selectivity : unknown_selectivity;
   }
 }
 

@@ -7,9 +7,9 @@
 namespace sixty {
 namespace {
 
-/// The engine gives a sum one more, and that still fits in 64 bits.
-constexpr int narrow_digits = 17;
-/// Short of 17 nines by far more than the error of the doubles that sizes are worked out in.
+/// The most that the engine holds in 64 bits.
+constexpr int narrow_digits = 18;
+/// A sum's operands get a digit less. This is short of 17 nines by far more than the error of a double.
 constexpr double largest_size = 9e16;
 
 sql_type narrow_type(const scalar& like) { return sql_type::decimal(narrow_digits, like.type.scale); }

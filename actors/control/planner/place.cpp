@@ -66,6 +66,17 @@ bool can_run_early(const relation& apply) {
          (what == op::apply::kind::scalar && aggregate != nullptr && aggregate->keys.empty());
 }
 
+/// Those that it reads of the outer row or, if none, those that its result is tested against.
+column_set columns_wanted_by(const relation& apply, const std::vector<scalar>& conditions) {
+  column_set wanted = apply.inputs[1]->outer;
+  if (!wanted.empty()) return wanted;
+  const column_id result = apply.as<op::apply>()->result;
+  for (const auto& condition : conditions) {
+    if (column_set used = columns_of(condition); used.erase(result) > 0) wanted.merge(used);
+  }
+  return wanted;
+}
+
 /// Each overload takes the conditions that it can push into its inputs, and leaves the rest to be tested
 /// above it.
 struct placer {
@@ -177,7 +188,7 @@ struct placer {
     }
     std::vector<const relation*> later;
     for (const relation* apply : region.applies) {
-      const column_set& needed = apply->inputs[1]->outer;
+      const column_set needed = columns_wanted_by(*apply, conditions);
       const auto input = std::ranges::find_if(
           inputs, [&](const placed& each) { return std::ranges::includes(each.root->columns, needed); });
       if (input != inputs.end() && !needed.empty() && can_run_early(*apply)) {

@@ -37,24 +37,29 @@ placed split(const planning& context, const op::aggregate& aggregate, const plac
   return in_place(context, final, bring_groups_together(context, aggregate, partials));
 }
 
+bool can_split(const op::aggregate& aggregate) {
+  return std::ranges::all_of(
+      aggregate.calls, [](const aggregate_call& call) { return call.function <= aggregate_function::max; });
+}
+
 }  // namespace
+
+bool depends_on_order(const op::aggregate& aggregate, const column_types& types) {
+  return !can_split(aggregate) || std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
+    return call.function == aggregate_function::sum && types[call.result].is_float();
+  });
+}
 
 placed place_aggregate(const planning& context, op::aggregate aggregate, const placed& input) {
   context.narrow.use_in_sums(aggregate, *input.root);
-  // Floats and joined texts depend on the order of their rows, so copies computed on several nodes could
-  // disagree.
-  const bool can_split = std::ranges::all_of(
-      aggregate.calls, [](const aggregate_call& call) { return call.function <= aggregate_function::max; });
-  const bool depends_on_order =
-      !can_split || std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
-        return call.function == aggregate_function::sum && context.types[call.result].is_float();
-      });
-  if (depends_on_order && !input.where.is_distributed()) {
+  // Copies computed on several nodes could disagree.
+  if (depends_on_order(aggregate, context.types) && !input.where.is_distributed()) {
     return in_place(context, aggregate, context.gather(input));
   }
   const column_set keys(aggregate.keys.begin(), aggregate.keys.end());
   if (input.where.keeps_together(keys)) return in_place(context, aggregate, input);
-  if (!can_split) return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
+  if (!can_split(aggregate))
+    return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
 
   // Partial DISTINCT aggregates add up only if no value is on two nodes.
   column_set distinct_arguments;

@@ -8,4 +8,7 @@ namespace sixty {
 /// and the partial results are moved and combined.
 placed place_aggregate(const planning& context, op::aggregate aggregate, const placed& input);
 
+/// Whether its results can vary with the order of its rows, as sums of floats and joined texts do.
+bool depends_on_order(const op::aggregate& aggregate, const column_types& types);
+
 }  // namespace sixty

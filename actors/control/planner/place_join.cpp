@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "actors/control/planner/place_aggregate.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty {
@@ -39,15 +40,32 @@ bool hashes_as(const scalar& expression, const column_set& alike) {
 }
 
 /// Whether it gives the same rows each time that it is computed.
-bool is_repeatable(const relation& rows) {
+bool is_repeatable(const relation& rows, const column_types& types) {
+  const auto* aggregate = rows.as<op::aggregate>();
+  const auto* join = rows.as<op::join>();
   return rows.as<op::top>() == nullptr && rows.as<op::window>() == nullptr && !has_volatile(rows) &&
-         std::ranges::all_of(rows.inputs, [](const auto& input) { return is_repeatable(*input); });
+         (aggregate == nullptr || !depends_on_order(*aggregate, types)) &&
+         (join == nullptr || std::ranges::none_of(join->conditions, is_volatile)) &&
+         std::ranges::all_of(rows.inputs, [&](const auto& input) { return is_repeatable(*input, types); });
+}
+
+double rows_scanned_by(const relation& rows) {
+  const auto* scan = rows.as<op::scan>();
+  double total = scan != nullptr ? static_cast<double>(scan->table->rows) : 0;
+  for (const auto& input : rows.inputs) total += rows_scanned_by(*input);
+  return total;
+}
+
+std::size_t size_of(const relation& rows) {
+  std::size_t total = 1;
+  for (const auto& input : rows.inputs) total += size_of(*input);
+  return total;
 }
 
 class join_placer {
  public:
-  join_placer(const planning& context, const op::join& join, input_pair inputs)
-      : context_(context), join_(join), inputs_(std::move(inputs)) {
+  join_placer(const planning& context, const op::join& join, input_pair inputs, bool feeds_subquery)
+      : context_(context), join_(join), inputs_(std::move(inputs)), feeds_subquery_(feeds_subquery) {
     for (const auto& condition : join.conditions) {
       if (const auto sides = as_equality(condition, *inputs_[left].root, *inputs_[right].root)) {
         equalities_.push_back(*sides);
@@ -65,7 +83,7 @@ class join_placer {
     }
     if (!any_distributed && join_.hint != op::join_hint::shuffle) return on_one_node();
     if (is_colocated()) return inputs_;
-    if (join_.hint == op::join_hint::reduce) reduce();
+    if (join_.hint == op::join_hint::reduce || is_worth_reducing()) reduce();
     for (const std::size_t side : {right, left}) {
       if (join_.hint != op::join_hint::shuffle) offer_broadcast(side);
       offer_shuffle_to_match(side);
@@ -153,12 +171,34 @@ class join_placer {
                                                                   : context_.broadcast(inputs_[side]));
   }
 
+  bool can_reduce_by(const placed& keys) const {
+    return !equalities_.empty() && join_.kind != op::join_kind::full &&
+           std::ranges::none_of(join_.conditions, is_volatile) && is_repeatable(*keys.root, context_.types);
+  }
+
+  /// Where the small input cannot be broadcast, the large one would otherwise move whole. The small one is
+  /// then computed twice, so it has to be cheap, and simple enough that a plan does not double at each join.
+  bool is_worth_reducing() const {
+    constexpr double least_rows = 100'000;
+    constexpr double most_kept = 0.2;
+    constexpr std::size_t largest_tree = 16;
+    const auto& [small, large] = inputs_;
+    if (join_.hint != op::join_hint::none || join_.kind == op::join_kind::inner || large.rows < least_rows ||
+        !on_hashed_columns(right).empty() || (context_.shape.nodes == 1 && !feeds_subquery_)) {
+      return false;
+    }
+    return pairs_of_equal_keys() <= most_kept * large.rows &&
+           small.rows * context_.shape.nodes <= (1 - most_kept) * large.rows &&
+           size_of(*small.root) <= largest_tree &&
+           2 * rows_scanned_by(*small.root) <= rows_scanned_by(*large.root) && can_reduce_by(small);
+  }
+
   /// Drops the larger input's rows that can have no partner before they move, by a copy of the other's keys.
   void reduce() {
     const std::size_t side =
         join_.kind == op::join_kind::inner && inputs_[left].rows > inputs_[right].rows ? left : right;
     placed keys = inputs_[1 - side];
-    if (equalities_.empty() || join_.kind == op::join_kind::full || !is_repeatable(*keys.root)) {
+    if (!can_reduce_by(keys)) {
       fail(
           errc::no_plan_for_hint,
           "REDUCE needs an equality, and a side that can be read twice with the same rows. Remove the hint.");
@@ -200,15 +240,21 @@ class join_placer {
     return true;
   }
 
-  /// Hashes one input as the other already is.
-  void offer_shuffle_to_match(std::size_t side) {
+  /// The equality for each column that an input is hashed on, or none if any column lacks one.
+  equalities on_hashed_columns(std::size_t side) const {
     equalities matched;
-    for (const auto& key : inputs_[1 - side].where.keys) {
+    for (const auto& key : inputs_[side].where.keys) {
       const auto found = std::ranges::find_if(
-          equalities_, [&](const equality& sides) { return hashes_as(*sides[1 - side], key); });
-      if (found == equalities_.end()) return;
+          equalities_, [&](const equality& sides) { return hashes_as(*sides[side], key); });
+      if (found == equalities_.end()) return {};
       matched.push_back(*found);
     }
+    return matched;
+  }
+
+  /// Hashes one input as the other already is.
+  void offer_shuffle_to_match(std::size_t side) {
+    const equalities matched = on_hashed_columns(1 - side);
     if (!matched.empty()) offer_with(side, shuffled(side, matched));
   }
 
@@ -243,19 +289,24 @@ class join_placer {
 
   /// The columns of one key are seldom independent, so together they have no more values than the larger
   /// input has rows.
-  double estimated_rows() const {
+  double pairs_of_equal_keys() const {
     double key_values = 1;
     for (const auto& sides : equalities_) key_values *= distinct_values(sides);
     const auto [smaller, larger] = std::minmax(inputs_[left].rows, inputs_[right].rows);
+    return smaller * larger / std::min(key_values, larger);
+  }
+
+  double estimated_rows() const {
     constexpr double other_condition_share = 0.5;
     constexpr double most_rows = 1e18;
-    const double matches = smaller * larger / std::min(key_values, larger) *
-                           std::pow(other_condition_share, join_.conditions.size() - equalities_.size());
+    const double matches =
+        pairs_of_equal_keys() * std::pow(other_condition_share, join_.conditions.size() - equalities_.size());
     if (join_.kind == op::join_kind::semi) return std::clamp(matches, 1.0, inputs_[left].rows);
     if (join_.kind == op::join_kind::anti) return std::max(inputs_[left].rows / 2, 1.0);
-    const double kept = join_.kind == op::join_kind::inner  ? 1
-                        : join_.kind == op::join_kind::left ? inputs_[left].rows
-                                                            : larger;
+    const double kept = join_.kind == op::join_kind::inner ? 1
+                        : join_.kind == op::join_kind::left
+                            ? inputs_[left].rows
+                            : std::max(inputs_[left].rows, inputs_[right].rows);
     return std::clamp(matches, std::min(kept, most_rows), most_rows);
   }
 
@@ -289,6 +340,8 @@ class join_placer {
   const planning& context_;
   const op::join& join_;
   input_pair inputs_;
+  /// The right input's rows are worked on before they meet the left's, so fewer are better even on one node.
+  bool feeds_subquery_;
   equalities equalities_;
   input_pair best_;
 };
@@ -296,13 +349,13 @@ class join_placer {
 }  // namespace
 
 placed place_join(const planning& context, const op::join& join, const placed& left, const placed& right) {
-  join_placer placer(context, join, {left, right});
+  join_placer placer(context, join, {left, right}, false);
   return placer.joined(placer.evenest());
 }
 
 std::array<placed, 2> place_join_inputs(const planning& context, const op::join& join, const placed& left,
                                         const placed& right) {
-  return join_placer(context, join, {left, right}).cheapest();
+  return join_placer(context, join, {left, right}, true).cheapest();
 }
 
 bool equates(const scalar& condition, const relation& left, const relation& right) {

@@ -8,10 +8,27 @@ namespace sixty {
 
 /// Whether two of its values are equal only if their bytes are.
 bool has_one_spelling(const scalar& column, const estimates& facts);
-/// An equality or a list of such a column and constants, as one of the column itself and those constants as
-/// it would spell them.
-std::optional<scalar> on_own_spelling(const scalar& condition, const estimates& facts);
-/// What follows the column in the engine's own LIKE, if that would do.
-std::optional<std::string> plain_like(const scalar& call, const estimates& facts);
+/// Whether it is a SUBSTRING or LEFT that the engine's function of that name can do.
+bool is_plain_substring(const scalar& expression, const estimates& facts);
+
+struct plain_comparison {
+  /// The text itself, and then the constants as it would spell them.
+  std::vector<scalar> operands;
+  /// The text has letters of both cases.
+  bool needs_lowering = false;
+};
+
+/// An equality or a list of a text and constants, as one of their bytes.
+std::optional<plain_comparison> on_own_spelling(const scalar& condition, const estimates& facts);
+
+struct plain_pattern {
+  std::string pattern;
+  bool needs_lowering = false;
+
+  std::string on(const std::string& text, std::string_view test) const;
+};
+
+/// If it is a LIKE that the engine's own can do.
+std::optional<plain_pattern> plain_like(const scalar& call, const estimates& facts);
 
 }  // namespace sixty

@@ -36,10 +36,18 @@ std::optional<std::string> native_arithmetic(const scalar& call, const std::vect
   const char symbol = call.called == operation::add ? '+' : call.called == operation::subtract ? '-' : '*';
   if (result.is_integer()) return fmt::format("({} {} {})", operands[0], symbol, operands[1]);
   if (result.id != type_id::decimal || result.precision == sql_type::max_precision) return std::nullopt;
-  const sql_type widened = sql_type::decimal(result.precision, call.operands[0].type.scale);
-  return cast_to(fmt::format("{} {} {}", cast_to(operands[0], symbol == '*' ? widened : result), symbol,
-                             symbol == '*' ? operands[1] : cast_to(operands[1], result)),
-                 result);
+  // The engine gives a sum one more digit than its operands, and keeps a product in 64 bits if they are.
+  const auto operand = [&](std::size_t i) {
+    const sql_type& given = call.operands[i].type;
+    if (symbol == '*') {
+      return result.held_as() == layout::i128 && i == 0
+                 ? cast_to(operands[i], sql_type::decimal(result.precision, given.scale))
+                 : operands[i];
+    }
+    const sql_type shorter = sql_type::decimal(result.precision - 1, result.scale);
+    return keeps_every_value(given, shorter) ? operands[i] : cast_to(operands[i], shorter);
+  };
+  return cast_to(fmt::format("{} {} {}", operand(0), symbol, operand(1)), result);
 }
 
 /// Much as it was written. Comparison keys and conversions that change nothing are left out.
@@ -172,9 +180,8 @@ std::string scalar_writer::write_call(const scalar& call, const std::vector<std:
   if (call.called >= operation::add && call.called <= operation::multiply) {
     native = native_arithmetic(call, operands);
   }
-  if (const auto test = call.called == operation::like ? plain_like(call, facts_) : std::nullopt) {
-    native = fmt::format("({} {})", operands[0], *test);
-  }
+  if (const auto like = plain_like(call, facts_)) native = like->on(operands[0], "LIKE");
+  if (is_plain_substring(call, facts_)) native = fmt::format("{}({})", call.function, join(operands, ", "));
   const bool is_date_part = call.function == "YEAR" || call.function == "MONTH" || call.function == "DAY";
   if (is_date_part && call.operands[0].type.id == type_id::date) {
     native = cast_to(fmt::format("{}({})", call.function, operands[0]), call.type);
@@ -190,13 +197,19 @@ std::string scalar_writer::write(const scalar& expression) {
     return is_for_people() ? shown_constant(expression)
                            : engine_literal(expression.constant, expression.type);
   }
-  if (const auto plain = is_for_people() ? std::nullopt : on_own_spelling(expression, facts_)) {
-    return write(*plain);
+  // The engine expects far too few rows of NOT (a LIKE b).
+  if (const auto like = expression.kind == scalar_kind::negation && !is_for_people()
+                            ? plain_like(expression.operands[0], facts_)
+                            : std::nullopt) {
+    return like->on(write(expression.operands[0].operands[0]), "NOT LIKE");
   }
   constexpr std::array comparators{"=", "<>", "<", "<=", ">", ">="};
+  const auto plain = is_for_people() ? std::nullopt : on_own_spelling(expression, facts_);
   std::vector<std::string> operands;
   operands.reserve(expression.operands.size());
-  for (const auto& operand : expression.operands) operands.push_back(write(operand));
+  for (const auto& operand : plain ? plain->operands : expression.operands)
+    operands.push_back(write(operand));
+  if (plain && plain->needs_lowering) operands[0] = fmt::format("lower({})", operands[0]);
   switch (expression.kind) {
     case scalar_kind::column: return column(expression.column);
     case scalar_kind::call: return write_call(expression, operands);

@@ -72,7 +72,7 @@ void step_writer::write_step(const relation& rows, const std::vector<scalar>& ou
   }
   if (scalars_.is_for_people()) items.resize(items.size() - order.size());
   current_.work.sql =
-      fmt::format("SELECT {} FROM {}{}{}", select_list(items), subquery(rows, needed),
+      fmt::format("SELECT {} FROM {}{}{}", select_list(items), source(rows, needed),
                   keys.empty() ? "" : " ORDER BY " + join(keys, ", "), limit_clause(limit, 0));
   current_.work.operations = scalars_.take_operations();
   current_.sole_node = sole_node;
@@ -83,13 +83,23 @@ std::string step_writer::aliased(const std::string& select) {
   return fmt::format("({}) AS T{}", select, ++subqueries_);
 }
 
-std::string step_writer::select(const relation& input, const column_set& needed) {
-  return std::visit([&](const auto& node) { return write(node, input, needed); }, input.node);
+std::string step_writer::subquery(const std::vector<std::string>& items, const std::string& from) {
+  return aliased(fmt::format("SELECT {} FROM {}", select_list(items), from));
 }
 
-std::string step_writer::subquery(const relation& input, column_set wanted) {
+std::string step_writer::source(const relation& input, column_set wanted, bool stands_alone) {
   std::erase_if(wanted, [&](column_id id) { return !input.columns.contains(id); });
-  return aliased(select(input, wanted));
+  const bool adds_nothing = input.as<op::compute>() != nullptr
+                                ? std::ranges::includes(input.inputs[0]->columns, wanted)
+                                : is_fused_ && input.as<op::move>() != nullptr;
+  if (adds_nothing) return source(*input.inputs[0], std::move(wanted), stands_alone);
+  const std::string sql =
+      std::visit([&](const auto& node) { return write(node, input, wanted); }, input.node);
+  // A semi join's right side may have the same columns as another part of the query.
+  const auto* join = input.as<op::join>();
+  return join != nullptr && (stands_alone || join->kind > op::join_kind::left)
+             ? subquery(passed_on(wanted, input), sql)
+             : sql;
 }
 
 std::vector<std::string> step_writer::passed_on(const column_set& needed, const relation& input) const {
@@ -111,18 +121,16 @@ std::string step_writer::conjunction(const std::vector<scalar>& conditions) {
   return items.empty() ? "true" : join(items, " AND ");
 }
 
-std::string step_writer::read_input(step_input input, planned_input source, const column_list& ids,
+std::string step_writer::read_input(step_input input, planned_input planned, const column_list& ids,
                                     const std::string& shown_name) {
-  std::vector<std::string> items;
-  items.reserve(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    items.push_back(
-        named(scalars_.is_for_people() ? scalars_.column(ids[i]) : stored_name(input.columns[i].id), ids[i]));
-  }
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const column_id id : ids) names.push_back(scalars_.column(id));
   input.name = scalars_.is_for_people() ? shown_name : fmt::format("input{}", current_.inputs.size() + 1);
-  current_.inputs.push_back(std::move(source));
-  return fmt::format("SELECT {} FROM {}", select_list(items),
-                     current_.work.inputs.emplace_back(std::move(input)).name);
+  current_.inputs.push_back(std::move(planned));
+  const std::string& name = current_.work.inputs.emplace_back(std::move(input)).name;
+  return scalars_.is_for_people() || ids.empty() ? name
+                                                 : fmt::format("{0} AS {0}({1})", name, join(names, ", "));
 }
 
 std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, const column_set& needed,
@@ -156,7 +164,6 @@ std::string step_writer::write(const op::values& values, const relation& /*rows*
 }
 
 std::string step_writer::write(const op::move& move, const relation& rows, const column_set& needed) {
-  if (is_fused_) return select(*rows.inputs[0], needed);
   const column_list ids(needed.begin(), needed.end());
   column_list moved = ids;
   std::ranges::copy_if(move.keys, std::back_inserter(moved),
@@ -178,17 +185,15 @@ std::string step_writer::write(const op::move& move, const relation& rows, const
 
 std::string step_writer::write(const op::single_row& /*row*/, const relation& rows,
                                const column_set& needed) {
-  return "SELECT " + select_list(passed_on(needed, rows));
+  return aliased("SELECT " + select_list(passed_on(needed, rows)));
 }
 
 std::string step_writer::write(const op::filter& filter, const relation& rows, const column_set& needed) {
   const relation& input = *rows.inputs[0];
   const auto* scan = input.as<op::scan>();
-  const std::string source = scan != nullptr
-                                 ? aliased(write(*scan, input, with_used(needed, rows), filter.conditions))
-                                 : subquery(input, with_used(needed, rows));
-  return fmt::format("SELECT {} FROM {} WHERE {}", select_list(passed_on(needed, input)), source,
-                     conjunction(filter.conditions));
+  const std::string from = scan != nullptr ? write(*scan, input, with_used(needed, rows), filter.conditions)
+                                           : source(input, with_used(needed, rows));
+  return subquery(passed_on(needed, input), from + " WHERE " + conjunction(filter.conditions));
 }
 
 std::string step_writer::write(const op::compute& compute, const relation& rows, const column_set& needed) {
@@ -199,23 +204,22 @@ std::string step_writer::write(const op::compute& compute, const relation& rows,
     add_columns_of(expression, used);
     items.push_back(named(scalars_.write(expression), id));
   }
-  return fmt::format("SELECT {} FROM {}", select_list(items), subquery(*rows.inputs[0], used));
+  return subquery(items, source(*rows.inputs[0], used));
 }
 
 std::string step_writer::write(const op::expand& expand, const relation& rows, const column_set& needed) {
   std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
   items.push_back(
       named(fmt::format("unnest(string_split({}, ','))", scalars_.column(expand.packed)), expand.row));
-  return fmt::format("SELECT {} FROM {}", select_list(items),
-                     subquery(*rows.inputs[0], with_used(needed, rows)));
+  return subquery(items, source(*rows.inputs[0], with_used(needed, rows)));
 }
 
 std::string step_writer::write(const op::join& join, const relation& rows, const column_set& needed) {
   constexpr std::array kinds{"INNER", "LEFT", "FULL", "SEMI", "ANTI"};
-  const std::string left = subquery(*rows.inputs[0], with_used(needed, rows));
-  const std::string right = subquery(*rows.inputs[1], with_used(needed, rows));
-  return fmt::format("SELECT {} FROM {} {} JOIN {} ON {}", select_list(passed_on(needed, rows)), left,
-                     kinds.at(static_cast<std::size_t>(join.kind)), right, conjunction(join.conditions));
+  const std::string left = source(*rows.inputs[0], with_used(needed, rows));
+  const std::string right = source(*rows.inputs[1], with_used(needed, rows), true);
+  return fmt::format("{} {} JOIN {} ON {}", left, kinds.at(static_cast<std::size_t>(join.kind)), right,
+                     conjunction(join.conditions));
 }
 
 std::string step_writer::write(const op::apply& apply, const relation& rows, const column_set& needed) {
@@ -223,18 +227,19 @@ std::string step_writer::write(const op::apply& apply, const relation& rows, con
   const relation& inner = *rows.inputs[1];
   column_set used = needed;
   used.insert(inner.outer.begin(), inner.outer.end());
-  const std::string source = subquery(*rows.inputs[0], used);
+  const std::string outer_rows = source(*rows.inputs[0], used);
   if (apply.what >= cross) {
-    return fmt::format("SELECT {} FROM {} {} JOIN LATERAL {} ON true", select_list(passed_on(needed, rows)),
-                       source, apply.what == cross ? "INNER" : "LEFT", subquery(inner, needed));
+    const std::string lateral = subquery(passed_on(needed, inner), source(inner, needed));
+    return subquery(passed_on(needed, rows), fmt::format("{} {} JOIN LATERAL {} ON true", outer_rows,
+                                                         apply.what == cross ? "INNER" : "LEFT", lateral));
   }
   std::vector<std::string> items = passed_on(needed, *rows.inputs[0]);
   items.push_back(named(
       apply.what == exists
-          ? fmt::format("EXISTS (SELECT 1 FROM {})", subquery(inner, {}))
-          : fmt::format("(SELECT {} FROM {})", scalars_.column(apply.value), subquery(inner, {apply.value})),
+          ? fmt::format("EXISTS (SELECT 1 FROM {})", source(inner, {}))
+          : fmt::format("(SELECT {} FROM {})", scalars_.column(apply.value), source(inner, {apply.value})),
       apply.result));
-  return fmt::format("SELECT {} FROM {}", select_list(items), source);
+  return subquery(items, outer_rows);
 }
 
 std::string step_writer::write(const op::aggregate& aggregate, const relation& rows,
@@ -254,9 +259,8 @@ std::string step_writer::write(const op::aggregate& aggregate, const relation& r
     if (needed.contains(call.result)) items.push_back(named(scalars_.write(call, nullptr), call.result));
   }
   if (items.empty()) items.emplace_back("count(*) AS present");
-  return fmt::format("SELECT {} FROM {}{}", select_list(items),
-                     subquery(*rows.inputs[0], columns_used_by(rows)),
-                     keys.empty() ? "" : " GROUP BY " + join(keys, ", "));
+  return subquery(items, source(*rows.inputs[0], columns_used_by(rows)) +
+                             (keys.empty() ? "" : " GROUP BY " + join(keys, ", ")));
 }
 
 std::string step_writer::write(const op::window& window, const relation& rows, const column_set& needed) {
@@ -266,14 +270,13 @@ std::string step_writer::write(const op::window& window, const relation& rows, c
       items.push_back(named(scalars_.write(call, &window.partition), call.result));
     }
   }
-  return fmt::format("SELECT {} FROM {}", select_list(items),
-                     subquery(*rows.inputs[0], with_used(needed, rows)));
+  return subquery(items, source(*rows.inputs[0], with_used(needed, rows)));
 }
 
 std::string step_writer::write(const op::top& top, const relation& rows, const column_set& needed) {
-  return fmt::format("SELECT {} FROM {}{}{}", select_list(passed_on(needed, rows)),
-                     subquery(*rows.inputs[0], with_used(needed, rows)), scalars_.order_by(top.order),
-                     limit_clause(top.limit, top.offset));
+  const std::string from = source(*rows.inputs[0], with_used(needed, rows));
+  return subquery(passed_on(needed, rows),
+                  from + scalars_.order_by(top.order) + limit_clause(top.limit, top.offset));
 }
 
 std::string step_writer::write(const op::union_all& all, const relation& rows, const column_set& needed) {
@@ -287,11 +290,11 @@ std::string step_writer::write(const op::union_all& all, const relation& rows, c
       items.push_back(named(scalars_.column(all.sources[input][i]), all.columns[i]));
     }
     selects.push_back(
-        fmt::format("SELECT {} FROM {}", select_list(items), subquery(*rows.inputs[input], used)));
+        fmt::format("SELECT {} FROM {}", select_list(items), source(*rows.inputs[input], used)));
   }
-  if (!all.is_recursive) return union_of(selects);
-  return fmt::format("WITH RECURSIVE rounds{0} AS ({1}) SELECT * FROM rounds{0}", all.columns[0],
-                     union_of(selects));
+  if (!all.is_recursive) return aliased(union_of(selects));
+  return aliased(fmt::format("WITH RECURSIVE rounds{0} AS ({1}) SELECT * FROM rounds{0}", all.columns[0],
+                             union_of(selects)));
 }
 
 std::string step_writer::write(const op::previous_round& round, const relation& /*rows*/,
@@ -304,7 +307,7 @@ std::string step_writer::write(const op::previous_round& round, const relation& 
   if (needed.contains(round.columns.back())) {
     items.push_back(named("row_number() OVER ()", round.columns.back()));
   }
-  return fmt::format("SELECT {} FROM rounds{}", select_list(items), round.sources[0]);
+  return subquery(items, fmt::format("rounds{}", round.sources[0]));
 }
 
 }  // namespace sixty

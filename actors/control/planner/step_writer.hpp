@@ -18,7 +18,7 @@ class step_writer {
                   const std::vector<merge_key>& order = {}, std::optional<std::int64_t> limit = {});
 
  private:
-  // Each gives a SELECT of the needed columns.
+  // Each gives what can follow FROM, with at least the needed columns.
   std::string write(const op::scan& scan, const relation& rows, const column_set& needed,
                     const std::vector<scalar>& conditions = {});
   std::string write(const op::single_row& row, const relation& rows, const column_set& needed);
@@ -35,15 +35,16 @@ class step_writer {
   std::string write(const op::previous_round& round, const relation& rows, const column_set& needed);
   std::string write(const op::move& move, const relation& rows, const column_set& needed);
 
-  std::string select(const relation& input, const column_set& needed);
-  /// The input as an item of a FROM clause, with those of `wanted` that it has.
-  std::string subquery(const relation& input, column_set wanted);
+  /// The input, with at least those of `wanted` that it has. The engine spends time on every subquery, so
+  /// there are few: unless `stands_alone`, this may be a chain of joins.
+  std::string source(const relation& input, column_set wanted, bool stands_alone = false);
+  std::string subquery(const std::vector<std::string>& items, const std::string& from);
   std::string aliased(const std::string& select);
   /// Those of `needed` that `input` has, which a node passes on.
   std::vector<std::string> passed_on(const column_set& needed, const relation& input) const;
   std::string named(const std::string& sql, column_id id) const;
   std::string conjunction(const std::vector<scalar>& conditions);
-  std::string read_input(step_input input, planned_input source, const column_list& ids,
+  std::string read_input(step_input input, planned_input planned, const column_list& ids,
                          const std::string& shown_name);
 
   scalar_writer scalars_;
