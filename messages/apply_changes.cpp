@@ -22,31 +22,20 @@ std::pair<database_entry&, schema_entry&> schema_with_id(snapshot& view, object_
   fail(errc::unknown_schema, "The schema was dropped while this statement ran.");
 }
 
-object_id id_of(const table_ptr& table) { return table->definition.id; }
-object_id id_of(const view_entry& view) { return view.id; }
-
-/// A table or a view, as `objects` says, and its schema.
-template <class Object>
-std::pair<schema_entry&, Object&> object_with_id(snapshot& view,
-                                                 std::map<std::string, Object> schema_entry::* objects,
-                                                 object_id id) {
-  for (auto& [database_key, database] : view.databases) {
-    for (auto& [schema_key, schema] : database.schemas) {
-      for (auto& [key, object] : schema.*objects) {
-        if (id_of(object) == id) return {schema, object};
-      }
-    }
-  }
-  fail(errc::unknown_object, "The table or view was dropped while this statement ran.");
+/// Of a table or a view.
+schema_entry& schema_holding(snapshot& view, object_id id) {
+  const schema_entry* schema = holders_of(view, id).second;
+  if (schema == nullptr)
+    fail(errc::unknown_object, "The table or view was dropped while this statement ran.");
+  return schema_with_id(view, schema->id).second;
 }
 
-/// The key for a name that neither a table nor a view of the schema has.
-std::string free_key(const schema_entry& schema, const std::string& name) {
-  std::string key = name_key(name);
-  if (schema.tables.contains(key) || schema.views.contains(key)) {
+/// A name that neither a table nor a view of the schema has.
+const std::string& if_free(const schema_entry& schema, const std::string& name) {
+  if (schema.tables.named(name) != nullptr || schema.views.named(name) != nullptr) {
     fail(errc::object_exists, "There is already an object named '{}' in the schema '{}'.", name, schema.name);
   }
-  return key;
+  return name;
 }
 
 [[noreturn]] void fail_changed(const table_version& table) {
@@ -67,9 +56,10 @@ class applier {
  private:
   /// A copy of the table, in the original's place, for these changes to alter.
   table_version& new_version_of(object_id id) {
-    table_ptr& table = object_with_id(next_, &schema_entry::tables, id).second;
+    auto& tables = schema_holding(next_, id).tables;
+    const table_ptr& table = *tables.with_id(id);
     auto& copy = copies_[id];
-    if (copy != table) table = copy = std::make_shared<table_version>(*table);
+    if (copy != table) tables.replace(id, copy = std::make_shared<table_version>(*table));
     return *copy;
   }
 
@@ -106,8 +96,8 @@ class applier {
     if (!schema.tables.empty() || !schema.views.empty()) {
       fail(errc::schema_not_empty,
            "Cannot drop the schema '{}', because it holds '{}'. Drop what it holds first.", schema.name,
-           schema.tables.empty() ? schema.views.begin()->second.name
-                                 : schema.tables.begin()->second->definition.name);
+           schema.tables.empty() ? (*schema.views.begin()).second.name
+                                 : (*schema.tables.begin()).second->definition.name);
     }
     database.schemas.erase(name_key(schema.name));
     forget({securable_kind::schema, wanted.id});
@@ -118,13 +108,12 @@ class applier {
     schema_entry& schema = schema_with_id(next_, table.schema_id).second;
     const auto made = std::make_shared<table_version>(table);
     made->times = {now_, now_};
-    schema.tables.emplace(free_key(schema, table.name), made);
+    schema.tables.add(table.id, if_free(schema, table.name), made);
   }
 
   void make(const change::drop_table& wanted) {
     (*this)(change::truncate_table{wanted.id});
-    auto [schema, table] = object_with_id(next_, &schema_entry::tables, wanted.id);
-    schema.tables.erase(name_key(table->definition.name));
+    schema_holding(next_, wanted.id).tables.erase(wanted.id);
     forget({securable_kind::object, wanted.id});
   }
 
@@ -215,40 +204,36 @@ class applier {
     table.load_ids = std::move(ids);
   }
 
-  /// Gives a table or a view another name or schema.
-  template <class Object>
-  void refile(std::map<std::string, Object> schema_entry::* objects, object_id id,
-              const std::string& old_name, const std::string& name, schema_entry* to) {
-    schema_entry& from = object_with_id(next_, objects, id).first;
-    auto entry = (from.*objects).extract(name_key(old_name));
-    schema_entry& home = to != nullptr ? *to : from;
-    entry.key() = free_key(home, name);
-    (home.*objects).insert(std::move(entry));
+  /// Gives a table another name or schema.
+  void refile_table(object_id id, const std::string& name, schema_entry& to) {
+    table_definition& table = new_version_of(id).definition;
+    schema_holding(next_, id).tables.erase(id);
+    std::tie(table.name, table.schema_id) = std::pair(if_free(to, name), to.id);
+    to.tables.add(id, table.name, copies_.at(id));
+  }
+
+  void refile_view(object_id id, const std::string& name, schema_entry& to) {
+    schema_entry& from = schema_holding(next_, id);
+    view_entry view = *from.views.with_id(id);
+    from.views.erase(id);
+    view.name = if_free(to, name);
+    to.views.add(id, name, std::move(view));
   }
 
   void make(const change::rename_table& wanted) {
-    refile(&schema_entry::tables, wanted.id,
-           std::exchange(new_version_of(wanted.id).definition.name, wanted.name), wanted.name, nullptr);
+    refile_table(wanted.id, wanted.name, schema_holding(next_, wanted.id));
   }
 
   void make(const change::rename_view& wanted) {
-    refile(&schema_entry::views, wanted.id,
-           std::exchange(object_with_id(next_, &schema_entry::views, wanted.id).second.name, wanted.name),
-           wanted.name, nullptr);
+    refile_view(wanted.id, wanted.name, schema_holding(next_, wanted.id));
   }
 
   void make(const change::transfer_object& wanted) {
-    auto [database, schema] = schema_with_id(next_, wanted.schema_id);
-    const auto objects = objects_of(database);
-    const auto found = std::ranges::find(objects, wanted.id, &schema_object::id);
-    if (found == objects.end()) {
-      fail(errc::unknown_object, "The object was dropped while this statement ran.");
-    }
+    schema_entry& to = schema_with_id(next_, wanted.schema_id).second;
+    const view_entry* view = schema_holding(next_, wanted.id).views.with_id(wanted.id);
+    const std::string name = view != nullptr ? view->name : table_with_id(next_, wanted.id)->definition.name;
     forget({securable_kind::object, wanted.id});
-    const std::string name(found->name);
-    if (found->table == nullptr) return refile(&schema_entry::views, wanted.id, name, name, &schema);
-    new_version_of(wanted.id).definition.schema_id = schema.id;
-    refile(&schema_entry::tables, wanted.id, name, name, &schema);
+    view != nullptr ? refile_view(wanted.id, name, to) : refile_table(wanted.id, name, to);
   }
 
   void make(const change::set_statistics& wanted) {
@@ -273,18 +258,19 @@ class applier {
 
   void make(const change::create_view& wanted) {
     schema_entry& schema = schema_with_id(next_, wanted.schema_id).second;
-    schema.views.emplace(free_key(schema, wanted.name),
-                         view_entry{wanted.id, wanted.name, wanted.text, wanted.type, {now_, now_}});
+    schema.views.add(wanted.id, if_free(schema, wanted.name),
+                     view_entry{wanted.id, wanted.name, wanted.text, wanted.type, {now_, now_}});
   }
 
   void make(const change::alter_view& wanted) {
-    view_entry& view = object_with_id(next_, &schema_entry::views, wanted.id).second;
+    auto& views = schema_holding(next_, wanted.id).views;
+    view_entry view = *views.with_id(wanted.id);
     std::tie(view.text, view.times.modified) = std::pair(wanted.text, now_);
+    views.replace(wanted.id, std::move(view));
   }
 
   void make(const change::drop_view& wanted) {
-    auto [schema, view] = object_with_id(next_, &schema_entry::views, wanted.id);
-    schema.views.erase(name_key(view.name));
+    schema_holding(next_, wanted.id).views.erase(wanted.id);
     forget({securable_kind::object, wanted.id});
   }
 

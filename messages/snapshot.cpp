@@ -60,15 +60,20 @@ std::vector<schema_object> objects_of(const database_entry& database) {
   return all;
 }
 
-table_ptr table_with_id(const snapshot& view, object_id id) {
+std::pair<const database_entry*, const schema_entry*> holders_of(const snapshot& view, object_id id) {
   for (const auto& [database_key, database] : view.databases) {
     for (const auto& [schema_key, schema] : database.schemas) {
-      for (const auto& [key, table] : schema.tables) {
-        if (table->definition.id == id) return table;
-      }
+      if (schema.tables.with_id(id) != nullptr || schema.views.with_id(id) != nullptr)
+        return {&database, &schema};
     }
   }
-  return nullptr;
+  return {};
+}
+
+table_ptr table_with_id(const snapshot& view, object_id id) {
+  const schema_entry* schema = holders_of(view, id).second;
+  const table_ptr* table = schema != nullptr ? schema->tables.with_id(id) : nullptr;
+  return table != nullptr ? *table : nullptr;
 }
 
 database_entry empty_temporary_database(const snapshot& view) {

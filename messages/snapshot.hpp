@@ -1,13 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <atomic>
-#include <set>
 #include "messages/access.hpp"
+#include "messages/directory.hpp"
 #include "messages/schema.hpp"
 #include "messages/segment.hpp"
 #include "messages/statistics.hpp"
@@ -60,14 +61,14 @@ struct view_entry {
   object_times times;
 };
 
-// The maps are keyed by name_key.
 struct schema_entry {
   object_id id = 0;
   std::string name;
-  std::map<std::string, table_ptr> tables;
-  std::map<std::string, view_entry> views;
+  directory<table_ptr> tables;
+  directory<view_entry> views;
 };
 
+// The maps are keyed by name_key.
 struct database_entry {
   object_id id = 0;
   std::string name;
@@ -127,6 +128,8 @@ std::vector<schema_object> objects_of(const database_entry& database);
 /// Defaults and keys, of the types D, PK and UQ. Their ids are made from their tables' and their names.
 std::vector<schema_object> constraints_of(const database_entry& database);
 
+/// Both are null if there is no table or view with that id.
+std::pair<const database_entry*, const schema_entry*> holders_of(const snapshot& view, object_id id);
 /// Null if there is none.
 table_ptr table_with_id(const snapshot& view, object_id id);
 /// A session's tempdb, before it has tables.

@@ -117,12 +117,12 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
         if (const partitioning rule{row.integer<std::int32_t>(), row.integer<bool>()}; rule.column_id != 0) {
           table.partitions = rule;
         }
-        schema.tables[name_key(table.name)] = read_table(file, table);
+        schema.tables.add(table.id, table.name, read_table(file, table));
       });
   file.run("SELECT id, name, text, type FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
     view_entry view{row.integer(), row.text(), row.text(), row.text()};
     view.times = read_times(file, "views", view.id);
-    schema.views[name_key(view.name)] = view;
+    schema.views.add(view.id, view.name, view);
   });
   return schema;
 }

@@ -10,13 +10,12 @@ namespace {
 
 constexpr std::size_t longest_kept_command = 32'000;
 
-std::string full_name_of(object_id table, const snapshot& view) {
-  for (const auto& [key, database] : view.databases) {
-    for (const auto& each : objects_of(database)) {
-      if (each.id == table) return fmt::format("{}.{}.{}", database.name, each.schema->name, each.name);
-    }
-  }
-  return std::to_string(table);
+std::string full_name_of(object_id id, const snapshot& view) {
+  const auto [database, schema] = holders_of(view, id);
+  if (schema == nullptr) return std::to_string(id);
+  const table_ptr* table = schema->tables.with_id(id);
+  return fmt::format("{}.{}.{}", database->name, schema->name,
+                     table != nullptr ? (*table)->definition.name : schema->views.with_id(id)->name);
 }
 
 const char* name_of(lock_mode mode) {

@@ -31,12 +31,8 @@ std::optional<statement_outcome> checksum_run::take_outcome() {
 }
 
 found_table locate(const snapshot& view, object_id table) {
-  for (const auto& [key, database] : view.databases) {
-    for (const auto& each : objects_of(database)) {
-      if (each.id == table) return {&database, each.schema, each.schema->tables.at(name_key(each.name))};
-    }
-  }
-  return {};
+  const auto [database, schema] = holders_of(view, table);
+  return {database, schema, table_with_id(view, table)};
 }
 
 bound_query placement_check::query(const snapshot& view) const {

@@ -14,7 +14,7 @@ constexpr object_id dbo = 2;
 
 table_ptr table_in(const snapshot_ptr& view, std::string_view name) {
   const table_ptr* found =
-      find_named(find_named(view->databases, default_database)->schemas.begin()->second.tables, name);
+      find_named(view->databases, default_database)->schemas.begin()->second.tables.named(name);
   return found != nullptr ? *found : nullptr;
 }
 

@@ -59,7 +59,8 @@ class pretend_warehouse {
       column.bytes = rows * 8;
       for (std::int64_t i = 0; i < rows; i += 1 + rows / 100'000) column.sketch.add(hash_integer(i));
     }
-    view_.databases.begin()->second.schemas.begin()->second.tables[name_key(table->definition.name)] = table;
+    view_.databases.begin()->second.schemas.begin()->second.tables.add(table->definition.id,
+                                                                       table->definition.name, table);
   }
 
   snapshot view_;

@@ -225,8 +225,8 @@ snapshot rights::part_of_catalog(std::string_view permission) const {
       const guarded on{&whole, each.schema, each.id};
       if (permission.empty() ? sees(on, each.type) : has(permission, on)) continue;
       schema_entry& holder = part.databases.at(key).schemas.at(name_key(each.schema->name));
-      holder.tables.erase(name_key(each.name));
-      holder.views.erase(name_key(each.name));
+      holder.tables.erase(each.id);
+      holder.views.erase(each.id);
     }
   }
   return part;

@@ -57,8 +57,8 @@ found_table object_names::find(const tsql::dotted_name& name) const {
   const auto in_schema = [&](const std::string& schema) {
     found_table found{&database, find_named(database.schemas, schema)};
     if (found.schema == nullptr) return found;
-    if (const table_ptr* table = find_named(found.schema->tables, name.parts.back())) found.table = *table;
-    found.view = find_named(found.schema->views, name.parts.back());
+    if (const table_ptr* table = found.schema->tables.named(name.parts.back())) found.table = *table;
+    found.view = found.schema->views.named(name.parts.back());
     return found;
   };
   if (is_temporary || names_schema(name)) {
@@ -93,7 +93,6 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   std::string same_elsewhere;
   for (const auto& [schema_key, schema] : visible_part_of(*find(name).database).schemas) {
     std::vector<std::string> names;
-    names.reserve(schema.tables.size() + schema.views.size());
     for (const auto& [key, table] : schema.tables) names.push_back(table->definition.name);
     for (const auto& [key, view] : schema.views) names.push_back(view.name);
     for (const auto& each : names) {
