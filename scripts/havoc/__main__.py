@@ -52,7 +52,9 @@ def abuse(cluster: Cluster, model: Model, clients: list[Future[None]], count: in
 def usage(cluster: Cluster) -> dict[str, float]:
     folders = [Path(f"/proc/{pid}") for pid in cluster.process_ids()]
     resident = sum(int((each / "status").read_text().split("VmRSS:")[1].split()[0]) for each in folders)
-    disk = subprocess.run(["du", "-sk", "--exclude=log*", cluster.folder], capture_output=True, text=True).stdout
+    # The history grows until it holds 10,000 loads, which is more than a soak makes.
+    disk = subprocess.run(["du", "-sk", "--exclude=log*", "--exclude=history.db*", cluster.folder],
+                          capture_output=True, text=True).stdout
     return {"memory in MiB": resident / 1024, "disk in MiB": int(disk.split()[0]) / 1024,
             "descriptors": sum(len(list((each / "fd").iterdir())) for each in folders)}
 
@@ -78,7 +80,8 @@ def run(cluster: Cluster, options: argparse.Namespace) -> None:
     model = Model(cluster, options.seed)
     is_over = threading.Event()
     with ThreadPoolExecutor() as pool:
-        clients = [pool.submit(keep_working, cluster, step, is_over, 0.2 if options.soak else 0.05)
+        # A soak never rests, so that what is bounded, such as the history in memory, is full before its second half.
+        clients = [pool.submit(keep_working, cluster, step, is_over, 0 if options.soak else 0.05)
                    for step in (model.load, model.transfer, model.query, model.query)]
         try:
             if options.soak:

@@ -11,8 +11,8 @@ inline std::string session_name(std::uint64_t id) { return "SID" + std::to_strin
 
 /// In milliseconds: so far, if it has not ended.
 inline cell elapsed(std::int64_t started, std::int64_t ended, const view_source& source) {
-  return only_if(started != 0, std::max<std::int64_t>((ended != 0 ? ended : source.now()) - started, 0) *
-                                   1000 / ticks_per_second);
+  return only_if(started != 0, std::max<std::int64_t>((ended != 0 ? ended : source.now()) - started, 0) /
+                                   (ticks_per_second / 1000));
 }
 
 inline const char* status_of(const step_record& step, const request_record& request) {
