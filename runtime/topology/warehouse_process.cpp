@@ -23,6 +23,7 @@
 #include "runtime/tds/listener.hpp"
 #include "runtime/topology/backup.hpp"
 #include "runtime/topology/copy_loaders.hpp"
+#include "runtime/topology/heap_trimmer.hpp"
 
 namespace sixty {
 
@@ -295,6 +296,7 @@ class warehouse_process::parts : public address_book, public warehouse_host, pub
   key_pair server_keys_;
   load_door advertised_door_;
   warehouse_endpoints endpoints_;
+  heap_trimmer trimmer_;
   socket_context context_;
   std::unique_ptr<catalog_store> catalog_;
   std::optional<activity_log> activity_;

@@ -64,12 +64,14 @@ def soak(cluster: Cluster, minutes: float) -> None:
     for _ in range(100):
         time.sleep(minutes * 0.6)
         samples.append(usage(cluster))
+    rising = []
     for name in samples[0]:
-        quarters = [median(sample[name] for sample in samples[start:start + 25]) for start in range(0, 100, 25)]
-        print(f"The {name}, by quarter: {', '.join(f'{each:.0f}' for each in quarters)}")
-    for name in samples[0]:
-        earlier, later = (median(sample[name] for sample in part) for part in (samples[50:75], samples[75:]))
-        assert later <= earlier * 1.05, f"The {name} is still rising."
+        quarters = [[sample[name] for sample in samples[start:start + 25]] for start in range(0, 100, 25)]
+        print(f"The {name}, least and median by quarter:",
+              ", ".join(f"{min(each):.0f} and {median(each):.0f}" for each in quarters))
+        # Work in flight comes and goes, and only a leak lifts the least.
+        rising += [name] if min(quarters[3]) > min(quarters[2]) * 1.05 else []
+    assert not rising, f"Still rising: {rising}"
 
 
 def run(cluster: Cluster, options: argparse.Namespace) -> None:
