@@ -80,7 +80,7 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
   }
   if ((request.mode == load_mode::upsert) == request.key.empty() ||
       (!request.key.empty() && !request.new_table.empty())) {
-    fail(errc::bad_argument, "An upsert needs a key and a table that exists, and no other mode takes a key.");
+    fail(errc::bad_argument, "An upsert needs --key and a table that exists, and no other mode takes a key.");
   }
   if (request.key.empty()) return;
   for (const auto& each : request.key) {

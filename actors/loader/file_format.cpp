@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-
 #include <span>
-#include "actors/loader/sample.hpp"
+
+#include "actors/loader/header_guess.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
@@ -23,17 +23,21 @@ class reading {
   }
 
   /// A header is the first record, or one that names every column a few lines down.
-  void find_header() {
+  void find_header(std::string_view null_token) {
     const std::size_t searched = std::min(records_.size(), columns_->size() > 1 ? most_title_lines + 1 : 1);
     for (std::size_t i = 0; i < searched && !header_; ++i) {
       if (known_names_in(records_[i]) >= columns_->size()) header_ = i;
     }
     if (header_ || records_.empty() || known_names_in(records_[0]) == 0) return;
-    // A line with a number or a date in its place is a row, whatever its texts say. One with a stray name or
-    // two is a header only if it has the table's shape: under the wrong delimiter, any word can be a field.
+    // A line with a number or a date in its place is a row, unless it is unlike the rest. One with a stray
+    // name or two is a header only if it has the table's shape: under the wrong delimiter, any word can be a
+    // field.
     const bool has_only_names = known_names_in(records_[0]) == names_in(records_[0]).size();
     const bool has_shape = is_mostly_names(records_[0]) || records_[0].has_fields(columns_->size());
-    if (has_only_names || (has_shape && !has_typed_value(records_[0]))) header_ = 0;
+    if (has_only_names ||
+        (has_shape && (!has_typed_value(records_[0]) || stands_out(records_, null_token)))) {
+      header_ = 0;
+    }
   }
 
   /// Greater for the reading that fits the table better.
@@ -261,7 +265,7 @@ file_format recognize_format(std::string_view sample, bool is_whole_file, const 
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
   const auto read_with = [&](const std::string& delimiter) {
     reading made(sample, is_whole_file, dialect{delimiter, row_end}, columns);
-    if (!options.skip) made.find_header();
+    if (!options.skip) made.find_header(options.null_token.value_or(""));
     return made;
   };
   std::vector<reading> readings;

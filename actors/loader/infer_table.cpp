@@ -3,7 +3,7 @@
 #include <algorithm>
 #include "actors/common/record_scanner.hpp"
 #include "actors/loader/column_guess.hpp"
-#include "actors/loader/sample.hpp"
+#include "actors/loader/header_guess.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/values/unicode.hpp"
@@ -28,7 +28,8 @@ struct layout_guess {
              std::ranges::none_of(record.fields, column_guess::is_typed) && width > 1;
     };
     while (titles < std::min(most_title_lines, records.size()) && is_title(records[titles])) ++titles;
-    if (titles == records.size() || std::ranges::any_of(records[titles].fields, column_guess::is_typed)) {
+    if (titles == records.size() || (std::ranges::any_of(records[titles].fields, column_guess::is_typed) &&
+                                     !stands_out(std::span(records).subspan(titles), ""))) {
       titles = 0;
     }
   }
@@ -74,6 +75,21 @@ layout_guess best_layout(std::string_view sample, bool is_whole_file, const std:
   return guesses[0];
 }
 
+/// Whether the line under any titles is a header. `lines` is how many there are up to its end.
+bool starts_with_header(const layout_guess& layout, const load_options& options, std::uint64_t lines) {
+  const auto records = std::span(layout.records).subspan(layout.titles);
+  const bool is_all_text = std::ranges::none_of(records[0].fields, column_guess::is_typed);
+  if (options.skip)
+    return options.skip > 0 && is_all_text && stands_out(records, options.null_token.value_or(""));
+  if (!is_all_text && stands_out(records, options.null_token.value_or(""))) {
+    fail(errc::bad_file,
+         "Line {0} could be a header or a row. Give --skip {0} if it is a header, or --skip {1} if it is a "
+         "row.",
+         lines, lines - 1);
+  }
+  return is_all_text;
+}
+
 /// Names each column, and sets the options so that the loader finds the same rows.
 std::vector<column_definition> text_columns(load_files& files) {
   load_options& options = files.options;
@@ -82,8 +98,10 @@ std::vector<column_definition> text_columns(load_files& files) {
   check_is_text(start);
   std::string_view sample = start;
   const std::string row_end = row_end_of(sample, options);
+  std::string_view last_skipped;
   for (std::uint64_t line = 0; line < options.skip.value_or(0) && !sample.empty(); ++line) {
-    sample.remove_prefix(std::min(sample.find(row_end), sample.size() - 1) + 1);
+    last_skipped = sample.substr(0, std::min(sample.find(row_end), sample.size() - 1) + 1);
+    sample.remove_prefix(last_skipped.size());
   }
   const auto declared = take_declared_delimiter(sample, row_end);
   const layout_guess layout = best_layout(sample, start.size() < 8 * sample_size, row_end,
@@ -92,13 +110,19 @@ std::vector<column_definition> text_columns(load_files& files) {
   options.delimiter = layout.cut.delimiter;
 
   const sampled_record& first = layout.records[layout.titles];
-  const bool has_header = !options.skip && std::ranges::none_of(first.fields, column_guess::is_typed);
+  const auto lines_through = [&](std::size_t end) {
+    return count_lines(std::string_view(start).substr(0, start.size() - sample.size() + end), layout.cut);
+  };
+  const bool has_header = starts_with_header(layout, options, lines_through(first.end));
   std::vector<column_definition> columns(first.fields.size() -
                                          (first.fields.back().empty() && layout.ends_in_delimiter() ? 1 : 0));
+  const auto skipped = sample_records(last_skipped, true, layout.cut);
+  const bool are_names_skipped = !skipped.empty() && skipped[0].has_fields(columns.size());
+  const sampled_record* names = has_header ? &first : are_names_skipped ? skipped.data() : nullptr;
   std::set<std::string> seen;
-  bool keeps_names = has_header;
+  bool keeps_names = has_header && !options.skip;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const std::string_view written = has_header ? trim(first.fields[i]) : "";
+    const std::string_view written = names != nullptr ? trim(names->fields[i]) : "";
     std::string name =
         written.empty() ? fmt::format("column{}", i + 1) : std::string(text_prefix(written, 120));
     while (!seen.insert(name_key(name)).second) name += fmt::format("_{}", i + 1);
@@ -106,8 +130,7 @@ std::vector<column_definition> text_columns(load_files& files) {
     columns[i] = {static_cast<std::int32_t>(i + 1), name,
                   sql_type::sized(type_id::nvarchar, sql_type::max_length)};
   }
-  const std::size_t preamble = start.size() - sample.size() + (has_header ? first.end : 0);
-  if (!keeps_names) options.skip = count_lines(std::string_view(start).substr(0, preamble), layout.cut);
+  if (!keeps_names) options.skip = lines_through(has_header ? first.end : 0);
   return columns;
 }
 

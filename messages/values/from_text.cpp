@@ -34,6 +34,14 @@ bool is_grouped(std::string_view whole, char separator) {
          std::all_of(groups.begin() + 1, groups.end(), [](auto g) { return g.size() == 3 && all_digits(g); });
 }
 
+/// The currency sign that it starts with, if any.
+std::string_view currency_at(std::string_view text) {
+  for (const std::string_view currency : {"$", "£", "€", "¥"}) {
+    if (text.starts_with(currency)) return currency;
+  }
+  return "";
+}
+
 /// Rewrites a number with a decimal point and without thousands separators.
 text_fault normalize_number(std::string_view& text, decimal_mark mark, std::string& scratch) {
   if (mark != decimal_mark::comma && text.find(',') == npos) return text_fault::none;
@@ -55,9 +63,7 @@ text_fault normalize_number(std::string_view& text, decimal_mark mark, std::stri
 /// digits.
 text_fault read_exact(std::string_view text, const sql_type& type, value& out, bool& rounded, rounding mode) {
   const bool negative = take_sign(text);
-  for (const std::string_view currency : {"$", "£", "€", "¥"}) {
-    if (type.is_money() && text.starts_with(currency)) text.remove_prefix(currency.size());
-  }
+  if (type.is_money()) text.remove_prefix(currency_at(text).size());
   std::int16_t exponent = 0;
   if (const auto at = text.find_first_of("eE"); at != npos) {
     std::string_view digits = text.substr(at + 1);
@@ -238,6 +244,10 @@ text_fault read_field(std::string_view text, const sql_type& type, spelling rule
   if (type.id == type_id::uniqueidentifier) return read_guid(text, out);
   if (type.is_temporal()) return read_temporal_field(text, type, rules, out);
 
+  std::string amount;
+  if (const std::size_t sign = text.starts_with('-') ? 1 : 0; type.is_money()) {
+    text = amount = std::string(text).erase(sign, currency_at(text.substr(sign)).size());
+  }
   // In a column of whole numbers, 1.000 is one in some countries and a thousand in others.
   if (rules.decimals == decimal_mark::unknown && type.is_exact() && type.scale == 0 &&
       text.find('.') != npos && is_grouped(text, '.')) {

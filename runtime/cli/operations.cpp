@@ -46,7 +46,7 @@ int backup(const target_options& target, const std::string& folder) {
   const auto result = fetch_all(warehouse(target, if_not_running::embed).session(),
                                 "EXEC sp_sixty_backup " + text_literal(fs::absolute(folder).string()));
   print_error(fmt::format("Backed up to {}, with {} copied.\n", folder,
-                          counted(std::get<std::int64_t>(result.rows.at(0).at(0)), "segment")));
+                          counted(std::get<std::int64_t>(result.rows.at(0).at(0)), "segment file")));
   return success;
 }
 
@@ -62,7 +62,7 @@ int restore(const target_options& target, const std::string& folder) {
          into.root().string());
   }
   print_error(fmt::format("Restored and checked {} into {}.\n",
-                          counted(restore_backup(folder, into), "segment"), into.root().string()));
+                          counted(restore_backup(folder, into), "segment file"), into.root().string()));
   return success;
 }
 

@@ -80,8 +80,9 @@ int start(const target_options& target, const start_options& options) {
   start_logging();
   supervisor children;
   const bool launches = !options.node && plan.placement != node_placement::threads;
-  warehouse_process process(folder, {plan, node, false, options.any_ports, first_password,
-                                     [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr});
+  warehouse_process process(folder,
+                            {plan, node, false, options.any_ports, [&] { return first_password(folder); },
+                             [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr});
   if (!process.console_link().empty()) print(fmt::format("The console is at {}\n", process.console_link()));
   flush_output();
   const auto arguments = child_arguments(folder, options, process.plan());

@@ -50,13 +50,13 @@ std::optional<file> lock_unless_running(const data_folder& folder, const std::st
   }
 }
 
-std::string first_password() {
+std::string first_password(const data_folder& folder) {
   if (std::string given = environment("SIXTY_SA_PASSWORD"); !given.empty()) return given;
   std::string made = random_token(20);
-  print_error(
-      fmt::format("Making a new warehouse. The password of its login sa, needed only over TCP and shown only "
-                  "now, is {}\n",
-                  made));
+  print_error(fmt::format(
+      "Making a new warehouse in {}. The password of its login sa, needed only over TCP and shown "
+      "only now, is {}\n",
+      folder.root().string(), made));
   return made;
 }
 
@@ -83,7 +83,8 @@ warehouse::warehouse(const target_options& target, if_not_running otherwise) {
           otherwise == if_not_running::embed ? lock_unless_running(*folder_, "control") : std::nullopt) {
     lock_.emplace(std::move(*lock));
     embedded_ = std::make_unique<warehouse_process>(
-        *folder_, process_options{.is_embedded = true, .first_password = first_password});
+        *folder_,
+        process_options{.is_embedded = true, .first_password = [this] { return first_password(*folder_); }});
     session_ = std::make_unique<connection>(embedded_->context(), embedded_->route(), login);
     return;
   }

@@ -15,7 +15,7 @@ fs::path data_path(const target_options& target);
 std::optional<file> lock_unless_running(const data_folder& folder, const std::string& node);
 
 /// The password for a new folder's sa: SIXTY_SA_PASSWORD, or else a random one, which is shown.
-std::string first_password();
+std::string first_password(const data_folder& folder);
 
 enum class if_not_running : bool { fail, embed };
 

@@ -9,8 +9,8 @@
 
 namespace sixty {
 
-/// Hands freed memory back to the kernel now and then. Each of malloc's arenas would otherwise stay at its own
-/// peak, and their sum creeps up for as long as the process runs.
+/// Hands freed memory back to the kernel now and then. Each of malloc's arenas would otherwise stay at its
+/// own peak, and their sum creeps up for as long as the process runs.
 class heap_trimmer {
   /// Seldom enough that touching those pages again costs little.
   static constexpr std::chrono::seconds period{30};

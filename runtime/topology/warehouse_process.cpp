@@ -15,6 +15,7 @@
 #include "actors/dms/dms.hpp"
 #include "actors/engine/engine.hpp"
 #include "actors/monitor/monitor.hpp"
+#include "messages/base/words.hpp"
 #include "runtime/bus/key_checker.hpp"
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
@@ -33,10 +34,7 @@ class warehouse_process::parts : public address_book, public warehouse_host, pub
   parts(const data_folder& folder, process_options given)
       : folder_(folder), options_(std::move(given)), name_(node_name(options_.node)), loop_(name()) {
     if (is_control()) open_catalog();
-    limits_ = limits_among(
-        is_control()
-            ? warehouse_scale::in_force(catalog_->latest()->server->settings, plan().shape.nodes).nodes
-            : 1);
+    limits_ = limits_among(is_control() ? nodes_at_start() : 1);
     pools_.emplace(limits_.threads);
     if (!options_.is_embedded) open_network();
     open_door();
@@ -122,6 +120,17 @@ class warehouse_process::parts : public address_book, public warehouse_host, pub
 
  private:
   friend class warehouse_process;
+
+  std::uint32_t nodes_at_start() const {
+    const auto nodes =
+        warehouse_scale::in_force(catalog_->latest()->server->settings, plan().shape.nodes).nodes;
+    if (nodes != plan().shape.nodes && !options_.is_embedded) {
+      log(log_level::info, name(), 0,
+          fmt::format("Starting with {}, as it was last scaled. `sixty scale` changes that.",
+                      counted(nodes, "compute node")));
+    }
+    return nodes;
+  }
 
   node_limits limits_among(std::uint32_t nodes) const {
     topology scaled = plan();

@@ -25,8 +25,8 @@ TEST_CASE("A backup is of one moment, copies only what is new, and opens on othe
       "CREATE USER ann WITHOUT LOGIN");
   running.fill("t", lines(5000, [](int i) { return fmt::format("{},{}", i, i % 3 == 0 ? "" : "x"); }));
   const fs::path copy = running.scratch.path() / "copy";
-  CHECK_THAT(running.run({"backup", copy}).errors, Catch::Contains("60 segments copied"));
-  CHECK_THAT(running.run({"backup", copy}).errors, Catch::Contains(" 0 segments copied"));
+  CHECK_THAT(running.run({"backup", copy}).errors, Catch::Contains("60 segment files copied"));
+  CHECK_THAT(running.run({"backup", copy}).errors, Catch::Contains(" 0 segment files copied"));
   CHECK_THAT(running.run({"backup", running.scratch.path()}).errors,
              Catch::Contains("neither empty nor a backup"));
 

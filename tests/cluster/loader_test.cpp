@@ -108,6 +108,40 @@ TEST_CASE("A load takes folders and patterns, is applied once under an id, and n
   CHECK(running.rows("SELECT COUNT(*) FROM t") == words{"1000"});
 }
 
+TEST_CASE("A header that has numbers or dates in it is never taken for a row unasked") {
+  warehouse running("threads");
+  for (const std::string header :
+       {"name,2024,2025,2026", "name,2024-01-31,2024-02-29,2024-03-31", ",1,2,3", "name,total,7,2024"}) {
+    CAPTURE(header);
+    const std::string text = header + "\nAda,10,1950,7\nBo,30,40,5\nCy,50,60,1\n";
+    CHECK_THAT(running.load("t", text, {"--create"}).errors, Contains("--skip 1 if it is a header"));
+    CHECK_THAT(running.load("t", "Sales,,,\n\n" + text, {"--create"}).errors,
+               Contains("--skip 3 if it is a header, or --skip 2"));
+  }
+  const std::string years = "name,2024,2025\nAda,10,20\nBo,30,40\n";
+  running.load("named", years, {"--create", "--skip", "1"});
+  running.load("named", years);
+  CHECK(running.rows("SELECT SUM([2024]), SUM([2025]) FROM named") == words{"80|120"});
+  running.load("unnamed", years, {"--create", "--skip", "0"});
+  CHECK(running.rows("SELECT SUM(column2) FROM unnamed") == words{"2064"});
+  running.load("titled", "Sales\n\nname,n\nAda,1\nBo,2\n", {"--create", "--skip", "2"});
+  CHECK(running.rows("SELECT SUM(n) FROM titled") == words{"3"});
+  running.load("plain", "Ada,2024,NA\nBo,1999,4\n", {"--create", "--null", "NA"});
+  CHECK(running.rows("SELECT SUM(column2), SUM(column3) FROM plain") == words{"4023|4"});
+
+  running.rows("CREATE TABLE other (name varchar(9), before int, after int)");
+  CHECK_THAT(running.load("other", years).errors, Contains("Its header names '2024'"));
+}
+
+TEST_CASE("Money loads with a currency sign and thousands separators") {
+  warehouse running("threads");
+  running.rows("CREATE TABLE t (n int, paid money)");
+  running.load("t", "1|$1,234.50\n2|-$2,000,000\n3|€7\n");
+  CHECK(running.rows("SELECT paid FROM t ORDER BY n") == words{"1234.5000", "-2000000.0000", "7.0000"});
+  CHECK_THAT(running.load("t", "4|€1,234\n").errors, Contains("--decimal"));
+  CHECK_THAT(running.load("t", "4|1$2\n").errors, Contains("not a valid money"));
+}
+
 TEST_CASE("A load with --create makes a table that loses nothing of the file, or no table at all") {
   warehouse running("threads");
   const outcome made =

@@ -61,6 +61,7 @@ alteration::drop_elements parse_drop(token_stream& tokens) {
 
 column_declaration parse_altered_column(token_stream& tokens) {
   const position where = tokens.where();
+  if (tokens.at_any({"ADD MASKED", "DROP MASKED"}, 1)) fail_unsupported(where, "masked columns");
   const table_elements read = parse_table_elements(tokens);
   if (read.columns.size() != 1 || !read.keys.empty() || !read.defaults.empty() || read.columns[0].fallback ||
       read.columns[0].identity) {

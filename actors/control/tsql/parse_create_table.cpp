@@ -59,6 +59,7 @@ column_declaration parse_column(token_stream& tokens, table_elements& elements) 
   if (tokens.at("AS")) fail_unsupported(tokens.where(), "computed columns");
   column.type = parse_type_name(tokens);
   while (true) {
+    tokens.refuse({"MASKED WITH", "ENCRYPTED WITH"});
     if (!column.collation && tokens.accept("COLLATE")) {
       column.collation = tokens.take_name();
     } else if (!column.nullable && tokens.at_any({"NULL", "NOT NULL"})) {

@@ -84,7 +84,12 @@ transfer_statement parse_transfer(token_stream& tokens) {
 
 [[noreturn]] void refuse_kind(token_stream& tokens, std::string_view verb) {
   if (tokens.peek().kind != token_kind::word) tokens.fail_syntax("a kind of object, such as TABLE");
-  fail_unsupported(tokens.where(), fmt::format("{} {}", verb, ascii_upper(tokens.peek().text)));
+  const bool has_two_words =
+      tokens.at_any({"MATERIALIZED VIEW", "EXTERNAL TABLE", "SECURITY POLICY", "MASTER KEY"});
+  fail_unsupported(
+      tokens.where(),
+      fmt::format("{} {}", verb,
+                  ascii_upper(tokens.peek().text + (has_two_words ? " " + tokens.peek(1).text : ""))));
 }
 
 statement parse_drop(token_stream& tokens) {
@@ -153,7 +158,8 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.accept("DBCC")) return parse_dbcc(tokens);
   if (tokens.accept("EXPLAIN")) return parse_explained(tokens);
   if (auto command = parse_command(tokens)) return std::move(*command);
-  tokens.refuse({"BACKUP", "BEGIN DISTRIBUTED", "BULK INSERT", "CLOSE", "DEALLOCATE", "FETCH", "OPEN",
+  if (tokens.at("BACKUP")) fail_unsupported(tokens.where(), "BACKUP. Use `sixty backup`");
+  tokens.refuse({"BEGIN DISTRIBUTED", "BULK INSERT", "CLOSE", "DEALLOCATE", "FETCH", "OPEN",
                  "RENAME DATABASE", "RESTORE"});
   tokens.fail_syntax("a statement");
 }
