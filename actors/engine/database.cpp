@@ -37,8 +37,9 @@ void database::open() {
     folders.insert(folders.end(), {engine_string(folder.string()), engine_string(without_wildcards(folder))});
   }
   // Looking for common subexpressions takes minutes on some short expressions, and cannot be interrupted.
+  // Merging common subplans mixes up the two sides of a self-join that a query repeats.
   const std::string settings = fmt::format(
-      "SET GLOBAL disabled_optimizers = 'common_subexpressions';"
+      "SET GLOBAL disabled_optimizers = 'common_subexpressions,common_subplan';"
       "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
       "SET allowed_directories = [{}]; SET enable_external_access = false; SET lock_configuration = true",
       join(folders, ", "));

@@ -50,7 +50,9 @@ void register_operation(duckdb_connection connection, const signature& call) {
   }
   duckdb_scalar_function_set_return_type(function.get(), logical_type_of(call.result).get());
   duckdb_scalar_function_set_extra_info(function.get(), new signature(call), destroy<signature>);
-  if (call.name == operation::new_guid) duckdb_scalar_function_set_volatile(function.get());
+  if (call.name == operation::new_guid || makes_guids(call.routine)) {
+    duckdb_scalar_function_set_volatile(function.get());
+  }
   if (call.name == operation::routine) duckdb_scalar_function_set_special_handling(function.get());
   duckdb_scalar_function_set_function(function.get(), call_operation);
   if (duckdb_register_scalar_function(connection, function.get()) != DuckDBSuccess) {

@@ -23,7 +23,8 @@ class paged_map {
     const page::value_type& operator*() const { return *entry; }
     bool operator==(std::default_sentinel_t /*end*/) const { return number == pages->size(); }
     void operator++() {
-      if (++entry == (*pages)[number]->end() && ++number < pages->size()) entry = (*pages)[number]->begin();
+      if (++entry != (*pages)[number]->end()) return;
+      if (++number < pages->size()) entry = (*pages)[number]->begin();
     }
   };
 

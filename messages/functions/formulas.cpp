@@ -100,6 +100,12 @@ void describe(const formula& expression, std::string& text) {
   text += ')';
 }
 
+bool calls_new_guid(const formula& expression) {
+  const auto& call = expression.call;
+  return (call && (call->name == operation::new_guid || makes_guids(call->routine))) ||
+         std::ranges::any_of(expression.operands, calls_new_guid);
+}
+
 }  // namespace
 
 evaluator make_evaluator(const formula& expression) {
@@ -151,6 +157,10 @@ kernel make_routine(const std::vector<routine_step>& steps) {
          "A function ran {} statements for one row, which is the limit. Check that its loop ends.",
          with_commas(most_steps));
   };
+}
+
+bool makes_guids(const std::vector<routine_step>& steps) {
+  return std::ranges::any_of(steps, calls_new_guid, &routine_step::given);
 }
 
 std::string routine_name(const std::vector<routine_step>& steps) {

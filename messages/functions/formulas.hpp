@@ -9,6 +9,8 @@ using evaluator = std::function<value(std::span<const value> variables)>;
 
 evaluator make_evaluator(const formula& expression);
 kernel make_routine(const std::vector<routine_step>& steps);
+/// Whether it calls NEWID(), itself or through another routine.
+bool makes_guids(const std::vector<routine_step>& steps);
 /// Differs for routines that differ.
 std::string routine_name(const std::vector<routine_step>& steps);
 

@@ -51,7 +51,8 @@ def abuse(cluster: Cluster, model: Model, clients: list[Future[None]], count: in
 
 def usage(cluster: Cluster) -> dict[str, float]:
     folders = [Path(f"/proc/{pid}") for pid in cluster.process_ids()]
-    resident = sum(int((each / "status").read_text().split("VmRSS:")[1].split()[0]) for each in folders)
+    # The pages of the program and its libraries come and go with the kernel's cache, so they do not count.
+    resident = sum(int((each / "status").read_text().split("RssAnon:")[1].split()[0]) for each in folders)
     # The history grows until it holds 10,000 loads, which is more than a soak makes.
     disk = subprocess.run(["du", "-sk", "--exclude=log*", "--exclude=history.db*", cluster.folder],
                           capture_output=True, text=True).stdout
@@ -68,7 +69,7 @@ def soak(cluster: Cluster, minutes: float) -> None:
     for name in samples[0]:
         quarters = [[sample[name] for sample in samples[start:start + 25]] for start in range(0, 100, 25)]
         print(f"The {name}, least and median by quarter:",
-              ", ".join(f"{min(each):.0f} and {median(each):.0f}" for each in quarters))
+              ", ".join(f"{min(each):.1f} and {median(each):.1f}" for each in quarters))
         # Work in flight comes and goes, and only a leak lifts the least.
         rising += [name] if min(quarters[3]) > min(quarters[2]) * 1.05 else []
     assert not rising, f"Still rising: {rising}"

@@ -76,6 +76,26 @@ TEST_CASE("Answers are the same with the cache cold, warm, partly filled or dele
   CHECK(cached_files(plain).empty());
 }
 
+TEST_CASE("A self-join that a query repeats keeps its two sides apart, on a cached table") {
+  warehouse running("single", {"node.memory=1GiB"});
+  running.rows("CREATE TABLE t (a int, b int, c int, noise int) WITH (DISTRIBUTION = REPLICATE)");
+  // Without the noise it would be too small to be cached.
+  dice roll(1);
+  running.fill("t", lines(100'000, [&](int i) {
+                 return fmt::format("{},{},{},{}", i, i + 1, 10 * i, roll.below(1'000'000'000));
+               }));
+  const auto half = [](const char* column) {
+    return fmt::format("SELECT x.c, y.{} FROM t x JOIN t y ON y.a = x.b WHERE x.c < 30 AND y.c < 30", column);
+  };
+  for (int tries = 0, since_cached = 0; since_cached < 10; ++tries) {
+    REQUIRE(tries < 300);
+    REQUIRE(running.rows(half("a") + " UNION ALL " + half("b") + " ORDER BY 1, 2") ==
+            words{"0|1", "0|2", "10|2", "10|3"});
+    since_cached += cached_files(running).empty() ? 0 : 1;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+}
+
 TEST_CASE("Text compares alike whether or not its column is known to be plain") {
   dice roll(1);
   warehouse running("single", {"warehouse.distributions=2", with_deltas});
@@ -143,6 +163,21 @@ TEST_CASE("A small table's keys go ahead of a large table's move") {
                             "sys.dm_pdw_exec_requests r "
                             "ON r.request_id = w.request_id WHERE r.[label] = 'few' AND w.type = 'WRITER'")
                       .at(0)) < 100);
+}
+
+TEST_CASE("Keys go ahead only as the join would compute them") {
+  warehouse running("single");
+  running.rows("CREATE TABLE large (id int); CREATE TABLE few (n int); INSERT few VALUES (0), (1), (2), (7)");
+  running.fill("large", lines(150'000, [](int i) { return std::to_string(i); }));
+  running.rows(
+      "CREATE FUNCTION dbo.pick(@a int) RETURNS int AS BEGIN WHILE @a > 0 SET @a -= 1; "
+      "RETURN ABS(CHECKSUM(NEWID()) % 70000) END");
+  CHECK(running.rows("SELECT SUM(found) FROM (SELECT (SELECT COUNT(*) FROM large WHERE id = k) AS found "
+                     "FROM (SELECT dbo.pick(n) AS k FROM few) picked) counted") == words{"4"});
+  CHECK(std::stoi(running.rows("SELECT COUNT(DISTINCT dbo.pick(0)) FROM few").at(0)) > 1);
+  CHECK(running.rows(
+            "SELECT COUNT(*) FROM few WHERE 1 = (SELECT COUNT(*) FROM large WHERE n <> 0 AND id = 70 / n)") ==
+        words{"3"});
 }
 
 TEST_CASE("Arithmetic on decimal columns gives what it gives on constants, around the edge of 64 bits") {

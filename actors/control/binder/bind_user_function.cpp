@@ -66,7 +66,7 @@ scalar call_routine(const tsql::module_definition& function, std::vector<scalar>
   call.routine = {function.name.parts.back(),
                   std::make_shared<const std::vector<routine_step>>(routine_of(function, own))};
   call.function = routine_name(*call.routine.steps);
-  if (std::ranges::all_of(call.operands, &scalar::is_constant)) {
+  if (std::ranges::all_of(call.operands, &scalar::is_constant) && !is_volatile(call)) {
     attempt([&] { call = make_constant(evaluate(call), call.type); });
   }
   return call;

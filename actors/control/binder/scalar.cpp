@@ -123,7 +123,9 @@ bool uses_own_column(const scalar& expression) {
 }
 
 bool is_volatile(const scalar& expression) {
-  return expression.is_call(operation::new_guid) || std::ranges::any_of(expression.operands, is_volatile);
+  return expression.is_call(operation::new_guid) ||
+         (expression.is_call(operation::routine) && makes_guids(*expression.routine.steps)) ||
+         std::ranges::any_of(expression.operands, is_volatile);
 }
 
 void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts) {

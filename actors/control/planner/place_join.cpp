@@ -204,6 +204,11 @@ class join_placer {
           "REDUCE needs an equality, and a side that can be read twice with the same rows. Remove the hint.");
     }
     if (!inputs_[side].where.is_distributed()) return;
+    // These may be what keeps a key from failing, as with n <> 0 AND id = 70 / n.
+    std::vector<scalar> guards;
+    std::ranges::copy_if(join_.conditions, std::back_inserter(guards),
+                         [&](const scalar& condition) { return can_compute(*keys.root, condition); });
+    if (!guards.empty()) keys = context_.filter(keys, std::move(guards));
     op::compute computed;
     op::aggregate distinct{.is_partial = true};
     op::join semi{op::join_kind::semi};
