@@ -31,7 +31,7 @@ schema_entry& schema_holding(snapshot& view, object_id id) {
 }
 
 /// A name that neither a table nor a view of the schema has.
-const std::string& if_free(const schema_entry& schema, const std::string& name) {
+std::string if_free(const schema_entry& schema, const std::string& name) {
   if (schema.tables.named(name) != nullptr || schema.views.named(name) != nullptr) {
     fail(errc::object_exists, "There is already an object named '{}' in the schema '{}'.", name, schema.name);
   }
