@@ -41,7 +41,8 @@ void database::open() {
   const std::string settings = fmt::format(
       "SET GLOBAL disabled_optimizers = 'common_subexpressions,common_subplan';"
       "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
-      "SET allowed_directories = [{}]; SET enable_external_access = false; SET lock_configuration = true",
+      "SET allowed_directories = [{}]; SET allowed_configs = ['memory_limit'];"
+      "SET enable_external_access = false; SET lock_configuration = true",
       join(folders, ", "));
   if (result outcome; duckdb_query(setup.get(), settings.c_str(), outcome.out()) != DuckDBSuccess) {
     raise(0, duckdb_result_error(outcome.out()));
@@ -52,15 +53,33 @@ void database::open() {
   started_cache_ = &cache_.emplace(node_, handle_.get());
 }
 
-void database::connect(connection& opened, const std::vector<signature>& operations) {
+// The engine keeps a record of each buffer that it has freed, about 3 KB a step, until it is short of memory
+// or has 45 MB of them. A limit of nothing, which it usually refuses, makes it look through them all.
+void database::release_dead_buffers() {
+  connection own;
+  duckdb_connect(handle_.get(), own.out());
+  result refused;
+  duckdb_query(own.get(), "SET memory_limit = '0B'", refused.out());
+  const std::string restore = fmt::format("SET memory_limit = '{}B'", node_.limits.engine_memory());
+  if (result outcome; duckdb_query(own.get(), restore.c_str(), outcome.out()) != DuckDBSuccess) {
+    raise(0, duckdb_result_error(outcome.out()));
+  }
+  steps_since_release_ = 0;
+}
+
+std::shared_ptr<void> database::connect(connection& opened, const std::vector<signature>& operations) {
+  // Seldom, since the cache's blocks then have to be read again.
+  constexpr std::uint64_t steps_between_releases = 2000;
   const std::scoped_lock lock(mutex_);
   if (handle_.get() == nullptr) open();
+  if (++steps_since_release_ > steps_between_releases && in_use_.use_count() == 1) release_dead_buffers();
   if (duckdb_connect(handle_.get(), opened.out()) != DuckDBSuccess) raise(0, "it did not connect");
   for (const auto& call : operations) {
     if (registered_.contains(engine_name(call))) continue;
     register_operation(opened.get(), call);
     registered_.insert(engine_name(call));
   }
+  return in_use_;
 }
 
 void database::raise(job_id job, std::string_view message) const {

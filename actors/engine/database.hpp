@@ -25,8 +25,9 @@ class database {
  public:
   explicit database(node& home) : node_(home) {}
 
-  /// Connects, and makes sure that SQL can call the operations.
-  void connect(connection& opened, const std::vector<signature>& operations);
+  /// Connects, and makes sure that SQL can call the operations. Hold what it gives for as long as the
+  /// connection.
+  [[nodiscard]] std::shared_ptr<void> connect(connection& opened, const std::vector<signature>& operations);
   /// Null until it has started.
   table_cache* cache() const { return started_cache_; }
   moved_scan& moved() { return moved_; }
@@ -36,6 +37,7 @@ class database {
 
  private:
   void open();
+  void release_dead_buffers();
 
   node& node_;
   std::mutex mutex_;
@@ -43,6 +45,8 @@ class database {
   live_row_test live_rows_;
   owned<duckdb_database, duckdb_close> handle_;
   std::set<std::string> registered_;
+  std::shared_ptr<void> in_use_ = std::make_shared<bool>();
+  std::uint64_t steps_since_release_ = 0;
   std::optional<table_cache> cache_;
   std::atomic<table_cache*> started_cache_ = nullptr;
 };

@@ -137,7 +137,7 @@ std::string step_runner::source_of(step_input& input) {
 }
 
 void step_runner::execute() {
-  engine_.connect(connection_, work_.operations);
+  engine_in_use_ = engine_.connect(connection_, work_.operations);
   connected_ = true;
   std::vector<std::string> sources;
   sources.reserve(work_.inputs.size());

@@ -47,6 +47,7 @@ class step_runner {
   bool at_end_ = false;
   batch fetched_;
   std::size_t given_ = 0;
+  std::shared_ptr<void> engine_in_use_;
   duck::connection connection_;
   duck::owned<duckdb_prepared_statement, duckdb_destroy_prepare> statement_;
   duck::result result_;

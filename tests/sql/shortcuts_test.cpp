@@ -96,6 +96,14 @@ TEST_CASE("A self-join that a query repeats keeps its two sides apart, on a cach
   }
 }
 
+TEST_CASE("The engine works as before once it has released its dead buffers") {
+  warehouse running("single", {"warehouse.distributions=1", with_deltas});
+  running.rows("CREATE TABLE t (n int); INSERT t VALUES (1), (2), (2)");
+  CHECK(running.rows("DECLARE @i int = 0, @total int = 0; WHILE @i < 2100 BEGIN "
+                     "SET @total += (SELECT COUNT(DISTINCT n) FROM t); SET @i += 1 END; SELECT @total") ==
+        words{"4200"});
+}
+
 TEST_CASE("Text compares alike whether or not its column is known to be plain") {
   dice roll(1);
   warehouse running("single", {"warehouse.distributions=2", with_deltas});
