@@ -96,6 +96,60 @@ TEST_CASE("A self-join that a query repeats keeps its two sides apart, on a cach
   }
 }
 
+TEST_CASE("A grouping that a query repeats is read once on one node, and near twins are kept apart") {
+  dice roll(1);
+  warehouse fused("single", {"warehouse.distributions=4"});
+  warehouse moved("processes", {"warehouse.distributions=4"});
+  const std::string rows = lines(300, [&](int i) {
+    return fmt::format("{},{},{},{}", i, roll.below(9), roll.one_in(7) ? "" : std::to_string(roll.below(9)),
+                       roll.pick({"a", "A", "b", ""}));
+  });
+  for (warehouse* each : {&fused, &moved}) {
+    for (const char* table : {"t", "u"}) {
+      each->rows(fmt::format(
+          "CREATE TABLE {} (id int, a int, b int, s varchar(9)) WITH (DISTRIBUTION = HASH(id))", table));
+      each->fill(table, rows);
+    }
+    each->rows("DELETE u WHERE id % 5 = 0");
+  }
+
+  const std::vector<words> choices{
+      {"x.a", "x.b", "x.a % 3", "x.a % 4"},
+      {"SUM(x.b)", "SUM(x.a)", "SUM(DISTINCT x.b)", "MAX(x.b)", "COUNT(x.b)", "COUNT(*)", "SUM(x.b * 2)"},
+      {"t x", "u x", "t x JOIN t y ON y.id = x.b", "t x JOIN t y ON x.id = y.b",
+       "t x LEFT JOIN u y ON y.id = x.b", "t x JOIN u y ON y.id = x.b",
+       "(SELECT a, b, MIN(id) AS id, MAX(s) AS s FROM t GROUP BY a, b) x"},
+      {"1 = 1", "x.id < 100", "x.id < 200", "x.id <= 100", "x.s = 'a'",
+       "x.s = 'a' COLLATE Latin1_General_BIN2", "x.a IN (SELECT COUNT(*) FROM u WHERE id < 30 GROUP BY b)"}};
+  const auto grouping = [](const words& parts) {
+    return fmt::format("SELECT {0} AS k, {1} AS v, MIN(x.id) AS w FROM {2} WHERE {3} GROUP BY {0}", parts[0],
+                       parts[1], parts[2], parts[3]);
+  };
+  for (int round = 0; round < 100; ++round) {
+    words first;
+    for (const words& each : choices) first.push_back(each[roll.below(each.size())]);
+    words second = first;
+    const std::size_t changed = roll.below(choices.size());
+    if (roll.one_in(2)) second[changed] = choices[changed][roll.below(choices[changed].size())];
+    const std::string query = fmt::format(
+        "WITH p AS ({}), q AS ({}) {}", grouping(first), grouping(second),
+        roll.pick(
+            {"SELECT k, v FROM p UNION ALL SELECT w, k FROM q ORDER BY 1, 2",
+             "SELECT p.k, q.v FROM p JOIN q ON p.k = q.k + 1 ORDER BY 1, 2",
+             "SELECT k FROM p WHERE v = (SELECT MAX(v) FROM q) ORDER BY 1", "SELECT COUNT(*) FROM p, q",
+             "SELECT k, (SELECT SUM(q.v) FROM q WHERE q.w < p.w) FROM p ORDER BY 1",
+             "SELECT COUNT(w) FROM p UNION SELECT COUNT(w) FROM q UNION SELECT MAX(v) FROM p ORDER BY 1"}));
+    CAPTURE(query);
+    REQUIRE(fused.rows(query) == moved.rows(query));
+  }
+
+  CHECK(fused.rows("WITH p AS (SELECT a, MAX(NEWID()) AS g FROM t GROUP BY a) "
+                   "SELECT COUNT(*) FROM p JOIN p q ON p.g = q.g") == words{"0"});
+  fused.rows(
+      "WITH p AS (SELECT a, SUM(b) AS v FROM t GROUP BY a) SELECT a FROM p WHERE v = (SELECT MAX(v) FROM p)");
+  CHECK(fused.session().ask<jobs_report>(protocol::jobs()).jobs.back().segments_read == 4);
+}
+
 TEST_CASE("The engine works as before once it has released its dead buffers") {
   warehouse running("single", {"warehouse.distributions=1", with_deltas});
   running.rows("CREATE TABLE t (n int); INSERT t VALUES (1), (2), (2)");

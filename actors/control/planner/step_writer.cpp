@@ -72,11 +72,43 @@ void step_writer::write_step(const relation& rows, const std::vector<scalar>& ou
   }
   if (scalars_.is_for_people()) items.resize(items.size() - order.size());
   current_.work.sql =
-      fmt::format("SELECT {} FROM {}{}{}", select_list(items), source(rows, needed),
+      fmt::format("SELECT {} FROM {}{}{}", select_list(items), whole_source(rows, needed),
                   keys.empty() ? "" : " ORDER BY " + join(keys, ", "), limit_clause(limit, 0));
   current_.work.operations = scalars_.take_operations();
   current_.sole_node = sole_node;
   steps_.push_back(std::move(current_));
+}
+
+std::string step_writer::whole_source(const relation& rows, const column_set& needed) {
+  if (is_fused_) repeated_ = repeated_groupings(rows);
+  std::string from = source(rows, needed);
+  std::vector<std::string> definitions;
+  // The outermost is written first, since that says which columns of those within it are read.
+  while (!read_of_repeated_.empty()) {
+    const auto last = read_of_repeated_.extract(std::prev(read_of_repeated_.end()));
+    const relation& grouping = *repeated_[last.key()].first;
+    definitions.insert(definitions.begin(),
+                       fmt::format("repeated{} AS MATERIALIZED (SELECT * FROM {})", last.key(),
+                                   write(*grouping.as<op::aggregate>(), grouping, last.mapped())));
+  }
+  if (definitions.empty()) return from;
+  return aliased(fmt::format("WITH {} SELECT {} FROM {}", join(definitions, ", "),
+                             select_list(passed_on(needed, rows)), from));
+}
+
+std::optional<std::string> step_writer::read_repeated(const relation& rows, const column_set& needed) {
+  const auto found =
+      std::ranges::find_if(repeated_, [&](const auto& each) { return each.places.contains(&rows); });
+  if (found == repeated_.end()) return std::nullopt;
+  const std::size_t position = found - repeated_.begin();
+  column_set& read = read_of_repeated_[position];
+  std::vector<std::string> items;
+  for (const column_id id : needed) {
+    const column_id original = found->places.at(&rows).at(id);
+    read.insert(original);
+    items.push_back(named(scalars_.column(original), id));
+  }
+  return subquery(items, fmt::format("repeated{}", position));
 }
 
 std::string step_writer::aliased(const std::string& select) {
@@ -93,6 +125,7 @@ std::string step_writer::source(const relation& input, column_set wanted, bool s
                                 ? std::ranges::includes(input.inputs[0]->columns, wanted)
                                 : is_fused_ && input.as<op::move>() != nullptr;
   if (adds_nothing) return source(*input.inputs[0], std::move(wanted), stands_alone);
+  if (auto repeated = read_repeated(input, wanted)) return *std::move(repeated);
   const std::string sql =
       std::visit([&](const auto& node) { return write(node, input, wanted); }, input.node);
   // A semi join's right side may have the same columns as another part of the query.

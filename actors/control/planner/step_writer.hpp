@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/control/planner/repeats.hpp"
 #include "actors/control/planner/scalar_writer.hpp"
 
 namespace sixty {
@@ -38,6 +39,10 @@ class step_writer {
   /// The input, with at least those of `wanted` that it has. The engine spends time on every subquery, so
   /// there are few: unless `stands_alone`, this may be a chain of joins.
   std::string source(const relation& input, column_set wanted, bool stands_alone = false);
+  /// All of a step's rows. A fused step computes each repeated grouping once.
+  std::string whole_source(const relation& rows, const column_set& needed);
+  /// Nothing unless `rows` is a repeated grouping.
+  std::optional<std::string> read_repeated(const relation& rows, const column_set& needed);
   std::string subquery(const std::vector<std::string>& items, const std::string& from);
   std::string aliased(const std::string& select);
   /// Those of `needed` that `input` has, which a node passes on.
@@ -53,6 +58,9 @@ class step_writer {
   bool is_fused_;
   planned_step current_;
   std::size_t subqueries_ = 0;
+  std::vector<repeated_grouping> repeated_;
+  /// By their positions there: the columns that have been read.
+  std::map<std::size_t, column_set> read_of_repeated_;
 };
 
 }  // namespace sixty
