@@ -147,10 +147,12 @@ void step_runner::execute() {
   const std::string sql =
       sources.empty() ? work_.sql : fmt::format("WITH {} {}", join(sources, ", "), work_.sql);
 
-  if (duckdb_prepare(connection_.get(), sql.c_str(), statement_.out()) != DuckDBSuccess) {
+  // Only a prepared statement streams, through a deprecated call, and the engine plans it again when it runs.
+  // As a parameter, the SQL is planned once.
+  if (duckdb_prepare(connection_.get(), "FROM query($1)", statement_.out()) != DuckDBSuccess ||
+      duckdb_bind_varchar(statement_.get(), 1, sql.c_str()) != DuckDBSuccess) {
     engine_.raise(flow_.job, duckdb_prepare_error(statement_.get()));
   }
-  // The only call that streams is a deprecated one.
   if (duckdb_execute_prepared_streaming(statement_.get(), result_.out()) != DuckDBSuccess) {
     engine_.raise(flow_.job, duckdb_result_error(result_.out()));
   }
