@@ -49,7 +49,10 @@ struct step {
   /// Where the rows go. Without it they are returned to the session.
   std::optional<routing> move;
   flow_target target;
-  SIXTY_FIELDS(sql, inputs, operations, output, move, target)
+  /// The SQL ends with ORDER BY.
+  bool is_sorted = false;
+
+  SIXTY_FIELDS(sql, inputs, operations, output, move, target, is_sorted)
 };
 
 /// The engine's type for values of `type`. Both have the same layout.

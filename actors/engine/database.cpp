@@ -41,7 +41,7 @@ void database::open() {
   const std::string settings = fmt::format(
       "SET GLOBAL disabled_optimizers = 'common_subexpressions,common_subplan';"
       "SET GLOBAL preserve_insertion_order = false; SET GLOBAL enable_external_file_cache = false;"
-      "SET allowed_directories = [{}]; SET allowed_configs = ['memory_limit'];"
+      "SET allowed_directories = [{}]; SET allowed_configs = ['memory_limit', 'preserve_insertion_order'];"
       "SET enable_external_access = false; SET lock_configuration = true",
       join(folders, ", "));
   if (result outcome; duckdb_query(setup.get(), settings.c_str(), outcome.out()) != DuckDBSuccess) {

@@ -139,6 +139,12 @@ std::string step_runner::source_of(step_input& input) {
 void step_runner::execute() {
   engine_in_use_ = engine_.connect(connection_, work_.operations);
   connected_ = true;
+  // Without this, several threads stream a large sorted result at once, and its chunks come in any order.
+  if (duck::result outcome;
+      work_.is_sorted && duckdb_query(connection_.get(), "SET SESSION preserve_insertion_order = true",
+                                      outcome.out()) != DuckDBSuccess) {
+    engine_.raise(flow_.job, duckdb_result_error(outcome.out()));
+  }
   std::vector<std::string> sources;
   sources.reserve(work_.inputs.size());
   for (auto& input : work_.inputs) {

@@ -74,6 +74,7 @@ void step_writer::write_step(const relation& rows, const std::vector<scalar>& ou
   current_.work.sql =
       fmt::format("SELECT {} FROM {}{}{}", select_list(items), whole_source(rows, needed),
                   keys.empty() ? "" : " ORDER BY " + join(keys, ", "), limit_clause(limit, 0));
+  current_.work.is_sorted = !keys.empty();
   current_.work.operations = scalars_.take_operations();
   current_.sole_node = sole_node;
   steps_.push_back(std::move(current_));
