@@ -13,6 +13,7 @@
 #include "actors/control/lock_table.hpp"
 #include "actors/control/node_roster.hpp"
 #include "actors/control/system_views/activity_log.hpp"
+#include "actors/monitor/interface.hpp"
 
 namespace sixty {
 
@@ -107,7 +108,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   std::optional<std::string> scaling_problem(std::uint32_t nodes) const;
   void pause(bool is_for_idleness);
   void pause_when_idle();
-  void ask_to_rejoin(node_id process, std::string claim_for = {});
+  void ask_to_rejoin(node_id process, rejoin request = {});
   void tell_peers();
   void abort_statements_on(const disruption& news);
 

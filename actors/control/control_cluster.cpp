@@ -228,9 +228,10 @@ void control_actor::pause_when_idle() {
   after(std::min<clock::duration>(clock::duration(wanted) / 4, 5s), [this] { pause_when_idle(); });
 }
 
-void control_actor::ask_to_rejoin(node_id process, std::string claim_for) {
-  send<monitor_interface>(process, rejoin{roster_.suspend(process), std::move(claim_for),
-                                          roster_.distributions_at_home(process)});
+void control_actor::ask_to_rejoin(node_id process, rejoin request) {
+  request.round = roster_.suspend(process);
+  request.distributions = roster_.distributions_at_home(process);
+  send<monitor_interface>(process, std::move(request));
   if (process != control_node) send<monitor_interface>(process, set_peers{wanted_nodes_});
 }
 
@@ -238,7 +239,7 @@ void control_actor::on(node_report&& report) {
   const node_id process = report.node;
   const std::string before = roster_.status_of(process, shape_).problem;
   if (roster_.take_report(std::move(report), *settings_.latest)) {
-    ask_to_rejoin(process, settings_.latest->warehouse_id);
+    ask_to_rejoin(process, {.claim_for = settings_.latest->warehouse_id});
   }
   const std::string now = roster_.status_of(process, shape_).problem;
   if (now != before && now.find(';') != std::string::npos) {
@@ -258,10 +259,9 @@ void control_actor::on(link_changed link) {
     return on(disruption{
         {errc::node_lost, fmt::format("The node {} stopped answering.", node_name(link.peer))}, link.peer});
   }
-  // Rejoining drops whatever it was doing.
   abort_statements_on(
       {{errc::node_lost, fmt::format("The node {} has started again.", node_name(link.peer))}, link.peer});
-  ask_to_rejoin(link.peer);
+  ask_to_rejoin(link.peer, {.drops_work = true});
   reconcile();
 }
 
@@ -280,7 +280,8 @@ void control_actor::on(const disruption& news) {
   if (!is_wanted(news.node) || !is_wanted(news.peer)) return;
   note(log_level::warning, news.cause.message);
   abort_statements_on(news);
-  if (news.peer == control_node) ask_to_rejoin(news.node);
+  // No release is lost within control's own process, where statements that need no node may be starting.
+  if (news.peer == control_node) ask_to_rejoin(news.node, {.drops_work = news.node != control_node});
   reconcile();
 }
 

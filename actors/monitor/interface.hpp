@@ -38,15 +38,17 @@ struct loader_reading {
   bool has_ended = false;
 };
 
-/// Drops all that the process does for any job. The reply to control is a `node_report` of this round.
+/// The reply to control is a `node_report` of this round.
 struct rejoin {
   std::uint64_t round = 0;
   /// Set if the store is to be set up, and marked as this warehouse's.
   std::string claim_for;
   /// Those that the store should have folders for.
   std::vector<distribution_id> distributions;
+  /// Drops all that the process does for any job. No session is told, so control has to have aborted them.
+  bool drops_work = false;
 
-  SIXTY_FIELDS(round, claim_for, distributions)
+  SIXTY_FIELDS(round, claim_for, distributions, drops_work)
 };
 
 /// The compute processes to keep links to. The reply is a `node_report` of the last round.

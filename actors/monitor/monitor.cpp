@@ -113,7 +113,7 @@ void monitor_actor::report(std::optional<disruption> news) {
 }
 
 void monitor_actor::on(const rejoin& request) {
-  release_every_job();
+  if (request.drops_work) release_every_job();
   joined_ = request;
   store_fault_.clear();
   report();

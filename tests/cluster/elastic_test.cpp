@@ -1,6 +1,8 @@
 #include <catch2/catch.hpp>
 
 #include <csignal>
+
+#include "messages/base/words.hpp"
 #include "tests/support/warehouse.hpp"
 
 using namespace sixty;
@@ -24,6 +26,40 @@ std::vector<pid_t> compute_processes(warehouse& running) {
   return ids;
 }
 
+/// A query of many rows that stays on the engines, since its client has stopped reading.
+class held_query {
+ public:
+  held_query(warehouse& running, std::string text) : reader_(running.connect()) {
+    reader_->send(protocol::sql{std::move(text)});
+    while (!std::holds_alternative<result_columns>(next())) {
+    }
+  }
+
+  std::size_t count_rows() {
+    std::size_t rows = 0;
+    for (protocol::reply reply; !std::holds_alternative<job_done>(reply = next());) {
+      if (const auto* more = std::get_if<protocol::row_values>(&reply)) {
+        rows += more->rows.size();
+        reader_->send(more_rows());
+      }
+    }
+    return rows;
+  }
+
+ private:
+  protocol::reply next() {
+    protocol::reply reply;
+    wait_until("the query goes on", [&] {
+      auto got = reader_->receive(std::chrono::seconds(1));
+      if (got) reply = std::move(*got);
+      return got.has_value();
+    });
+    return reply;
+  }
+
+  std::unique_ptr<connection> reader_;
+};
+
 }  // namespace
 
 TEST_CASE("Scaling copies nothing, ends no load or query, and outlasts a restart") {
@@ -39,11 +75,7 @@ TEST_CASE("Scaling copies nothing, ends no load or query, and outlasts a restart
   wait_until("the load runs", [&] {
     return !running.rows("SELECT 1 FROM sys.pdw_loader_backup_runs WHERE status = 'RUNNING'").empty();
   });
-  const auto reader = running.connect();
-  reader->send(protocol::sql{"SELECT a.n, REPLICATE('x', 500) FROM t a JOIN t b ON a.k = b.n"});
-  while (
-      !std::holds_alternative<result_columns>(reader->receive(std::chrono::seconds(30)).value_or(notice()))) {
-  }
+  held_query reader(running, "SELECT a.n, REPLICATE('x', 500) FROM t a JOIN t b ON a.k = b.n");
 
   for (const std::size_t nodes : {2, 7, 3}) {
     REQUIRE(running.run({"scale", std::to_string(nodes)}).status == 0);
@@ -54,15 +86,7 @@ TEST_CASE("Scaling copies nothing, ends no load or query, and outlasts a restart
   CHECK(running.segment_files() == files);
   load->feed("3\n");
   CHECK(load->finish().status == 0);
-  std::size_t rows = 0;
-  for (protocol::reply next; !std::holds_alternative<job_done>(
-           next = reader->receive(std::chrono::seconds(30)).value_or(notice()));) {
-    if (const auto* more = std::get_if<protocol::row_values>(&next)) {
-      rows += more->rows.size();
-      reader->send(more_rows());
-    }
-  }
-  CHECK(rows == 20'000);
+  CHECK(reader.count_rows() == 20'000);
   if (topology == "processes") wait_until("the fourth node has ended", [&] { return !is_running(last); });
 
   running.rows("ALTER DATABASE warehouse MODIFY (SERVICE_OBJECTIVE = 'DW1000c')");
@@ -72,6 +96,38 @@ TEST_CASE("Scaling copies nothing, ends no load or query, and outlasts a restart
   running.start(topology);
   CHECK(running.rows("SELECT service_objective, (SELECT COUNT(*) FROM sys.dm_pdw_nodes), (SELECT SUM(n) FROM "
                      "piped) FROM sys.database_service_objectives") == words{"DW1000c|3|6"});
+}
+
+TEST_CASE("A node that mends its store keeps the queries that it is running") {
+  warehouse running("processes");
+  running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
+  running.fill("t", lines(30, [](int n) { return std::to_string(n); }));
+  held_query reader(running, "SELECT REPLICATE('x', 500) FROM t a, t b, t c");
+  for (int id = 1; id <= 60; ++id) {
+    if (const fs::path folder = running.data / "store" / std::to_string(id); fs::is_empty(folder)) {
+      fs::remove(folder);
+    }
+  }
+  // This has every node look at its store.
+  REQUIRE(running.run({"scale", "5"}).status == 0);
+  CHECK(reader.count_rows() == 27'000);
+}
+
+TEST_CASE("A query of the system views ends while the control node keeps trying its store") {
+  warehouse running("single");
+  REQUIRE(running.run({"stop"}).status == 0);
+  fs::remove(running.data / "store" / "owner");
+  replace_file(running.data / "store" / "1" / "a stranger's", "x");
+  const auto server = running.launch({"start", "--any-ports"});
+  wait_until("the store is refused",
+             [&] { return server->errors().find("cannot use its store") != std::string::npos; });
+  const auto refusals = [&] { return split(server->errors(), '\n').size(); };
+
+  held_query reader(running,
+                    "WITH t AS (SELECT TOP 20 name FROM sys.types) "
+                    "SELECT a.name + REPLICATE('x', 100) FROM t a, t b, t c, t d");
+  wait_until("it has tried again", [&, before = refusals()] { return refusals() > before + 1; });
+  CHECK(reader.count_rows() == 160'000);
 }
 
 TEST_CASE("A pause lets a job finish, and ends the compute processes") {
