@@ -1,18 +1,15 @@
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include "runtime/cli/options.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/topology/heap_trimmer.hpp"
 
 using namespace sixty;
 
 namespace {
 
 void tune_process() {
-  // Chunks and batches are megabytes each. Handing them back to the kernel would cost a page fault for every
-  // 4 KiB.
-  ::mallopt(M_MMAP_THRESHOLD, static_cast<int>(32 * mebibyte));
-  ::mallopt(M_TRIM_THRESHOLD, static_cast<int>(64 * mebibyte));
+  keep_freed_memory();
   // Each load has a segment open on every distribution.
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

@@ -62,12 +62,14 @@ def usage(cluster: Cluster) -> dict[str, float]:
 
 def soak(cluster: Cluster, minutes: float) -> None:
     samples = []
-    for _ in range(100):
-        time.sleep(minutes * 0.6)
+    # Often enough to catch the moments just after freed memory has been handed back.
+    per_quarter = max(round(minutes * 15), 1)
+    for _ in range(4 * per_quarter):
+        time.sleep(1)
         samples.append(usage(cluster))
     rising = []
     for name in samples[0]:
-        quarters = [[sample[name] for sample in samples[start:start + 25]] for start in range(0, 100, 25)]
+        quarters = [[sample[name] for sample in samples[at * per_quarter:][:per_quarter]] for at in range(4)]
         print(f"The {name}, least and median by quarter:",
               ", ".join(f"{min(each):.1f} and {median(each):.1f}" for each in quarters))
         # Work in flight comes and goes, and only a leak lifts the least.
