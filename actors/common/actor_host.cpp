@@ -1,5 +1,6 @@
 #include "actors/common/actor_host.hpp"
 
+#include <atomic>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
@@ -37,6 +38,17 @@ using hosted_actor = caf::typed_actor<
     // A timer, or the end of work on a pool.
     caf::reacts_to<turn_ptr>>;
 
+/// Repeats, where ThreadSanitizer can see it, the order that CAF's compiled library gives to an actor's mail
+/// and turns.
+class turn_order {
+ public:
+  void hand_over() { handovers_.fetch_add(1, std::memory_order_release); }
+  void take_over() const { static_cast<void>(handovers_.load(std::memory_order_acquire)); }
+
+ private:
+  std::atomic<std::uint64_t> handovers_ = 0;
+};
+
 struct hosted_state {
   static inline const char* name = "sixty";
   std::shared_ptr<actor> logic;
@@ -44,11 +56,18 @@ struct hosted_state {
 
 hosted_actor::behavior_type hosted_behavior(hosted_actor::stateful_pointer<hosted_state> self,
                                             const std::shared_ptr<std::unique_ptr<actor>>& logic,
+                                            const std::shared_ptr<turn_order>& order,
                                             const fault_handler* on_fault) {
+  self->set_exit_handler([=](caf::scheduled_actor* ending, caf::exit_msg& exit) {
+    order->take_over();
+    ending->quit(exit.reason);
+  });
   // An exception would end the actor without a word, so each turn catches its own.
   const auto take_turn = [=](const auto& turn) {
+    order->take_over();
     if (!self->state.logic) self->state.logic = std::move(*logic);
     if (const auto fault = attempt(turn)) (*on_fault)(*fault);
+    order->hand_over();
   };
   return {
       [=](const delivery_ptr& next) {
@@ -57,7 +76,7 @@ hosted_actor::behavior_type hosted_behavior(hosted_actor::stateful_pointer<hoste
           self->state.logic->receive(body, std::move(next->mail));
         });
       },
-      [=](const turn_ptr& next) { take_turn(std::exchange(*next, nullptr)); },
+      [=](const turn_ptr& next) { take_turn([&] { std::exchange(*next, nullptr)(); }); },
   };
 }
 
@@ -75,6 +94,7 @@ struct actor_host::system {
   struct entry {
     hosted_actor handle;
     std::shared_ptr<mailbox> counters;
+    std::shared_ptr<turn_order> order;
   };
 
   /// Finds its actor by address, so that it never keeps an ended one alive.
@@ -85,9 +105,11 @@ struct actor_host::system {
     void resume(std::function<void()> next, clock::duration delay) override {
       auto turn = std::make_shared<std::function<void()>>(std::move(next));
       const auto found = host_.find(self_);
-      if (found && delay > clock::duration::zero()) {
+      if (!found) return;
+      found->order->hand_over();
+      if (delay > clock::duration::zero()) {
         caf::delayed_anon_send(found->handle, delay, std::move(turn));
-      } else if (found) {
+      } else {
         caf::anon_send(found->handle, std::move(turn));
       }
     }
@@ -131,17 +153,20 @@ void actor_host::launch(address self, const std::string& node,
   auto first_turn = std::make_shared<std::function<void()>>([started = logic.get()] { started->start(); });
   const std::unique_lock lock(system_->mutex);
   if (system_->stopped) return;
+  auto order = std::make_shared<turn_order>();
   auto handle = system_->scheduler.spawn(
-      hosted_behavior, std::make_shared<std::unique_ptr<actor>>(std::move(logic)), &system_->on_fault);
+      hosted_behavior, std::make_shared<std::unique_ptr<actor>>(std::move(logic)), order, &system_->on_fault);
+  order->hand_over();
   caf::anon_send(handle, std::move(first_turn));
-  system_->actors.emplace(self, system::entry{std::move(handle), std::move(counters)});
+  system_->actors.emplace(self, system::entry{std::move(handle), std::move(counters), std::move(order)});
 }
 
 void actor_host::deliver(envelope mail) {
   if (auto found = system_->find(mail.to)) {
     receipt arrived(std::move(found->counters), mail.bytes);
-    caf::anon_send(found->handle,
-                   std::make_shared<delivery>(delivery{std::move(mail.body), std::move(arrived)}));
+    auto next = std::make_shared<delivery>(delivery{std::move(mail.body), std::move(arrived)});
+    found->order->hand_over();
+    caf::anon_send(found->handle, std::move(next));
   }
 }
 
