@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <limits>
 #include <zmq.hpp>
 
 #include "messages/base/error.hpp"
@@ -119,6 +120,13 @@ std::uint16_t socket::bind(const std::string& endpoint) {
 void socket::connect(const std::string& endpoint) {
   socket_->set(zmq::sockopt::ipv6, endpoint.starts_with("tcp://["));
   socket_->connect(endpoint);
+}
+
+void socket::connect_once(const std::string& endpoint) {
+  // The retry is put off for weeks. Turning it off would drop unread messages, and the event of a failure.
+  socket_->set(zmq::sockopt::reconnect_ivl, std::numeric_limits<int>::max());
+  socket_->set(zmq::sockopt::reconnect_ivl_max, 0);
+  connect(endpoint);
 }
 
 socket& socket::watch_links(socket_context& context) {

@@ -70,7 +70,9 @@ class socket {
   void use_curve(const key_pair& own_keys, const std::string& server_key);
   /// Gives the TCP port, if it is one.
   std::uint16_t bind(const std::string& endpoint);
+  /// Connects again whenever the connection fails or ends.
   void connect(const std::string& endpoint);
+  void connect_once(const std::string& endpoint);
   /// A socket, owned by this one, that receives an event whenever a connection of this one fails or ends.
   socket& watch_links(socket_context& context);
 

@@ -10,7 +10,7 @@ channel::channel(socket_context& context, const std::string& endpoint, const std
       events_(&dealer_.watch_links(context)),
       peer_(std::move(peer)) {
   if (!server_key.empty()) dealer_.use_curve(key_pair::generate(), server_key);
-  dealer_.connect(endpoint);
+  dealer_.connect_once(endpoint);
 }
 
 std::optional<shared_bytes> channel::receive() {

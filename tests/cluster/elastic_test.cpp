@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include <csignal>
+#include <thread>
 
 #include "messages/base/words.hpp"
 #include "tests/support/warehouse.hpp"
@@ -174,6 +175,20 @@ TEST_CASE("A statement outlives a node that dies or hangs under it, and is appli
   CHECK(writer->finish().status == 0);
   CHECK(running.rows("SELECT COUNT(*) FROM copied") == words{"40000"});
   CHECK_FALSE(is_running(victim));
+}
+
+TEST_CASE("A session that was idle through a restart is told that its connection was lost") {
+  warehouse running("single");
+  // The warehouse's own route does not outlast a restart.
+  const data_folder folder(running.data);
+  socket_context context;
+  connection idle(context, {folder.socket_prefix()}, {});
+  running.server().signal(SIGKILL);
+  running.start("single");
+  idle.send(protocol::sql{"SELECT 1"});
+  // Long enough for the new process to answer, if ZeroMQ were to connect again.
+  std::this_thread::sleep_for(std::chrono::milliseconds(600));
+  CHECK_THROWS_WITH(idle.poll(), Catch::Contains("was lost"));
 }
 
 TEST_CASE("After a crash, a client can ask what became of its job") {
