@@ -72,7 +72,7 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
       },
       [this, sweeps, shape = request.shape,
        held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
-        if (fault) return log(log_level::warning, "control", 0, fault->message);
+        if (fault) return os::log(os::log_level::warning, "control", 0, fault->message);
         const auto has_work = [&](distribution_id id) {
           return sweeps->at(id).first_live_job > 0 || !sweeps->at(id).dead.empty();
         };
@@ -122,7 +122,7 @@ void catalog_actor::on(reserve_jobs /*request*/) {
   offload(
       writer_, [&store = store_, end] { *end = store.reserve_jobs().end; },
       [this, end](const std::optional<error>& fault) {
-        if (fault) log(log_level::error, "control", 0, fault->message);
+        if (fault) os::log(os::log_level::error, "control", 0, fault->message);
         send<control_interface>(0, jobs_reserved{*end});
       });
 }

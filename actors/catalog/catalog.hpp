@@ -21,7 +21,7 @@ class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
  private:
   catalog_store& store_;
 
-  thread_pool writer_{1};
+  os::thread_pool writer_{1};
 };
 
 }  // namespace sixty

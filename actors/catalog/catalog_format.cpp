@@ -53,14 +53,14 @@ column_definition read_column(sqlite::row& row) {
 
 object_times read_times(sqlite::database& file, std::string_view kind, object_id id) {
   object_times times;
-  file.run(
-      fmt::format("SELECT created, coalesce(modified, created) FROM {} WHERE id = ?", kind), {id},
-      [&](sqlite::row row) {
-        const auto next = [&] {
-          return static_cast<std::int64_t>(value_spelt(row.text(), sql_type::of(type_id::datetime2)).exact);
-        };
-        times = {next(), next()};
-      });
+  file.run(fmt::format("SELECT created, coalesce(modified, created) FROM {} WHERE id = ?", kind), {id},
+           [&](sqlite::row row) {
+             const auto next = [&] {
+               return static_cast<std::int64_t>(
+                   values::value_spelt(row.text(), sql_type::of(type_id::datetime2)).exact);
+             };
+             times = {next(), next()};
+           });
   return times;
 }
 
@@ -88,7 +88,7 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
       });
   file.run("SELECT value FROM boundaries WHERE table_id = ? ORDER BY position", {table.id},
            [&](sqlite::row row) { table.partitions.value().boundaries.push_back(row.text()); });
-  sort_boundaries(table);
+  schema::sort_boundaries(table);
   auto version = std::make_shared<table_version>(std::move(table));
   read_segments(file, *version);
   version->times = read_times(file, "tables", version->definition.id);
@@ -144,7 +144,7 @@ void create_catalog(sqlite::database& file, std::uint32_t distributions, const t
                     const std::string& password_hash) {
   migrate_catalog(file);
   file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1, 1)",
-           {random_token(20), distributions, name_in(distribution_names, defaults.distribution),
+           {os::random_token(20), distributions, name_in(distribution_names, defaults.distribution),
             name_in(storage_names, defaults.storage), defaults.collation_name});
   auto server = std::make_shared<access_rules>(*new_server_rules());
   server->to_change(owner_id).password_hash = password_hash;

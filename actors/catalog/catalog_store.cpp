@@ -40,7 +40,7 @@ catalog_store::catalog_store(const fs::path& path)
 
 void catalog_store::create(std::uint32_t distributions, const table_defaults& defaults,
                            std::string_view password) {
-  file_.transaction([&] { create_catalog(file_, distributions, defaults, hash_password(password)); });
+  file_.transaction([&] { create_catalog(file_, distributions, defaults, os::hash_password(password)); });
   latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
 
@@ -55,16 +55,16 @@ void catalog_store::commit(std::vector<change::any> changes, const job_commit& b
     }
   }
   auto next = std::make_shared<snapshot>(*latest_);
-  fault_point("commit-begun");
+  os::fault_point("commit-begun");
   if (std::ranges::any_of(changes, frees_space)) use_reserve_if_full();
   const auto fault = attempt([&] {
     file_.transaction([&] {
       file_.run("UPDATE warehouse SET last_commit = ?", {++next->commit});
-      apply_changes(changes, *next,
-                    [&](const change::any& made) { record_change(made, next->commit, file_); });
+      schema::apply_changes(changes, *next,
+                            [&](const change::any& made) { record_change(made, next->commit, file_); });
       write_rules(file_, *latest_, *next);
       remember(by, next->commit);
-      fault_point("commit-written");
+      os::fault_point("commit-written");
     });
   });
   if (fault && attempt([&] { settle(); })) {
@@ -73,7 +73,7 @@ void catalog_store::commit(std::vector<change::any> changes, const job_commit& b
          fault->message);
   }
   if (fault) throw failure(*fault);
-  fault_point("commit-durable");
+  os::fault_point("commit-durable");
   latest_ = std::move(next);
   keep_reserve();
 }
@@ -87,7 +87,7 @@ void catalog_store::keep_reserve() {
   attempt([&] {
     const auto bytes = std::min<std::uint64_t>(8 * mebibyte, fs::space(reserve_.parent_path()).available / 8);
     if (bytes >= 256 * kibibyte) {
-      has_reserve_ = ::posix_fallocate(file(reserve_, O_WRONLY | O_CREAT).descriptor(), 0,
+      has_reserve_ = ::posix_fallocate(os::file(reserve_, O_WRONLY | O_CREAT).descriptor(), 0,
                                        static_cast<off_t>(bytes)) == 0;
     }
   });
@@ -126,7 +126,7 @@ std::optional<job_commit> catalog_store::commits_of(job_id job) {
 
 void catalog_store::make_its_own() {
   file_.transaction([&] {
-    file_.run("UPDATE warehouse SET id = ?", {random_token(20)});
+    file_.run("UPDATE warehouse SET id = ?", {os::random_token(20)});
     file_.run("DELETE FROM rules WHERE database_id = 0 AND kind = 'settings'");
     file_.run("DELETE FROM segments WHERE removed_by IS NOT NULL");
   });
@@ -173,7 +173,7 @@ std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   if (!dead.empty()) {
     use_reserve_if_full();
     file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
-    fault_point("garbage-forgotten");
+    os::fault_point("garbage-forgotten");
   }
   return dead;
 }

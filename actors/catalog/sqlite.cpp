@@ -44,7 +44,7 @@ blob row::bytes() {
 
 database::database(fs::path path, access wanted) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   // Made here, so that only its owner can read it. Closing one that is in use would drop its locks.
-  if (wanted == access::read_write && !fs::exists(path_)) file(path_, O_RDWR | O_CREAT).size();
+  if (wanted == access::read_write && !fs::exists(path_)) os::file(path_, O_RDWR | O_CREAT).size();
   sqlite3* opened = nullptr;
   const int outcome = wanted == access::read_write
                           ? sqlite3_open_v2(path_.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr)

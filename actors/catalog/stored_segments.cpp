@@ -108,7 +108,7 @@ void read_segments(sqlite::database& file, table_version& table) {
       "SELECT id, distribution, name, bytes, checksum, row_count, partition FROM segments WHERE table_id = ? "
       "AND removed_by IS NULL ORDER BY id",
       {table.definition.id},
-      [&](sqlite::row row) { add_segment(table, read_segment(file, table.definition, row)); });
+      [&](sqlite::row row) { schema::add_segment(table, read_segment(file, table.definition, row)); });
 }
 
 }  // namespace sixty

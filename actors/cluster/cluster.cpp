@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void note(log_level level, std::string_view text) { log(level, "control", 0, text); }
+void note(os::log_level level, std::string_view text) { os::log(level, "control", 0, text); }
 
 }  // namespace
 
@@ -74,7 +74,7 @@ void cluster_actor::reconcile() {
   is_ready_ = std::ranges::includes(hosted_nodes_, shape_.members()) && !roster_.problem(shape_);
   send<control_interface>(0, state());
   if (is_ready_ && !was_ready) {
-    note(log_level::info, "Ready.");
+    note(os::log_level::info, "Ready.");
     host_.note_ready();
   }
   answer_waiters();
@@ -99,7 +99,7 @@ void cluster_actor::keep_wanted_nodes() {
   offload(
       host_pool_, [&host = host_, nodes = wanted_nodes_] { host.keep_nodes(nodes); },
       [this](const std::optional<error>& fault) {
-        if (fault) note(log_level::error, fault->message);
+        if (fault) note(os::log_level::error, fault->message);
         if (--host_requests_ == 0 && !fault) hosted_nodes_ = wanted_nodes_;
         reconcile();
       });
@@ -132,7 +132,7 @@ void cluster_actor::reassign_if_due() {
   earlier_shapes_.push_back(shape_);
   shape_ = next;
   ++assignment_;
-  note(log_level::info, fmt::format("The distributions are now on {}.", counted(next.nodes, "node")));
+  note(os::log_level::info, fmt::format("The distributions are now on {}.", counted(next.nodes, "node")));
 }
 
 }  // namespace sixty

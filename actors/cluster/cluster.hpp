@@ -97,7 +97,7 @@ class cluster_actor : public actor_of<cluster_interface, cluster_actor> {
   /// Control has yet to say that the jobs which this pause lets finish have ended.
   bool is_draining_ = false;
   std::vector<await_cluster> waiters_;
-  thread_pool host_pool_{1};
+  os::thread_pool host_pool_{1};
 };
 
 }  // namespace sixty

@@ -28,7 +28,7 @@ void cluster_actor::on(node_report&& report) {
   }
   const std::string now = roster_.status_of(process, shape_).problem;
   if (now != before && now.find(';') != std::string::npos) {
-    log(log_level::error, "control", 0, fmt::format("{} {}.", node_name(process), now));
+    os::log(os::log_level::error, "control", 0, fmt::format("{} {}.", node_name(process), now));
   }
   if (now != before && now.starts_with("cannot use its store")) {
     after(std::chrono::seconds(2), [this, process] { ask_to_rejoin(process); });
@@ -50,7 +50,7 @@ void cluster_actor::on(link_changed link) {
 
 void cluster_actor::on(const disruption& news) {
   if (!is_wanted(news.node) || !is_wanted(news.peer)) return;
-  log(log_level::warning, "control", 0, news.cause.message);
+  os::log(os::log_level::warning, "control", 0, news.cause.message);
   const abort_statements aborts{news.cause, news.node, news.peer};
   // The node has already reported the link, so control has a state without it.
   if (news.peer != control_node) return send<control_interface>(0, aborts);

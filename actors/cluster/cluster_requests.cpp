@@ -93,7 +93,7 @@ void cluster_actor::on(stop_awaiting request) {
 
 void cluster_actor::pause(rest_reason why) {
   if (!is_resting()) {
-    log(log_level::info, "control", 0, "Pausing.");
+    os::log(os::log_level::info, "control", 0, "Pausing.");
     short_since_.reset();
     ++pause_;
     is_draining_ = true;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr job_id spare_job_ids = 10'000;
 
-void note(log_level level, job_id job, std::string_view text) { log(level, "control", job, text); }
+void note(os::log_level level, job_id job, std::string_view text) { os::log(level, "control", job, text); }
 
 }  // namespace
 
@@ -40,7 +40,7 @@ void control_actor::save_history_soon() {
     offload(
         *settings_.background, [activity = settings_.activity] { activity->save(); },
         [this](const std::optional<error>& fault) {
-          if (fault) note(log_level::warning, 0, "History could not be saved: " + fault->message);
+          if (fault) note(os::log_level::warning, 0, "History could not be saved: " + fault->message);
           is_saving_ = false;
           save_history_soon();
         });
@@ -102,7 +102,7 @@ void control_actor::record_end(job_id id, std::optional<error> fault) {
   save_history_soon();
   if (!job.is_listed) return;
   // Neither the text nor the message is logged, since either can hold a user's data.
-  note(log_level::info, id,
+  note(os::log_level::info, id,
        fmt::format(
            "Job {}{} after {} ms.", job.status.state,
            job.status.error ? fmt::format(" with error {}", static_cast<int>(job.status.error->number)) : "",

@@ -30,8 +30,8 @@ struct control_settings {
   std::string server_key;
   warehouse_host* host = nullptr;
   server_loaders* loaders = nullptr;
-  activity_log* activity = nullptr;
-  thread_pool* background = nullptr;
+  system_views::activity_log* activity = nullptr;
+  os::thread_pool* background = nullptr;
   bool is_strict_by_default = false;
 };
 
@@ -83,7 +83,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   /// Of logins that have been dropped or disabled, or may no longer connect.
   void end_barred_sessions();
   /// Unset if it has gone.
-  std::optional<rights> rights_of(std::uint64_t client) const;
+  std::optional<schema::rights> rights_of(std::uint64_t client) const;
   /// Refuses the client unless it has the permission on the server.
   bool permits(std::uint64_t client, std::string_view permission);
 
@@ -137,8 +137,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   std::map<std::string, int> failed_logins_;
   /// Including those of clients that have since gone.
   std::size_t passwords_unchecked_ = 0;
-  password_checker passwords_;
-  thread_pool password_pool_{1};
+  os::password_checker passwords_;
+  os::thread_pool password_pool_{1};
 };
 
 }  // namespace sixty

@@ -63,9 +63,9 @@ void control_actor::admit_waiting() {
   if (!cluster_.is_ready || unadmitted_.empty()) return;
   const service_level level =
       warehouse_scale::in_force(settings_.latest->server->settings, settings_.configured_nodes).level;
-  auto turns = admission_.admit(
-      {level.most_queries, settings_.limits.concurrent_queries(), reservations(*settings_.latest, level)},
-      clock::now());
+  auto turns = admission_.admit({level.most_queries, settings_.limits.concurrent_queries(),
+                                 schema::reservations(*settings_.latest, level)},
+                                clock::now());
   for (const auto& [job, request] : unadmitted_) {
     if (!request.grant) turns.push_back(job);
   }

@@ -19,7 +19,7 @@ error login_failure(const open_session& request, std::string_view why = {}) {
           14};
 }
 
-bool may_connect(const rights& held) {
+bool may_connect(const schema::rights& held) {
   return held.login() != nullptr && !held.login()->is_disabled && held.has("CONNECT SQL");
 }
 
@@ -65,7 +65,7 @@ void control_actor::on(open_session&& request) {
       password_pool_,
       [&passwords = passwords_, hash = checked.password_hash, password = std::move(password), is_known,
        refused = login_failure(request)] {
-        if (!passwords.matches(hash, is_known ? password : random_token(32))) throw failure(refused);
+        if (!passwords.matches(hash, is_known ? password : os::random_token(32))) throw failure(refused);
       },
       [this, request, id = checked.id](const std::optional<error>& fault) {
         --passwords_unchecked_;
@@ -76,7 +76,7 @@ void control_actor::on(open_session&& request) {
 }
 
 void control_actor::refuse_login(const open_session& request, const error& fault) {
-  log(log_level::warning, "control", 0, fault.message);
+  os::log(os::log_level::warning, "control", 0, fault.message);
   if (failed_logins_.size() > most_names_remembered) failed_logins_.clear();
   // The first few are answered at once, and then each takes twice as long as the last.
   const int failures = std::min(++failed_logins_[name_key(request.login)], 9);
@@ -88,7 +88,7 @@ void control_actor::refuse_login(const open_session& request, const error& fault
 
 void control_actor::spawn_session(const open_session& request, principal_id login_id) {
   const snapshot& view = *settings_.latest;
-  const rights held(view, {login_id});
+  const schema::rights held(view, {login_id});
   const auto refuse = [&](error why) { send<client_interface>(request.client, refusal{std::move(why)}); };
   if (!may_connect(held)) return refuse(login_failure(request, " The login is disabled."));
   const std::string_view home = held.login()->home.empty() ? default_database : held.login()->home;
@@ -135,16 +135,17 @@ void control_actor::end_barred_sessions() {
   for (const auto& [id, job] : jobs_.running()) sessions.emplace(job.session, job.status.login_id);
   sessions.erase(mover_session);
   for (const auto& [session, login] : sessions) {
-    if (may_connect(rights(*settings_.latest, {login}))) continue;
+    if (may_connect(schema::rights(*settings_.latest, {login}))) continue;
     clients_.erase(session);
     send<session_interface>(
         session, session_killed{"The session was ended, because its login has been disabled or dropped."});
   }
 }
 
-std::optional<rights> control_actor::rights_of(std::uint64_t client) const {
+std::optional<schema::rights> control_actor::rights_of(std::uint64_t client) const {
   const auto found = clients_.find(client);
-  return found == clients_.end() ? std::nullopt : std::optional(rights(*settings_.latest, {found->second}));
+  return found == clients_.end() ? std::nullopt
+                                 : std::optional(schema::rights(*settings_.latest, {found->second}));
 }
 
 bool control_actor::permits(std::uint64_t client, std::string_view permission) {
@@ -179,7 +180,7 @@ void control_actor::on(ask_status request) {
 
 void control_actor::on(hide_job_texts request) {
   std::string& command = jobs_.running().at(request.job).status.command;
-  command = without_texts(command);
+  command = tsql::without_texts(command);
 }
 
 void control_actor::on(ask_jobs request) {

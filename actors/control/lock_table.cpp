@@ -7,7 +7,7 @@ namespace {
 
 bool conflicts(const lock_set& locks, object_id table, lock_mode mode) {
   const auto other = locks.find(table);
-  return other != locks.end() && !go_together(mode, other->second);
+  return other != locks.end() && !schema::go_together(mode, other->second);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ std::vector<std::uint64_t> lock_table::grant() {
       ++next;
       continue;
     }
-    for (const auto& [table, mode] : next->wanted) add_lock(held_[next->session], table, mode);
+    for (const auto& [table, mode] : next->wanted) schema::add_lock(held_[next->session], table, mode);
     granted.push_back(next->session);
     next = waiting_.erase(next);
   }

@@ -52,10 +52,10 @@ segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
   const flow_target& target = of.target;
   auto sorter = target.order.empty()
                     ? nullptr
-                    : std::make_unique<row_sorter>(types_of(target.columns), target.order,
-                                                   row_group_size(target), node_.spill_folder);
+                    : std::make_unique<exec::row_sorter>(types_of(target.columns), target.order,
+                                                         row_group_size(target), node_.spill_folder);
   return std::make_shared<parquet::segment_writer>(
-      node_.store.folder_of(id()) / segment_store::name_for(flow, id(), of.segments_opened++), id(),
+      node_.store.folder_of(id()) / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(),
       target.columns, std::move(sorter), target.is_archive);
 }
 
@@ -195,7 +195,7 @@ void distribution_actor::write_row_group(const flow_id& flow, std::uint32_t part
         }
         take_in_backlog();
       },
-      urgency::frees_memory);
+      os::urgency::frees_memory);
 }
 
 void distribution_actor::on(const seal_flow& sealing) {
@@ -219,11 +219,12 @@ void distribution_actor::give_deltas(const flow_id& flow, inbound& of) {
   segments_sealed sealed{flow};
   for (const auto& [partition, writer] : of.writers) {
     const batch rows = concatenate(writer.buffered());
-    sealed.segments.push_back({{id(), segment_store::name_for(flow, id(), of.segments_opened++), rows.size()},
-                               rows.rows,
-                               parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics,
-                               rows,
-                               partition});
+    sealed.segments.push_back(
+        {{id(), storage::segment_store::name_for(flow, id(), of.segments_opened++), rows.size()},
+         rows.rows,
+         parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics,
+         rows,
+         partition});
   }
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);
@@ -253,7 +254,7 @@ void distribution_actor::finish_segments(const flow_id& flow) {
       node_.store.trust(writer->path());
     }
   }
-  fault_point("segments-sealed");
+  os::fault_point("segments-sealed");
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);
 }
@@ -265,7 +266,7 @@ void distribution_actor::on(const read_segment& wanted) {
       [piece, wanted, &store = node_.store] {
         const fs::path path = store.path_of(wanted.file);
         if (wanted.offset == 0) store.verify(path, wanted.file);
-        piece->resize(file(path, O_RDONLY)
+        piece->resize(os::file(path, O_RDONLY)
                           .read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
       },
       [this, piece, wanted](const std::optional<error>& fault) {
@@ -282,7 +283,7 @@ void distribution_actor::on(check_segments&& wanted) {
       node_.pools.disk,
       [checked, files = std::move(wanted.files), &store = node_.store] {
         for (const auto& each : files) {
-          if (auto fault = attempt([&] { check_segment(store.path_of(each), each); })) {
+          if (auto fault = attempt([&] { storage::check_segment(store.path_of(each), each); })) {
             checked->faults.push_back(std::move(fault->message));
           }
         }
@@ -299,12 +300,12 @@ void distribution_actor::on(sweep&& live) {
         store.collect_garbage(store.folder_of(id), live);
       },
       [this](const std::optional<error>& fault) {
-        if (fault) log(log_level::warning, node_.name, 0, fault->message);
+        if (fault) os::log(os::log_level::warning, node_.name, 0, fault->message);
       });
 }
 
 void distribution_actor::abandon(flow_id flow, error cause) {
-  log(log_level::warning, node_.name, flow.job, cause.message);
+  os::log(os::log_level::warning, node_.name, flow.job, cause.message);
   send<session_interface>(flow.session, abort_job{flow.job, std::move(cause), flow.step});
   on(release_job{flow.job, flow.step});
 }

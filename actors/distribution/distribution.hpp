@@ -33,7 +33,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   struct inbound {
     std::map<node_id, stream_totals> received;
     /// Null for a table's rows, which go to a writer for each partition.
-    std::shared_ptr<moved_set> moved;
+    std::shared_ptr<exec::moved_set> moved;
     std::map<std::uint32_t, table_writer> writers;
     std::uint32_t segments_opened = 0;
     std::size_t in_backlog = 0;

@@ -17,7 +17,7 @@ struct dms_actor::producer {
   text_chunk chunk;
   std::optional<batch> rows;
 
-  std::optional<chunk_converter> converter;
+  std::optional<text::chunk_converter> converter;
   std::vector<routed_batch> made;
   std::uint64_t rows_made = 0;
 
@@ -250,8 +250,8 @@ void dms_actor::report_if_confirmed(flow& closing) {
 }
 
 void dms_actor::abandon(flow_id id, error cause) {
-  log(log_level::warning, node_.name, id.job,
-      fmt::format("A flow failed with error {}.", static_cast<int>(cause.number)));
+  os::log(os::log_level::warning, node_.name, id.job,
+          fmt::format("A flow failed with error {}.", static_cast<int>(cause.number)));
   send<session_interface>(id.session, abort_job{id.job, std::move(cause), id.step});
   on(release_job{id.job, id.step});
 }

@@ -12,19 +12,21 @@ void hash_column(const column_view& column, const sql_type& type, bool is_first,
                  std::span<std::uint64_t> hashes) {
   const auto fold = [&](const auto& hash_of) {
     for (std::size_t row = 0; row < hashes.size(); ++row) {
-      const std::uint64_t hash = column.is_null(row) ? null_hash : hash_of(row);
-      hashes[row] = is_first ? hash : combine_hashes(hashes[row], hash);
+      const std::uint64_t hash = column.is_null(row) ? values::null_hash : hash_of(row);
+      hashes[row] = is_first ? hash : values::combine_hashes(hashes[row], hash);
     }
   };
   if (type.id == type_id::int_) {
-    fold([&](std::size_t row) { return hash_integer(load<std::int32_t>(column.values.data(), row)); });
+    fold(
+        [&](std::size_t row) { return values::hash_integer(load<std::int32_t>(column.values.data(), row)); });
   } else if (type.id == type_id::bigint) {
-    fold([&](std::size_t row) { return hash_integer(load<std::int64_t>(column.values.data(), row)); });
+    fold(
+        [&](std::size_t row) { return values::hash_integer(load<std::int64_t>(column.values.data(), row)); });
   } else {
     value key;
     fold([&](std::size_t row) {
       column.read(row, key);
-      return hash_value(key, type);
+      return values::hash_value(key, type);
     });
   }
 }
@@ -43,7 +45,7 @@ std::vector<std::uint32_t> destinations(const batch& rows, const std::vector<col
       hash_column(rows.columns.at(how.keys[i]), columns.at(how.keys[i]).type, i == 0, hashes);
     }
     std::ranges::transform(hashes, chosen.begin(),
-                           [&](auto hash) { return distribution_of(hash, distributions) - 1; });
+                           [&](auto hash) { return values::distribution_of(hash, distributions) - 1; });
     for (std::size_t row = 0; how.heavy_hash && row < hashes.size(); ++row) {
       if (hashes[row] == *how.heavy_hash) {
         chosen[row] = how.copies_heavy ? distributions : how.targets[first_turn++ % how.targets.size()] - 1;

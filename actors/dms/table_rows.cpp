@@ -33,7 +33,7 @@ batch with_identities(const batch& rows, const flow_target& target, std::uint64_
   for (std::size_t row = 0; row < rows.rows; ++row) {
     rows.columns[position].read(row, next);
     if (next.null) next = value::of_exact(seed + int128{step} * first_ordinal++);
-    if (!range_of(column.type).holds(next.exact)) {
+    if (!values::range_of(column.type).holds(next.exact)) {
       fail(errc::overflow, "The identity column '{}' has run out of values of {}.", column.name,
            column.type.name());
     }
@@ -57,7 +57,7 @@ void check_nulls(const batch& rows, const flow_target& target) {
 std::map<std::uint32_t, batch> by_partition(const batch& rows, const flow_target& target) {
   if (!target.partitions) return {{1, rows}};
   const std::size_t position = target.position_of(target.partitions->column_id);
-  const partition_finder finder(*target.partitions, target.columns.at(position).type);
+  const schema::partition_finder finder(*target.partitions, target.columns.at(position).type);
   std::map<std::uint32_t, std::vector<std::uint32_t>> members;
   value key;
   for (std::uint32_t row = 0; row < rows.rows; ++row) {

@@ -36,7 +36,8 @@ void database::open() {
   duckdb_connect(opened.get(), setup.out());
   std::vector<std::string> folders;
   for (const fs::path& folder : {node_.store.root(), node_.store.copies(), node_.cache_folder}) {
-    folders.insert(folders.end(), {engine_string(folder.string()), engine_string(without_wildcards(folder))});
+    folders.insert(folders.end(),
+                   {exec::engine_string(folder.string()), exec::engine_string(without_wildcards(folder))});
   }
   // Looking for common subexpressions takes minutes on some short expressions, and cannot be interrupted.
   // Merging common subplans mixes up the two sides of a self-join that a query repeats.
@@ -77,16 +78,17 @@ std::shared_ptr<void> database::connect(connection& opened, const std::vector<si
   if (++steps_since_release_ > steps_between_releases && in_use_.use_count() == 1) release_dead_buffers();
   if (duckdb_connect(handle_.get(), opened.out()) != DuckDBSuccess) raise(0, "it did not connect");
   for (const auto& call : operations) {
-    if (registered_.contains(engine_name(call))) continue;
+    if (registered_.contains(functions::engine_name(call))) continue;
     register_operation(opened.get(), call);
-    registered_.insert(engine_name(call));
+    registered_.insert(functions::engine_name(call));
   }
   return in_use_;
 }
 
 void database::raise(job_id job, std::string_view message) const {
   if (auto known = translate_error(message)) throw failure(std::move(*known));
-  log(log_level::error, node_.name, job, fmt::format("The engine failed: {}", message.substr(0, 2000)));
+  os::log(os::log_level::error, node_.name, job,
+          fmt::format("The engine failed: {}", message.substr(0, 2000)));
   if (message.starts_with("IO Error")) {
     fail(errc::io_failed,
          "{} could not read a segment or write a temporary file. Check its disk and its log.", node_.name);

@@ -72,7 +72,7 @@ void engine_actor::request_piece(const flow_id& flow, const running_step& of, st
 }
 
 fs::path engine_actor::draft_path(const flow_id& flow) const {
-  return node_.store.copies() / segment_store::name_for(flow, control_distribution, 0);
+  return node_.store.copies() / storage::segment_store::name_for(flow, control_distribution, 0);
 }
 
 void engine_actor::on(segment_piece&& piece) {
@@ -84,7 +84,8 @@ void engine_actor::on(segment_piece&& piece) {
   offload(
       node_.pools.disk,
       [=, &home = node_, draft = draft_path(piece.flow)] {
-        file(draft, O_WRONLY | O_CREAT | (piece.offset == 0 ? O_TRUNC : O_APPEND)).write(piece.bytes.view);
+        os::file(draft, O_WRONLY | O_CREAT | (piece.offset == 0 ? O_TRUNC : O_APPEND))
+            .write(piece.bytes.view);
         if (is_last) home.store.adopt(draft, local_path(home, wanted), wanted.file);
       },
       [this, flow = piece.flow, end, is_last](const std::optional<error>& fault) {
@@ -160,7 +161,7 @@ void engine_actor::on(sweep&& live) {
       node_.pools.disk,
       [&store = node_.store, live = std::move(live)] { store.collect_garbage(store.copies(), live); },
       [this](const std::optional<error>& fault) {
-        if (fault) log(log_level::warning, node_.name, 0, fault->message);
+        if (fault) os::log(os::log_level::warning, node_.name, 0, fault->message);
       });
 }
 

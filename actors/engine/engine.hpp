@@ -54,7 +54,7 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   std::map<flow_id, running_step> steps_;
   /// Those with a task on the pool, released or not.
   std::set<std::shared_ptr<step_runner>> busy_;
-  thread_pool pool_;
+  os::thread_pool pool_;
 };
 
 }  // namespace sixty

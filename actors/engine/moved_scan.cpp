@@ -42,7 +42,7 @@ void start(duckdb_init_info info) {
 
 void start_thread(duckdb_init_info info) { duckdb_init_set_init_data(info, new cursor, destroy<cursor>); }
 
-void fill(const moved_set& rows, batch_counter& next_batch, cursor& at, duckdb_data_chunk output) {
+void fill(const exec::moved_set& rows, batch_counter& next_batch, cursor& at, duckdb_data_chunk output) {
   std::size_t filled = 0;
   while (filled < duckdb_vector_size()) {
     if (at.next_row == at.current.rows) {

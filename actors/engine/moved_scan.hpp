@@ -15,7 +15,7 @@ namespace sixty::duck {
 
 struct moved_input {
   std::vector<column_definition> columns;
-  std::shared_ptr<const moved_set> rows;
+  std::shared_ptr<const exec::moved_set> rows;
 };
 
 /// The table function through which SQL reads moved rows, straight from our batches.

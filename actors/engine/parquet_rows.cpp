@@ -78,12 +78,12 @@ parquet_rows::parquet_rows(const std::string& path) : parts_(std::make_unique<pa
   const std::string whole_path = fs::absolute(path);
   duck::open_engine(parts_->database, {{"threads", "2"}, {"memory_limit", "1GiB"}, {"temp_directory", ""}});
   duckdb_connect(parts_->database.get(), parts_->connection.out());
-  const std::string pattern = engine_string(duck::without_wildcards(whole_path));
+  const std::string pattern = exec::engine_string(duck::without_wildcards(whole_path));
   const std::string source = fmt::format("read_parquet({}, hive_partitioning = false)", pattern);
   duck::result count;
   parts_->run(fmt::format("SET TimeZone = 'UTC'; SET enable_external_file_cache = false; SET allowed_paths = "
                           "[{}, {}]; SET enable_external_access = false; SELECT count(*) FROM {}",
-                          engine_string(whole_path), pattern, source),
+                          exec::engine_string(whole_path), pattern, source),
               count);
   parts_->rows = duckdb_value_int64(count.out(), 0, 0);
   duck::result shape;

@@ -17,7 +17,7 @@ void apply(const signature& call, duckdb_data_chunk input, duckdb_vector output)
     readers.emplace_back(duckdb_data_chunk_get_vector(input, readers.size()), type.held_as());
   }
   auto results = builders_for({&call.result, 1});
-  const kernel compute = make_kernel(call);
+  const functions::kernel compute = functions::make_kernel(call);
   std::vector<value> arguments(readers.size());
   value result;
   for (std::size_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
@@ -45,19 +45,19 @@ void call_operation(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
 void register_operation(duckdb_connection connection, const signature& call) {
   const owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
       duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(function.get(), engine_name(call).c_str());
+  duckdb_scalar_function_set_name(function.get(), functions::engine_name(call).c_str());
   for (const auto& type : call.arguments) {
     duckdb_scalar_function_add_parameter(function.get(), logical_type_of(type).get());
   }
   duckdb_scalar_function_set_return_type(function.get(), logical_type_of(call.result).get());
   duckdb_scalar_function_set_extra_info(function.get(), new signature(call), destroy<signature>);
-  if (call.name == operation::new_guid || makes_guids(call.routine)) {
+  if (call.name == operation::new_guid || functions::makes_guids(call.routine)) {
     duckdb_scalar_function_set_volatile(function.get());
   }
   if (call.name == operation::routine) duckdb_scalar_function_set_special_handling(function.get());
   duckdb_scalar_function_set_function(function.get(), call_operation);
   if (duckdb_register_scalar_function(connection, function.get()) != DuckDBSuccess) {
-    fail(errc::internal, "The engine refused the function {}.", engine_name(call));
+    fail(errc::internal, "The engine refused the function {}.", functions::engine_name(call));
   }
 }
 

@@ -28,8 +28,8 @@ step_runner::step_runner(duck::database& engine, node& home, flow_id flow, step 
   for (const auto& input : work_.inputs) {
     if (input.rows) {
       // They came with the step, so they are in memory already.
-      static memory_budget unbounded(std::numeric_limits<std::int64_t>::max());
-      auto given = std::make_shared<moved_set>(unbounded, fs::path());
+      static os::memory_budget unbounded(std::numeric_limits<std::int64_t>::max());
+      auto given = std::make_shared<exec::moved_set>(unbounded, fs::path());
       given->keep(*input.rows);
       moved_[input.name] = std::make_shared<duck::moved_input>(input.columns, std::move(given));
     }
@@ -51,7 +51,7 @@ std::string step_runner::select_from(std::span<const scanned_segment> segments,
     if (interrupted_) fail(errc::cancelled, "The job was cancelled.");
     const fs::path path = local_path(node_, segment);
     node_.store.verify(path, segment.file);
-    paths.push_back(engine_string(duck::without_wildcards(path)));
+    paths.push_back(exec::engine_string(duck::without_wildcards(path)));
     first_ids.push_back(std::to_string(segment.first_row_id));
   }
   std::vector<std::string> items;
@@ -60,8 +60,9 @@ std::string step_runner::select_from(std::span<const scanned_segment> segments,
         column.id == row_id_column
             ? fmt::format("CAST([{}] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] + file_row_number AS ",
                           join(first_ids, ", "))
-        : column.id > segments[0].last_column ? engine_literal(initial_value(column), column.type) + " AS "
-                                              : "";
+        : column.id > segments[0].last_column
+            ? exec::engine_literal(values::initial_value(column), column.type) + " AS "
+            : "";
     items.push_back(computed + stored_name(column.id));
   }
   std::string select = fmt::format("SELECT {} FROM read_parquet([{}], hive_partitioning = false)",
@@ -80,9 +81,10 @@ std::vector<std::string> step_runner::selects_from_cache(std::vector<scanned_seg
   std::vector<std::string> items;
   for (const auto& column : input.columns) {
     if (column.id <= last_column) stored.insert(column.id);
-    items.push_back(
-        (column.id > last_column ? engine_literal(initial_value(column), column.type) + " AS " : "") +
-        stored_name(column.id));
+    items.push_back((column.id > last_column
+                         ? exec::engine_literal(values::initial_value(column), column.type) + " AS "
+                         : "") +
+                    stored_name(column.id));
   }
   duck::table_cache::segment_map wanted;
   for (const auto& each : segments) {
@@ -133,7 +135,7 @@ std::string step_runner::source_of(step_input& input) {
     rest = rest.subspan(alike);
   }
   if (selects.empty()) {
-    select([](const auto& column) { return engine_literal({}, column.type) + " AS "; }, "WHERE false");
+    select([](const auto& column) { return exec::engine_literal({}, column.type) + " AS "; }, "WHERE false");
   }
   return join(selects, " UNION ALL ");
 }

@@ -205,7 +205,7 @@ void table_cache::fill(copy& made) {
   std::vector<std::string> paths;
   for (const auto& [name, each] : made.segments) {
     node_.store.verify(each.second, each.first);
-    paths.push_back(engine_string(without_wildcards(each.second)));
+    paths.push_back(exec::engine_string(without_wildcards(each.second)));
   }
   std::vector<std::string> columns;
   columns.reserve(made.columns.size());
@@ -229,13 +229,13 @@ void table_cache::fill(copy& made) {
                     "CREATE TABLE made.copied AS SELECT CAST(file_index AS INTEGER) AS segment, {} FROM "
                     "read_parquet([{}], hive_partitioning = false);"
                     "CHECKPOINT made; DETACH made",
-                    engine_string(made.path.string()), join(columns, ", "), join(paths, ", ")));
+                    exec::engine_string(made.path.string()), join(columns, ", "), join(paths, ", ")));
   });
   set_filler(nullptr);
   if (fault) throw failure(*fault);
   made.bytes = fs::file_size(made.path);
   run(attacher_.get(),
-      fmt::format("ATTACH {} AS {} (READ_ONLY)", engine_string(made.path.string()), made.name));
+      fmt::format("ATTACH {} AS {} (READ_ONLY)", exec::engine_string(made.path.string()), made.name));
 }
 
 void table_cache::add(std::shared_ptr<copy> made) {
@@ -273,8 +273,8 @@ void table_cache::work() {
                     [&](const auto& each) { return made->positions.contains(each.first); });
     }
     if (fault && is_answered && !is_stopping_) {
-      log(log_level::info, node_.name, 0,
-          "A table was left out of the cache: " + fault->message.substr(0, 200));
+      os::log(os::log_level::info, node_.name, 0,
+              "A table was left out of the cache: " + fault->message.substr(0, 200));
     }
     fault ? retired_.push_back(made) : add(made);
   }

@@ -4,8 +4,8 @@
 
 namespace sixty {
 
-void actor::offload(thread_pool& pool, std::function<void()> work,
-                    std::function<void(std::optional<error>)> done, urgency level) {
+void actor::offload(os::thread_pool& pool, std::function<void()> work,
+                    std::function<void(std::optional<error>)> done, os::urgency level) {
   pool.submit(
       [work = std::move(work), done = std::move(done), runner = context_.runner]() mutable {
         // The work's captures are freed first, so that their memory is gone when its credit is returned.

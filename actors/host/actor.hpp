@@ -47,8 +47,8 @@ class actor {
 
   /// Runs `work` on a pool and then `done`, with what it threw, as a later turn.
   /// The actor may end meanwhile, so `work` must not touch it.
-  void offload(thread_pool& pool, std::function<void()> work, std::function<void(std::optional<error>)> done,
-               urgency level = urgency::normal);
+  void offload(os::thread_pool& pool, std::function<void()> work,
+               std::function<void(std::optional<error>)> done, os::urgency level = os::urgency::normal);
 
  protected:
   std::uint64_t number() const { return context_.self.number; }

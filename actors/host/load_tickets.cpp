@@ -17,7 +17,7 @@ void load_tickets::release(const release_job& job) {
 std::optional<flow_id> load_tickets::find(std::string_view ticket) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [flow, live] : live_) {
-    if (same_secret(ticket, live)) return flow;
+    if (os::same_secret(ticket, live)) return flow;
   }
   return std::nullopt;
 }

@@ -16,9 +16,9 @@ namespace sixty {
 struct worker_pools {
   explicit worker_pools(std::size_t threads) : compute(threads) {}
 
-  thread_pool compute;
+  os::thread_pool compute;
   /// For waiting on the disk. Syncs of many files overlap.
-  thread_pool disk{8};
+  os::thread_pool disk{8};
 };
 
 /// What the actors of one node share. It outlives them and their work on the pools.
@@ -44,10 +44,10 @@ struct node {
   worker_pools& pools;
   fs::path spill_folder;
   fs::path cache_folder;
-  segment_store store;
-  moved_rows moved;
+  storage::segment_store store;
+  exec::moved_rows moved;
   /// Lets distributions go on buffering while their last row groups are encoded.
-  memory_budget encoding;
+  os::memory_budget encoding;
   load_tickets tickets;
 };
 

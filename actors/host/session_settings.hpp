@@ -10,16 +10,18 @@
 
 namespace sixty {
 
+namespace system_views {
 class activity_log;
+}  // namespace system_views
 
 struct session_settings {
   std::string login;
   std::string database;
   cluster_shape shape;
   node_limits limits;
-  activity_log* activity = nullptr;
+  system_views::activity_log* activity = nullptr;
   /// For work that is too long for a turn.
-  thread_pool* background = nullptr;
+  os::thread_pool* background = nullptr;
   server_loaders* loaders = nullptr;
   warehouse_host* host = nullptr;
   std::uint32_t configured_nodes = 1;

@@ -15,14 +15,14 @@ constexpr std::uint64_t largest_spill = 64 * gibibyte;
 
 }  // namespace
 
-chunk_scheduler::chunk_scheduler(const load_files& files, load_grant grant)
+chunk_scheduler::chunk_scheduler(const text::load_files& files, load_grant grant)
     : files_(files),
       grant_(std::move(grant)),
       reader_(files, grant_.columns, grant_.chunk_size, grant_.identity_column),
       backlogs_(grant_.distributions + 1),
       in_flight_(grant_.distributions + 1) {}
 
-std::optional<scheduled_chunk> chunk_scheduler::next(std::optional<file_position> end) {
+std::optional<scheduled_chunk> chunk_scheduler::next(std::optional<text::file_position> end) {
   if (end) {
     has_scanned_all_ = true;
     mixed_.reset();
@@ -72,7 +72,7 @@ void chunk_scheduler::scan() {
   // Two pieces fit in a mailbox, so that a distribution has the next while it takes in one.
   const std::size_t longest = std::clamp<std::uint64_t>(
       grant_.mailbox_limit / 2, std::min(16 * kibibyte, grant_.chunk_size), grant_.chunk_size);
-  const auto runs = may_spread ? find_key_runs(*chunk, grant_, longest) : std::vector<key_run>();
+  const auto runs = may_spread ? text::find_key_runs(*chunk, grant_, longest) : std::vector<text::key_run>();
   // A short file from a pipe, or its end, is not worth a temporary file.
   const bool is_short = !chunk->place && !spill_file_ && rest.size() < grant_.chunk_size / 2;
   chunks_to_run_ahead_ = runs.empty() || is_short ? 0 : chunk->place ? lead_in_a_file : lead_in_a_pipe;
@@ -87,15 +87,15 @@ void chunk_scheduler::scan() {
     next.size = size;
     backlogs_[to].pieces.push_back(next);
     backlogs_[to].bytes_found += size;
-    next.start.line += count_lines(rest.substr(0, size), next.format->cut);
+    next.start.line += text::count_lines(rest.substr(0, size), next.format->cut);
     next.place.offset += size;
     rest.remove_prefix(size);
   }
 }
 
-stored_place chunk_scheduler::spill(std::string_view text) {
+text::stored_place chunk_scheduler::spill(std::string_view text) {
   if (!spill_file_) {
-    spill_file_ = std::make_shared<stored_file>(scratch_file());
+    spill_file_ = std::make_shared<text::stored_file>(text::scratch_file());
     spill_limit_ = std::min(fs::space(fs::temp_directory_path()).available / 4, largest_spill);
   }
   const std::uint64_t offset = spill_file_->handle().size();
@@ -104,10 +104,10 @@ stored_place chunk_scheduler::spill(std::string_view text) {
   return {spill_file_, offset};
 }
 
-file_chunk chunk_scheduler::read_again(const piece& wanted) {
+text::file_chunk chunk_scheduler::read_again(const piece& wanted) {
   const auto& [stored, offset] = wanted.place;
   byte_buffer text;
-  about_file(files_.paths[wanted.start.file], [&] {
+  text::about_file(files_.paths[wanted.start.file], [&] {
     const std::size_t got =
         wanted.place.file->handle().read_at(wanted.place.offset, text.extend(wanted.size), wanted.size);
     if (wanted.place.file != spill_file_) wanted.place.file->check_unchanged();

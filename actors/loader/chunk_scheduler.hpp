@@ -7,7 +7,7 @@
 namespace sixty {
 
 struct scheduled_chunk {
-  file_chunk chunk;
+  text::file_chunk chunk;
   /// The distribution that takes most of its rows, or 0 if they go everywhere.
   distribution_id to = 0;
 };
@@ -21,10 +21,10 @@ struct scheduled_chunk {
 /// file would give them. Text that cannot be read again waits in a temporary file.
 class chunk_scheduler {
  public:
-  chunk_scheduler(const load_files& files, load_grant grant);
+  chunk_scheduler(const text::load_files& files, load_grant grant);
 
   /// Blocks, and suits one thread at a time. Nothing from `end` on is given.
-  std::optional<scheduled_chunk> next(std::optional<file_position> end);
+  std::optional<scheduled_chunk> next(std::optional<text::file_position> end);
 
   // For any thread.
   void chunk_done(distribution_id to) { --in_flight_.at(to); }
@@ -33,9 +33,9 @@ class chunk_scheduler {
 
  private:
   struct piece {
-    file_position start;
+    text::file_position start;
     std::shared_ptr<const text_format> format;
-    stored_place place;
+    text::stored_place place;
     std::size_t size = 0;
   };
 
@@ -47,23 +47,23 @@ class chunk_scheduler {
 
   bool can_scan() const { return !has_scanned_all_ && !mixed_ && spilled_bytes_ <= spill_limit_; }
   void scan();
-  stored_place spill(std::string_view text);
+  text::stored_place spill(std::string_view text);
   std::optional<distribution_id> most_due() const;
-  file_chunk read_again(const piece& wanted);
+  text::file_chunk read_again(const piece& wanted);
 
-  load_files files_;
+  text::load_files files_;
   load_grant grant_;
-  chunk_reader reader_;
+  text::chunk_reader reader_;
   bool has_scanned_all_ = false;
   std::size_t chunks_to_run_ahead_ = 0;
-  std::optional<file_chunk> mixed_;
+  std::optional<text::file_chunk> mixed_;
   /// By distribution.
   std::vector<backlog> backlogs_;
   std::vector<std::atomic<std::uint32_t>> in_flight_;
   std::atomic<bool> is_in_order_ = true;
   std::uint64_t bytes_scanned_ = 0;
   std::uint64_t bytes_put_off_ = 0;
-  std::shared_ptr<const stored_file> spill_file_;
+  std::shared_ptr<const text::stored_file> spill_file_;
   std::uint64_t spilled_bytes_ = 0;
   std::uint64_t spill_limit_ = 0;
 };

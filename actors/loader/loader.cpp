@@ -60,7 +60,7 @@ void loader_actor::offer(scheduled_chunk next) {
 
 void loader_actor::on(chunk_credit credit) {
   auto& waiting = outlets_.at(credit.dms - 1).offered;
-  file_chunk& next = waiting.at(0).chunk;
+  text::file_chunk& next = waiting.at(0).chunk;
   offered_bytes_ -= next.text.view.size();
   send<dms_interface>(credit.dms,
                       text_chunk{.header = {totals_.chunks[credit.dms - 1]++, next.start.line, *next.format,
@@ -72,9 +72,9 @@ void loader_actor::on(chunk_credit credit) {
 
 void loader_actor::on(const rows_rejected& rejected) {
   if (!request_.on_end) return;
-  const file_position start = outlets_.at(rejected.dms - 1).unfinished.at(rejected.sequence).start;
+  const text::file_position start = outlets_.at(rejected.dms - 1).unfinished.at(rejected.sequence).start;
   tally_.add(start, rejected.rows);
-  rejects_.add(shown_name(request_.files.paths[start.file]), rejected.rows);
+  rejects_.add(text::shown_name(request_.files.paths[start.file]), rejected.rows);
   end_if_settled();
 }
 
@@ -90,7 +90,8 @@ void loader_actor::on(const chunk_done& done) {
   totals_.null_rows += done.null_rows;
   tally_.chunk_done(start, done.rows);
   if (scheduler_->is_in_order()) {
-    tally_.settle(unfinished_.empty() ? file_position{start.file, start.line + 1} : *unfinished_.begin());
+    tally_.settle(unfinished_.empty() ? text::file_position{start.file, start.line + 1}
+                                      : *unfinished_.begin());
   }
   end_if_settled();
 }

@@ -11,7 +11,7 @@
 namespace sixty {
 
 struct load_request {
-  load_files files;
+  text::load_files files;
   load_grant grant;
   /// The rows that have been converted and sent on, for whoever started the load to watch.
   std::shared_ptr<std::atomic<std::uint64_t>> rows = std::make_shared<std::atomic<std::uint64_t>>();
@@ -35,12 +35,12 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
 
  private:
   struct offered_chunk {
-    file_chunk chunk;
+    text::file_chunk chunk;
     receipt mail;
   };
 
   struct unfinished_chunk {
-    file_position start;
+    text::file_position start;
     distribution_id to = 0;
     std::uint64_t bytes = 0;
   };
@@ -62,15 +62,15 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   std::vector<outlet> outlets_;
   std::size_t next_outlet_ = 0;
   std::uint64_t offered_bytes_ = 0;
-  std::multiset<file_position> unfinished_;
+  std::multiset<text::file_position> unfinished_;
   bool is_reading_ = false;
   bool has_read_all_ = false;
   load_totals totals_;
   std::shared_ptr<const text_format> last_format_;
-  reject_tally tally_;
-  reject_file rejects_;
+  text::reject_tally tally_;
+  text::reject_file rejects_;
   std::optional<error> fault_;
-  thread_pool reading_thread_{1};
+  os::thread_pool reading_thread_{1};
 };
 
 }  // namespace sixty

@@ -119,7 +119,7 @@ void monitor_actor::watch_disk() {
     send<cluster_interface>(0, disruption{cause, self});
   } else if (!call && !stuck_.empty()) {
     stuck_.clear();
-    log(log_level::info, node_name(self), 0, "The disk answers again.");
+    os::log(os::log_level::info, node_name(self), 0, "The disk answers again.");
     report();
   }
   if (std::exchange(is_touching_store_, true)) return;
@@ -177,14 +177,14 @@ void monitor_actor::on(set_peers&& request) {
 void monitor_actor::on(link_changed link) {
   const auto self = static_cast<node_id>(number());
   if (link.is_up) {
-    log(log_level::info, node_name(self), 0, fmt::format("Linked to {}.", node_name(link.peer)));
+    os::log(os::log_level::info, node_name(self), 0, fmt::format("Linked to {}.", node_name(link.peer)));
     reached_[link.peer] = link.incarnation;
     return report();
   }
   reached_.erase(link.peer);
   const error cause{errc::node_lost,
                     fmt::format("{} lost its link to {}.", node_name(self), node_name(link.peer))};
-  log(log_level::warning, node_name(self), 0, cause.message);
+  os::log(os::log_level::warning, node_name(self), 0, cause.message);
   if (link.peer == control_node) release_every_job();
   report(disruption{cause, self, link.peer});
 }

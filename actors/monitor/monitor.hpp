@@ -78,7 +78,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
   std::map<job_id, actor_metrics> loaders_;
   /// The latest loads that have ended stay on show, since their totals are what one asks for afterwards.
   std::deque<job_id> ended_loaders_;
-  thread_pool disk_{1};
+  os::thread_pool disk_{1};
 };
 
 }  // namespace sixty

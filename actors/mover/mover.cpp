@@ -92,7 +92,9 @@ void mover_actor::start_tidying() {
     tidying_ = untidy_.front();
     untidy_.pop_front();
     const table_ptr table = table_with_id(*latest_, tidying_);
-    if (table && !segments_to_tidy(*table, tidiness::in_background, settings_.delta_limit).empty()) {
+    if (table &&
+        !sql::binder::segments_to_tidy(*table, sql::binder::tidiness::in_background, settings_.delta_limit)
+             .empty()) {
       return send<session_interface>(mover_session, tidy_table{tidying_});
     }
   }
@@ -104,8 +106,8 @@ void mover_actor::end_tidying(const job_ended& ended) {
     queue_table(tidying_);
   } else if (ended.fault) {
     // The table waits until it next changes.
-    log(log_level::warning, "control", ended.job,
-        fmt::format("The tuple mover failed with error {}.", static_cast<int>(ended.fault->number)));
+    os::log(os::log_level::warning, "control", ended.job,
+            fmt::format("The tuple mover failed with error {}.", static_cast<int>(ended.fault->number)));
   }
   turn_.reset();
   plan_tidying(ended.fault ? 1000ms : 0ms);

@@ -29,10 +29,10 @@ const char* name_of(lock_mode mode) {
 
 }  // namespace
 
-activity_recorder::activity_recorder(activity_log* log, session_record session)
+activity_recorder::activity_recorder(system_views::activity_log* log, system_views::session_record session)
     : log_(log), session_(std::move(session)) {
   session_.id = log_ != nullptr ? log_->next_id++ : 0;
-  session_.opened = ticks_now();
+  session_.opened = values::ticks_now();
   publish_session();
 }
 
@@ -91,8 +91,8 @@ void activity_recorder::begin_request(std::string_view command, const std::strin
               .login = login,
               .database_id = session_.database_id,
               .database = database,
-              .command = without_secrets(command, longest_kept_command),
-              .submitted = ticks_now()};
+              .command = tsql::without_secrets(command, longest_kept_command),
+              .submitted = values::ticks_now()};
   request_->started = request_->submitted;
   has_whole_command_ = request_->command == trim(command);
   publish_session();
@@ -100,13 +100,13 @@ void activity_recorder::begin_request(std::string_view command, const std::strin
 }
 
 void activity_recorder::finish(request_record ended, const std::optional<error>& fault) {
-  ended.ended = ticks_now();
+  ended.ended = values::ticks_now();
   ended.status = !fault ? "Completed" : fault->number == errc::cancelled ? "Cancelled" : "Failed";
   if (ended.compiled == 0) ended.compiled = ended.submitted;
   if (fault) {
     ended.error_number = static_cast<std::int32_t>(fault->number);
     // A message can quote any part of its statement.
-    ended.error_message = has_hidden_text(ended.command) || may_hold_secret(fault->message)
+    ended.error_message = tsql::has_hidden_text(ended.command) || tsql::may_hold_secret(fault->message)
                               ? "The message is not kept, since it may quote a secret."
                               : text_prefix(fault->message, longest_command);
   }
@@ -131,15 +131,15 @@ void activity_recorder::end_calls_deeper_than(std::size_t depth, const std::opti
 
 void activity_recorder::hide_callers_texts() {
   for (auto& [depth, caller] : callers_) {
-    caller.command = without_texts(caller.command);
+    caller.command = tsql::without_texts(caller.command);
     if (log_ != nullptr) log_->put(caller);
   }
 }
 
 void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& view) {
   for (const auto& [table, mode] : locks) {
-    wait_record wanted{name_of(mode), full_name_of(table, view), ticks_now()};
-    const auto is_same = [&](const wait_record& held) {
+    system_views::wait_record wanted{name_of(mode), full_name_of(table, view), values::ticks_now()};
+    const auto is_same = [&](const system_views::wait_record& held) {
       return held.type == wanted.type && held.object_name == wanted.object_name;
     };
     if (std::ranges::none_of(session_.waits, is_same)) session_.waits.push_back(std::move(wanted));
@@ -151,7 +151,7 @@ void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& vi
 }
 
 void activity_recorder::wait_for_turn(const resource_grant& grant) {
-  request().compiled = ticks_now();
+  request().compiled = values::ticks_now();
   if (request().resource_class.empty()) return;
   request().status = "Suspended";
   request().started = 0;
@@ -162,7 +162,7 @@ void activity_recorder::wait_for_turn(const resource_grant& grant) {
 }
 
 void activity_recorder::stop_waiting() {
-  const std::int64_t now = ticks_now();
+  const std::int64_t now = values::ticks_now();
   for (auto& each : session_.waits) each.acquired = each.acquired != 0 ? each.acquired : now;
   request().status = "Running";
   if (request().started == 0) request().started = now;
@@ -170,7 +170,7 @@ void activity_recorder::stop_waiting() {
 }
 
 void activity_recorder::release(bool keeps_locks) {
-  std::erase_if(session_.waits, [&](const wait_record& each) {
+  std::erase_if(session_.waits, [&](const system_views::wait_record& each) {
     return !keeps_locks || each.acquired == 0 || each.object_name.empty();
   });
   publish_session();
@@ -178,7 +178,7 @@ void activity_recorder::release(bool keeps_locks) {
 
 void activity_recorder::start_step(std::size_t index, const std::vector<node_id>& nodes) {
   step_ = index;
-  step().started = ticks_now();
+  step().started = values::ticks_now();
   for (const node_id node : nodes) step().share_of(node).has_run = true;
   publish();
 }
@@ -201,10 +201,10 @@ void activity_recorder::note_returned(node_id node, const batch& rows) {
   share.bytes += rows.size();
 }
 
-void activity_recorder::end_share(node_id node) { step().share_of(node).ended = ticks_now(); }
+void activity_recorder::end_share(node_id node) { step().share_of(node).ended = values::ticks_now(); }
 
 void activity_recorder::end_step() {
-  step().ended = ticks_now();
+  step().ended = values::ticks_now();
   // With TOP, a node may not have finished.
   for (auto& share : step().shares) {
     share.ended = share.has_run && share.ended == 0 ? step().ended : share.ended;

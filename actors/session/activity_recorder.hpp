@@ -13,7 +13,7 @@ namespace sixty {
 class activity_recorder {
  public:
   /// Given no log, it records nothing.
-  activity_recorder(activity_log* log, session_record session);
+  activity_recorder(system_views::activity_log* log, system_views::session_record session);
 
   std::uint64_t session_id() const { return session_.id; }
   void begin_job(job_id job);
@@ -60,8 +60,8 @@ class activity_recorder {
   void finish(request_record ended, const std::optional<error>& fault);
   void publish_session();
 
-  activity_log* log_;
-  session_record session_;
+  system_views::activity_log* log_;
+  system_views::session_record session_;
   job_id job_ = 0;
   bool has_used_job_id_ = false;
   std::optional<request_record> request_;

@@ -19,8 +19,9 @@ bool uses_variables(const tsql::execute_statement& written) {
   return std::ranges::any_of(written.arguments, is_variable);
 }
 
-found_table procedure_named(const tsql::dotted_name& name, const object_names& objects) {
-  found_table found = objects.find(name);
+sql::binder::found_table procedure_named(const tsql::dotted_name& name,
+                                         const sql::binder::object_names& objects) {
+  sql::binder::found_table found = objects.find(name);
   if (!found.exists()) {
     tsql::fail_at(name.where, errc::unknown_procedure, "Could not find the stored procedure. {}",
                   objects.describe_missing(name));
@@ -33,15 +34,16 @@ found_table procedure_named(const tsql::dotted_name& name, const object_names& o
   return found;
 }
 
-preparation prepare_call(const found_table& found, const argument_list& arguments,
-                         const std::string& status_variable, const binding& context) {
+preparation prepare_call(const sql::binder::found_table& found, const sql::script::argument_list& arguments,
+                         const std::string& status_variable, const sql::binder::binding& context) {
   const auto procedure = tsql::parse_module(found.view->text);
-  const object_names own = context.objects.in_database(found.database->name);
-  frame called = frame_for({procedure, &procedure->code}, arguments, found.name(), {context.statement, own});
+  const sql::binder::object_names own = context.objects.in_database(found.database->name);
+  sql::script::frame called = sql::script::frame_for({procedure, &procedure->code}, arguments, found.name(),
+                                                     {context.statement, own});
   called.procedure = found.view->name;
   called.procedure_id = found.id();
-  called.link = link_of(found);
-  const rights& held = context.objects.held();
+  called.link = sql::binder::link_of(found);
+  const schema::rights& held = context.objects.held();
   called.is_private =
       !held.has("VIEW DEFINITION", found.securable()) && !held.has("ALTER", found.securable());
   return {[enter = entering(std::move(called), status_variable).run,
@@ -55,9 +57,10 @@ preparation prepare_call(const found_table& found, const argument_list& argument
 }  // namespace
 
 preparation prepare(const tsql::execute_statement& written, const preparing& given) {
-  const binding& context = given.context;
+  const sql::binder::binding& context = given.context;
   if (given.is_check() && !written.procedure) return {};
-  const std::string computed = written.procedure ? "" : value_of(written.computed, any_text, context).bytes;
+  const std::string computed =
+      written.procedure ? "" : sql::binder::value_of(written.computed, sql::binder::any_text, context).bytes;
   if (written.is_text) {
     return entering({std::make_shared<const tsql::script>(
                         tsql::parse_batch(computed, {}, given.session.options.quotes_names))},
@@ -66,9 +69,10 @@ preparation prepare(const tsql::execute_statement& written, const preparing& giv
   const tsql::dotted_name name = written.procedure ? *written.procedure : tsql::parse_object_name(computed);
   const std::string last = ascii_lower(name.parts.back());
   const built_in_procedure* built_in = find_procedure(last);
-  const found_table found = built_in != nullptr ? found_table() : procedure_named(name, context.objects);
+  const sql::binder::found_table found =
+      built_in != nullptr ? sql::binder::found_table() : procedure_named(name, context.objects);
   if (given.is_check() && uses_variables(written)) return {};
-  argument_list arguments = evaluate_arguments(written, context);
+  sql::script::argument_list arguments = sql::script::evaluate_arguments(written, context);
   if (built_in != nullptr)
     return prepare_built_in(*built_in, last, std::move(arguments), written.status_variable, given);
   return prepare_call(found, arguments, written.status_variable, context);

@@ -4,9 +4,11 @@
 
 namespace sixty {
 
-bool preparing::holds(const lock_set& locks) const { return is_check() || covers(session.locks, locks); }
+bool preparing::holds(const lock_set& locks) const {
+  return is_check() || schema::covers(session.locks, locks);
+}
 
-void statement_scope::with_binding(const std::function<void(const binding&)>& work) {
+void statement_scope::with_binding(const std::function<void(const sql::binder::binding&)>& work) {
   sixty::with_binding(session, job, facts, work);
 }
 
@@ -15,8 +17,9 @@ request_record& statement_scope::request() {
   if (recorder.has_request()) return recorder.request();
   const bool has_text = job.has_started() && !job.instruction().text.empty();
   const bool is_another = facts.view && !session.options.impersonations.empty();
-  recorder.begin_request(has_text ? job.instruction().text : job.command, session.options.database,
-                         is_another ? rights(*facts.view, session.who()).name() : session.settings.login);
+  recorder.begin_request(
+      has_text ? job.instruction().text : job.command, session.options.database,
+      is_another ? schema::rights(*facts.view, session.who()).name() : session.settings.login);
   recorder.request().has_private_command = has_text && job.calls.top().is_private;
   return recorder.request();
 }
@@ -27,34 +30,35 @@ void statement_scope::set_label(const std::string& label) {
   link.tell_control(label_job{link.job(), label});
 }
 
-action statement_scope::answer(const std::vector<small_result>& results) {
+action statement_scope::answer(const std::vector<system_views::small_result>& results) {
   for (const auto& each : results) link.client.send(each);
   return next::done{results.back().rows.size()};
 }
 
-action statement_scope::call(frame called, const std::string& status_variable) {
+action statement_scope::call(sql::script::frame called, const std::string& status_variable) {
   called.status_variable = status_variable;
   job.calls.push(std::move(called));
   link.recorder.extend_request(job.calls.depth());
   return next::done{.leaves_counts = true};
 }
 
-query_handle pending(bound_query bound) {
+query_handle pending(sql::binder::bound_query bound) {
   return std::make_shared<pending_query>(pending_query{std::move(bound)});
 }
 
-lock_set locks_to_write(const bound_write& write) {
+lock_set locks_to_write(const sql::binder::bound_write& write) {
   change_list changes = write.changes;
   const object_id table = write.table->definition.id;
   changes.push_back(write.marks_rows ? change::any(change::delete_rows{table}) : change::add_segments{table});
-  return locks_for(changes);
+  return schema::locks_for(changes);
 }
 
-std::optional<lock_set> locks_to_run(const bound_query& query) {
+std::optional<lock_set> locks_to_run(const sql::binder::bound_query& query) {
   lock_set locks = query.write ? locks_to_write(*query.write) : lock_set();
   for (const auto& [table, hint] : query.lock_hints) {
     if (hint == tsql::lock_hint::exclusive_if_written && !locks.contains(table)) continue;
-    add_lock(locks, table, hint == tsql::lock_hint::shared ? lock_mode::shared : lock_mode::exclusive);
+    schema::add_lock(locks, table,
+                     hint == tsql::lock_hint::shared ? lock_mode::shared : lock_mode::exclusive);
   }
   if (!query.write && locks.empty()) return std::nullopt;
   return locks;
@@ -64,28 +68,28 @@ preparation nothing_to_do() {
   return {[](statement_scope& /*scope*/) { return next::done(); }};
 }
 
-preparation answering(std::vector<small_result> results) {
+preparation answering(std::vector<system_views::small_result> results) {
   return {[results = std::move(results)](statement_scope& scope) { return scope.answer(results); }};
 }
 
-preparation entering(frame called, std::string status_variable) {
+preparation entering(sql::script::frame called, std::string status_variable) {
   return {[called = std::move(called), status_variable = std::move(status_variable)](
               statement_scope& scope) mutable { return scope.call(std::move(called), status_variable); }};
 }
 
-preparation when_run(std::function<action(statement_scope&, const binding&)> work) {
+preparation when_run(std::function<action(statement_scope&, const sql::binder::binding&)> work) {
   return {[work = std::move(work)](statement_scope& scope) {
     std::optional<action> chosen;
-    scope.with_binding([&](const binding& context) { chosen.emplace(work(scope, context)); });
+    scope.with_binding([&](const sql::binder::binding& context) { chosen.emplace(work(scope, context)); });
     return std::move(chosen).value();
   }};
 }
 
-preparation prepare_definition(bound_definition wanted) {
+preparation prepare_definition(sql::binder::bound_definition wanted) {
   if (!wanted.rewrite) {
     return {.run = [changes = wanted.changes](
                        statement_scope& /*scope*/) mutable { return next::commit{{std::move(changes)}}; },
-            .locks = locks_for(wanted.changes),
+            .locks = schema::locks_for(wanted.changes),
             .changes = wanted.changes};
   }
   const query_handle rewrite = pending(std::move(*wanted.rewrite));

@@ -35,8 +35,8 @@ using background_runner = std::function<void(std::function<void()> work, std::fu
 
 /// A query on its way from the binder to the nodes. The driver plans it.
 struct pending_query {
-  bound_query bound;
-  std::optional<query_plan> plan;
+  sql::binder::bound_query bound;
+  std::optional<sql::placer::query_plan> plan;
 };
 using query_handle = std::shared_ptr<pending_query>;
 
@@ -120,7 +120,7 @@ struct action {
 
 /// What `prepare` may read.
 struct preparing {
-  const binding& context;
+  const sql::binder::binding& context;
   const session_state& session;
   tsql::position where;
   /// Both are null in a check of a script, where no variable's value is known and nothing will run.
@@ -149,14 +149,14 @@ class statement_scope {
                   background_runner in_background)
       : session(session), job(job), link(link), facts(facts), in_background(std::move(in_background)) {}
 
-  void with_binding(const std::function<void(const binding&)>& work);
+  void with_binding(const std::function<void(const sql::binder::binding&)>& work);
   /// The statement's entry in the history, which is begun if it has none.
   request_record& request();
   void set_label(const std::string& label);
   /// Sends the results, and gives the statement's end.
-  action answer(const std::vector<small_result>& results);
+  action answer(const std::vector<system_views::small_result>& results);
   /// Has the script go on in that frame.
-  action call(frame called, const std::string& status_variable = {});
+  action call(sql::script::frame called, const std::string& status_variable = {});
 
   session_state& session;
   script_runner& job;
@@ -177,16 +177,16 @@ class statement_scope {
 };
 
 preparation nothing_to_do();
-preparation answering(std::vector<small_result> results);
+preparation answering(std::vector<system_views::small_result> results);
 /// For a call, whose status goes to that variable of the caller's.
-preparation entering(frame called, std::string status_variable);
+preparation entering(sql::script::frame called, std::string status_variable);
 /// For a statement with nothing to prepare. `work` is given the binding when it runs.
-preparation when_run(std::function<action(statement_scope&, const binding&)> work);
+preparation when_run(std::function<action(statement_scope&, const sql::binder::binding&)> work);
 /// For a statement that only changes the catalog, or also writes rows afresh.
-preparation prepare_definition(bound_definition wanted);
-lock_set locks_to_write(const bound_write& write);
+preparation prepare_definition(sql::binder::bound_definition wanted);
+lock_set locks_to_write(const sql::binder::bound_write& write);
 /// Those that it needs for its write and its hints, unless it has neither.
-std::optional<lock_set> locks_to_run(const bound_query& query);
-query_handle pending(bound_query bound);
+std::optional<lock_set> locks_to_run(const sql::binder::bound_query& query);
+query_handle pending(sql::binder::bound_query bound);
 
 }  // namespace sixty

@@ -31,54 +31,53 @@ command_row row(unsigned traits = 0) {
     if constexpr (requires { prepare(written, given); }) {
       return prepare(written, given);
     } else {
-      return prepare_definition({bind_changes(written, given.context)});
+      return prepare_definition({sql::binder::bind_changes(written, given.context)});
     }
   };
   return {tsql::statement(std::in_place_type<Statement>).index(), prepare_any, traits};
 }
 
 const command_row& row_for(const tsql::statement& written) {
-  using namespace tsql;
   static const std::array rows{
-      row<alter_database_statement>(),
-      row<alter_table_statement>(),
-      row<authorization_statement>(),
-      row<call_end_statement>(is_flow | runs_under_fmtonly | is_always_light),
-      row<copy_statement>(),
-      row<create_database_statement>(),
-      row<create_schema_statement>(),
-      row<create_table_statement>(),
-      row<define_statement>(),
-      row<drop_database_statement>(),
-      row<drop_index_statement>(),
-      row<drop_objects_statement>(),
-      row<drop_schema_statement>(),
-      row<drop_statistics_statement>(),
-      row<execute_statement>(runs_under_fmtonly),
-      row<impersonate_statement>(runs_under_fmtonly),
-      row<jump_statement>(is_flow | runs_under_fmtonly),
-      row<kill_statement>(),
-      row<load_statement>(runs_under_fmtonly),
-      row<measure_statement>(),
-      row<membership_statement>(),
-      row<option_statement>(runs_under_fmtonly | is_always_light),
-      row<permission_statement>(),
-      row<principal_statement>(),
-      row<print_statement>(is_flow | runs_under_fmtonly),
-      row<query_statement>(runs_under_fmtonly),
-      row<raiserror_statement>(is_flow | is_always_light),
-      row<rename_statement>(),
-      row<return_statement>(is_flow | runs_under_fmtonly),
-      row<show_statistics_statement>(runs_under_fmtonly),
-      row<space_used_statement>(runs_under_fmtonly),
-      row<throw_statement>(is_always_light),
-      row<transaction_statement>(runs_under_fmtonly | is_always_light),
-      row<transfer_statement>(),
-      row<upkeep_statement>(),
-      row<use_statement>(runs_under_fmtonly | is_always_light),
-      row<verify_statement>(),
-      row<wait_statement>(is_always_light),
-      row<workload_statement>(),
+      row<tsql::alter_database_statement>(),
+      row<tsql::alter_table_statement>(),
+      row<tsql::authorization_statement>(),
+      row<tsql::call_end_statement>(is_flow | runs_under_fmtonly | is_always_light),
+      row<tsql::copy_statement>(),
+      row<tsql::create_database_statement>(),
+      row<tsql::create_schema_statement>(),
+      row<tsql::create_table_statement>(),
+      row<tsql::define_statement>(),
+      row<tsql::drop_database_statement>(),
+      row<tsql::drop_index_statement>(),
+      row<tsql::drop_objects_statement>(),
+      row<tsql::drop_schema_statement>(),
+      row<tsql::drop_statistics_statement>(),
+      row<tsql::execute_statement>(runs_under_fmtonly),
+      row<tsql::impersonate_statement>(runs_under_fmtonly),
+      row<tsql::jump_statement>(is_flow | runs_under_fmtonly),
+      row<tsql::kill_statement>(),
+      row<tsql::load_statement>(runs_under_fmtonly),
+      row<tsql::measure_statement>(),
+      row<tsql::membership_statement>(),
+      row<tsql::option_statement>(runs_under_fmtonly | is_always_light),
+      row<tsql::permission_statement>(),
+      row<tsql::principal_statement>(),
+      row<tsql::print_statement>(is_flow | runs_under_fmtonly),
+      row<tsql::query_statement>(runs_under_fmtonly),
+      row<tsql::raiserror_statement>(is_flow | is_always_light),
+      row<tsql::rename_statement>(),
+      row<tsql::return_statement>(is_flow | runs_under_fmtonly),
+      row<tsql::show_statistics_statement>(runs_under_fmtonly),
+      row<tsql::space_used_statement>(runs_under_fmtonly),
+      row<tsql::throw_statement>(is_always_light),
+      row<tsql::transaction_statement>(runs_under_fmtonly | is_always_light),
+      row<tsql::transfer_statement>(),
+      row<tsql::upkeep_statement>(),
+      row<tsql::use_statement>(runs_under_fmtonly | is_always_light),
+      row<tsql::verify_statement>(),
+      row<tsql::wait_statement>(is_always_light),
+      row<tsql::workload_statement>(),
   };
   static_assert(std::tuple_size_v<decltype(rows)> == std::variant_size_v<statement>,
                 "Each statement needs a row.");
@@ -108,8 +107,8 @@ bool only_watches(const tsql::statement& written) {
 }
 
 void check_against_synapse(const tsql::statement& next, const preparing& given) {
-  const object_names& objects = given.context.objects;
-  const frame& top = given.job->calls.top();
+  const sql::binder::object_names& objects = given.context.objects;
+  const sql::script::frame& top = given.job->calls.top();
   // As there, none of such a batch runs.
   if (!top.code->extensions.empty())
     objects.beyond_synapse(top.code->extensions[0].where, top.code->extensions[0].text);
@@ -117,7 +116,7 @@ void check_against_synapse(const tsql::statement& next, const preparing& given) 
     objects.beyond_synapse(given.where, "procedures nested more than 8 deep");
   }
   if (const auto barred =
-          given.session.has_begun_explicitly ? barred_from_transactions(next) : std::nullopt) {
+          given.session.has_begun_explicitly ? sql::script::barred_from_transactions(next) : std::nullopt) {
     objects.beyond_synapse(given.where, fmt::format("{} within a transaction", *barred));
   }
 }

@@ -9,10 +9,11 @@
 namespace sixty {
 namespace {
 
-lock_set locks_to_alter(const tsql::alter_table_statement& written, const object_names& objects) {
+lock_set locks_to_alter(const tsql::alter_table_statement& written,
+                        const sql::binder::object_names& objects) {
   lock_set locks;
   const auto lock = [&](const tsql::dotted_name& name) {
-    add_lock(locks, objects.table(name, "ALTER").id(), lock_mode::exclusive);
+    schema::add_lock(locks, objects.table(name, "ALTER").id(), lock_mode::exclusive);
   };
   const bool only_tidies = std::holds_alternative<tsql::alteration::reorganize>(written.action) ||
                            std::holds_alternative<tsql::alteration::rebuild>(written.action);
@@ -23,7 +24,7 @@ lock_set locks_to_alter(const tsql::alter_table_statement& written, const object
 
 /// The steps see the variables and rights of the statement that they stand for.
 action run_in_its_place(statement_scope& scope, const tsql::script& steps) {
-  const frame& caller = scope.job.calls.top();
+  const sql::script::frame& caller = scope.job.calls.top();
   scope.job.push(steps);
   scope.job.calls.top().variables = caller.variables;
   scope.job.calls.top().link = caller.link;
@@ -31,23 +32,23 @@ action run_in_its_place(statement_scope& scope, const tsql::script& steps) {
 }
 
 action set_password(const tsql::principal_statement& written, statement_scope& scope,
-                    const binding& context) {
+                    const sql::binder::binding& context) {
   // Before anything can fail, since a failed request is kept too.
   scope.link.recorder.hide_callers_texts();
   scope.link.tell_control(hide_job_texts{scope.link.job()});
-  bind_changes(written, context);
+  sql::binder::bind_changes(written, context);
   const principal* old = written.old_password
                              ? find_named(context.objects.view().server->principals, written.name.text)
                              : nullptr;
   const auto hash = std::make_shared<std::string>();
   const auto make_hash = [hash, written, old_hash = old != nullptr ? old->password_hash : ""] {
-    if (written.old_password && !password_matches(old_hash, *written.old_password)) {
+    if (written.old_password && !os::password_matches(old_hash, *written.old_password)) {
       fail(errc::login_failed, "The old password is not right.");
     }
-    *hash = hash_password(*written.password);
+    *hash = os::hash_password(*written.password);
   };
-  const auto commit = [hash, &written](statement_scope& own, const binding& again) {
-    change_list changes = bind_changes(written, again, *hash);
+  const auto commit = [hash, &written](statement_scope& own, const sql::binder::binding& again) {
+    change_list changes = sql::binder::bind_changes(written, again, *hash);
     own.session.begin_writing();
     return next::commit{{std::move(changes)}};
   };
@@ -57,17 +58,18 @@ action set_password(const tsql::principal_statement& written, statement_scope& s
 }  // namespace
 
 preparation prepare(const tsql::alter_table_statement& written, const preparing& given) {
-  const binding& context = given.context;
-  if (const auto steps = given.is_check() ? std::nullopt : alteration_in_steps(written, context)) {
+  const sql::binder::binding& context = given.context;
+  if (const auto steps =
+          given.is_check() ? std::nullopt : sql::binder::alteration_in_steps(written, context)) {
     return {[steps](statement_scope& scope) { return run_in_its_place(scope, *steps); }};
   }
-  const found_table altered = altered_table(written, context.objects);
+  const sql::binder::found_table altered = sql::binder::altered_table(written, context.objects);
   // Before anything is judged by the table's rows, which a transaction that is still open may be about to
   // change.
   if (lock_set locks = locks_to_alter(written, context.objects); !given.holds(locks))
     return {.locks = std::move(locks)};
-  preparation prepared =
-      prepare_definition(bind_alteration(written, context, given.session.settings.limits.delta_limit));
+  preparation prepared = prepare_definition(
+      sql::binder::bind_alteration(written, context, given.session.settings.limits.delta_limit));
   prepared.run = [run = std::move(prepared.run), may_read = context.objects.held().has(
                                                      "SELECT", altered.securable())](statement_scope& scope) {
     scope.hides_values |= !may_read;
@@ -77,7 +79,7 @@ preparation prepare(const tsql::alter_table_statement& written, const preparing&
 }
 
 preparation prepare(const tsql::create_database_statement& written, const preparing& given) {
-  preparation prepared = prepare_definition({bind_changes(written, given.context)});
+  preparation prepared = prepare_definition({sql::binder::bind_changes(written, given.context)});
   if (!written.has_options) return prepared;
   prepared.run = [run = std::move(prepared.run)](statement_scope& scope) {
     scope.link.client.tell(notice{
@@ -89,8 +91,8 @@ preparation prepare(const tsql::create_database_statement& written, const prepar
 
 preparation prepare(const tsql::principal_statement& written, const preparing& given) {
   if (!written.password || given.is_check())
-    return prepare_definition({bind_changes(written, given.context)});
-  return when_run([&written](statement_scope& scope, const binding& context) {
+    return prepare_definition({sql::binder::bind_changes(written, given.context)});
+  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
     return set_password(written, scope, context);
   });
 }
@@ -98,10 +100,11 @@ preparation prepare(const tsql::principal_statement& written, const preparing& g
 preparation prepare(const tsql::upkeep_statement& written, const preparing& given) {
   const table_ptr table = table_with_id(given.context.objects.view(), written.table_id);
   const std::uint64_t limit = given.session.settings.limits.delta_limit;
-  bound_definition tidied;
+  sql::binder::bound_definition tidied;
   if (table) {
-    tidied = tidy_segments(*table, segments_to_tidy(*table, tidiness::in_background, limit),
-                           tidiness::in_background, limit);
+    tidied = sql::binder::tidy_segments(
+        *table, sql::binder::segments_to_tidy(*table, sql::binder::tidiness::in_background, limit),
+        sql::binder::tidiness::in_background, limit);
   }
   if (!tidied.rewrite) return nothing_to_do();
   // It works with no lock, and then gives way unless it can have one at once and the segments are as it found

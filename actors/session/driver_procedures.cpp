@@ -11,14 +11,14 @@ using script_ptr = std::shared_ptr<const tsql::script>;
 
 constexpr std::size_t most_prepared = 10'000;
 
-script_ptr parsed(const scalar& text, const scalar& parameters, const procedure_use& use) {
+script_ptr parsed(const sql::scalar& text, const sql::scalar& parameters, const procedure_use& use) {
   const bool quotes_names = use.given.context.statement.session.options.quotes_names;
   return std::make_shared<const tsql::script>(
-      tsql::parse_batch(text_of(text), text_of(parameters), quotes_names));
+      tsql::parse_batch(sql::script::text_of(text), sql::script::text_of(parameters), quotes_names));
 }
 
 preparation prepare_call(const script_ptr& code, const std::string& called, const procedure_use& use) {
-  return entering(frame_for(code, use.rest, called, use.given.context), use.status_variable);
+  return entering(sql::script::frame_for(code, use.rest, called, use.given.context), use.status_variable);
 }
 
 std::int32_t known_handle(const procedure_use& use) {
@@ -46,7 +46,7 @@ preparation prepare(procedure_use& use) {
   return {[code, run = after.run, handle_variable = use.first_output](statement_scope& scope) {
     const std::int32_t handle = ++scope.session.last_prepared;
     scope.session.prepared[handle] = code;
-    if (!handle_variable.empty()) scope.job.calls.top().set(handle_variable, make_integer(handle));
+    if (!handle_variable.empty()) scope.job.calls.top().set(handle_variable, sql::make_integer(handle));
     return run(scope);
   }};
 }
@@ -66,10 +66,10 @@ preparation unprepare(procedure_use& use) {
 
 preparation set_session_context(procedure_use& use) {
   return {[values = use.values](statement_scope& scope) {
-    const std::string key = name_key(text_of(values[0]));
+    const std::string key = name_key(sql::script::text_of(values[0]));
     if (scope.session.fixed_context.contains(key)) {
       fail(errc::read_only_context, "The key {} of the session's context is read-only.",
-           quoted_excerpt(text_of(values[0])));
+           quoted_excerpt(sql::script::text_of(values[0])));
     }
     scope.session.context[key] = values[1];
     if (values[2].constant.exact != 0) scope.session.fixed_context.insert(key);
@@ -78,7 +78,7 @@ preparation set_session_context(procedure_use& use) {
 }
 
 preparation describe_catalog(procedure_use& use) {
-  return prepare_call(catalog_procedure(use.name), use.name, use);
+  return prepare_call(sql::script::catalog_procedure(use.name), use.name, use);
 }
 
 }  // namespace sixty::procedures

@@ -17,7 +17,7 @@ bool is_dynamic_sql(const tsql::statement& written) {
 
 }  // namespace
 
-void effects_recorder::reach(call_stack& calls) {
+void effects_recorder::reach(sql::script::call_stack& calls) {
   is_in_other_text_ = calls.depth() > 1 || is_dynamic_sql(calls.top().instruction().what);
   if (calls.depth() > 1) return;
   batch_ = calls.top().code;
@@ -42,10 +42,10 @@ void effects_recorder::place_in_script(error& fault) const {
 
 script_statement effects_recorder::statement_at(std::size_t index) const {
   const tsql::instruction& written = batch_->instructions.at(index);
-  return {lines_before_ + written.where.line, without_secrets(written.text, longest_text)};
+  return {lines_before_ + written.where.line, tsql::without_secrets(written.text, longest_text)};
 }
 
-job_effects effects_recorder::summary(const call_stack& calls, bool is_in_transaction) const {
+job_effects effects_recorder::summary(const sql::script::call_stack& calls, bool is_in_transaction) const {
   job_effects effects{.in_transaction = is_in_transaction, .database = calls.outer_options().database};
   for (const auto& [index, count] : commits_) {
     effects.committed.push_back(statement_at(index));

@@ -13,11 +13,11 @@ class effects_recorder {
   explicit effects_recorder(std::uint32_t first_line) : lines_before_(std::max(first_line, 1U) - 1) {}
 
   /// The instruction on top is the next to run.
-  void reach(call_stack& calls);
+  void reach(sql::script::call_stack& calls);
   void note_commit() { ++commits_[current_]; }
   /// Has the message start with the script's line.
   void place_in_script(error& fault) const;
-  job_effects summary(const call_stack& calls, bool is_in_transaction) const;
+  job_effects summary(const sql::script::call_stack& calls, bool is_in_transaction) const;
 
  private:
   script_statement statement_at(std::size_t index) const;

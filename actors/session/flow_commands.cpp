@@ -12,7 +12,7 @@
 namespace sixty {
 
 preparation prepare(const tsql::jump_statement& written, const preparing& given) {
-  const auto jump_unless = [&written](statement_scope& scope, const scalar& outcome) {
+  const auto jump_unless = [&written](statement_scope& scope, const sql::scalar& outcome) {
     if (outcome.constant.null) scope.job.calls.top().next = written.target;
     return next::done();
   };
@@ -24,37 +24,38 @@ preparation prepare(const tsql::jump_statement& written, const preparing& given)
 }
 
 preparation prepare(const tsql::return_statement& written, const preparing& given) {
-  const auto leave = [where = given.where](statement_scope& scope, const scalar& status) {
-    frame& top = scope.job.calls.top();
-    top.status = value::of_exact(
-        evaluate(implicit_cast(status, sql_type::of(type_id::int_), without_dates(where))).exact);
+  const auto leave = [where = given.where](statement_scope& scope, const sql::scalar& status) {
+    sql::script::frame& top = scope.job.calls.top();
+    top.status = value::of_exact(sql::evaluate(sql::binder::implicit_cast(status, sql_type::of(type_id::int_),
+                                                                          sql::binder::without_dates(where)))
+                                     .exact);
     top.next = top.code->instructions.size();
     return next::done{.leaves_counts = true};
   };
   if (written.value) return prepare_value(*written.value, given, leave);
-  return {[=](statement_scope& scope) { return leave(scope, make_integer(0)); }};
+  return {[=](statement_scope& scope) { return leave(scope, sql::make_integer(0)); }};
 }
 
 preparation prepare(const tsql::print_statement& written, const preparing& given) {
-  return prepare_value(written.text, given, [](statement_scope& scope, const scalar& text) {
-    const std::string whole =
-        text.type.is_binary() && !text.constant.null
-            ? to_text(text.constant, text.type)
-            : text_of(implicit_cast(text, any_text, {{}, scope.session.options.spelling()}));
+  return prepare_value(written.text, given, [](statement_scope& scope, const sql::scalar& text) {
+    const std::string whole = text.type.is_binary() && !text.constant.null
+                                  ? values::to_text(text.constant, text.type)
+                                  : sql::script::text_of(sql::binder::implicit_cast(
+                                        text, sql::binder::any_text, {{}, scope.session.options.spelling()}));
     scope.link.client.tell(notice{std::string(text_prefix(whole, text.type.length_limit()))});
     return next::done();
   });
 }
 
 preparation prepare(const tsql::throw_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& /*scope*/, const binding& context) {
-    return next::raise{error_of(written, context), raised_by::throw_};
+  return when_run([&written](statement_scope& /*scope*/, const sql::binder::binding& context) {
+    return next::raise{sql::script::error_of(written, context), raised_by::throw_};
   });
 }
 
 preparation prepare(const tsql::raiserror_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& scope, const binding& context) -> action {
-    error raised = error_of(written, context);
+  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) -> action {
+    error raised = sql::script::error_of(written, context);
     if (raised.severity > 10) return next::raise{std::move(raised), raised_by::raiserror};
     scope.link.client.tell(notice{std::move(raised.message)});
     if (written.sets_error) {
@@ -67,12 +68,13 @@ preparation prepare(const tsql::raiserror_statement& written, const preparing& /
 }
 
 preparation prepare(const tsql::wait_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& /*scope*/, const binding& context) {
+  return when_run([&written](statement_scope& /*scope*/, const sql::binder::binding& context) {
     const sql_type type = sql_type::of(type_id::datetime2);
-    const value wanted = value_of(written.time, type, context);
-    std::int64_t ticks = wanted.null ? 0 : to_moment(wanted.exact, type).time_of_day();
+    const value wanted = sql::binder::value_of(written.time, type, context);
+    std::int64_t ticks = wanted.null ? 0 : values::to_moment(wanted.exact, type).time_of_day();
     if (!written.is_delay)
-      ticks = (ticks + ticks_per_day - context.statement.session.now % ticks_per_day) % ticks_per_day;
+      ticks = (ticks + values::ticks_per_day - context.statement.session.now % values::ticks_per_day) %
+              values::ticks_per_day;
     return next::sleep{std::chrono::microseconds(ticks / 10)};
   });
 }

@@ -18,7 +18,7 @@ constexpr std::size_t first_distinct_count = 4;
 
 }  // namespace
 
-std::string histogram_builder::query_for(const found_table& found) const {
+std::string histogram_builder::query_for(const sql::binder::found_table& found) const {
   const named_statistics& wanted = made_.measured;
   const table_definition& table = found.table->definition;
   std::string source = found.bracketed_name();

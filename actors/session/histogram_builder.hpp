@@ -10,7 +10,7 @@ class histogram_builder {
  public:
   explicit histogram_builder(change::set_statistics wanted) : made_(std::move(wanted)) {}
 
-  std::string query_for(const found_table& found) const;
+  std::string query_for(const sql::binder::found_table& found) const;
   void add(const batch& rows);
   const change::set_statistics& made() const { return made_; }
 

@@ -34,9 +34,10 @@ void tell_totals(statement_scope& scope, const load_plan& plan, const table_vers
   }
   // It can name the table's values.
   const snapshot& view = *scope.facts.view;
-  const found_table found = locate(view, loaded.definition.id);
-  if (found.table && !rights(view, scope.session.who()).has("SELECT", found.securable())) return;
-  scope.link.client.tell(notice{describe_skew(loaded, scope.session.settings.shape.distributions)});
+  const sql::binder::found_table found = locate(view, loaded.definition.id);
+  if (found.table && !schema::rights(view, scope.session.who()).has("SELECT", found.securable())) return;
+  scope.link.client.tell(
+      notice{system_views::describe_skew(loaded, scope.session.settings.shape.distributions)});
 }
 
 action end_load(statement_scope& scope, statement_outcome outcome, bool is_copy) {
@@ -44,7 +45,7 @@ action end_load(statement_scope& scope, statement_outcome outcome, bool is_copy)
   const load_totals totals = std::exchange(scope.load, nullptr)->totals();
   scope.request().load->rejects = totals.rejects;
   if (!plan->is_upsert()) std::ranges::copy(plan->last_changes, std::back_inserter(outcome.changes));
-  transaction& work = scope.session.work;
+  schema::transaction& work = scope.session.work;
   work.add(std::move(outcome.changes));
   scope.when_ended = [=, &scope, loaded = table_with_id(*work.view(), plan->write.table->definition.id)] {
     if (plan->is_upsert()) return begin_merge(scope, *plan, *loaded, totals);
@@ -101,8 +102,8 @@ preparation prepare_bulk(tsql::copy_statement written, const preparing& given) {
                        given.context);
   const table_definition& table = plan.table->definition;
   for (auto& listed : written.options.columns) {
-    const std::size_t position =
-        table.position_of(column_named(table, {listed.name, written.table.where}, errc::unknown_column).id);
+    const std::size_t position = table.position_of(
+        sql::binder::column_named(table, {listed.name, written.table.where}, errc::unknown_column).id);
     if (!written.keeps_nulls) listed.source.fallback = plan.columns[position].initial;
   }
   return {[written = std::move(written)](statement_scope& scope) {
@@ -119,14 +120,14 @@ preparation prepare(const tsql::load_statement& /*written*/, const preparing& gi
 
 preparation prepare(const tsql::copy_statement& written, const preparing& given) {
   if (written.is_bulk && written.locations.empty()) return prepare_bulk(written, given);
-  const object_names& objects = given.context.objects;
+  const sql::binder::object_names& objects = given.context.objects;
   if (!written.is_bulk) {
-    objects.require("ADMINISTER DATABASE BULK OPERATIONS", guarded{&objects.current_database()},
+    objects.require("ADMINISTER DATABASE BULK OPERATIONS", schema::guarded{&objects.current_database()},
                     written.table.where);
   }
   const bool creates = written.creates_table && !objects.find(written.table).table;
   if (creates) {
-    place_for(written.table, "CREATE TABLE", objects);
+    sql::binder::place_for(written.table, "CREATE TABLE", objects);
   } else {
     objects.table(written.table, "INSERT");
   }

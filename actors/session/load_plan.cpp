@@ -12,7 +12,7 @@ namespace sixty {
 namespace {
 
 table_definition define_new_table(const begin_load& request, const tsql::dotted_name& name,
-                                  const binding& context) {
+                                  const sql::binder::binding& context) {
   auto statements = tsql::parse_batch("CREATE TABLE t " + request.new_table).instructions;
   auto* create =
       statements.size() == 1 ? std::get_if<tsql::create_table_statement>(&statements[0].what) : nullptr;
@@ -20,19 +20,20 @@ table_definition define_new_table(const begin_load& request, const tsql::dotted_
     fail(errc::bad_message, "A load's new table has to be a list of columns, with its options.");
   }
   create->name = name;
-  return std::get<change::create_table>(bind_changes(*create, context).at(0)).definition;
+  return std::get<change::create_table>(sql::binder::bind_changes(*create, context).at(0)).definition;
 }
 
 /// A column that the files lack gets its default, or the identity's next values, in place of NULL.
-std::vector<column_definition> as_loaded(const table_definition& table, const binding& context) {
+std::vector<column_definition> as_loaded(const table_definition& table, const sql::binder::binding& context) {
   std::vector<column_definition> columns = table.columns;
   for (auto& column : columns) {
     value fallback;
     // One that cannot be worked out is a bad field, in the rows that need it.
-    const bool is_sound = !attempt([&] { fallback = evaluate(default_of(column, context)); });
+    const bool is_sound =
+        !attempt([&] { fallback = sql::evaluate(sql::binder::default_of(column, context)); });
     column.initial = !is_sound       ? "DEFAULT " + column.default_text
                      : fallback.null ? std::nullopt
-                                     : std::optional(to_text(fallback, column.type));
+                                     : std::optional(values::to_text(fallback, column.type));
     column.nullable |= table.identity && table.identity->column_id == column.id;
   }
   return columns;
@@ -40,10 +41,10 @@ std::vector<column_definition> as_loaded(const table_definition& table, const bi
 
 }  // namespace
 
-load_plan::load_plan(const begin_load& request, const binding& context) {
-  const object_names& objects = context.objects;
+load_plan::load_plan(const begin_load& request, const sql::binder::binding& context) {
+  const sql::binder::object_names& objects = context.objects;
   const tsql::dotted_name written = tsql::parse_object_name(request.table);
-  found_table found = objects.find(written);
+  sql::binder::found_table found = objects.find(written);
   if (found.exists()) {
     objects.require("INSERT", found, written.where);
     if (request.mode == load_mode::reload) objects.require("DELETE", found, written.where);
@@ -58,7 +59,7 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
       fail(errc::object_exists, "The table {} exists already. To add rows to it, leave out --create.",
            found.name());
     }
-    found = place_for(written, "CREATE TABLE", objects);
+    found = sql::binder::place_for(written, "CREATE TABLE", objects);
     found.table = std::make_shared<table_version>(define_new_table(request, written, context));
     write.changes.emplace_back(change::create_table{found.table->definition});
   } else if (!found.exists()) {
@@ -86,7 +87,7 @@ load_plan::load_plan(const begin_load& request, const binding& context) {
   }
   if (request.key.empty()) return;
   for (const auto& each : request.key) {
-    key.push_back(defined.position_of(column_named(defined, {each}, errc::unknown_column).id));
+    key.push_back(defined.position_of(sql::binder::column_named(defined, {each}, errc::unknown_column).id));
   }
   const object_id id = objects.view().ids->next(true);
   const table_definition staging{id,      temporary_schema_id,  fmt::format("#upsert{}", id),

@@ -8,7 +8,7 @@ namespace sixty {
 /// Where a load's rows go. An upsert's go to a temporary table, and a MERGE then takes them from there.
 struct load_plan {
   /// Throws `load_repeated` if the load has been applied.
-  load_plan(const begin_load& request, const binding& context);
+  load_plan(const begin_load& request, const sql::binder::binding& context);
 
   bool is_upsert() const { return !key.empty(); }
   bool gives_identities(const std::vector<std::uint32_t>& given) const;
@@ -19,7 +19,7 @@ struct load_plan {
   std::string name;
   std::string bracketed_name;
   table_ptr table;
-  bound_write write;
+  sql::binder::bound_write write;
   /// As the loader sees them.
   std::vector<column_definition> columns;
   /// Committed with the table's rows, and after them.

@@ -17,8 +17,8 @@ load_run::load_run(job_link& link, const load_plan& plan, object_id identity_cou
 
       start_loader_(std::move(start_loader)),
       nodes_opening_(link.shape.nodes) {
-  open_flow opening{flow_, target_for(*plan.write.table), routing_for(*plan.write.table, link.shape),
-                    random_token(32)};
+  open_flow opening{flow_, sql::placer::target_for(*plan.write.table),
+                    sql::placer::routing_for(*plan.write.table, link.shape), os::random_token(32)};
   opening.route.owners = link.shape.owners();
   opening.target.columns = plan.columns;
   opening.target.table_id = identity_counter;

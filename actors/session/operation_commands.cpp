@@ -22,7 +22,7 @@ warehouse_scale scale_named(const tsql::alter_database_statement& written) {
                 join(names, ", "));
 }
 
-void add_finding(small_result& findings, const std::string& table, const segment_list& segments,
+void add_finding(system_views::small_result& findings, const std::string& table, const segment_list& segments,
                  std::uint64_t rows, const std::vector<std::string>& faults) {
   const auto add = [&](value problem) {
     findings.rows.push_back({table.empty() ? value() : value::of_bytes(table),
@@ -64,8 +64,9 @@ action check_table(const table_ptr& table, const std::string& name, const cluste
   return next::run_on_nodes{{.shape = shape}, false, check_sums, check_places};
 }
 
-action end_target(const std::string& target, statement_scope& scope, const object_names& objects) {
-  const rights& held = objects.held();
+action end_target(const std::string& target, statement_scope& scope,
+                  const sql::binder::object_names& objects) {
+  const schema::rights& held = objects.held();
   // What it may not end, it is not told of.
   const auto may_end = [&](const std::string& login, std::int64_t time, object_id database) {
     const bool is_here = database == objects.current_database().id &&
@@ -79,7 +80,7 @@ action end_target(const std::string& target, statement_scope& scope, const objec
     scope.link.tell_session(session, std::move(how));
     return next::done();
   };
-  activity_log& activity = *scope.session.settings.activity;
+  system_views::activity_log& activity = *scope.session.settings.activity;
   for (const auto& each : activity.running()) {
     if (target == fmt::format("QID{}", each->id) &&
         may_end(each->login, each->submitted, each->database_id)) {
@@ -103,7 +104,7 @@ action end_target(const std::string& target, statement_scope& scope, const objec
 
 preparation prepare_scaling(warehouse_scale wanted, std::string database, const preparing& given) {
   // All databases share the nodes.
-  given.context.objects.require("ALTER SERVER STATE", guarded(), given.where);
+  given.context.objects.require("ALTER SERVER STATE", schema::guarded(), given.where);
   const stored_settings stored{.service_level = wanted.level.name(),
                                .nodes = wanted.nodes,
                                .configured_nodes = given.session.settings.configured_nodes};
@@ -122,13 +123,13 @@ preparation prepare_scaling(warehouse_scale wanted, std::string database, const 
 }
 
 preparation prepare(const tsql::alter_database_statement& written, const preparing& given) {
-  const object_names& objects = given.context.objects;
+  const sql::binder::object_names& objects = given.context.objects;
   const database_entry& database = written.name
                                        ? objects.database_named(written.name->text, written.name->where)
                                        : objects.current_database();
   if (written.option == "SERVICE_OBJECTIVE")
     return prepare_scaling(scale_named(written), database.name, given);
-  objects.require("ALTER", guarded{&database}, written.setting.where);
+  objects.require("ALTER", schema::guarded{&database}, written.setting.where);
   // The others hold already.
   if (written.option != "SYNAPSE_STRICT") return nothing_to_do();
   const bool is_on = same_word(written.setting.text, "ON");
@@ -137,7 +138,7 @@ preparation prepare(const tsql::alter_database_statement& written, const prepari
 
 preparation prepare(const tsql::verify_statement& written, const preparing& given) {
   if (written.table_id == 0) return {check_catalog};
-  const found_table found = locate(given.context.objects.view(), written.table_id);
+  const sql::binder::found_table found = locate(given.context.objects.view(), written.table_id);
   if (!found.table) return nothing_to_do();
   return {[table = found.table, name = found.database->name + "." + found.name()](statement_scope& scope) {
     return check_table(table, name, scope.session.settings.shape);
@@ -145,8 +146,10 @@ preparation prepare(const tsql::verify_statement& written, const preparing& give
 }
 
 preparation prepare(const tsql::kill_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& scope, const binding& context) {
-    return end_target(ascii_upper(value_of(written.target, any_text, context).bytes), scope, context.objects);
+  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
+    return end_target(
+        ascii_upper(sql::binder::value_of(written.target, sql::binder::any_text, context).bytes), scope,
+        context.objects);
   });
 }
 

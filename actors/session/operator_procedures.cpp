@@ -24,9 +24,10 @@ warehouse_scale scale_of_nodes(const std::string& text) {
 }
 
 /// What it may read of the warehouse: advice tells of tables' values, and of what was run on them.
-std::shared_ptr<advisor> advisor_for(const snapshot_ptr& whole, const binding& context,
-                                     const session_settings& settings) {
-  const rights& held = context.objects.held();
+std::shared_ptr<advisor::layout_advisor> advisor_for(const snapshot_ptr& whole,
+                                                     const sql::binder::binding& context,
+                                                     const session_settings& settings) {
+  const schema::rights& held = context.objects.held();
   const database_entry& database = context.objects.current_database();
   const snapshot_ptr view =
       held.is_administrator() ? whole : std::make_shared<const snapshot>(held.part_of_catalog("SELECT"));
@@ -36,16 +37,17 @@ std::shared_ptr<advisor> advisor_for(const snapshot_ptr& whole, const binding& c
       return held.who().database != 0 || !held.is_own(each->login, each->submitted);
     });
   }
-  return std::make_shared<advisor>(
+  return std::make_shared<advisor::layout_advisor>(
       view, database.name, settings.shape,
-      read_workload(requests, object_names(*view, database.name), context.statement.session.now));
+      advisor::read_workload(requests, sql::binder::object_names(*view, database.name),
+                             context.statement.session.now));
 }
 
 }  // namespace
 
 preparation scale(procedure_use& use) {
-  return prepare_scaling(scale_of_nodes(text_of(use.values[0])), use.given.session.options.database,
-                         use.given);
+  return prepare_scaling(scale_of_nodes(sql::script::text_of(use.values[0])),
+                         use.given.session.options.database, use.given);
 }
 
 preparation pause_or_resume(procedure_use& use) {
@@ -55,9 +57,9 @@ preparation pause_or_resume(procedure_use& use) {
 }
 
 preparation backup(procedure_use& use) {
-  backup_request wanted{text_of(use.values[0])};
-  if (const value days =
-          evaluate(implicit_cast(use.values[1], sql_type::of(type_id::int_), without_dates(use.given.where)));
+  backup_request wanted{sql::script::text_of(use.values[0])};
+  if (const value days = sql::evaluate(sql::binder::implicit_cast(
+          use.values[1], sql_type::of(type_id::int_), sql::binder::without_dates(use.given.where)));
       !days.null) {
     if (days.exact < 0) fail(errc::bad_argument, "@keep_days cannot be negative.");
     wanted.keep_days = days.exact;
@@ -95,7 +97,7 @@ preparation check(procedure_use& use) {
   return {[code = std::make_shared<const tsql::script>(std::move(each_table)),
            status = use.status_variable](statement_scope& scope) {
     scope.job.check_findings = {{"table", "segments", "rows", "problem"},
-                                {any_text, count_type, count_type, any_text}};
+                                {sql::binder::any_text, count_type, count_type, sql::binder::any_text}};
     return scope.call({code}, status);
   }};
 }
@@ -106,7 +108,7 @@ preparation advise(procedure_use& use) {
   if (use.given.is_check()) return {};
   const auto made = advisor_for(use.given.facts->view, use.given.context, use.given.session.settings);
   const auto compare = [made](statement_scope& /*scope*/, const statement_outcome& /*outcome*/) {
-    const auto advice = std::make_shared<small_result>();
+    const auto advice = std::make_shared<system_views::small_result>();
     return next::in_background{[=] { *advice = made->advice(); },
                                [advice](statement_scope& scope) { return scope.answer({*advice}); }};
   };
@@ -120,20 +122,21 @@ preparation advise(procedure_use& use) {
 
 preparation check_script(procedure_use& use) {
   std::vector<std::string> batches;
-  for (const auto& each : use.rest) batches.push_back(text_of(each.constant));
+  for (const auto& each : use.rest) batches.push_back(sql::script::text_of(each.constant));
   if (batches.empty() || (batches[0] != "sixty" && batches[0] != "synapse")) {
     fail(errc::bad_argument, "sp_sixty_check_script takes 'sixty' or 'synapse', and then the batches.");
   }
   const session_state& session = use.given.session;
-  const auto rehearse = [&session](const tsql::instruction& next, const binding& context) {
+  const auto rehearse = [&session](const tsql::instruction& next, const sql::binder::binding& context) {
     return prepare_statement(next.what, {context, session, next.where}).changes;
   };
-  const binding& context = use.given.context;
+  const sql::binder::binding& context = use.given.context;
   const sql_type number = sql_type::of(type_id::int_);
-  small_result found{{"batch", "line", "number", "message"}, {number, number, number, any_text}};
-  for (auto& [batch, line, fault, message] :
-       sixty::check_script({batches.begin() + 1, batches.end()}, batches[0] == "synapse",
-                           context.objects.view(), session.who(), context.statement.session, rehearse)) {
+  system_views::small_result found{{"batch", "line", "number", "message"},
+                                   {number, number, number, sql::binder::any_text}};
+  for (auto& [batch, line, fault, message] : sixty::sql::script::check_script(
+           {batches.begin() + 1, batches.end()}, batches[0] == "synapse", context.objects.view(),
+           session.who(), context.statement.session, rehearse)) {
     found.rows.push_back({value::of_exact(batch), value::of_exact(line),
                           fault ? value::of_exact(static_cast<int>(*fault)) : value(),
                           value::of_bytes(std::move(message))});

@@ -32,24 +32,24 @@ const built_in_procedure* find_procedure(std::string_view name) {
   static const built_in_procedure in_tsql{"", {}, procedures::describe_catalog, more};
   const auto found = std::ranges::find(all, name, &built_in_procedure::name);
   if (found != all.end()) return &*found;
-  return catalog_procedure(name) != nullptr ? &in_tsql : nullptr;
+  return sql::script::catalog_procedure(name) != nullptr ? &in_tsql : nullptr;
 }
 
 preparation prepare_built_in(const built_in_procedure& procedure, const std::string& name,
-                             argument_list arguments, const std::string& status_variable,
+                             sql::script::argument_list arguments, const std::string& status_variable,
                              const preparing& given) {
   const bool changes = (procedure.traits & built_in_procedure::changes_warehouse) != 0;
   const bool takes_more = (procedure.traits & built_in_procedure::takes_more) != 0;
   if (changes && given.context.statement.session.options.gives_only_columns) return nothing_to_do();
   if (!procedure.permission.empty())
-    given.context.objects.require(procedure.permission, guarded(), given.where);
+    given.context.objects.require(procedure.permission, schema::guarded(), given.where);
   for (auto& each : std::span(arguments).first(std::min(arguments.size(), procedure.by_place)))
     each.name.clear();
   procedure_use use{.given = given,
                     .name = name,
                     .status_variable = status_variable,
                     .first_output = arguments.empty() ? "" : arguments[0].output};
-  use.values = take_arguments(arguments, procedure.parameters);
+  use.values = sql::script::take_arguments(arguments, procedure.parameters);
   if (!takes_more && !arguments.empty()) {
     fail(errc::too_many_arguments, "{} has too many arguments, or one with an unknown name.", name);
   }
@@ -57,10 +57,10 @@ preparation prepare_built_in(const built_in_procedure& procedure, const std::str
   preparation prepared = procedure.prepare(use);
   if (status_variable.empty()) return prepared;
   prepared.run = [status_variable, run = std::move(prepared.run)](statement_scope& scope) {
-    call_stack& calls = scope.job.calls;
+    sql::script::call_stack& calls = scope.job.calls;
     // One that enters a frame gives its status as that ends, and one that fails gives none.
     scope.when_ended = [&calls, status_variable, depth = calls.depth()] {
-      if (calls.depth() == depth) calls.top().set(status_variable, make_integer(0));
+      if (calls.depth() == depth) calls.top().set(status_variable, sql::make_integer(0));
     };
     return run(scope);
   };

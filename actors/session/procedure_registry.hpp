@@ -15,9 +15,9 @@ struct procedure_use {
   /// In lower case.
   std::string name;
   /// One for each of its parameters, NULL if it was left out.
-  std::vector<scalar> values;
+  std::vector<sql::scalar> values;
   /// The arguments after those, for a procedure that takes any.
-  argument_list rest;
+  sql::script::argument_list rest;
   /// The caller's variables for its status, and for its first parameter if that is an output.
   std::string status_variable;
   std::string first_output;
@@ -42,7 +42,7 @@ struct built_in_procedure {
 /// Null if sixty has none of that name, which is in lower case.
 const built_in_procedure* find_procedure(std::string_view name);
 preparation prepare_built_in(const built_in_procedure& procedure, const std::string& name,
-                             argument_list arguments, const std::string& status_variable,
+                             sql::script::argument_list arguments, const std::string& status_variable,
                              const preparing& given);
 
 // The procedures, by their names without the prefix.

@@ -12,25 +12,25 @@ namespace sixty {
 namespace {
 
 using destination = tsql::query_statement::destination;
-using scalar_row = std::vector<scalar>;
+using scalar_row = std::vector<sql::scalar>;
 
-small_result plan_result(const query_plan& plan, const std::string& statement, const cluster_shape& shape,
-                         bool as_tree) {
-  small_result shown{{"explain"}, {sql_type::sized(type_id::nvarchar, sql_type::max_length)}};
-  for (const auto& line : as_tree ? plan.tree : std::vector{explain(plan, statement, shape)}) {
+system_views::small_result plan_result(const sql::placer::query_plan& plan, const std::string& statement,
+                                       const cluster_shape& shape, bool as_tree) {
+  system_views::small_result shown{{"explain"}, {sql_type::sized(type_id::nvarchar, sql_type::max_length)}};
+  for (const auto& line : as_tree ? plan.tree : std::vector{sql::explain::plan_xml(plan, statement, shape)}) {
     shown.rows.push_back({value::of_bytes(line)});
   }
   return shown;
 }
 
 /// The one row of a SELECT that reads nothing, which needs no engine.
-std::optional<scalar_row> constant_row(const bound_query& query) {
+std::optional<scalar_row> constant_row(const sql::binder::bound_query& query) {
   if (query.write || query.select.arrangement.limit == 0) return std::nullopt;
-  return as_constant_row(query.select);
+  return sql::binder::as_constant_row(query.select);
 }
 
 scalar_row evaluated(scalar_row cells) {
-  for (auto& cell : cells) cell = {.type = cell.type, .constant = evaluate(cell), .notes = cell.notes};
+  for (auto& cell : cells) cell = {.type = cell.type, .constant = sql::evaluate(cell), .notes = cell.notes};
   return cells;
 }
 
@@ -49,9 +49,9 @@ preparation heeding(const tsql::query_options& options, preparation prepared) {
 preparation prepare_fetch(const tsql::query_statement& written, const preparing& given, bool takes_all,
                           const std::function<void(statement_scope&, const scalar_row&)>& take,
                           const std::function<action(statement_scope&, std::uint64_t)>& then) {
-  session_facts& session = given.context.statement.session;
+  sql::binder::session_facts& session = given.context.statement.session;
   session.options.text_limit = -1;  // It is for what the client gets.
-  const query_handle query = pending(bind_statement(written, given.context.objects, session));
+  const query_handle query = pending(sql::binder::bind_statement(written, given.context.objects, session));
   const auto locks = locks_to_run(query->bound);
   if (auto cells = constant_row(query->bound)) {
     const auto run = [=, cells = std::move(*cells)](statement_scope& scope) {
@@ -82,14 +82,15 @@ preparation prepare_fetch(const tsql::query_statement& written, const preparing&
 }
 
 preparation prepare_assignments(const tsql::query_statement& written, const preparing& given) {
-  const auto split = std::make_shared<const split_assignments>(written.body);
+  const auto split = std::make_shared<const sql::binder::split_assignments>(written.body);
   const auto assign = [split](statement_scope& scope, const scalar_row& row) {
-    scope.with_binding([&](const binding& context) {
-      frame& top = scope.job.calls.top();
+    scope.with_binding([&](const sql::binder::binding& context) {
+      sql::script::frame& top = scope.job.calls.top();
       for (std::size_t i = 0; i < row.size(); ++i)
-        top.variables[name_key(split_assignments::cell_name(i))] = row[i];
+        top.variables[name_key(sql::binder::split_assignments::cell_name(i))] = row[i];
       for (const auto& step : split->steps) {
-        top.set(step.assigned, bind_alone(step.value, context), scope.session.options.spelling());
+        top.set(step.assigned, sql::binder::bind_alone(step.value, context),
+                scope.session.options.spelling());
       }
     });
   };
@@ -99,17 +100,19 @@ preparation prepare_assignments(const tsql::query_statement& written, const prep
   return prepare_fetch({split->rows, written.options}, given, split->accumulates, assign, end);
 }
 
-preparation prepare_explain(const tsql::query_statement& written, bound_query query, const preparing& given) {
-  const object_names& objects = given.context.objects;
+preparation prepare_explain(const tsql::query_statement& written, sql::binder::bound_query query,
+                            const preparing& given) {
+  const sql::binder::object_names& objects = given.context.objects;
   const cluster_shape shape = given.session.settings.shape;
-  objects.require("SHOWPLAN", guarded{&objects.current_database()}, written.body.where);
-  const small_result shown = plan_result(plan_query(std::move(query), shape, plan_reader::person),
-                                         *written.explained, shape, given.job->plans_as_trees);
+  objects.require("SHOWPLAN", schema::guarded{&objects.current_database()}, written.body.where);
+  const system_views::small_result shown =
+      plan_result(sql::explain::plan_query(std::move(query), shape, sql::placer::plan_reader::person),
+                  *written.explained, shape, given.job->plans_as_trees);
   return {[shown](statement_scope& scope) { return scope.answer({shown}); }};
 }
 
-continuation answer_constants(scalar_row cells, const bound_select& select) {
-  small_result result{.rows = {{}}};
+continuation answer_constants(scalar_row cells, const sql::bound_select& select) {
+  system_views::small_result result{.rows = {{}}};
   for (const auto& output : select.outputs) result.names.push_back(output.name);
   return [result, cells = std::move(cells)](statement_scope& scope) mutable {
     for (auto& cell : evaluated(std::move(cells))) {
@@ -120,7 +123,7 @@ continuation answer_constants(scalar_row cells, const bound_select& select) {
   };
 }
 
-preparation prepare_run(bound_query bound, const preparing& given) {
+preparation prepare_run(sql::binder::bound_query bound, const preparing& given) {
   const auto locks = locks_to_run(bound);
   if (auto cells = constant_row(bound)) return {answer_constants(std::move(*cells), bound.select), locks};
   const bool ends_upsert = given.job->load && bound.write;
@@ -136,7 +139,7 @@ preparation prepare_run(bound_query bound, const preparing& given) {
 }  // namespace
 
 preparation prepare(const tsql::query_statement& written, const preparing& given) {
-  const binding& context = given.context;
+  const sql::binder::binding& context = given.context;
   const bool gives_rows = written.to == destination::client || written.to == destination::variables;
   const bool is_run =
       !written.explained && (gives_rows || !context.statement.session.options.gives_only_columns);
@@ -147,7 +150,8 @@ preparation prepare(const tsql::query_statement& written, const preparing& given
     lock_set locks = locks_to_write({context.objects.table(written.table, "INSERT").table});
     if (!given.holds(locks)) return {.locks = std::move(locks)};
   }
-  bound_query query = bind_statement(written, context.objects, context.statement.session);
+  sql::binder::bound_query query =
+      sql::binder::bind_statement(written, context.objects, context.statement.session);
   if (given.is_check()) return {.changes = query.write ? query.write->changes : change_list()};
   if (written.explained) return heeding(written.options, prepare_explain(written, std::move(query), given));
   if (!is_run) return heeding(written.options, nothing_to_do());
@@ -155,11 +159,11 @@ preparation prepare(const tsql::query_statement& written, const preparing& given
 }
 
 preparation prepare_value(tsql::expression written, const preparing& given,
-                          std::function<action(statement_scope&, const scalar&)> then) {
+                          std::function<action(statement_scope&, const sql::scalar&)> then) {
   tsql::query_statement query{.body = {.where = written.where}};
   query.body.block.items.push_back({std::move(written)});
   given.context.statement.session.options.gives_only_columns = false;
-  const auto fetched = std::make_shared<scalar>();
+  const auto fetched = std::make_shared<sql::scalar>();
   return prepare_fetch(
       query, given, false,
       [fetched](statement_scope& /*scope*/, const scalar_row& row) { *fetched = row[0]; },

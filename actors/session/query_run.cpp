@@ -18,7 +18,7 @@ class delta_rows {
   void add(const segment& delta, row_id first_row_id) {
     for (std::size_t i = 0; i < wanted_.size(); ++i) {
       const column_statistics* stored = delta.statistics_of(wanted_[i].id);
-      const value initial = stored != nullptr ? value() : initial_value(wanted_[i]);
+      const value initial = stored != nullptr ? value() : values::initial_value(wanted_[i]);
       for (std::uint32_t row = 0; row < delta.rows; ++row) {
         if (delta.deleted && delta.deleted->has(row)) continue;
         if (stored != nullptr) {
@@ -39,7 +39,7 @@ class delta_rows {
   std::vector<column_builder> columns_;
 };
 
-void add_segments(step_input& input, const planned_input& planned, const cluster_shape& shape,
+void add_segments(step_input& input, const sql::placer::planned_input& planned, const cluster_shape& shape,
                   const std::function<bool(distribution_id)>& is_read) {
   delta_rows deltas(input.columns);
   // The segments to read are in the table's order.
@@ -61,7 +61,7 @@ void add_segments(step_input& input, const planned_input& planned, const cluster
 
 }  // namespace
 
-query_run::query_run(job_link& link, query_plan plan)
+query_run::query_run(job_link& link, sql::placer::query_plan plan)
     : link_(link),
       plan_(std::move(plan)),
 
@@ -71,7 +71,7 @@ query_run::query_run(job_link& link, query_plan plan)
 }
 
 step query_run::step_for(node_id node) const {
-  const planned_step& planned = plan_.steps[current_];
+  const sql::placer::planned_step& planned = plan_.steps[current_];
   step work = planned.work;
   if (work.move) work.move->owners = link_.shape.owners();
   work.target.job_memory = link_.memory;
@@ -83,7 +83,7 @@ step query_run::step_for(node_id node) const {
       }
       input.moved_by_step = flow_of(*input.moved_by_step).step;
     }
-    const planned_input& source = planned.inputs[i];
+    const sql::placer::planned_input& source = planned.inputs[i];
     if (source.table) {
       add_segments(input, source, link_.shape,
                    [&](distribution_id id) { return source.is_whole || link_.shape.node_of(id) == node; });
@@ -95,7 +95,7 @@ step query_run::step_for(node_id node) const {
 /// A node that has no share of any input could only give rows that change nothing, such as a partial count of
 /// 0. So it is left out, unless all are: a count of no rows is still a row.
 std::map<node_id, step> query_run::divide_step() const {
-  const planned_step& planned = plan_.steps[current_];
+  const sql::placer::planned_step& planned = plan_.steps[current_];
   std::map<node_id, step> shares;
   const auto members = link_.shape.members();
   for (const node_id node : planned.sole_node ? std::vector<node_id>() : members) {

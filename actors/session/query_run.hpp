@@ -14,7 +14,7 @@ namespace sixty {
 /// rows.
 class query_run : public statement_run {
  public:
-  query_run(job_link& link, query_plan plan);
+  query_run(job_link& link, sql::placer::query_plan plan);
 
   using statement_run::on;
   void on(const flow_closed& closed) override;
@@ -42,7 +42,7 @@ class query_run : public statement_run {
   void release_inputs();
 
   job_link& link_;
-  query_plan plan_;
+  sql::placer::query_plan plan_;
 
   flow_id first_;
   std::size_t current_ = 0;
@@ -61,7 +61,7 @@ class query_run : public statement_run {
 /// A query whose rows are for the session itself.
 class captured_run : public query_run {
  public:
-  captured_run(job_link& link, query_plan plan, std::function<void(const batch&)> take)
+  captured_run(job_link& link, sql::placer::query_plan plan, std::function<void(const batch&)> take)
       : query_run(link, std::move(plan)), take_(std::move(take)) {}
 
   void deliver() override {

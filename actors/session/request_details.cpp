@@ -22,23 +22,24 @@ void add_use(std::vector<table_use>& uses, const table_version& table, bool is_w
 }
 
 /// False if one that the command names is too long to keep.
-bool add_variables(request_record& record, const frame& scope) {
+bool add_variables(request_record& record, const sql::script::frame& scope) {
   const std::string command = scope.variables.empty() ? "" : ascii_lower(record.command);
   for (const auto& declared : scope.code->variables) {
     const std::string& name = declared.name.text;
     if (command.find(ascii_lower(name)) == std::string::npos) continue;
-    const scalar& held = scope.variables.at(name_key(name));
+    const sql::scalar& held = scope.variables.at(name_key(name));
     if (held.constant.bytes.size() > longest_variable) return false;
     record.variables.push_back(
         {name, held.type.name(),
-         held.constant.null ? std::nullopt : std::optional(to_text(held.constant, held.type))});
+         held.constant.null ? std::nullopt : std::optional(values::to_text(held.constant, held.type))});
   }
   return true;
 }
 
 }  // namespace
 
-void record_plan(request_record& record, query_plan& plan, const frame& scope, bool has_whole_command) {
+void record_plan(request_record& record, sql::placer::query_plan& plan, const sql::script::frame& scope,
+                 bool has_whole_command) {
   record.steps = std::move(plan.shown);
   for (const auto& step : plan.steps) {
     for (const auto& input : step.inputs) {

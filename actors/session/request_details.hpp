@@ -10,7 +10,8 @@
 namespace sixty {
 
 /// Takes the plan's steps as they are shown. `scope` is where the statement stands.
-void record_plan(request_record& record, query_plan& plan, const frame& scope, bool has_whole_command);
+void record_plan(request_record& record, sql::placer::query_plan& plan, const sql::script::frame& scope,
+                 bool has_whole_command);
 void record_load(request_record& record, const load_plan& plan, load_mode mode, const std::string& source);
 
 }  // namespace sixty

@@ -12,7 +12,7 @@ void result_stream::tell(client_interface::message message) {
   if (!is_detached_) session_.send<client_interface>(client_, std::move(message));
 }
 
-void result_stream::send(const small_result& whole) {
+void result_stream::send(const system_views::small_result& whole) {
   send_columns(whole.names, whole.types);
   if (!whole.rows.empty()) send_rows(whole.types, batch_of(whole.types, whole.rows));
 }

@@ -23,7 +23,7 @@ class result_stream {
   void send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types,
                     std::set<std::size_t> identities = {});
   void send_rows(std::vector<sql_type> types, batch rows);
-  void send(const small_result& whole);
+  void send(const system_views::small_result& whole);
   /// Unless it has nothing new to say.
   void send_done(const statement_done& done);
   /// Whether the client has been sent a part of a result that has not ended.

@@ -22,7 +22,7 @@ error as_failed_load(error fault, const std::string& table) {
 
 }  // namespace
 
-std::string summary_of(std::string_view text) { return printable(without_secrets(text, 200)); }
+std::string summary_of(std::string_view text) { return printable(tsql::without_secrets(text, 200)); }
 
 void script_runner::push(tsql::script code) {
   calls.push({std::make_shared<const tsql::script>(std::move(code))});
@@ -32,7 +32,7 @@ void script_runner::push_call() {
   const procedure_call& wanted = call.value();
   tsql::execute_statement exec{.procedure = tsql::parse_object_name(wanted.name),
                                .status_variable = status_variable};
-  variable_map variables{{name_key(status_variable), make_integer(0)}};
+  sql::binder::variable_map variables{{name_key(status_variable), sql::make_integer(0)}};
   for (const auto& [name, type, given, is_output, is_default] : wanted.arguments) {
     const std::string variable = argument_variable(exec.arguments.size());
     variables[name_key(variable)] = {
@@ -47,7 +47,7 @@ void script_runner::push_call() {
 }
 
 call_returned script_runner::call_results() {
-  const variable_map& variables = calls.top().variables;
+  const sql::binder::variable_map& variables = calls.top().variables;
   call_returned returned{static_cast<std::int32_t>(variables.at(name_key(status_variable)).constant.exact),
                          std::move(call->arguments)};
   for (std::size_t i = 0; i < returned.arguments.size(); ++i) {
@@ -58,17 +58,18 @@ call_returned script_runner::call_results() {
 
 void script_runner::suffer(error& met, raised_by origin) {
   const bool has_failed = origin == raised_by::failure;
-  if (has_failed) met.severity = severity_of(met.number);
+  if (has_failed) met.severity = sql::script::severity_of(met.number);
   if (load) met = as_failed_load(std::move(met), std::exchange(load, nullptr)->name);
   if (has_started() && met.line == 0) {
     met.line = instruction().where.line;
     met.procedure = calls.top().procedure;
   }
-  transaction& work = session_.work;
-  const abort_rule rule = session_.options.on_error;
+  schema::transaction& work = session_.work;
+  const sql::binder::abort_rule rule = session_.options.on_error;
   if (work.depth() == 0 || (has_failed && met.number == errc::deadlock)) work.abandon();
-  if (has_started() && origin != raised_by::raiserror && rule != abort_rule::go_on) {
-    work.worsen(rule == abort_rule::doom ? transaction::health::doomed : transaction::health::uncommittable);
+  if (has_started() && origin != raised_by::raiserror && rule != sql::binder::abort_rule::go_on) {
+    work.worsen(rule == sql::binder::abort_rule::doom ? schema::transaction::health::doomed
+                                                      : schema::transaction::health::uncommittable);
   }
   session_.row_count = 0;
   session_.last_error = static_cast<std::int32_t>(met.number);
@@ -80,12 +81,12 @@ error_fate script_runner::follow(const error& met, raised_by origin) {
       (has_failed && (met.number == errc::cancelled || met.number == errc::not_in_synapse))) {
     return error_fate::ends_job;
   }
-  if (calls.catch_error(met, has_failed && fails_to_compile(instruction().what, met.number))) {
+  if (calls.catch_error(met, has_failed && sql::script::fails_to_compile(instruction().what, met.number))) {
     return error_fate::caught;
   }
-  const bool goes_on =
-      origin == raised_by::raiserror ||
-      (has_failed && session_.options.on_error == abort_rule::go_on && ends_only_its_statement(met.number));
+  const bool goes_on = origin == raised_by::raiserror ||
+                       (has_failed && session_.options.on_error == sql::binder::abort_rule::go_on &&
+                        sql::script::ends_only_its_statement(met.number));
   return goes_on ? error_fate::ends_statement : error_fate::ends_job;
 }
 

@@ -43,7 +43,7 @@ class script_runner {
   /// Then moves to the CATCH block that takes it, if one does.
   error_fate follow(const error& met, raised_by origin);
 
-  call_stack calls;
+  sql::script::call_stack calls;
   /// What the job is listed as.
   std::string command;
   std::deque<std::string> batches;
@@ -59,7 +59,7 @@ class script_runner {
   std::shared_ptr<const load_plan> load;
   /// Set for an INSERT BULK.
   std::shared_ptr<void> bulk_rows;
-  small_result check_findings;
+  system_views::small_result check_findings;
 
  private:
   session_state& session_;

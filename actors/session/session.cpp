@@ -5,7 +5,7 @@
 namespace sixty {
 namespace {
 
-session_record record_of(const session_state& session) {
+system_views::session_record record_of(const session_state& session) {
   const session_settings& settings = session.settings;
   return {.number = session.number,
           .login = settings.login,

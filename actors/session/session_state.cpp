@@ -2,8 +2,9 @@
 
 namespace sixty {
 
-identity session_state::who() const {
-  return options.impersonations.empty() ? identity{settings.login_id} : options.impersonations.back().who;
+schema::identity session_state::who() const {
+  return options.impersonations.empty() ? schema::identity{settings.login_id}
+                                        : options.impersonations.back().who;
 }
 
 warehouse_scale session_state::scale(const snapshot& view) const {

@@ -21,7 +21,7 @@ struct session_state {
   session_state(session_settings given, std::uint64_t number)
       : settings(std::move(given)), number(number), options{settings.database} {}
 
-  identity who() const;
+  schema::identity who() const;
   warehouse_scale scale(const snapshot& view) const;
   /// Under SET IMPLICIT_TRANSACTIONS ON, opens a transaction if none is open.
   void begin_implicitly();
@@ -35,17 +35,17 @@ struct session_state {
   std::uint64_t number;
   /// SESSION_ID()
   std::uint64_t id = 0;
-  session_options options;
+  sql::binder::session_options options;
   /// RAND's generator, once it has been given a seed.
-  std::optional<random_numbers> random;
+  std::optional<functions::random_numbers> random;
 
-  transaction work;
+  schema::transaction work;
   /// The open transaction began with a BEGIN, and not implicitly.
   bool has_begun_explicitly = false;
   lock_set locks;
 
   /// SESSION_CONTEXT, and the keys of it that are read-only.
-  variable_map context;
+  sql::binder::variable_map context;
   std::set<std::string> fixed_context;
   std::map<std::int32_t, std::shared_ptr<const tsql::script>> prepared;
   std::int32_t last_prepared = 0;

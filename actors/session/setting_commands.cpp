@@ -36,7 +36,7 @@ action change_transaction(tsql::transaction_statement::kind what, std::string na
 }  // namespace
 
 preparation prepare(const tsql::use_statement& written, const preparing& given) {
-  const object_names& objects = given.context.objects;
+  const sql::binder::object_names& objects = given.context.objects;
   const auto& [name, where] = written.database;
   const database_entry& database = objects.database_named(name, where);
   if (database.id == temporary_database_id) tsql::fail_unsupported(where, "USE tempdb");
@@ -50,29 +50,31 @@ preparation prepare(const tsql::use_statement& written, const preparing& given) 
 }
 
 preparation prepare(const tsql::option_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& scope, const binding& context) {
-    set_options(scope.session.options, written, context);
+  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
+    sql::script::set_options(scope.session.options, written, context);
     return next::done();
   });
 }
 
 preparation prepare(const tsql::transaction_statement& written, const preparing& given) {
-  const std::string name = written.name ? value_of(*written.name, any_text, given.context).bytes : "";
+  const std::string name =
+      written.name ? sql::binder::value_of(*written.name, sql::binder::any_text, given.context).bytes : "";
   return {[&written, name](statement_scope& scope) {
     return change_transaction(written.what, name, scope.session);
   }};
 }
 
 preparation prepare(const tsql::impersonate_statement& written, const preparing& /*given*/) {
-  return when_run([&written](statement_scope& scope, const binding& context) {
+  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
     auto& stack = scope.session.options.impersonations;
     const std::size_t depth = scope.job.calls.depth();
     if (written.name) {
       if (stack.size() == most_impersonations) {
         fail(errc::calls_too_deep, "EXECUTE AS nests {} deep at most. Use REVERT.", most_impersonations);
       }
-      const tsql::identifier name{value_of(*written.name, any_text, context).bytes, written.name->where};
-      stack.push_back({impersonated(name, written.is_login, context.objects),
+      const tsql::identifier name{sql::binder::value_of(*written.name, sql::binder::any_text, context).bytes,
+                                  written.name->where};
+      stack.push_back({sql::binder::impersonated(name, written.is_login, context.objects),
                        written.may_revert ? std::optional(depth) : std::nullopt});
     } else if (!stack.empty() && !stack.back().call_depth) {
       fail(errc::cannot_impersonate, "EXECUTE AS ... WITH NO REVERT lasts as long as the session.");

@@ -18,13 +18,13 @@ namespace {
 
 constexpr std::chrono::seconds longest_stall(5);
 
-bool runs_on_control(const query_plan& plan) {
+bool runs_on_control(const sql::placer::query_plan& plan) {
   return !plan.target &&
          std::ranges::all_of(plan.steps, [](const auto& step) { return step.sole_node == control_node; });
 }
 
 /// True if it scans any table.
-bool count_segments(const query_plan& plan, admit_statement& admission) {
+bool count_segments(const sql::placer::query_plan& plan, admit_statement& admission) {
   bool scans = false;
   for (const auto& step : plan.steps) {
     for (const auto& input : step.inputs) {
@@ -54,7 +54,7 @@ void statement_driver::perform(const next::done& wanted) {
 }
 
 void statement_driver::perform(next::commit&& wanted) {
-  transaction& work = session_->work;
+  schema::transaction& work = session_->work;
   work.add(std::move(wanted.outcome.changes));
   change_list durable = work.depth() > 0 ? change_list() : work.take_durable();
   if (durable.empty()) {
@@ -84,7 +84,7 @@ void statement_driver::on(const commit_ended& ended) {
 }
 
 void statement_driver::perform(next::commit_if_free&& wanted) {
-  const lock_set locks = locks_for(wanted.outcome.changes);
+  const lock_set locks = schema::locks_for(wanted.outcome.changes);
   statement_->to_commit = std::move(wanted.outcome);
   ask_for_snapshot(locks, 0);
 }
@@ -97,11 +97,11 @@ void statement_driver::perform(next::run_query&& wanted) {
   const query_handle query = wanted.query;
   if (!query->plan) {
     const auto plan = [query, shape = link_.shape] {
-      query->plan = plan_query(std::move(query->bound), shape);
+      query->plan = sql::explain::plan_query(std::move(query->bound), shape);
     };
     return perform(next::in_background{plan, [wanted](statement_scope& /*scope*/) { return wanted; }});
   }
-  query_plan& plan = *query->plan;
+  sql::placer::query_plan& plan = *query->plan;
   request_record& record = scope().request();
   record_plan(record, plan, job_->calls.top(), link_.recorder.has_whole_command());
   if (statement_->facts->reads_through_module) {
@@ -136,13 +136,14 @@ resource_grant statement_driver::classify_request(bool is_governed) {
   const snapshot& view = *statement_->facts->view;
   const service_level level = session_->scale(view).level;
   const database_entry* database = find_named(view.databases, session_->options.database);
-  if (!is_governed || database == nullptr) return grant_of(built_in_group("smallrc", level), view, level);
-  const scalar* context = find_named(session_->context, "wlm_context");
-  const std::int64_t minutes = ticks_now() % ticks_per_day / ticks_per_second / 60;
-  return classify(view, *database, rights(view, session_->who()),
-                  {scope().request().label, context != nullptr ? text_of(*context) : "",
-                   fmt::format("{:02}:{:02}", minutes / 60, minutes % 60)},
-                  level);
+  if (!is_governed || database == nullptr)
+    return schema::grant_of(schema::built_in_group("smallrc", level), view, level);
+  const sql::scalar* context = find_named(session_->context, "wlm_context");
+  const std::int64_t minutes = values::ticks_now() % values::ticks_per_day / values::ticks_per_second / 60;
+  return schema::classify(view, *database, schema::rights(view, session_->who()),
+                          {scope().request().label, context != nullptr ? sql::script::text_of(*context) : "",
+                           fmt::format("{:02}:{:02}", minutes / 60, minutes % 60)},
+                          level);
 }
 
 void statement_driver::perform(next::run_on_nodes&& wanted) {

@@ -112,7 +112,7 @@ void statement_driver::on(statement_opened&& opened) {
     statement_->facts->view = session_->work.view();
     note_state(*statement_->facts->view);
     if (!statement_->awaited.empty()) link_.recorder.stop_waiting();
-    session_->locks = with_locks(std::move(session_->locks), statement_->awaited);
+    session_->locks = schema::with_locks(std::move(session_->locks), statement_->awaited);
     if (statement_->to_commit) return perform(next::commit{std::move(*statement_->to_commit)});
     prepare();
   });
@@ -127,12 +127,13 @@ void statement_driver::prepare() {
   session_->has_begun_explicitly &= session_->work.depth() > 0;
   const auto prepared = std::make_shared<preparation>();
   const auto work = [prepared, &next, session = session_, job = job_, facts = statement_->facts] {
-    with_binding(*session, *job, *facts, [&](const binding& context) {
+    with_binding(*session, *job, *facts, [&](const sql::binder::binding& context) {
       *prepared = prepare_statement(next.what, {context, *session, next.where, job.get(), facts.get()});
     });
     const query_handle& query = prepared->query;
-    if (query && covers(session->locks, prepared->locks.value_or(lock_set())) && !lacks_metrics(*facts)) {
-      query->plan = plan_query(std::move(query->bound), session->settings.shape);
+    if (query && schema::covers(session->locks, prepared->locks.value_or(lock_set())) &&
+        !lacks_metrics(*facts)) {
+      query->plan = sql::explain::plan_query(std::move(query->bound), session->settings.shape);
     }
   };
   while_still(state::preparing, is_light(next), work, [this, prepared] { go_on_with(*prepared); });
@@ -141,7 +142,7 @@ void statement_driver::prepare() {
 void statement_driver::go_on_with(const preparation& prepared) {
   if (prepared.locks) {
     session_->begin_writing();
-    if (!covers(session_->locks, *prepared.locks)) return ask_for_locks(*prepared.locks);
+    if (!schema::covers(session_->locks, *prepared.locks)) return ask_for_locks(*prepared.locks);
   }
   if (prepared.query && lacks_metrics(*statement_->facts)) {
     state_ = state::awaiting_metrics;
@@ -155,7 +156,7 @@ void statement_driver::ask_for_locks(const lock_set& locks) {
   const std::optional<lock_set> keeps_only = statement_->held_before;
   if (keeps_only) session_->locks = *keeps_only;
   statement_->held_before = session_->locks;
-  statement_->claimed = with_locks(std::move(statement_->claimed), locks);
+  statement_->claimed = schema::with_locks(std::move(statement_->claimed), locks);
   ask_for_snapshot(statement_->claimed, session_->options.lock_timeout, keeps_only);
 }
 

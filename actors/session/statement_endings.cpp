@@ -63,7 +63,7 @@ bool statement_driver::retry(const error& fault) {
 }
 
 void statement_driver::close_statement(const std::optional<error>& fault) {
-  transaction& work = session_->work;
+  schema::transaction& work = session_->work;
   if (session_->settings.reports_statements) {
     const statement_kind kind =
         job_->has_started() && !fault ? kind_of(job_->instruction().what) : statement_kind::other;
@@ -120,9 +120,9 @@ void statement_driver::report(error fault) {
 }
 
 void statement_driver::end_job() {
-  transaction& work = session_->work;
+  schema::transaction& work = session_->work;
   if (job_->effects) link_.client.tell(job_->effects->summary(job_->calls, work.depth() > 0));
-  if (work.state() == static_cast<int>(transaction::health::uncommittable)) {
+  if (work.state() == static_cast<int>(schema::transaction::health::uncommittable)) {
     work.roll_back();
     close_statement();
     if (!job_->fault) {

@@ -7,41 +7,42 @@
 namespace sixty {
 
 void with_binding(const session_state& session, script_runner& job, statement_facts& facts,
-                  const std::function<void(const binding&)>& work) {
+                  const std::function<void(const sql::binder::binding&)>& work) {
   const session_settings& settings = session.settings;
   const snapshot_ptr view = facts.view;
   const warehouse_scale scale = session.scale(*view);
-  frame& top = job.calls.top();
+  sql::script::frame& top = job.calls.top();
   // An upsert's statements are sixty's own.
-  const strictness strict{job.load ? std::nullopt : std::optional(settings.is_strict_by_default)};
-  const object_names objects =
-      object_names(*view, session.options.database, session.who(), strict).inside(top.link);
-  if (top.variables.empty()) top.variables = declare_variables(*top.code, objects);
+  const sql::binder::strictness strict{job.load ? std::nullopt
+                                                : std::optional(settings.is_strict_by_default)};
+  const sql::binder::object_names objects =
+      sql::binder::object_names(*view, session.options.database, session.who(), strict).inside(top.link);
+  if (top.variables.empty()) top.variables = sql::binder::declare_variables(*top.code, objects);
   const auto metrics = [&facts]() -> const metrics_report& {
     static const metrics_report none_yet;
     facts.wants_metrics = true;
     return facts.metrics ? *facts.metrics : none_yet;
   };
-  const live_views views({settings.shape, settings.limits, *settings.activity, metrics, scale},
-                         [&facts] { facts.reads_system_views = true; });
-  statement_binding statement({.now = ticks_now(),
-                               .number = session.number,
-                               .id = session.id,
-                               .options = session.options,
-                               .variables = &top.variables,
-                               .context = &session.context,
-                               .row_count = session.row_count,
-                               .last_error = session.last_error,
-                               .caught = job.calls.caught(),
-                               .transaction_depth = session.work.depth(),
-                               .transaction_state = session.work.state(),
-                               .call_depth = job.calls.depth() - 1,
-                               .procedure = top.procedure_id,
-                               .system_views = &views,
-                               .original_login = settings.login,
-                               .service_level = scale.level.name(),
-                               .random = session.random,
-                               .random_after = facts.random_after});
+  const system_views::live_views views({settings.shape, settings.limits, *settings.activity, metrics, scale},
+                                       [&facts] { facts.reads_system_views = true; });
+  sql::binder::statement_binding statement({.now = values::ticks_now(),
+                                            .number = session.number,
+                                            .id = session.id,
+                                            .options = session.options,
+                                            .variables = &top.variables,
+                                            .context = &session.context,
+                                            .row_count = session.row_count,
+                                            .last_error = session.last_error,
+                                            .caught = job.calls.caught(),
+                                            .transaction_depth = session.work.depth(),
+                                            .transaction_state = session.work.state(),
+                                            .call_depth = job.calls.depth() - 1,
+                                            .procedure = top.procedure_id,
+                                            .system_views = &views,
+                                            .original_login = settings.login,
+                                            .service_level = scale.level.name(),
+                                            .random = session.random,
+                                            .random_after = facts.random_after});
   work({statement, objects});
   facts.reads_through_module |= objects.has_read_through_module();
 }

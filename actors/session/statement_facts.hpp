@@ -20,8 +20,8 @@ struct statement_facts {
   std::optional<std::string> inferred_table;
 
   /// RAND's generator as binding left it. The session takes it only when the statement ends.
-  std::shared_ptr<std::optional<random_numbers>> random_after =
-      std::make_shared<std::optional<random_numbers>>();
+  std::shared_ptr<std::optional<functions::random_numbers>> random_after =
+      std::make_shared<std::optional<functions::random_numbers>>();
   bool wants_metrics = false;
   bool reads_system_views = false;
   /// It reaches, through a view or a function, something that the identity itself may not.
@@ -30,6 +30,6 @@ struct statement_facts {
 
 /// Gives `work` the names, variables and settings that the job's present instruction sees.
 void with_binding(const session_state& session, script_runner& job, statement_facts& facts,
-                  const std::function<void(const binding&)>& work);
+                  const std::function<void(const sql::binder::binding&)>& work);
 
 }  // namespace sixty

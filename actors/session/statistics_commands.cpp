@@ -27,21 +27,21 @@ preparation prepare_each_measure(const tsql::measure_statement& written, const t
 }  // namespace
 
 preparation prepare(const tsql::measure_statement& written, const preparing& given) {
-  const binding& context = given.context;
-  const found_table found = context.objects.table(written.table, "ALTER");
-  auto wanted = bind_measure(written, *found.table);
+  const sql::binder::binding& context = given.context;
+  const sql::binder::found_table found = context.objects.table(written.table, "ALTER");
+  auto wanted = sql::binder::bind_measure(written, *found.table);
   if (!wanted) return prepare_each_measure(written, *found.table);
   if (given.is_check()) return {.changes = wanted->is_new ? change_list{*wanted} : change_list()};
-  const lock_set locks = locks_for({*wanted});
+  const lock_set locks = schema::locks_for({*wanted});
   wanted->measured.updated = context.statement.session.now;
   // It takes no SELECT, unless it has a filter, which could read anything.
-  const object_names unguarded(context.objects.view(), found.database->name);
-  const object_names& objects = wanted->measured.filter.empty() ? unguarded : context.objects;
+  const sql::binder::object_names unguarded(context.objects.view(), found.database->name);
+  const sql::binder::object_names& objects = wanted->measured.filter.empty() ? unguarded : context.objects;
   const auto builder = std::make_shared<histogram_builder>(std::move(*wanted));
   const tsql::script counting = tsql::parse_batch(builder->query_for(found));
   const query_handle query =
-      pending(bind_statement(std::get<tsql::query_statement>(counting.instructions.at(0).what), objects,
-                             {.now = context.statement.session.now}));
+      pending(sql::binder::bind_statement(std::get<tsql::query_statement>(counting.instructions.at(0).what),
+                                          objects, {.now = context.statement.session.now}));
   const auto take = [builder](const batch& rows) { builder->add(rows); };
   const auto commit = [builder](statement_scope& /*scope*/, const statement_outcome& /*outcome*/) {
     return next::commit{{{builder->made()}}};
@@ -51,22 +51,24 @@ preparation prepare(const tsql::measure_statement& written, const preparing& giv
 
 preparation prepare(const tsql::show_statistics_statement& written, const preparing& given) {
   const table_ptr table = given.context.objects.table(written.table, "SELECT").table;
-  const named_statistics& shown = statistics_named(*table, written.name, errc::unknown_statistics);
-  std::vector<small_result> results;
+  const named_statistics& shown =
+      sql::binder::statistics_named(*table, written.name, errc::unknown_statistics);
+  std::vector<system_views::small_result> results;
   if (given.is_check()) return {};  // Those that the script makes have no counts.
-  if (written.header) results.push_back(statistics_header(*table, shown));
-  if (written.densities) results.push_back(density_vector(*table, shown));
-  if (written.histogram) results.push_back(histogram(*table, shown));
+  if (written.header) results.push_back(system_views::statistics_header(*table, shown));
+  if (written.densities) results.push_back(system_views::density_vector(*table, shown));
+  if (written.histogram) results.push_back(system_views::histogram(*table, shown));
   return answering(std::move(results));
 }
 
 preparation prepare(const tsql::space_used_statement& written, const preparing& given) {
-  const object_names& objects = given.context.objects;
+  const sql::binder::object_names& objects = given.context.objects;
   const cluster_shape shape = given.session.settings.shape;
   if (!written.table)
-    return answering({space_used(objects.visible_part_of(objects.current_database()), shape)});
+    return answering({system_views::space_used(objects.visible_part_of(objects.current_database()), shape)});
   const table_ptr table = objects.table(*written.table, "").table;
-  return answering({written.by_partition ? partition_statistics(*table, shape) : space_used(*table, shape)});
+  return answering({written.by_partition ? system_views::partition_statistics(*table, shape)
+                                         : system_views::space_used(*table, shape)});
 }
 
 }  // namespace sixty

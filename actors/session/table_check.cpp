@@ -30,26 +30,27 @@ std::optional<statement_outcome> checksum_run::take_outcome() {
   return awaited_ == 0 ? std::optional(statement_outcome()) : std::nullopt;
 }
 
-found_table locate(const snapshot& view, object_id table) {
+sql::binder::found_table locate(const snapshot& view, object_id table) {
   const auto [database, schema] = holders_of(view, table);
   return {database, schema, table_with_id(view, table)};
 }
 
-bound_query placement_check::query(const snapshot& view) const {
+sql::binder::bound_query placement_check::query(const snapshot& view) const {
   const table_definition& defined = table_->definition;
   std::vector<std::string> keys;
   keys.reserve(defined.hash_columns.size());
   for (const std::int32_t id : defined.hash_columns) {
     keys.push_back(bracketed(defined.columns[defined.position_of(id)].name));
   }
-  const found_table found = locate(view, defined.id);
+  const sql::binder::found_table found = locate(view, defined.id);
   const tsql::script code = tsql::parse_batch(fmt::format(
       "SELECT place, home, COUNT_BIG(*) FROM (SELECT {} / CAST({} AS bigint) AS place, CAST({} AS bigint) AS "
       "home FROM {}) placed GROUP BY place, home",
-      bracketed(row_id_name), std::int64_t{1} << row_id_shift,
+      bracketed(sql::binder::row_id_name), std::int64_t{1} << row_id_shift,
       keys.empty() ? "0" : fmt::format("DISTRIBUTION_OF({})", join(keys, ", ")), found.bracketed_name()));
-  return bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
-                        object_names(view, found.database->name), {.shows_row_ids = true});
+  return sql::binder::bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
+                                     sql::binder::object_names(view, found.database->name),
+                                     {.shows_row_ids = true});
 }
 
 void placement_check::take(const batch& rows) {

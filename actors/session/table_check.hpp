@@ -27,7 +27,7 @@ class placement_check {
   explicit placement_check(table_ptr table)
       : table_(std::move(table)), counted_(table_->segments.size()), misplaced_(counted_) {}
 
-  bound_query query(const snapshot& view) const;
+  sql::binder::bound_query query(const snapshot& view) const;
   void take(const batch& rows);
   std::vector<std::string> faults() const;
 
@@ -39,6 +39,6 @@ class placement_check {
 };
 
 /// With all three parts.
-found_table locate(const snapshot& view, object_id table);
+sql::binder::found_table locate(const snapshot& view, object_id table);
 
 }  // namespace sixty

@@ -4,7 +4,8 @@
 
 namespace sixty {
 
-table_write::table_write(job_link& link, flow_id flow, std::size_t senders, const bound_write& write)
+table_write::table_write(job_link& link, flow_id flow, std::size_t senders,
+                         const sql::binder::bound_write& write)
     : link_(link),
       flow_(flow),
       write_(write),

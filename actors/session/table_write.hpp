@@ -12,7 +12,7 @@ namespace sixty {
 /// them.
 class table_write {
  public:
-  table_write(job_link& link, flow_id flow, std::size_t senders, const bound_write& write);
+  table_write(job_link& link, flow_id flow, std::size_t senders, const sql::binder::bound_write& write);
 
   void on(const flow_closed& closed);
   /// Throws unless the segments have all the rows that were sent.
@@ -27,7 +27,7 @@ class table_write {
  private:
   job_link& link_;
   flow_id flow_;
-  bound_write write_;
+  sql::binder::bound_write write_;
   std::size_t senders_;
   std::uint64_t delta_limit_;
   std::uint64_t rows_ = 0;

@@ -21,11 +21,11 @@ bool key_checker::answer() {
   const auto& frames = request->frames;
   const bool is_curve = frames.size() == 7 && frames[5].view == "CURVE";
   const bool admitted =
-      is_curve && (frames[2].view == client_domain || same_secret(frames[6].view, cluster_key_));
+      is_curve && (frames[2].view == client_domain || os::same_secret(frames[6].view, cluster_key_));
   if (!admitted && clock::now() - last_logged_ > std::chrono::seconds(10)) {
     last_logged_ = clock::now();
-    log(log_level::warning, node_, 0,
-        fmt::format("Refused a link from {}, which lacks the cluster's key.", frames.at(3).view));
+    os::log(os::log_level::warning, node_, 0,
+            fmt::format("Refused a link from {}, which lacks the cluster's key.", frames.at(3).view));
   }
   const shared_bytes nothing = frame_of("");
   requests_.send(

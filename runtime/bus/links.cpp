@@ -92,7 +92,8 @@ void links::tick() {
     send(id, nullptr);
     const int silent = ++link->silent_ticks;
     if (silent == silent_ticks_allowed + 3 && !link->is_up && link->incarnation == 0) {
-      log(log_level::warning, node_name(settings_.self), 0,
+      os::log(
+          os::log_level::warning, node_name(settings_.self), 0,
           fmt::format(
               "Nothing is heard from {}. Check that it runs, with this topology and the same cluster key.",
               node_name(id)));

@@ -74,9 +74,9 @@ socket::socket(socket_context& context, socket_kind kind, std::uint64_t largest_
   socket_->set(zmq::sockopt::reconnect_ivl_max, 250);
   // ZeroMQ's own heartbeats would trip on backpressure.
   socket_->set(zmq::sockopt::tcp_keepalive, 1);
-  socket_->set(zmq::sockopt::tcp_keepalive_idle, keepalive_idle_seconds);
-  socket_->set(zmq::sockopt::tcp_keepalive_intvl, keepalive_interval_seconds);
-  socket_->set(zmq::sockopt::tcp_keepalive_cnt, keepalive_probes);
+  socket_->set(zmq::sockopt::tcp_keepalive_idle, os::keepalive_idle_seconds);
+  socket_->set(zmq::sockopt::tcp_keepalive_intvl, os::keepalive_interval_seconds);
+  socket_->set(zmq::sockopt::tcp_keepalive_cnt, os::keepalive_probes);
   if (kind != socket_kind::router) return;
   socket_->set(zmq::sockopt::router_mandatory, true);
   socket_->set(zmq::sockopt::rcvhwm, 8);  // Its peers are clients, which credit may not hold back.

@@ -97,7 +97,7 @@ class waker {
 
  private:
   friend void wait_for_any(std::span<socket* const>, const waker*, std::optional<std::chrono::milliseconds>);
-  file counter_;
+  os::file counter_;
 };
 
 /// Returns once a socket can be read, the waker has been woken, a signal has come or the time is up.

@@ -31,7 +31,7 @@ void socket_loop::post(std::function<void()> task) {
 }
 
 void socket_loop::guarded(const std::function<void()>& work) const {
-  if (const auto fault = attempt(work)) log(log_level::error, node_, 0, fault->message);
+  if (const auto fault = attempt(work)) os::log(os::log_level::error, node_, 0, fault->message);
 }
 
 void socket_loop::run() {

@@ -47,12 +47,13 @@ std::int64_t read_time(const std::string& written) {
   // Only a year in front rules out taking the day for the month.
   const bool is_iso = written.size() > 4 && std::all_of(written.begin(), written.begin() + 4, is_digit);
   if (!is_iso || attempt([&] {
-        convert(value::of_bytes(spelt), sql_type::sized(type_id::varchar, sql_type::max_length), type, read);
+        values::convert(value::of_bytes(spelt), sql_type::sized(type_id::varchar, sql_type::max_length), type,
+                        read);
       })) {
     fail(errc::bad_config,
          "--at takes a time such as '2024-03-01 22:00', which is UTC, or '2024-03-01 22:00 +01:00'.");
   }
-  return utc_ticks(read.exact, type);
+  return values::utc_ticks(read.exact, type);
 }
 
 }  // namespace

@@ -33,14 +33,14 @@ constexpr const char* busiest_stations = R"(  SELECT TOP 5 s.name, COUNT(*) AS t
 
 class scratch_folder {
  public:
-  scratch_folder() { make_private_folder(path); }
+  scratch_folder() { os::make_private_folder(path); }
   scratch_folder(const scratch_folder&) = delete;
   ~scratch_folder() {
     std::error_code ignored;
     fs::remove_all(path, ignored);
   }
 
-  const fs::path path = fs::temp_directory_path() / ("sixty-demo-" + random_token(8));
+  const fs::path path = fs::temp_directory_path() / ("sixty-demo-" + os::random_token(8));
 };
 
 void write_files(const fs::path& folder) {
@@ -53,7 +53,7 @@ void write_files(const fs::path& folder) {
                                 random() % 4 + 1, tenths));
   }
   const auto write = [&](const char* name, const std::string& text) {
-    file(folder / name, O_WRONLY | O_CREAT).write(text);
+    os::file(folder / name, O_WRONLY | O_CREAT).write(text);
   };
   write("trips.csv", join(lines, "\n"));
   write("stations.csv",
@@ -74,7 +74,7 @@ class trial {
       : folder_(scratch / name),
         process_(folder_, {.plan = read_topology(std::nullopt, small_buffers),
                            .is_embedded = true,
-                           .first_password = [] { return random_token(20); }}),
+                           .first_password = [] { return os::random_token(20); }}),
         session_(process_.context(), process_.route(), {}) {
     run(session_, tables);
     loading_ = std::async(std::launch::async, [this, order, file = scratch / "trips.csv"] {

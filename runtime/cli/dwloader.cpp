@@ -41,9 +41,9 @@ template <class... Arguments>
 
 /// The name=value lines of a file, in order.
 std::vector<std::pair<std::string, std::string>> settings_in(const std::string& path) {
-  read_progress unused;
-  source_ptr source = as_utf8(open_file_source(path, unused), "UTF-8");
-  const std::string text = peek(source, mebibyte);
+  text::read_progress unused;
+  text::source_ptr source = text::as_utf8(text::open_file_source(path, unused), "UTF-8");
+  const std::string text = text::peek(source, mebibyte);
   std::vector<std::pair<std::string, std::string>> settings;
   for (const auto line : split(text, '\n')) {
     const std::size_t equals = std::min(line.find('='), line.size());
@@ -105,7 +105,7 @@ class flags {
   std::string mark(const std::string& name, const std::string& otherwise = "") const {
     std::string value = unquoted(name, otherwise);
     if (std::string bytes; ascii_lower(value).starts_with("0x")) {
-      if (!read_hex(replace_all(ascii_lower(value), "0x", ""), bytes)) {
+      if (!values::read_hex(replace_all(ascii_lower(value), "0x", ""), bytes)) {
         refuse("-{} takes hex such as 0x0d0x0a, not {}.", name, quoted_excerpt(value));
       }
       return bytes;
@@ -148,7 +148,7 @@ date_order order_in(const std::string& pattern) {
   for (const char c : replace_all(replace_all(ascii_lower(pattern), ":mm", ""), ":m", "")) {
     if ((c == 'y' || c == 'm' || c == 'd') && letters.find(c) == std::string::npos) letters += c;
   }
-  const auto order = find_date_order(letters);
+  const auto order = values::find_date_order(letters);
   if (!order) {
     refuse("{} is not an order of a date's parts, such as dmy or dd/MM/yyyy.", quoted_excerpt(pattern));
   }

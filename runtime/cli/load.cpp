@@ -20,7 +20,7 @@ std::optional<std::uint64_t> total_size(const std::vector<std::string>& files) {
   bool is_known = true;
   for (const auto& given : files) {
     const fs::path path = given == "-" ? "/dev/stdin" : given;
-    if (given != "-" && ::access(path.c_str(), R_OK) != 0) file(-1, path).fail_to("read");
+    if (given != "-" && ::access(path.c_str(), R_OK) != 0) os::file(-1, path).fail_to("read");
     is_known &= fs::is_regular_file(path);
     if (is_known) total += fs::file_size(path);
   }
@@ -38,19 +38,19 @@ std::string rejects_path(const load_command_options& options, const std::vector<
   if (!policy.path.empty() || policy.tolerance() == 0) return policy.path;
   std::string stem = options.wanted.table;
   std::erase_if(stem, [](char c) { return c == '/' || c == '[' || c == ']'; });
-  std::string path = stem + std::string(rejects_suffix);
+  std::string path = stem + std::string(text::rejects_suffix);
   for (int number = 2; fs::exists(path); ++number) {
-    path = fmt::format("{}.{}{}", stem, number, rejects_suffix);
+    path = fmt::format("{}.{}{}", stem, number, text::rejects_suffix);
   }
   return path;
 }
 
 /// Inferring types reads everything before the load reads it again, so a pipe is first copied to a file.
-std::string infer_new_table(load_files& files, connection& session, std::list<file>& copies) {
+std::string infer_new_table(text::load_files& files, connection& session, std::list<os::file>& copies) {
   for (auto& path : files.paths) {
     if (path != "-" && fs::is_regular_file(path)) continue;
-    const file& copy = copies.emplace_back(scratch_file());
-    const source_ptr source = open_file_source(path, *files.progress);
+    const os::file& copy = copies.emplace_back(text::scratch_file());
+    const text::source_ptr source = text::open_file_source(path, *files.progress);
     std::string piece(mebibyte, '\0');
     while (const std::size_t got = source->read(piece.data(), piece.size())) {
       copy.write(std::string_view(piece).substr(0, got));
@@ -61,10 +61,10 @@ std::string infer_new_table(load_files& files, connection& session, std::list<fi
   for (const auto& node : session.ask<status_report>(protocol::status()).nodes) {
     distributions += node.distributions.size();
   }
-  return infer_table(files, distributions);
+  return text::infer_table(files, distributions);
 }
 
-void print_summary(const load_outcome& outcome, const load_files& files, double seconds) {
+void print_summary(const load_outcome& outcome, const text::load_files& files, double seconds) {
   const auto& [chunks, rows, empty_rows, null_rows, rejects, first_reject, given_columns] = outcome.totals;
   print(fmt::format(
       "Loaded {} into {} in {:.2f} s ({}/s), and rejected {}.\n", counted(rows, "row"),
@@ -89,15 +89,16 @@ void print_summary(const load_outcome& outcome, const load_files& files, double 
 }  // namespace
 
 int load(const target_options& target, const load_command_options& options) {
-  load_files files = files_to_load({}, options.reading);
+  text::load_files files = files_to_load({}, options.reading);
   for (const auto& given : options.files) {
-    std::ranges::copy(find_files(given, folder_search::top_level), std::back_inserter(files.paths));
+    std::ranges::copy(text::find_files(given, text::folder_search::top_level),
+                      std::back_inserter(files.paths));
   }
   const auto total = total_size(files.paths);
   files.options.rejects.path = rejects_path(options, files.paths);
   warehouse opened(target, if_not_running::embed);
   begin_load wanted = options.wanted;
-  std::list<file> copies;
+  std::list<os::file> copies;
   if (options.creates) wanted.new_table = infer_new_table(files, opened.session(), copies);
 
   const interrupt_watch interrupts;

@@ -51,15 +51,15 @@ void read_scripts(const sql_options& options, const batch_handler& handle) {
     return;
   }
   for (const auto& path : options.files.empty() ? std::vector<std::string>{"-"} : options.files) {
-    read_progress unused;
-    const source_ptr source = as_utf8(open_file_source(path, unused), options.encoding);
+    text::read_progress unused;
+    const text::source_ptr source = text::as_utf8(text::open_file_source(path, unused), options.encoding);
     const auto read_more = [&] {
       std::string piece(16 * kibibyte, '\0');
       piece.resize(source->read(piece.data(), piece.size()));
       return piece;
     };
     gathered.begin_source(path == "-" && !fs::is_regular_file("/dev/stdin"));
-    if (!read_script(gathered, read_more, path == "-" ? "" : shown_name(path), handle)) return;
+    if (!read_script(gathered, read_more, path == "-" ? "" : text::shown_name(path), handle)) return;
   }
 }
 
@@ -142,7 +142,7 @@ int check_scripts(const target_options& target, const sql_options& options, outp
 int sql(const target_options& target, const sql_options& options, output_format format) {
   for (const auto& path : options.files) {
     if (path != "-" && !fs::exists(path)) {
-      fail(errc::bad_file, "There is no file {}. To run text, use -q.", shown_name(path));
+      fail(errc::bad_file, "There is no file {}. To run text, use -q.", text::shown_name(path));
     }
   }
   if (options.checks) return check_scripts(target, options, format);

@@ -89,7 +89,7 @@ int start(const target_options& target, const start_options& options) {
 
   ::prctl(PR_SET_NAME, "sixty");  // A launched process would otherwise be called "exe".
   const sigset_t signals = block_signals();
-  start_logging();
+  os::start_logging();
   supervisor children;
   const bool launches = !options.node && plan.placement != node_placement::threads;
   warehouse_process process(folder,
@@ -100,7 +100,7 @@ int start(const target_options& target, const start_options& options) {
   while (!wait_for_stop(signals, children.launch_due(arguments, plan.shape.nodes))) {
     for (const node_id dead : children.reap()) process.node_died(dead);
   }
-  log(log_level::info, name, 0, "Stopping.");
+  os::log(os::log_level::info, name, 0, "Stopping.");
   // The engine cannot be interrupted while it plans. Ending abruptly is as safe as any crash.
   std::thread([] {
     std::this_thread::sleep_for(std::chrono::seconds(5));

@@ -35,7 +35,7 @@ fs::path data_path(const target_options& target) {
   return fs::path(environment("HOME")) / ".local/share/sixty";
 }
 
-std::optional<file> lock_unless_running(const data_folder& folder, const std::string& node) {
+std::optional<os::file> lock_unless_running(const data_folder& folder, const std::string& node) {
   constexpr int quiet_tries = 10;  // A warehouse that is starting or stopping is not worth a message.
   for (int tries = 0;; ++tries) {
     if (auto lock = folder.try_lock(node)) return lock;
@@ -52,7 +52,7 @@ std::optional<file> lock_unless_running(const data_folder& folder, const std::st
 
 std::string first_password(const data_folder& folder) {
   if (std::string given = environment("SIXTY_SA_PASSWORD"); !given.empty()) return given;
-  std::string made = random_token(20);
+  std::string made = os::random_token(20);
   print_error(fmt::format(
       "Making a new warehouse in {}. The password of its login sa, needed only over TCP and shown "
       "only now, is {}\n",

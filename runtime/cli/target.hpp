@@ -12,7 +12,7 @@ fs::path data_path(const target_options& target);
 
 /// Takes a node's lock, waiting while another command has it. Nothing if a started warehouse has it and
 /// answers.
-std::optional<file> lock_unless_running(const data_folder& folder, const std::string& node);
+std::optional<os::file> lock_unless_running(const data_folder& folder, const std::string& node);
 
 /// The password for a new folder's sa: SIXTY_SA_PASSWORD, or else a random one, which is shown.
 std::string first_password(const data_folder& folder);
@@ -31,7 +31,7 @@ class warehouse {
 
  private:
   std::unique_ptr<data_folder> folder_;
-  std::optional<file> lock_;
+  std::optional<os::file> lock_;
   std::unique_ptr<warehouse_process> embedded_;
   socket_context context_;
   std::unique_ptr<connection> session_;

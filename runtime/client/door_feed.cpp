@@ -19,9 +19,9 @@ channel open_door(socket_context& context, const warehouse_route& route, const l
           fmt::format("compute node {} at {}:{}", node, host, door.port)};
 }
 
-class parquet_source : public byte_source {
+class parquet_source : public text::byte_source {
  public:
-  parquet_source(const std::string& path, read_progress& progress)
+  parquet_source(const std::string& path, text::read_progress& progress)
       : rows(path), progress_(progress), size_(fs::file_size(path)) {}
 
   std::size_t read(char* to, std::size_t size) override {
@@ -40,7 +40,7 @@ class parquet_source : public byte_source {
   parquet_rows rows;
 
  private:
-  read_progress& progress_;
+  text::read_progress& progress_;
   std::uint64_t size_;
   std::uint64_t bytes_counted_ = 0;
   std::string lines_;
@@ -49,10 +49,10 @@ class parquet_source : public byte_source {
 
 }  // namespace
 
-load_files files_to_load(std::vector<std::string> paths, load_options options) {
-  return {std::move(paths), std::move(options), [](const std::string& path, read_progress& progress) {
+text::load_files files_to_load(std::vector<std::string> paths, load_options options) {
+  return {std::move(paths), std::move(options), [](const std::string& path, text::read_progress& progress) {
             auto source = std::make_unique<parquet_source>(path, progress);
-            return parquet_text{source->rows.columns(), std::move(source)};
+            return text::parquet_text{source->rows.columns(), std::move(source)};
           }};
 }
 

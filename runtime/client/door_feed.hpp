@@ -42,6 +42,6 @@ class door_feed : public address_book {
 };
 
 /// Files to load, with the engine to read those that are Parquet.
-load_files files_to_load(std::vector<std::string> paths, load_options options);
+text::load_files files_to_load(std::vector<std::string> paths, load_options options);
 
 }  // namespace sixty

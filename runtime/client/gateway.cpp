@@ -55,7 +55,7 @@ void gateway::close_vanished(listener& from) {
   }
   std::vector<std::uint64_t> vanished;
   for (const auto& [routing_id, number] : from.clients) {
-    if (peer_has_vanished(clients_.at(number).descriptor)) vanished.push_back(number);
+    if (os::peer_has_vanished(clients_.at(number).descriptor)) vanished.push_back(number);
   }
   for (const std::uint64_t number : vanished) {
     reply(number,

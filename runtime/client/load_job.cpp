@@ -9,13 +9,13 @@ constexpr std::chrono::milliseconds watch_interval(100);
 
 class load_job {
  public:
-  load_job(connection& session, load_files files, std::function<bool(std::uint64_t)> watch)
+  load_job(connection& session, text::load_files files, std::function<bool(std::uint64_t)> watch)
       : session_(session), request_{std::move(files)}, watch_(std::move(watch)) {}
 
   load_outcome run(begin_load wanted) {
     std::vector<std::string> names;
     names.reserve(request_.files.paths.size());
-    for (const auto& each : request_.files.paths) names.push_back(shown_name(each));
+    for (const auto& each : request_.files.paths) names.push_back(text::shown_name(each));
     wanted.command = fmt::format("load {} into {}", join(names, " ").substr(0, 1000), wanted.table);
     session_.send(wanted);
     for (auto next_watch = clock::now(); !take_replies();) {
@@ -90,7 +90,7 @@ class load_job {
 
 }  // namespace
 
-load_outcome run_load(connection& session, begin_load wanted, load_files files,
+load_outcome run_load(connection& session, begin_load wanted, text::load_files files,
                       const std::function<bool(std::uint64_t)>& watch) {
   return load_job(session, std::move(files), watch).run(std::move(wanted));
 }

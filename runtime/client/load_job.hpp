@@ -14,7 +14,7 @@ struct load_outcome {
 
 /// Loads files through a loader actor in this process, and commits them. Throws if the load fails.
 /// `watch` is given the rows so far about ten times a second, and cancels the load by returning false.
-load_outcome run_load(connection& session, begin_load wanted, load_files files,
+load_outcome run_load(connection& session, begin_load wanted, text::load_files files,
                       const std::function<bool(std::uint64_t)>& watch);
 
 }  // namespace sixty

@@ -34,12 +34,12 @@ constexpr std::array<std::string_view, std::variant_size_v<Message>> tags =
 cell cell_of(const value& given, const sql_type& type) {
   if (given.null) return {};
   if (type.is_variant()) {
-    const auto [base, held] = open_variant(given);
+    const auto [base, held] = values::open_variant(given);
     return cell_of(held, base);
   }
   if (type.is_integer() || type.id == type_id::bit) return static_cast<std::int64_t>(given.exact);
   if (type.id == type_id::float_) return given.real;
-  std::string text = to_text(given, type);
+  std::string text = values::to_text(given, type);
   if (type.id != type_id::real) return text;
   double shortest = 0;  // A real's 0.1 is not a float's.
   std::from_chars(text.data(), text.data() + text.size(), shortest);

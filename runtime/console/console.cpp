@@ -166,12 +166,12 @@ class web_console::server {
 
   bool is_scraper(const httplib::Request& request) const {
     return request.method == "GET" && request.path == "/metrics" &&
-           same_secret(token_of(request), settings_.metrics_token);
+           os::same_secret(token_of(request), settings_.metrics_token);
   }
 
   std::optional<protocol::hello> login_of(const httplib::Request& request) {
-    return same_secret(token_of(request), settings_.token) ? protocol::hello()
-                                                           : sign_ins_.find(token_of(request));
+    return os::same_secret(token_of(request), settings_.token) ? protocol::hello()
+                                                               : sign_ins_.find(token_of(request));
   }
 
   connection connect(protocol::hello login, bool is_watcher, const std::string& database = {}) {
@@ -184,7 +184,7 @@ class web_console::server {
   void sign_in(const httplib::Request& request, httplib::Response& response) {
     const protocol::hello login{.user = request.get_param_value("user"),
                                 .password = request.get_param_value("password")};
-    const std::int64_t now = ticks_now();
+    const std::int64_t now = values::ticks_now();
     // The console's own connection would need neither.
     if (login.user->empty() || login.password->empty()) {
       return answer(response, 401, text_type, "Give a login and its password.\n");
@@ -203,13 +203,13 @@ class web_console::server {
     });
     // The page holds no data, and without the token it asks for a login.
     http_.Get("/", [this](const auto& request, auto& response) {
-      const std::string nonce = random_token(24);
+      const std::string nonce = os::random_token(24);
       response.set_header(
           "Content-Security-Policy",
           fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src "
                       "'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
                       nonce));
-      answer(response, same_secret(request.get_param_value("token"), settings_.token) ? 200 : 401,
+      answer(response, os::same_secret(request.get_param_value("token"), settings_.token) ? 200 : 401,
              "text/html; charset=utf-8", console_page(nonce));
     });
     http_.Get("/api/live", [this](const auto& request, auto& response) {
@@ -270,7 +270,8 @@ class web_console::server {
   }
 
   static editor_runs::name run_named_by(const httplib::Request& request) {
-    return {token_of(request), request.has_param("run") ? request.get_param_value("run") : random_token(16)};
+    return {token_of(request),
+            request.has_param("run") ? request.get_param_value("run") : os::random_token(16)};
   }
 
   void start_run(const httplib::Request& request, httplib::Response& response) {

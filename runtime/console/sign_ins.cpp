@@ -6,7 +6,7 @@
 namespace sixty {
 namespace {
 
-constexpr std::int64_t lifetime = ticks_per_day / 2;
+constexpr std::int64_t lifetime = values::ticks_per_day / 2;
 constexpr std::size_t most_kept = 1024;
 
 }  // namespace
@@ -17,7 +17,8 @@ std::string sign_ins::add(const std::string& login, std::int64_t time) {
     logins_.erase(
         std::ranges::min_element(logins_, {}, [](const auto& each) { return each.second.signed_in; }));
   }
-  return logins_.emplace(random_token(32), protocol::hello{.user = login, .signed_in = time}).first->first;
+  return logins_.emplace(os::random_token(32), protocol::hello{.user = login, .signed_in = time})
+      .first->first;
 }
 
 void sign_ins::remove(const std::string& token) {
@@ -28,7 +29,7 @@ void sign_ins::remove(const std::string& token) {
 std::optional<protocol::hello> sign_ins::find(const std::string& token) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [known, login] : logins_) {
-    if (same_secret(known, token) && ticks_now() - *login.signed_in < lifetime) return login;
+    if (os::same_secret(known, token) && values::ticks_now() - *login.signed_in < lifetime) return login;
   }
   return std::nullopt;
 }

@@ -30,7 +30,7 @@ std::string prelogin_reply(encryption agreed) {
 
 }  // namespace
 
-conversation::conversation(file socket, std::string peer, bool is_loopback, std::uint64_t number,
+conversation::conversation(os::file socket, std::string peer, bool is_loopback, std::uint64_t number,
                            address_book& book)
     : link_(std::move(socket)),
       peer_(std::move(peer)),
@@ -73,8 +73,8 @@ void conversation::hold(const tls_identity& identity) {
     }
   });
   if (ending && ending->number != errc::not_connected) {
-    log(log_level::warning, "control", 0,
-        fmt::format("The TDS connection from {} was closed. {}", peer_, ending->message));
+    os::log(os::log_level::warning, "control", 0,
+            fmt::format("The TDS connection from {} was closed. {}", peer_, ending->message));
   }
   hang_up();
   book_.send<control_interface>(0, close_session{number_});
@@ -130,11 +130,11 @@ void conversation::log_in(login_request login) {
 void conversation::serve(message_reader& in) {
   if (in.type() == packet_type::attention) return replies_.confirm_attention();
   std::vector<run_sql> jobs;
-  std::shared_ptr<file> bulk_rows;
+  std::shared_ptr<os::file> bulk_rows;
   const auto fault = attempt([&] {
     if (in.type() != packet_type::bulk_rows) return void(jobs = read_jobs(in));
     in.lift_limit();
-    bulk_rows = std::make_shared<file>(scratch_file());
+    bulk_rows = std::make_shared<os::file>(text::scratch_file());
     read_bulk_rows(in, [&](std::string_view text) { bulk_rows->write(text); });
   });
   if (fault &&

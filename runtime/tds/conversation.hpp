@@ -14,7 +14,7 @@ namespace sixty::tds {
 /// One client, from its first packet to its last, as the client of one session.
 class conversation {
  public:
-  conversation(file socket, std::string peer, bool is_loopback, std::uint64_t number, address_book& book);
+  conversation(os::file socket, std::string peer, bool is_loopback, std::uint64_t number, address_book& book);
 
   /// Takes up the calling thread until the connection ends.
   void hold(const tls_identity& identity);
@@ -44,7 +44,7 @@ class conversation {
   reply_writer replies_{packets_};
   std::atomic<bool> has_logged_in_ = false;
 
-  file arrivals_;
+  os::file arrivals_;
   std::mutex mutex_;
   std::deque<client_interface::message> inbox_;
 };

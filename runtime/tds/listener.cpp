@@ -14,11 +14,11 @@ namespace {
 constexpr std::size_t most_clients = 1024;
 constexpr std::chrono::seconds time_to_log_in(15);
 
-void set_option(const file& socket, int level, int option, int setting = 1) {
+void set_option(const os::file& socket, int level, int option, int setting = 1) {
   ::setsockopt(socket.descriptor(), level, option, &setting, sizeof(setting));
 }
 
-file listen_on(const std::string& host, std::uint16_t port, bool takes_any_if_busy) {
+os::file listen_on(const std::string& host, std::uint16_t port, bool takes_any_if_busy) {
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int problem = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
@@ -26,8 +26,8 @@ file listen_on(const std::string& host, std::uint16_t port, bool takes_any_if_bu
     fail(errc::bad_config, "Cannot find tds.host, {}: {}.", host, ::gai_strerror(problem));
   }
   const std::shared_ptr<addrinfo> owned(found, ::freeaddrinfo);
-  file socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
-              fmt::format("{}:{}", host, port));
+  os::file socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+                  fmt::format("{}:{}", host, port));
   set_option(socket, SOL_SOCKET, SO_REUSEADDR);
   if (::bind(socket.descriptor(), found->ai_addr, found->ai_addrlen) == 0 &&
       ::listen(socket.descriptor(), SOMAXCONN) == 0) {
@@ -38,7 +38,7 @@ file listen_on(const std::string& host, std::uint16_t port, bool takes_any_if_bu
 }
 
 /// The address and the port, in numbers, of the end that `name_of_end` gives.
-std::pair<std::string, std::string> address_of(const file& socket, decltype(::getsockname) name_of_end) {
+std::pair<std::string, std::string> address_of(const os::file& socket, decltype(::getsockname) name_of_end) {
   sockaddr_storage address{};
   socklen_t size = sizeof(address);
   name_of_end(socket.descriptor(), reinterpret_cast<sockaddr*>(&address), &size);
@@ -71,7 +71,7 @@ void listener::start() {
       const auto fault =
           has_caller && !stopping.stop_requested() ? attempt([&] { accept_one(); }) : std::nullopt;
       if (!fault) continue;
-      log(log_level::warning, "control", 0, fault->message);
+      os::log(os::log_level::warning, "control", 0, fault->message);
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
   });
@@ -86,16 +86,16 @@ void listener::stop() {
 }
 
 void listener::accept_one() {
-  file socket(::accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a TDS connection");
+  os::file socket(::accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a TDS connection");
   if (socket.descriptor() < 0) socket.fail_to("accept");
   if (clients_.size() >= most_clients) {
     fail(errc::login_failed, "A TDS connection was closed, since there are {} already.", most_clients);
   }
   set_option(socket, IPPROTO_TCP, TCP_NODELAY);
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_idle_seconds);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, keepalive_interval_seconds);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, keepalive_probes);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, os::keepalive_idle_seconds);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, os::keepalive_interval_seconds);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, os::keepalive_probes);
   const std::string peer = address_of(socket, ::getpeername).first;
   auto talk = std::make_unique<conversation>(
       std::move(socket), peer, peer == "::1" || peer.starts_with("127.") || peer.starts_with("::ffff:127."),
@@ -115,7 +115,7 @@ void listener::sweep() {
                 [](const auto& each) { return each.second.has_ended || !each.second.thread.joinable(); });
   for (const auto& [number, each] : clients_) {
     const bool is_late = !each.talk->has_logged_in() && clock::now() - each.connected > time_to_log_in;
-    if (is_late || peer_has_vanished(each.talk->descriptor())) each.talk->hang_up();
+    if (is_late || os::peer_has_vanished(each.talk->descriptor())) each.talk->hang_up();
   }
 }
 

@@ -46,7 +46,7 @@ class listener {
 
   address_book& book_;
   tls_identity identity_;
-  file socket_;
+  os::file socket_;
   std::mutex mutex_;
   std::map<std::uint64_t, client> clients_;
   std::uint64_t last_client_ = 0;

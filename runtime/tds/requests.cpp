@@ -111,9 +111,9 @@ void append_field(std::string& rows, const value& given, const sql_type& type) {
   rows += ',';
   if (given.null) return;
   if (type.is_text() || type.is_binary()) {
-    rows.append("\"").append(replace_all(to_text(given, type), "\"", "\"\"")).append("\"");
+    rows.append("\"").append(replace_all(values::to_text(given, type), "\"", "\"\"")).append("\"");
   } else {
-    rows += to_text(given, type);
+    rows += values::to_text(given, type);
   }
 }
 

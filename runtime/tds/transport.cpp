@@ -69,7 +69,7 @@ void tls_identity::generate(const fs::path& path) {
       PEM_write_bio_PrivateKey(text.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr) != 1) {
     fail(errc::bad_config, "A certificate could not be made: {}.", tls_problem());
   }
-  replace_file(path, drain(text.get()));
+  os::replace_file(path, drain(text.get()));
 }
 
 void transport::read(char* to, std::size_t size) {

@@ -27,7 +27,7 @@ class tls_identity {
 /// closed.
 class transport {
  public:
-  explicit transport(file socket) : socket_(std::move(socket)) {}
+  explicit transport(os::file socket) : socket_(std::move(socket)) {}
 
   int descriptor() const { return socket_.descriptor(); }
   void read(char* to, std::size_t size);
@@ -49,7 +49,7 @@ class transport {
   }
 
  private:
-  file socket_;
+  os::file socket_;
   std::shared_ptr<SSL> tls_;
 };
 

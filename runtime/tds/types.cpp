@@ -69,7 +69,7 @@ std::uint8_t time_size(const sql_type& type) {
   return type.id == date ? 0 : type.scale <= 2 ? 3 : type.scale <= 4 ? 4 : 5;
 }
 std::int64_t time_unit(const sql_type& type) {
-  return static_cast<std::int64_t>(powers_of_ten.at(7 - type.scale));
+  return static_cast<std::int64_t>(values::powers_of_ten.at(7 - type.scale));
 }
 
 std::uint8_t size_of(const sql_type& type) {
@@ -88,48 +88,51 @@ std::string swap_guid(std::string bytes) {
   return bytes;
 }
 
-void write_moment(std::string& out, const sql_type& type, moment when) {
+void write_moment(std::string& out, const sql_type& type, values::moment when) {
   if (type.counts_days()) {
     const std::size_t half = size_of(type) / 2;
-    append_number(out, when.ticks / ticks_per_day - base_date_ticks / ticks_per_day, half);
+    append_number(out, when.ticks / values::ticks_per_day - values::base_date_ticks / values::ticks_per_day,
+                  half);
     append_number(out,
                   type.id == datetime
-                      ? (when.time_of_day() * steps_per_second + ticks_per_second / 2) / ticks_per_second
-                      : when.time_of_day() / ticks_per_minute,
+                      ? (when.time_of_day() * steps_per_second + values::ticks_per_second / 2) /
+                            values::ticks_per_second
+                      : when.time_of_day() / values::ticks_per_minute,
                   half);
     return;
   }
-  when.ticks -= when.offset_minutes * ticks_per_minute;
+  when.ticks -= when.offset_minutes * values::ticks_per_minute;
   append_number(out, when.time_of_day() / time_unit(type), time_size(type));
-  if (type.id != type_id::time) append_number(out, when.ticks / ticks_per_day, 3);
+  if (type.id != type_id::time) append_number(out, when.ticks / values::ticks_per_day, 3);
   if (type.id == datetimeoffset) append_number(out, when.offset_minutes, 2);
 }
 
 std::optional<int128> read_moment(message_reader& in, const sql_type& type) {
-  int128 ticks = type.counts_days() || type.id == type_id::time ? base_date_ticks : 0;
+  int128 ticks = type.counts_days() || type.id == type_id::time ? values::base_date_ticks : 0;
   if (type.id == datetime) {
-    ticks += int128{in.number<std::int32_t>()} * ticks_per_day;
-    ticks += int128{in.number<std::uint32_t>()} * ticks_per_second / steps_per_second;
+    ticks += int128{in.number<std::int32_t>()} * values::ticks_per_day;
+    ticks += int128{in.number<std::uint32_t>()} * values::ticks_per_second / steps_per_second;
   } else if (type.id == smalldatetime) {
-    ticks += int128{in.number<std::uint16_t>()} * ticks_per_day;
-    ticks += int128{in.number<std::uint16_t>()} * ticks_per_minute;
+    ticks += int128{in.number<std::uint16_t>()} * values::ticks_per_day;
+    ticks += int128{in.number<std::uint16_t>()} * values::ticks_per_minute;
   } else {
     ticks += int128{in.number<std::int64_t>(time_size(type))} * time_unit(type);
-    if (type.id != type_id::time) ticks += int128{in.number<std::int32_t>(3)} * ticks_per_day;
+    if (type.id != type_id::time) ticks += int128{in.number<std::int32_t>(3)} * values::ticks_per_day;
   }
   const int offset = type.id == datetimeoffset ? in.number<std::int16_t>() : 0;
-  ticks += int128{offset} * ticks_per_minute;
-  if (std::abs(offset) > 14 * 60 || ticks < 0 || ticks > days_to_ticks(to_days({9999, 12, 31}) + 1)) {
+  ticks += int128{offset} * values::ticks_per_minute;
+  if (std::abs(offset) > 14 * 60 || ticks < 0 ||
+      ticks > values::days_to_ticks(values::to_days({9999, 12, 31}) + 1)) {
     return std::nullopt;
   }
-  return from_moment({static_cast<std::int64_t>(ticks), offset}, type);
+  return values::from_moment({static_cast<std::int64_t>(ticks), offset}, type);
 }
 
 std::optional<int128> read_exact(message_reader& in, const sql_type& type, std::size_t size) {
   if (type.id == decimal) {
     const bool is_positive = in.number<std::uint8_t>() != 0;
     const auto magnitude = in.number<int128>(size - 1);
-    if (magnitude < 0 || magnitude > range_of(type).greatest) return std::nullopt;
+    if (magnitude < 0 || magnitude > values::range_of(type).greatest) return std::nullopt;
     return is_positive ? magnitude : -magnitude;
   }
   if (type.id == money) return std::bit_cast<std::int64_t>(std::rotl(in.number<std::uint64_t>(), 32));
@@ -250,10 +253,10 @@ void write_type(std::string& out, const wire_type& wire) {
 void write_value(std::string& out, const wire_type& wire, const value& given) {
   const sql_type& type = wire.type;
   if (given.null) return append_number(out, wire.prefix == 1 ? 0 : null_chunks, wire.prefix);
-  if (wire.spells_variants) return write_bytes(out, wire, to_text(given, sql_type::of(sql_variant)));
+  if (wire.spells_variants) return write_bytes(out, wire, values::to_text(given, sql_type::of(sql_variant)));
   if (has_length(type)) return write_bytes(out, wire, given.bytes);
   append_number(out, wire.size);
-  if (type.is_temporal()) return write_moment(out, type, to_moment(given.exact, type));
+  if (type.is_temporal()) return write_moment(out, type, values::to_moment(given.exact, type));
   if (type.is_float()) {
     return type.id == real ? append_number(out, static_cast<float>(given.real))
                            : append_number(out, given.real);
@@ -261,7 +264,7 @@ void write_value(std::string& out, const wire_type& wire, const value& given) {
   if (type.id == money) return append_number(out, std::rotl(static_cast<std::uint64_t>(given.exact), 32));
   if (type.id == uniqueidentifier) {
     std::string bytes;
-    read_hex(replace_all(to_text(given, type), "-", ""), bytes);
+    values::read_hex(replace_all(values::to_text(given, type), "-", ""), bytes);
     out += swap_guid(std::move(bytes));
   } else if (type.id == decimal) {
     append_number<std::uint8_t>(out, given.exact >= 0 ? 1 : 0);
@@ -299,11 +302,11 @@ value read_value(message_reader& in, const wire_type& wire) {
   if (size == 0) return {};
   if (size != wire.size && type.id != decimal) fail_malformed("a value's length");
   if (type.id == uniqueidentifier) {
-    const std::string hex = to_hex(swap_guid(std::string(in.take(size))));
+    const std::string hex = values::to_hex(swap_guid(std::string(in.take(size))));
     const std::string_view digits = std::string_view(hex).substr(hex.size() - 32);
-    return value_spelt(fmt::format("{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4),
-                                   digits.substr(12, 4), digits.substr(16, 4), digits.substr(20)),
-                       type);
+    return values::value_spelt(fmt::format("{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4),
+                                           digits.substr(12, 4), digits.substr(16, 4), digits.substr(20)),
+                               type);
   }
   if (type.is_float()) {
     if (const double number = size == 4 ? in.number<float>() : in.number<double>(); std::isfinite(number)) {

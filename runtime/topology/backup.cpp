@@ -27,12 +27,12 @@ std::vector<segment_file> files_of(const snapshot& view) {
 /// As of one moment, while others write.
 void copy_database(const fs::path& from, const fs::path& to) {
   clear_database(to);
-  file(to, O_WRONLY | O_CREAT).size();
+  os::file(to, O_WRONLY | O_CREAT).size();
   sqlite::database(from).run("VACUUM INTO ?", {to.string()});
 }
 
 void put_in_place(const fs::path& path) {
-  file(draft_of(path), O_RDONLY).sync();
+  os::file(draft_of(path), O_RDONLY).sync();
   fs::rename(draft_of(path), path);
 }
 
@@ -46,7 +46,7 @@ class folder_backup : public backup_writer {
     if (!root.is_absolute()) {
       fail(errc::bad_backup, "A backup's folder is given as a whole path, which starts with /.");
     }
-    make_private_folder(root);
+    os::make_private_folder(root);
     if (!fs::exists(to_.mark()) && !fs::is_empty(root)) {
       fail(errc::bad_backup, "{} is neither empty nor a backup. Name another folder.", root.string());
     }
@@ -61,42 +61,42 @@ class folder_backup : public backup_writer {
     const snapshot_ptr copied = catalog_store(draft_.catalog()).latest();
     if (mark_->size() == 0) mark_->write(copied->warehouse_id);
     mark_->sync();
-    sync_folder(root);
-    if (read_file(mark_->path()) != copied->warehouse_id) {
+    os::sync_folder(root);
+    if (os::read_file(mark_->path()) != copied->warehouse_id) {
       fs::remove_all(draft_.folder);
       fail(errc::bad_backup, "{} holds the backup of another warehouse. Name another folder.", root.string());
     }
 
     auto files = files_of(*copied);
     std::erase_if(files, [&](const segment_file& each) {
-      return !attempt([&] { check_segment(place_in(root, each), each); });
+      return !attempt([&] { storage::check_segment(place_in(root, each), each); });
     });
     check_none_is_anothers(files);
-    for (const auto& each : files) make_private_folder(place_in(root, each).parent_path());
+    for (const auto& each : files) os::make_private_folder(place_in(root, each).parent_path());
     return files;
   }
 
   bool write(const segment_file& segment, std::uint64_t offset, std::string_view bytes) override {
     const fs::path path = place_in(to_.root(), segment);
-    file(draft_of(path), O_WRONLY | O_CREAT | (offset == 0 ? O_TRUNC : O_APPEND)).write(bytes);
+    os::file(draft_of(path), O_WRONLY | O_CREAT | (offset == 0 ? O_TRUNC : O_APPEND)).write(bytes);
     if (!bytes.empty() && offset + bytes.size() < segment.bytes) return false;
-    check_segment(draft_of(path), segment);
+    storage::check_segment(draft_of(path), segment);
     put_in_place(path);
-    fault_point("backup-segment-copied");
+    os::fault_point("backup-segment-copied");
     return true;
   }
 
   std::uint64_t finish() override {
-    make_private_folder(to_.store());
-    for (const auto& each : fs::directory_iterator(to_.store())) sync_folder(each.path());
+    os::make_private_folder(to_.store());
+    for (const auto& each : fs::directory_iterator(to_.store())) os::sync_folder(each.path());
     if (fs::exists(from_.history())) {
       copy_database(from_.history(), draft_.history());
-      file(draft_.history(), O_RDONLY).sync();
+      os::file(draft_.history(), O_RDONLY).sync();
     }
-    file(draft_.catalog(), O_RDONLY).sync();
+    os::file(draft_.catalog(), O_RDONLY).sync();
     if (keep_days_) to_.keep_for(*keep_days_);
     to_.publish(draft_);
-    fault_point("backup-published");
+    os::fault_point("backup-published");
     if (const auto fault = attempt([&] { to_.expire(); })) {
       fail(fault->number, "Backup {} is whole, but old ones could not be cleared away. {}", draft_.number,
            fault->message);
@@ -130,7 +130,7 @@ class folder_backup : public backup_writer {
   const data_folder& from_;
   backup_folder to_;
   std::optional<std::uint32_t> keep_days_;
-  std::optional<file> mark_;
+  std::optional<os::file> mark_;
   stored_backup draft_;
 };
 
@@ -151,7 +151,7 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
     fail(errc::bad_data_folder, "{} has a warehouse already. Restore into a new folder, with --data.",
          to.root().string());
   }
-  const file mark(from.mark(), O_RDONLY);
+  const os::file mark(from.mark(), O_RDONLY);
   if (::flock(mark.descriptor(), LOCK_SH | LOCK_NB) != 0) {
     fail(errc::bad_backup, "A backup is being written to {}. Wait for it to end.", from.root().string());
   }
@@ -168,12 +168,12 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
 
   const auto files = files_of(*view);
   for (const distribution_id id : first_nodes(view->distributions)) {
-    make_private_folder(to.store() / std::to_string(id));
+    os::make_private_folder(to.store() / std::to_string(id));
   }
   for (const auto& each : files) {
     const fs::path copy = place_in(to.root(), each);
     if (fs::exists(place_in(from.root(), each))) copy_privately(place_in(from.root(), each), copy);
-    if (const auto fault = attempt([&] { check_segment(draft_of(copy), each); })) {
+    if (const auto fault = attempt([&] { storage::check_segment(draft_of(copy), each); })) {
       fail(fault->number,
            "Backup {} cannot be restored: {} is damaged or missing. Put the file back from another copy, or "
            "choose another backup with --number.",
@@ -181,14 +181,14 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
     }
     put_in_place(copy);
   }
-  for (const auto& each : fs::directory_iterator(to.store())) sync_folder(each.path());
+  for (const auto& each : fs::directory_iterator(to.store())) os::sync_folder(each.path());
   if (fs::exists(chosen.history())) {
     copy_privately(chosen.history(), to.history());
     put_in_place(to.history());
   }
-  replace_file(to.store() / "owner", view->warehouse_id + "\n");
+  os::replace_file(to.store() / "owner", view->warehouse_id + "\n");
   put_in_place(to.catalog());
-  sync_folder(to.root());
+  os::sync_folder(to.root());
   return files.size();
 }
 

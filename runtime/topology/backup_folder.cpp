@@ -15,7 +15,7 @@ namespace sixty {
 namespace {
 
 constexpr std::size_t fewest_kept = 2;
-constexpr std::int64_t ticks_per_millisecond = ticks_per_second / 1000;
+constexpr std::int64_t ticks_per_millisecond = values::ticks_per_second / 1000;
 
 sql_type time_type() {
   sql_type type = sql_type::of(type_id::datetime2);
@@ -32,19 +32,19 @@ std::optional<std::uint64_t> number_in(std::string_view text) {
 std::int64_t read_time(const fs::path& path) {
   value read;
   if (attempt([&] {
-        convert(value::of_bytes(std::string(trim(read_file(path)))),
-                sql_type::sized(type_id::varchar, sql_type::max_length), time_type(), read);
+        values::convert(value::of_bytes(std::string(trim(os::read_file(path)))),
+                        sql_type::sized(type_id::varchar, sql_type::max_length), time_type(), read);
       })) {
     fail(errc::bad_backup,
          "{} should hold the time of its backup, such as 2024-03-01 10:00:00. Write it there.",
          path.string());
   }
-  return to_moment(read.exact, time_type()).ticks;
+  return values::to_moment(read.exact, time_type()).ticks;
 }
 
 std::int64_t last_change_of(const fs::path& path) {
   const auto since_1970 = std::chrono::file_clock::to_sys(fs::last_write_time(path)).time_since_epoch();
-  return days_to_ticks(0) + since_1970 / std::chrono::milliseconds(1) * ticks_per_millisecond;
+  return values::days_to_ticks(0) + since_1970 / std::chrono::milliseconds(1) * ticks_per_millisecond;
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void clear_database(const fs::path& path) {
   for (const char* ending : {"", "-wal", "-shm", "-journal"}) fs::remove(path.string() + ending);
 }
 
-std::string stored_backup::time_text() const { return format_moment({taken}, time_type()); }
+std::string stored_backup::time_text() const { return values::format_moment({taken}, time_type()); }
 
 std::vector<segment_file> stored_backup::segments() const {
   std::vector<segment_file> files;
@@ -109,7 +109,7 @@ stored_backup backup_folder::choose(std::optional<std::uint64_t> number,
 
 stored_backup backup_folder::empty_draft(std::uint64_t number, std::int64_t taken) const {
   fs::remove_all(draft_folder());
-  make_private_folder(draft_folder());
+  os::make_private_folder(draft_folder());
   return {number, taken, draft_folder()};
 }
 
@@ -121,7 +121,7 @@ void backup_folder::number_top_backup() const {
     for (const auto part : {&stored_backup::catalog, &stored_backup::history}) {
       if (!fs::exists((at_top.*part)())) continue;
       fs::copy_file((at_top.*part)(), (copy.*part)());
-      file((copy.*part)(), O_RDONLY).sync();
+      os::file((copy.*part)(), O_RDONLY).sync();
     }
     publish(copy);
   }
@@ -132,22 +132,22 @@ void backup_folder::number_top_backup() const {
 stored_backup backup_folder::begin_draft() const {
   const auto earlier = list();
   return empty_draft(earlier.empty() ? 1 : earlier.back().number + 1,
-                     ticks_now() / ticks_per_millisecond * ticks_per_millisecond);
+                     values::ticks_now() / ticks_per_millisecond * ticks_per_millisecond);
 }
 
 void backup_folder::publish(const stored_backup& draft) const {
-  replace_file(draft.folder / "taken", draft.time_text() + "\n");
+  os::replace_file(draft.folder / "taken", draft.time_text() + "\n");
   fs::rename(draft.folder, numbered() / std::to_string(draft.number));
-  sync_folder(numbered());
+  os::sync_folder(numbered());
 }
 
 void backup_folder::keep_for(std::uint32_t days) const {
-  replace_file(root_ / "keep-days", fmt::format("{}\n", days));
+  os::replace_file(root_ / "keep-days", fmt::format("{}\n", days));
 }
 
 std::uint32_t backup_folder::keep_days() const {
   if (!fs::exists(root_ / "keep-days")) return default_keep_days;
-  const auto days = number_in(trim(read_file(root_ / "keep-days")));
+  const auto days = number_in(trim(os::read_file(root_ / "keep-days")));
   if (!days || *days > std::numeric_limits<std::uint32_t>::max()) {
     fail(errc::bad_backup, "{} holds no number of days. Give --keep-days.", (root_ / "keep-days").string());
   }
@@ -157,7 +157,7 @@ std::uint32_t backup_folder::keep_days() const {
 void backup_folder::remove(const stored_backup& expired) const {
   // First it stops being a backup, so that a crash cannot leave half of one.
   fs::rename(expired.folder, draft_folder());
-  sync_folder(numbered());
+  os::sync_folder(numbered());
   fs::remove_all(draft_folder());
 }
 
@@ -167,7 +167,7 @@ void backup_folder::expire() const {
   std::size_t first_kept = 0;
   // A backup is the way back to any time up to the next one, so its days count from then.
   while (all.size() - first_kept > fewest_kept &&
-         (ticks_now() - all[first_kept + 1].taken) / ticks_per_day >= days) {
+         (values::ticks_now() - all[first_kept + 1].taken) / values::ticks_per_day >= days) {
     ++first_kept;
   }
   std::set<fs::path> needed;

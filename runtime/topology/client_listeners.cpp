@@ -20,9 +20,9 @@ void client_listeners::open_client_port(const key_pair& server_keys) {
   const std::uint16_t port =
       gateway_.listen(tcp_endpoint(wanted.host, layout_.own_port(wanted.port)), &server_keys);
   endpoints_.client = fmt::format("{}:{}", wanted.host, port);
-  log(log_level::info, layout_.name, 0,
-      fmt::format("Listening for clients on {}, with the data in {}.", endpoints_.client,
-                  layout_.folder.root().string()));
+  os::log(os::log_level::info, layout_.name, 0,
+          fmt::format("Listening for clients on {}, with the data in {}.", endpoints_.client,
+                      layout_.folder.root().string()));
 }
 
 void client_listeners::open_console(socket_context& context) {
@@ -46,8 +46,8 @@ void client_listeners::open_tds(address_book& book) {
                                                              plan.key.empty() ? certificate : plan.key},
                                       book);
   endpoints_.tds = fmt::format("{}:{}", plan.tds.host, tds_->port());
-  log(log_level::info, layout_.name, 0,
-      fmt::format("Listening for SQL Server's clients on {}.", endpoints_.tds));
+  os::log(os::log_level::info, layout_.name, 0,
+          fmt::format("Listening for SQL Server's clients on {}.", endpoints_.tds));
 }
 
 void client_listeners::start() {

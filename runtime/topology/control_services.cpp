@@ -21,8 +21,8 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
   const snapshot_ptr latest = catalog.latest();
   loaders_ =
       std::make_unique<copy_loaders>(context, warehouse_route{layout_.local_prefix()}, book, plan.imports);
-  activity_ =
-      std::make_unique<activity_log>(std::make_unique<history_store>(layout_.folder.history()), first_job);
+  activity_ = std::make_unique<system_views::activity_log>(
+      std::make_unique<history_store>(layout_.folder.history()), first_job);
   host_.spawn<catalog_actor>(0, layout_.name, catalog);
   // Each is spawned before the one that first writes to it.
   host_.spawn<mover_actor>(0, layout_.name,
@@ -47,7 +47,7 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
 void control_services::save_history() {
   if (!activity_) return;
   if (const auto fault = attempt([&] { activity_->save(); })) {
-    log(log_level::warning, layout_.name, 0, "History could not be saved: " + fault->message);
+    os::log(os::log_level::warning, layout_.name, 0, "History could not be saved: " + fault->message);
   }
 }
 

@@ -38,10 +38,10 @@ class control_services : public warehouse_host {
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
-  std::unique_ptr<activity_log> activity_;
+  std::unique_ptr<system_views::activity_log> activity_;
   std::unique_ptr<copy_loaders> loaders_;
   /// Sessions parse and prepare on it, and one slow statement must not keep another waiting.
-  std::unique_ptr<thread_pool> background_ = std::make_unique<thread_pool>(64);
+  std::unique_ptr<os::thread_pool> background_ = std::make_unique<os::thread_pool>(64);
 };
 
 }  // namespace sixty

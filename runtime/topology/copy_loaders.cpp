@@ -9,14 +9,14 @@
 
 namespace sixty {
 
-load_files copy_loaders::resolve(const copy_source& source, job_id job) const {
+text::load_files copy_loaders::resolve(const copy_source& source, job_id job) const {
   const auto allowed = [&](const fs::path& path) { return source.is_owners ? path : rules_.confined(path); };
   std::vector<std::string> paths;
   for (const auto& location : source.locations) {
     const std::string pattern = rules_.path_of(location);
     // Before any search, so that no error tells what is outside.
     allowed(pattern.substr(0, pattern.find_first_of("*?[")));
-    for (const auto& found : find_files(pattern, folder_search::recursive)) {
+    for (const auto& found : text::find_files(pattern, text::folder_search::recursive)) {
       if (!fs::is_regular_file(paths.emplace_back(allowed(found)))) {
         fail(errc::bad_file, "There is no file {} on the server.", printable(found));
       }
@@ -31,7 +31,7 @@ load_files copy_loaders::resolve(const copy_source& source, job_id job) const {
                                      : rules_.container_of(source.locations[0]) / given.relative_path();
     const fs::path stem =
         allowed(folder / "_rejectedrows" / fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)))) /
-        fmt::format("QID{}_{}", job, random_token(8));
+        fmt::format("QID{}_{}", job, os::random_token(8));
     options.rejects.path = stem.string() + ".Row.Txt";
     options.rejects.reasons_path = stem.string() + ".Error.Txt";
   }
@@ -39,8 +39,8 @@ load_files copy_loaders::resolve(const copy_source& source, job_id job) const {
 }
 
 server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source source,
-                                           std::function<void(load_files)> work) {
-  const auto progress = std::make_shared<read_progress>();
+                                           std::function<void(text::load_files)> work) {
+  const auto progress = std::make_shared<text::read_progress>();
   const std::scoped_lock lock(mutex_);
   std::erase_if(running_, [](const auto& each) {
     return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
@@ -48,7 +48,7 @@ server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source sour
   running_.push_back(
       std::async(std::launch::async, [=, this, source = std::move(source), work = std::move(work)] {
         const auto fault = attempt([&] {
-          load_files files = resolve(source, flow.job);
+          text::load_files files = resolve(source, flow.job);
           files.progress = progress;
           work(std::move(files));
         });
@@ -59,13 +59,14 @@ server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source sour
 
 server_loaders::handle copy_loaders::infer(const flow_id& flow, copy_source source,
                                            std::uint32_t distributions) {
-  return start(flow, std::move(source), [=, this](load_files files) {
-    book_.send<session_interface>(flow.session, table_inferred{flow, infer_table(files, distributions)});
+  return start(flow, std::move(source), [=, this](text::load_files files) {
+    book_.send<session_interface>(flow.session,
+                                  table_inferred{flow, text::infer_table(files, distributions)});
   });
 }
 
 server_loaders::handle copy_loaders::load(const flow_id& flow, copy_source source, load_grant grant) {
-  return start(flow, std::move(source), [=, this, grant = std::move(grant)](const load_files& files) {
+  return start(flow, std::move(source), [=, this, grant = std::move(grant)](const text::load_files& files) {
     std::optional<finish_load> outcome;
     door_feed feed(context_, route_, flow.job,
                    {.files = files,

@@ -19,8 +19,8 @@ class copy_loaders : public server_loaders {
   handle load(const flow_id& flow, copy_source source, load_grant grant) override;
 
  private:
-  handle start(const flow_id& flow, copy_source source, std::function<void(load_files)> work);
-  load_files resolve(const copy_source& source, job_id job) const;
+  handle start(const flow_id& flow, copy_source source, std::function<void(text::load_files)> work);
+  text::load_files resolve(const copy_source& source, job_id job) const;
 
   socket_context& context_;
   warehouse_route route_;

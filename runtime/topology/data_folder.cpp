@@ -17,12 +17,12 @@ namespace sixty {
 namespace {
 
 fs::path made_root(const fs::path& root) {
-  make_private_folder(root / "run");
+  os::make_private_folder(root / "run");
   return fs::canonical(root);
 }
 
 std::string read_secret(const fs::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = os::read_file(path);
   if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
     fail(errc::bad_data_folder, "Others can read the secret key {0}. Run: chmod 600 {0}", path.string());
   }
@@ -30,7 +30,7 @@ std::string read_secret(const fs::path& path) {
 }
 
 std::string read_or_make_token(const fs::path& path) {
-  if (!fs::exists(path)) replace_file(path, random_token(32) + "\n");
+  if (!fs::exists(path)) os::replace_file(path, os::random_token(32) + "\n");
   std::string token = read_secret(path);
   if (token.size() < 16 ||
       !std::ranges::all_of(token, [](char c) { return is_digit(c) || is_ascii_letter(c); })) {
@@ -66,20 +66,20 @@ bool data_folder::is_listening(std::string_view socket_name) const {
   sockaddr_un address{AF_UNIX, {}};
   fmt::format("/proc/self/fd/{}/{}", run_.descriptor(), socket_name)
       .copy(address.sun_path, sizeof(address.sun_path) - 1);
-  const file probe(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "a socket");
+  const os::file probe(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "a socket");
   return ::connect(probe.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 ||
          errno == EAGAIN;
 }
 
-std::optional<file> data_folder::try_lock(const std::string& node) const {
-  file lock(run_.path() / (node + ".lock"), O_RDWR | O_CREAT);
+std::optional<os::file> data_folder::try_lock(const std::string& node) const {
+  os::file lock(run_.path() / (node + ".lock"), O_RDWR | O_CREAT);
   if (::flock(lock.descriptor(), LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno != EWOULDBLOCK) lock.fail_to("lock");
   return std::nullopt;
 }
 
 std::string data_folder::store_owner() const {
-  return fs::exists(store() / "owner") ? std::string(trim(read_file(store() / "owner"))) : "";
+  return fs::exists(store() / "owner") ? std::string(trim(os::read_file(store() / "owner"))) : "";
 }
 
 std::vector<distribution_id> data_folder::absent_among(
@@ -92,7 +92,7 @@ std::vector<distribution_id> data_folder::absent_among(
 
 void data_folder::claim_store(const std::string& warehouse,
                               const std::vector<distribution_id>& distributions) const {
-  make_private_folder(store());
+  os::make_private_folder(store());
   for (const distribution_id id : distributions) {
     const fs::path folder = store() / std::to_string(id);
     // Sweeps would take another warehouse's segments for garbage.
@@ -102,13 +102,13 @@ void data_folder::claim_store(const std::string& warehouse,
            folder.string());
     }
   }
-  sync_folder(store());
-  if (store_owner() != warehouse) replace_file(store() / "owner", warehouse + "\n");
+  os::sync_folder(store());
+  if (store_owner() != warehouse) os::replace_file(store() / "owner", warehouse + "\n");
 }
 
 void data_folder::mark_store(node_id node, std::uint64_t incarnation) const {
-  make_private_folder(store() / "hosts");
-  replace_file(store() / "hosts" / node_name(node), std::to_string(incarnation));
+  os::make_private_folder(store() / "hosts");
+  os::replace_file(store() / "hosts" / node_name(node), std::to_string(incarnation));
 }
 
 std::vector<std::uint64_t> data_folder::store_marks(node_id last) const {
@@ -132,7 +132,7 @@ key_pair read_or_make_keys(const fs::path& path) {
   while (!fs::exists(path)) {
     // A public key that starts with a dash would be taken for a flag.
     const key_pair made = key_pair::generate();
-    if (is_ascii_letter(made.public_key[0])) replace_file(path, made.secret_key + "\n");
+    if (is_ascii_letter(made.public_key[0])) os::replace_file(path, made.secret_key + "\n");
   }
   return read_keys(path);
 }

@@ -33,9 +33,9 @@ class data_folder {
   std::string socket_prefix() const;
   bool is_listening(std::string_view socket_name) const;
   /// Only one process at a time runs a node here. It holds the lock for as long as it keeps the file.
-  std::optional<file> try_lock(const std::string& node) const;
+  std::optional<os::file> try_lock(const std::string& node) const;
 
-  void mark_as_one_host_of_many() const { replace_file(root_ / "clustered", ""); }
+  void mark_as_one_host_of_many() const { os::replace_file(root_ / "clustered", ""); }
   bool is_one_host_of_many() const { return fs::exists(root_ / "clustered"); }
 
   /// The warehouse that the store belongs to, or empty.
@@ -50,7 +50,7 @@ class data_folder {
 
  private:
   fs::path root_;
-  file run_;
+  os::file run_;
 };
 
 /// Throws if others can read the file.

@@ -36,9 +36,9 @@ std::uint32_t nodes_at_start(const process_layout& layout, const snapshot& view)
   const std::uint32_t configured = layout.plan().shape.nodes;
   const std::uint32_t nodes = warehouse_scale::in_force(view.server->settings, configured).nodes;
   if (nodes != configured && !layout.options.is_embedded) {
-    log(log_level::info, layout.name, 0,
-        fmt::format("Starting with {}, as it was last scaled. `sixty scale` changes that.",
-                    counted(nodes, "compute node")));
+    os::log(os::log_level::info, layout.name, 0,
+            fmt::format("Starting with {}, as it was last scaled. `sixty scale` changes that.",
+                        counted(nodes, "compute node")));
   }
   return nodes;
 }

@@ -26,13 +26,13 @@ node_report process_health::describe(const rejoin& request) {
 }
 
 void process_health::touch_store() {
-  const file touched(layout_.folder.store() / ("touched-by-" + layout_.name), O_WRONLY | O_CREAT);
+  const os::file touched(layout_.folder.store() / ("touched-by-" + layout_.name), O_WRONLY | O_CREAT);
   touched.write("\n");
   touched.sync();
 }
 
 std::optional<std::string> process_health::stuck_call(clock::duration patience) const {
-  return disk_call::stuck_under(layout_.folder.root(), patience);
+  return os::disk_call::stuck_under(layout_.folder.root(), patience);
 }
 
 }  // namespace sixty

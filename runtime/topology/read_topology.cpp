@@ -210,7 +210,7 @@ void apply_table(topology& read, const toml::table& table, const std::string& pr
 
 void apply_file(topology& read, const fs::path& file) {
   try {
-    apply_table(read, toml::parse(read_file(file)), "", file);
+    apply_table(read, toml::parse(os::read_file(file)), "", file);
   } catch (const toml::parse_error& malformed) {
     fail(errc::bad_config, "{}, line {}: {}.", file.string(), malformed.source().begin.line,
          malformed.description());

@@ -70,7 +70,8 @@ std::vector<node_id> supervisor::reap() {
     if (std::exchange(each.is_essential, false) && WIFEXITED(status) && WEXITSTATUS(status) != 0) {
       fail(errc::node_lost, "{} could not run. Its own message says why.", node_name(id));
     }
-    log(log_level::warning, "control", 0, fmt::format("{} ended, and will be started again.", node_name(id)));
+    os::log(os::log_level::warning, "control", 0,
+            fmt::format("{} ended, and will be started again.", node_name(id)));
     each.due = std::max(clock::now(), each.started + 500ms);
     ended.push_back(id);
   }

@@ -45,7 +45,7 @@ node_limits topology::effective_limits() const {
   if (effective.memory == 0) {
     effective.memory = std::max(machine_memory() * 3 / 5 / nodes_here, 128 * mebibyte);
   }
-  if (effective.threads == 0) effective.threads = core_count();
+  if (effective.threads == 0) effective.threads = os::core_count();
   if (effective.chunk_size == 0) effective.chunk_size = std::min(4 * mebibyte, effective.memory / 128);
   if (effective.mailbox_limit == 0) {
     effective.mailbox_limit = std::min(4 * mebibyte, effective.memory / 10 / distributions_per_node);

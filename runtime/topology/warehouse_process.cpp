@@ -113,7 +113,7 @@ void warehouse_process::parts::deliver(envelope mail) {
 }
 
 void warehouse_process::parts::on_bug(const error& bug) {
-  log(log_level::error, layout_.name, 0, bug.message);
+  os::log(os::log_level::error, layout_.name, 0, bug.message);
   send<cluster_interface>(0, disruption{bug, layout_.options.node});
 }
 

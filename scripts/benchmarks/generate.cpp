@@ -91,7 +91,7 @@ class generator {
   }
 
  private:
-  number below(number bound) { return (sixty::hash_integer(++draws_) >> 32) * bound >> 32; }
+  number below(number bound) { return (sixty::values::hash_integer(++draws_) >> 32) * bound >> 32; }
   number between(number least, number most) { return least + below(most - least + 1); }
   std::string_view any(const word_list& words) { return words[below(words.size())]; }
 

@@ -17,7 +17,7 @@ void drive(warehouse& running, const std::string& script, const words& more = {}
 }
 
 std::string secret_in(const fs::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = os::read_file(path);
   return text.substr(0, text.find('\n'));
 }
 

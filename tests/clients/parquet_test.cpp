@@ -44,7 +44,7 @@ value random_value(const sql_type& type, dice& roll) {
   uint128 bits = 0;
   for (int i = 0; i < 8; ++i) bits = bits << 16 | roll.below(65536);
   if (type.is_exact()) {
-    const auto [least, greatest] = range_of(type);
+    const auto [least, greatest] = values::range_of(type);
     const uint128 span = static_cast<uint128>(greatest) - static_cast<uint128>(least) + 1;
     return value::of_exact(roll.one_in(20) ? least
                            : roll.one_in(20)
@@ -54,8 +54,9 @@ value random_value(const sql_type& type, dice& roll) {
   // Eighths print alike in every language.
   if (type.is_float()) return value::of_real((roll.below(160'000) - 80'000) / 8.0);
   if (type.is_temporal()) {
-    const auto stored = from_moment(
-        {static_cast<std::int64_t>(bits % days_to_ticks(to_days({9999, 12, 31}))), roll.below(1681) - 840},
+    const auto stored = values::from_moment(
+        {static_cast<std::int64_t>(bits % values::days_to_ticks(values::to_days({9999, 12, 31}))),
+         roll.below(1681) - 840},
         type);
     return stored ? value::of_exact(*stored) : random_value(type, roll);
   }
@@ -66,7 +67,7 @@ value random_value(const sql_type& type, dice& roll) {
     made.bytes += type.is_text() ? roll.pick({"a", "B", "é", "語", "7"})
                                  : std::string(1, static_cast<char>(roll.below(256)));
   }
-  pad(made.bytes, type);
+  values::pad(made.bytes, type);
   return made;
 }
 
@@ -91,7 +92,7 @@ TEST_CASE("Every type comes back alike from the engine, after a move, and from a
     declarations.push_back(fmt::format("c{} {}", declarations.size(), name));
     const sql_type type = type_named(name);
     words pool(distinct);
-    for (auto& text : pool) text = to_text(random_value(type, roll), type);
+    for (auto& text : pool) text = values::to_text(random_value(type, roll), type);
     for (auto& row : table) {
       row.push_back(null_chances > 0 && roll.one_in(null_chances) ? "NULL" : pool[roll.below(distinct)]);
     }

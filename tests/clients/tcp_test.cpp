@@ -60,7 +60,7 @@ TEST_CASE_METHOD(served_warehouse, "No one gets in without the password, which i
   CHECK(over_tcp({"status"}).status == 1);
   std::string everything = over_tcp({"jobs"}, "battery staple").output + running.server().errors();
   for (const auto& entry : fs::recursive_directory_iterator(running.data)) {
-    if (entry.is_regular_file()) everything += read_file(entry.path());
+    if (entry.is_regular_file()) everything += os::read_file(entry.path());
   }
   CHECK(everything.find("ALTER LOGIN") != std::string::npos);
   CHECK(everything.find("battery staple") == std::string::npos);
@@ -107,5 +107,5 @@ TEST_CASE_METHOD(served_warehouse, "The example Python client streams a result a
   }
   CHECK_THAT(python("SELECT m FROM t", sa_password).errors, Contains("Error 207"));
   CHECK_THAT(python("SELECT 1", "wrong").errors, Contains("Error 18456"));
-  CHECK(std::ranges::count(read_file(script), '\n') <= 40);
+  CHECK(std::ranges::count(os::read_file(script), '\n') <= 40);
 }

@@ -102,8 +102,8 @@ TEST_CASE("No password is kept or shown, however its statement is written") {
   shown += running.run({"jobs", "--format", "json"}).output +
            running.run({"sql", "-q", "SELECT * FROM sys.sixty_requests"}).output;
   running.run({"stop"});
-  shown += running.server().errors() + read_file(running.data / "catalog.db") +
-           read_file(running.data / "history.db");
+  shown += running.server().errors() + os::read_file(running.data / "catalog.db") +
+           os::read_file(running.data / "history.db");
   CHECK(shown.find("hunter2") == std::string::npos);
 }
 

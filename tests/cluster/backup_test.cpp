@@ -13,9 +13,9 @@ using namespace sixty::test;
 namespace {
 
 void flip_a_byte(const fs::path& path) {
-  std::string bytes = read_file(path);
+  std::string bytes = os::read_file(path);
   bytes[bytes.size() / 3] ^= 1;
-  file(path, O_WRONLY).write(bytes);
+  os::file(path, O_WRONLY).write(bytes);
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ TEST_CASE("Earlier backups stay until their days are over, and each can be resto
     return found;
   };
   const auto date = [&](int number, const std::string& time) {
-    replace_file(copy / "backups" / std::to_string(number) / "taken", time);
+    os::replace_file(copy / "backups" / std::to_string(number) / "taken", time);
   };
   const auto segment_files = [&] { return std::distance(fs::directory_iterator(copy / "store/1"), {}); };
 
@@ -110,7 +110,7 @@ TEST_CASE("Earlier backups stay until their days are over, and each can be resto
   CHECK(segment_files() == 2);
 
   // Nothing is cleared away while it is unknown what a backup needs.
-  replace_file(copy / "backups/7/catalog.db", "spoilt");
+  os::replace_file(copy / "backups/7/catalog.db", "spoilt");
   CHECK_THAT(running.run({"backup", copy}).errors, Catch::Contains("Backup 7 is damaged"));
   CHECK(restored({"--number", "6"}) == "n\n6\n");
 }

@@ -38,7 +38,7 @@ TEST_CASE("Parquet is loaded by both doors, and can make its table") {
       "WITH (DISTRIBUTION = REPLICATE);"
       "INSERT a VALUES (1, N'Zoë \"q\",' + CHAR(10), -1.5, '2024-02-29', 0x00FF, 1e-7, 1), (2, '', NULL, "
       "NULL, 0x, NULL, 0), (NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
-  const std::string bytes = read_file(running.segment_files().at(0));
+  const std::string bytes = os::read_file(running.segment_files().at(0));
   const std::string path = running.scratch.write("rows[1].parquet", bytes);
   running.rows(
       fmt::format("COPY INTO b FROM '{}' WITH (FILE_TYPE = 'PARQUET', AUTO_CREATE_TABLE = 'ON'); SELECT * "

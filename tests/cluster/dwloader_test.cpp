@@ -72,5 +72,5 @@ TEST_CASE("dwloader stops at its reject threshold, with nothing loaded") {
   CHECK(into.running.rows("SELECT COUNT(*) FROM t") == words{"0"});
   CHECK(into.rows(text, {"-rt", "percentage", "-rv", "10", "-rs", "30"}).size() == 97);
   CHECK(into.rows(text, {"-rv", "3"}).size() == 97);
-  CHECK(std::ranges::count(read_file(into.rejects), '\n') == 4);
+  CHECK(std::ranges::count(os::read_file(into.rejects), '\n') == 4);
 }

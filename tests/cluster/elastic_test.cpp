@@ -118,7 +118,7 @@ TEST_CASE("A query of the system views ends while the control node keeps trying 
   warehouse running("single");
   REQUIRE(running.run({"stop"}).status == 0);
   fs::remove(running.data / "store" / "owner");
-  replace_file(running.data / "store" / "1" / "a stranger's", "x");
+  os::replace_file(running.data / "store" / "1" / "a stranger's", "x");
   const auto server = running.launch({"start", "--any-ports"});
   wait_until("the store is refused",
              [&] { return server->errors().find("cannot use its store") != std::string::npos; });

@@ -92,9 +92,9 @@ TEST_CASE("A damaged segment is an error, not a wrong answer") {
   running.fill("t", lines(1000, [](int n) { return std::to_string(n * n); }));
   REQUIRE(running.run({"stop"}).status == 0);
   const fs::path victim = running.segment_files().at(0);
-  std::string bytes = read_file(victim);
+  std::string bytes = os::read_file(victim);
   bytes[40] ^= 1;
-  replace_file(victim, bytes);
+  os::replace_file(victim, bytes);
 
   running.start("processes");
   CHECK(running.ask("SELECT SUM(t.n) FROM t LEFT JOIN u ON u.n = t.n").fault.value_or(error()).number ==

@@ -42,7 +42,7 @@ TEST_CASE("Random sorted files load alike under any chunk size and read order, f
     CHECK_THAT(load("99").output, Contains(fmt::format("rejected {}.", bad_lines.size())));
     CHECK((running.rows("SELECT line, note FROM t ORDER BY line") == expected));
     for (const auto& line : bad_lines) {
-      CHECK_THAT(read_file(rejects), Contains(fmt::format(",{},line,", line)));
+      CHECK_THAT(os::read_file(rejects), Contains(fmt::format(",{},line,", line)));
     }
   }
 }
@@ -75,7 +75,7 @@ TEST_CASE("Rejected rows can be mended and loaded, under the same flags or none"
   CHECK_THAT(running.load("t", "-;1;a;1\n-;2;\"b;2\n-;3;c;3\n", tolerant).errors,
              Contains("a quote is never closed"));
   CHECK_THAT(running.load("t", text, tolerant).output, Contains("Loaded 1 row") && Contains("rejected 2"));
-  const std::string written = read_file(rejects);
+  const std::string written = os::read_file(rejects);
   CHECK_THAT(written,
              Contains("rows.csv,2,id,Because 'x1' is not a valid int,x1,'=café,1250.000,2024-02-01\n") &&
                  Contains("rows.csv,4,,"));

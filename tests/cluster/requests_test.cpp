@@ -65,7 +65,7 @@ TEST_CASE("No password reaches the history") {
   CHECK_THAT(join(running.rows("SELECT command, error_message FROM sys.sixty_requests"), "\n"),
              Catch::Contains("ALTER LOGIN") && !Catch::Contains("hunter2"));
   REQUIRE(running.run({"stop"}).status == 0);
-  CHECK_THAT(read_file(running.data / "history.db"),
+  CHECK_THAT(os::read_file(running.data / "history.db"),
              Catch::Contains("ALTER LOGIN") && !Catch::Contains("hunter2"));
 }
 

@@ -28,24 +28,24 @@ std::string own_key(int i) { return std::to_string(i); }
 }  // namespace
 
 TEST_CASE("Waste is the room that the fullest distribution implies, less what is stored") {
-  const waste lost({.rows = 480'000'000, .max_rows = 15'000'000}, 48);
+  const system_views::waste lost({.rows = 480'000'000, .max_rows = 15'000'000}, 48);
   CHECK(std::tuple(lost.rows, lost.percent, lost.is_skewed) == std::tuple(240'000'000, 33.33, true));
-  CHECK_FALSE(waste({.rows = 50, .max_rows = 50}, 60).is_skewed);
+  CHECK_FALSE(system_views::waste({.rows = 50, .max_rows = 50}, 60).is_skewed);
 }
 
 TEST_CASE("A trend projects when a distribution fills, with the skew and without") {
   const std::array<skew_sample, 2> samples{
-      {{1, 0, 100'000, 1000, 30'000, 300}, {1, 10 * ticks_per_day, 200'000, 2000, 100'000, 1000}}};
-  const skew_trend trend(samples, 4, 1700);
+      {{1, 0, 100'000, 1000, 30'000, 300}, {1, 10 * values::ticks_per_day, 200'000, 2000, 100'000, 1000}}};
+  const system_views::skew_trend trend(samples, 4, 1700);
   CHECK(trend.is_rising);
-  CHECK(trend.full_at == 20 * ticks_per_day);
-  CHECK(trend.full_at_if_even == 58 * ticks_per_day);
+  CHECK(trend.full_at == 20 * values::ticks_per_day);
+  CHECK(trend.full_at_if_even == 58 * values::ticks_per_day);
 }
 
 TEST_CASE("Samples thin with age, and still span years") {
   std::vector<std::int64_t> times;
   for (int hour = 0; hour < 2 * 365 * 24; ++hour) {
-    times.push_back(hour * (ticks_per_day / 24));
+    times.push_back(hour * (values::ticks_per_day / 24));
     for (const std::int64_t time : hour % 24 == 0 ? samples_to_forget(times) : std::vector<std::int64_t>()) {
       std::erase(times, time);
     }
@@ -53,7 +53,7 @@ TEST_CASE("Samples thin with age, and still span years") {
   CHECK(times.size() < 250);
   CHECK(times.front() == 0);
   CHECK(std::ranges::adjacent_find(times, [](auto earlier, auto later) {
-          return later - earlier > 90 * ticks_per_day;
+          return later - earlier > 90 * values::ticks_per_day;
         }) == times.end());
 }
 

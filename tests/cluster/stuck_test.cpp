@@ -16,14 +16,14 @@ namespace {
 class stuck_file {
  public:
   explicit stuck_file(fs::path path) : path_(std::move(path)), aside_(path_.string() + ".aside") {
-    file(path_, O_WRONLY | O_CREAT).size();
+    os::file(path_, O_WRONLY | O_CREAT).size();
     fs::rename(path_, aside_);
     while (::mkfifo(path_.c_str(), 0600) != 0) fs::remove(path_);
   }
 
   stuck_file(const stuck_file&) = delete;
   ~stuck_file() {
-    const file both_ends(path_, O_RDWR);
+    const os::file both_ends(path_, O_RDWR);
     fs::rename(aside_, path_);
   }
 
@@ -64,7 +64,8 @@ TEST_CASE("A query whose only node is stuck on a segment fails with the cause") 
 
 TEST_CASE("A service manager is told once the warehouse is ready") {
   const warehouse service;
-  const file listening(::socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0), service.scratch.path() / "notify");
+  const os::file listening(::socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0),
+                           service.scratch.path() / "notify");
   sockaddr_un address{AF_UNIX};
   listening.path().native().copy(address.sun_path, sizeof(address.sun_path) - 1);
   REQUIRE(::bind(listening.descriptor(), reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0);

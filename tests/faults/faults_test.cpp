@@ -38,7 +38,7 @@ words with_shim(const warehouse& folder, int failing_call, const std::string& sc
   done = folder.run({"sql", "--keep-going", "--format", "csv", "-q", script},
                     {"LD_PRELOAD=" + io_shim().string(), "IO_TRACE=" + trace.string(),
                      fmt::format("IO_FAIL_AT={}", failing_call)});
-  const std::string calls = read_file(trace);
+  const std::string calls = os::read_file(trace);
   const auto each = split(calls, '\n');
   return {each.begin(), each.end()};
 }

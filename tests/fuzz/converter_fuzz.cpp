@@ -40,7 +40,8 @@ std::pair<std::size_t, std::size_t> convert(std::string_view text, const text_fo
   chunk.append(text);
   std::memset(chunk.data() + text.size(), 0, byte_buffer::slack);
   std::pair<std::size_t, std::size_t> counts;
-  for (chunk_converter converter(chunk.view(), 1, format, columns, ~std::uint64_t{0}); !converter.at_end();) {
+  for (text::chunk_converter converter(chunk.view(), 1, format, columns, ~std::uint64_t{0});
+       !converter.at_end();) {
     const auto rows = converter.next_batch(256);
     for (std::size_t i = 0; rows && i < columns.size(); ++i) {
       if (rows->columns[i].values.size() < rows->rows * width_of(rows->columns[i].held) ||
@@ -73,7 +74,7 @@ void sixty::test::fuzz_converter(std::string_view bytes) {
       .skips_empty_rows = data[1] % 2 == 0};
   const std::string_view text = bytes.substr(2);
   // Wherever the loader cuts it, the parts give what the whole does.
-  const std::size_t cut = whole_records_length(text.substr(0, text.size() / 2), format.cut);
+  const std::size_t cut = text::whole_records_length(text.substr(0, text.size() / 2), format.cut);
   const auto whole = convert(text, format, columns);
   const auto first = convert(text.substr(0, cut), format, columns);
   const auto second = convert(text.substr(cut), format, columns);

@@ -70,7 +70,7 @@ TEST_CASE("SQL logic files pass on every topology") {
     warehouse running(topology, settings);
     words record;
     words tables;
-    const std::string text = read_file(entry.path()) + "\n";
+    const std::string text = os::read_file(entry.path()) + "\n";
     for (const auto line : split(text, '\n')) {
       if (!line.empty() && !line.starts_with('#')) record.emplace_back(line);
       if (!line.empty() || record.empty()) continue;

@@ -8,9 +8,9 @@ using namespace sixty;
 using namespace sixty::test;
 
 TEST_CASE("The manual lists exactly the functions that the binder has") {
-  std::string manual = read_file(sources() / "docs/sql.md");
+  std::string manual = os::read_file(sources() / "docs/sql.md");
   std::ranges::replace(manual, '\n', ' ');
-  const std::string section = "## Functions  " + join(function_names(), ", ") + "  ";
+  const std::string section = "## Functions  " + join(sql::binder::function_names(), ", ") + "  ";
   CAPTURE(section);
   CHECK(manual.find(section) != std::string::npos);
 }

@@ -50,7 +50,7 @@ TEST_CASE("Schemas keep distinct ids below the fixed roles', however many object
     database.schemas[std::to_string(id)] = {id, std::to_string(id)};
   }
   std::set<object_id> shown;
-  for (const auto& [key, schema] : database.schemas) shown.insert(shown_id(schema, database));
+  for (const auto& [key, schema] : database.schemas) shown.insert(sql::binder::shown_id(schema, database));
   CHECK(shown.size() == database.schemas.size());
   CHECK(*shown.begin() == 5);
   CHECK(*shown.rbegin() == 16383);

@@ -11,18 +11,18 @@ namespace sixty::test {
 words rows_of(std::string_view text, const std::vector<column_definition>& columns,
               const load_options& options, std::size_t chunk_size) {
   const scratch_folder folder;
-  chunk_reader reader({{folder.write("file", text)}, options}, columns, chunk_size);
+  text::chunk_reader reader({{folder.write("file", text)}, options}, columns, chunk_size);
   words rows;
   const auto fault = attempt([&] {
     while (const auto chunk = reader.next()) {
-      chunk_converter converter(chunk->text.view, chunk->start.line, *chunk->format, columns);
+      text::chunk_converter converter(chunk->text.view, chunk->start.line, *chunk->format, columns);
       while (!converter.at_end()) {
         const auto made = converter.next_batch(chunk_size);
         for (std::size_t row = 0; made && row < made->rows; ++row) {
           words cells;
           for (value cell; const auto& column : made->columns) {
             column.read(row, cell);
-            cells.push_back(to_text(cell, columns[cells.size()].type));
+            cells.push_back(values::to_text(cell, columns[cells.size()].type));
           }
           rows.push_back(join(cells, "|"));
         }

@@ -10,7 +10,7 @@ fs::path program() { return SIXTY_PROGRAM; }
 fs::path io_shim() { return program().parent_path() / "tests/libio_shim.so"; }
 fs::path sources() { return SIXTY_SOURCES; }
 
-scratch_folder::scratch_folder() : path_(fs::temp_directory_path() / ("sixty-test-" + random_token(10))) {
+scratch_folder::scratch_folder() : path_(fs::temp_directory_path() / ("sixty-test-" + os::random_token(10))) {
   fs::create_directory(path_);
 }
 
@@ -20,7 +20,7 @@ scratch_folder::~scratch_folder() {
 }
 
 std::string scratch_folder::write(const std::string& name, std::string_view content) const {
-  file(path_ / name, O_WRONLY | O_CREAT | O_TRUNC).write(content);
+  os::file(path_ / name, O_WRONLY | O_CREAT | O_TRUNC).write(content);
   return path_ / name;
 }
 

@@ -12,18 +12,18 @@
 namespace sixty::test {
 namespace {
 
-const std::map<std::string_view, plan_rule> rules{
-    {"OneNode", plan_rule::one_node},
-    {"Colocated", plan_rule::colocated},
-    {"BroadcastLeft", plan_rule::broadcast_left},
-    {"BroadcastRight", plan_rule::broadcast_right},
-    {"ShuffleLeft", plan_rule::shuffle_left},
-    {"ShuffleRight", plan_rule::shuffle_right},
-    {"ShuffleBoth", plan_rule::shuffle_both},
-    {"GatherBoth", plan_rule::gather_both},
-    {"Reduce", plan_rule::reduce},
-    {"SpreadHeavyKey", plan_rule::spread_heavy_key},
-    {"SplitAggregate", plan_rule::split_aggregate},
+const std::map<std::string_view, sql::plan_rule> rules{
+    {"OneNode", sql::plan_rule::one_node},
+    {"Colocated", sql::plan_rule::colocated},
+    {"BroadcastLeft", sql::plan_rule::broadcast_left},
+    {"BroadcastRight", sql::plan_rule::broadcast_right},
+    {"ShuffleLeft", sql::plan_rule::shuffle_left},
+    {"ShuffleRight", sql::plan_rule::shuffle_right},
+    {"ShuffleBoth", sql::plan_rule::shuffle_both},
+    {"GatherBoth", sql::plan_rule::gather_both},
+    {"Reduce", sql::plan_rule::reduce},
+    {"SpreadHeavyKey", sql::plan_rule::spread_heavy_key},
+    {"SplitAggregate", sql::plan_rule::split_aggregate},
 };
 
 std::vector<std::string_view> listed(const std::vector<std::string_view>& head, std::string_view prefix) {
@@ -33,9 +33,9 @@ std::vector<std::string_view> listed(const std::vector<std::string_view>& head, 
   return {};
 }
 
-void add_rules_of(const relation& rows, std::set<plan_rule>& fired) {
-  if (const auto* join = rows.as<op::join>()) fired.insert(join->rule);
-  if (const auto* aggregate = rows.as<op::aggregate>()) fired.insert(aggregate->rule);
+void add_rules_of(const sql::relation& rows, std::set<sql::plan_rule>& fired) {
+  if (const auto* join = rows.as<sql::op::join>()) fired.insert(join->rule);
+  if (const auto* aggregate = rows.as<sql::op::aggregate>()) fired.insert(aggregate->rule);
   for (const auto& input : rows.inputs) add_rules_of(*input, fired);
 }
 
@@ -52,8 +52,8 @@ std::size_t check_plan_rules(const std::vector<std::string_view>& head,
     const auto claimed = listed(listed(head, "rows="), prefix);
     pretended.add_table(table, claimed.empty() ? 1000 : std::stoll(std::string(claimed[0])));
   }
-  const query_planner planner(pretended.bind(query), {4, 60});
-  std::set<plan_rule> fired;
+  const sql::placer::query_planner planner(pretended.bind(query), {4, 60});
+  std::set<sql::plan_rule> fired;
   add_rules_of(*planner.rows().root, fired);
   for (const std::string_view name : used) {
     CAPTURE(name);

@@ -12,13 +12,13 @@
 namespace sixty::test {
 namespace {
 
-change_list changes_of(const tsql::statement& what, const object_names& objects) {
-  statement_binding statement({});
-  const binding context{statement, objects};
+change_list changes_of(const tsql::statement& what, const sql::binder::object_names& objects) {
+  sql::binder::statement_binding statement({});
+  const sql::binder::binding context{statement, objects};
   return std::visit(
       [&](const auto& written) -> change_list {
-        if constexpr (requires { bind_changes(written, context); }) {
-          return bind_changes(written, context);
+        if constexpr (requires { sql::binder::bind_changes(written, context); }) {
+          return sql::binder::bind_changes(written, context);
         } else {
           fail(errc::internal, "This statement needs a real warehouse.");
         }
@@ -33,13 +33,13 @@ pretend_warehouse::pretend_warehouse() {
   for (const std::string_view name : {master_database, default_database}) {
     const change_list made{change::create_database{std::string(name), std::string(default_collation_name),
                                                    view_.ids->next(), view_.ids->next()}};
-    apply_changes(made, view_);
+    schema::apply_changes(made, view_);
   }
 }
 
 void pretend_warehouse::define(std::string_view batch) {
   const tsql::script parsed = tsql::parse_batch(batch);
-  for (const auto& each : parsed.instructions) apply_changes(changes_of(each.what, names()), view_);
+  for (const auto& each : parsed.instructions) schema::apply_changes(changes_of(each.what, names()), view_);
 }
 
 void pretend_warehouse::add_table(const std::string& declaration, std::int64_t rows) {
@@ -50,26 +50,27 @@ void pretend_warehouse::add_table(const std::string& declaration, std::int64_t r
   table->segments.push_back(std::make_shared<segment>(segment{{1}, 0, table->statistics}));
   for (auto& column : table->statistics) {
     column.bytes = rows * 8;
-    for (std::int64_t i = 0; i < rows; i += 1 + rows / 100'000) column.sketch.add(hash_integer(i));
+    for (std::int64_t i = 0; i < rows; i += 1 + rows / 100'000) column.sketch.add(values::hash_integer(i));
   }
   schema_entry& dbo = view_.databases.at(name_key(default_database)).schemas.at(name_key("dbo"));
   dbo.tables.add(table->definition.id, table->definition.name, table);
 }
 
-identity pretend_warehouse::user(const std::string& name) const {
-  return impersonated({name}, /*is_login=*/false, names());
+schema::identity pretend_warehouse::user(const std::string& name) const {
+  return sql::binder::impersonated({name}, /*is_login=*/false, names());
 }
 
 object_id pretend_warehouse::id_of(std::string_view object) const {
   return names().table(tsql::parse_object_name(object), "SELECT").id();
 }
 
-bound_query pretend_warehouse::bind(std::string_view query, identity who) const {
+sql::binder::bound_query pretend_warehouse::bind(std::string_view query, schema::identity who) const {
   const tsql::script parsed = tsql::parse_batch(query);
-  return bind_statement(std::get<tsql::query_statement>(parsed.instructions.at(0).what), names(who), {});
+  return sql::binder::bind_statement(std::get<tsql::query_statement>(parsed.instructions.at(0).what),
+                                     names(who), {});
 }
 
-object_names pretend_warehouse::names(identity who) const {
+sql::binder::object_names pretend_warehouse::names(schema::identity who) const {
   return {view_, std::string(default_database), who};
 }
 

@@ -20,12 +20,12 @@ class pretend_warehouse {
   /// CREATE TABLE.
   void add_table(const std::string& declaration, std::int64_t rows);
 
-  identity user(const std::string& name) const;
+  schema::identity user(const std::string& name) const;
   object_id id_of(std::string_view object) const;
-  bound_query bind(std::string_view query, identity who = {}) const;
+  sql::binder::bound_query bind(std::string_view query, schema::identity who = {}) const;
 
  private:
-  object_names names(identity who = {}) const;
+  sql::binder::object_names names(schema::identity who = {}) const;
 
   snapshot view_;
 };

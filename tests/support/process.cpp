@@ -23,10 +23,10 @@ process::process(words command, const words& environment) {
 
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail(errc::io_failed, "No pipe.");
-  const file reading(ends[0], "a pipe");
+  const os::file reading(ends[0], "a pipe");
   input_.emplace(ends[1], "a pipe");
-  const file output(folder_.path() / "output", O_WRONLY | O_CREAT);
-  const file errors(folder_.path() / "errors", O_WRONLY | O_CREAT | O_APPEND);
+  const os::file output(folder_.path() / "output", O_WRONLY | O_CREAT);
+  const os::file errors(folder_.path() / "errors", O_WRONLY | O_CREAT | O_APPEND);
   id_ = ::fork();
   if (id_ != 0) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -68,7 +68,7 @@ void wait_until(const std::string& what, const std::function<bool()>& condition)
 
 bool is_running(pid_t id) {
   std::string facts;
-  attempt([&] { facts = read_file(fmt::format("/proc/{}/stat", id)); });
+  attempt([&] { facts = os::read_file(fmt::format("/proc/{}/stat", id)); });
   return !facts.empty() && facts.find(") Z") == std::string::npos;
 }
 

@@ -32,14 +32,14 @@ class process {
   void feed(std::string_view input) const { input_->write(input); }
   void signal(int number) const;
   bool has_ended();
-  std::string output() const { return read_file(folder_.path() / "output"); }
-  std::string errors() const { return read_file(folder_.path() / "errors"); }
+  std::string output() const { return os::read_file(folder_.path() / "output"); }
+  std::string errors() const { return os::read_file(folder_.path() / "errors"); }
   /// Closes its input, and waits for it to end.
   outcome finish();
 
  private:
   scratch_folder folder_;
-  std::optional<file> input_;
+  std::optional<os::file> input_;
   pid_t id_ = 0;
   std::optional<int> status_;
 };

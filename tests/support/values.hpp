@@ -13,12 +13,12 @@ namespace sixty::test {
 /// From its T-SQL spelling.
 inline sql_type type_named(std::string_view name) {
   tsql::token_stream tokens(name);
-  return resolve_type(tsql::parse_type_name(tokens), 1, {});
+  return sql::binder::resolve_type(tsql::parse_type_name(tokens), 1, {});
 }
 
 inline value value_of(std::string_view text, const sql_type& type) {
   value read;
-  if (read_field(text, type, {}, read) != text_fault::none) {
+  if (values::read_field(text, type, {}, read) != values::text_fault::none) {
     fail(errc::internal, "'{}' is no {}", text, type.name());
   }
   return read;

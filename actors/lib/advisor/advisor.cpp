@@ -6,7 +6,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::advisor {
 namespace {
 
 constexpr std::uint64_t largest_replica = 2 * gibibyte;
@@ -37,8 +37,8 @@ std::string script_for(const schema_object& object, const table_definition& advi
 
 }  // namespace
 
-advisor::advisor(snapshot_ptr view, std::string database, const cluster_shape& shape,
-                 std::vector<recorded_query> workload)
+layout_advisor::layout_advisor(snapshot_ptr view, std::string database, const cluster_shape& shape,
+                               std::vector<recorded_query> workload)
     : view_(std::move(view)), database_(std::move(database)), shape_(shape), workload_(std::move(workload)) {
   std::set<object_id> read;
   std::set<table_column> used;
@@ -57,12 +57,14 @@ advisor::advisor(snapshot_ptr view, std::string database, const cluster_shape& s
   }
 }
 
-bool advisor::is_skewed(const table_version& table) const {
+bool layout_advisor::is_skewed(const table_version& table) const {
   return !table.definition.hash_columns.empty() &&
-         waste(spread(table, shape_.distributions).sample(0, 0), shape_.distributions).is_skewed;
+         system_views::waste(system_views::spread(table, shape_.distributions).sample(0, 0),
+                             shape_.distributions)
+             .is_skewed;
 }
 
-void advisor::add_candidates(const schema_object& object, const std::set<table_column>& used) {
+void layout_advisor::add_candidates(const schema_object& object, const std::set<table_column>& used) {
   const table_version& table = *object.table;
   std::multimap<double, const column_definition*, std::greater<>> by_values;
   for (std::size_t i = 0; i < table.definition.columns.size(); ++i) {
@@ -78,7 +80,7 @@ void advisor::add_candidates(const schema_object& object, const std::set<table_c
   }
 }
 
-std::optional<bound_query> advisor::measuring_query() const {
+std::optional<sql::binder::bound_query> layout_advisor::measuring_query() const {
   if (keys_.empty()) return std::nullopt;
   std::vector<std::string> parts;
   parts.reserve(keys_.size());
@@ -88,11 +90,11 @@ std::optional<bound_query> advisor::measuring_query() const {
         parts.size(), bracketed_name(object), bracketed(column->name)));
   }
   const tsql::script code = tsql::parse_batch(join(parts, " UNION ALL "));
-  return bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
-                        object_names(*view_, database_), {});
+  return sql::binder::bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
+                                     sql::binder::object_names(*view_, database_), {});
 }
 
-void advisor::take_measures(const batch& rows) {
+void layout_advisor::take_measures(const batch& rows) {
   for (std::size_t r = 0; r < rows.rows; ++r) {
     std::array<value, 2> row;
     for (std::size_t i = 0; i < row.size(); ++i) rows.columns[i].read(r, row.at(i));
@@ -100,11 +102,12 @@ void advisor::take_measures(const batch& rows) {
   }
 }
 
-waste advisor::waste_of(const candidate_key& key) const {
+system_views::waste layout_advisor::waste_of(const candidate_key& key) const {
   return {{.rows = key.object.table->rows, .max_rows = key.max_rows}, shape_.distributions};
 }
 
-std::vector<layout_choice> advisor::choices_for(const table_version& table, std::uint64_t most_rows) const {
+std::vector<layout_choice> layout_advisor::choices_for(const table_version& table,
+                                                       std::uint64_t most_rows) const {
   std::vector<layout_choice> choices;
   const auto add = [&](table_ptr changed, int reluctance) {
     if (changed->definition.distribution_text() != table.definition.distribution_text()) {
@@ -127,8 +130,8 @@ std::vector<layout_choice> advisor::choices_for(const table_version& table, std:
   return choices;
 }
 
-std::string advisor::reason_for(const table_version& table, const table_definition& advised) const {
-  std::string reason = is_skewed(table) ? cause_of_skew(table, shape_.distributions) + " " : "";
+std::string layout_advisor::reason_for(const table_version& table, const table_definition& advised) const {
+  std::string reason = is_skewed(table) ? system_views::cause_of_skew(table, shape_.distributions) + " " : "";
   if (advised.distribution == distribution_kind::round_robin) {
     return reason + "No even key would save a move.";
   }
@@ -155,7 +158,7 @@ std::string advisor::reason_for(const table_version& table, const table_definiti
   return reason + ".";
 }
 
-double advisor::wasted_percent(const table_definition& advised) const {
+double layout_advisor::wasted_percent(const table_definition& advised) const {
   for (const auto& key : keys_) {
     if (key.object.id == advised.id && advised.hash_columns == std::vector{key.column->id}) {
       return waste_of(key).percent;
@@ -164,7 +167,7 @@ double advisor::wasted_percent(const table_definition& advised) const {
   return 0;
 }
 
-small_result advisor::advice() const {
+system_views::small_result layout_advisor::advice() const {
   std::uint64_t most_rows = 0;
   for (const auto& each : tables_) most_rows = std::max(most_rows, each.table->rows);
   choice_lists choices;
@@ -184,7 +187,7 @@ small_result advisor::advice() const {
   const double scale = total_worth > 0 ? std::max(search.bytes_moved({}) - least, 0.0) / total_worth : 0;
 
   const sql_type text = sql_type::sized(type_id::nvarchar, sql_type::max_length);
-  small_result result{
+  system_views::small_result result{
       {"table", "current", "distribution", "wasted_percent", "bytes_saved", "reason", "script"},
       {text, text, text, sql_type::of(type_id::float_), sql_type::of(type_id::bigint), text, text}};
   for (const auto& each : tables_) {
@@ -202,4 +205,4 @@ small_result advisor::advice() const {
   return result;
 }
 
-}  // namespace sixty
+}  // namespace sixty::advisor

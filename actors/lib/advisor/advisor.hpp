@@ -4,20 +4,20 @@
 #include "actors/lib/system_views/skew.hpp"
 #include "actors/lib/system_views/small_result.hpp"
 
-namespace sixty {
+namespace sixty::advisor {
 
 /// Picks distributions for the tables of a database that its workload uses, or that are skewed.
-class advisor {
+class layout_advisor {
  public:
-  advisor(snapshot_ptr view, std::string database, const cluster_shape& shape,
-          std::vector<recorded_query> workload);
+  layout_advisor(snapshot_ptr view, std::string database, const cluster_shape& shape,
+                 std::vector<recorded_query> workload);
 
   /// Counts the rows that each key worth trying would put in the fullest distribution. Unset if there is no
   /// such key.
-  std::optional<bound_query> measuring_query() const;
+  std::optional<sql::binder::bound_query> measuring_query() const;
   void take_measures(const batch& rows);
   /// A row for each table that should change.
-  small_result advice() const;
+  system_views::small_result advice() const;
 
  private:
   struct candidate_key {
@@ -27,7 +27,7 @@ class advisor {
   };
 
   void add_candidates(const schema_object& object, const std::set<table_column>& used);
-  waste waste_of(const candidate_key& key) const;
+  system_views::waste waste_of(const candidate_key& key) const;
   bool is_skewed(const table_version& table) const;
   std::vector<layout_choice> choices_for(const table_version& table, std::uint64_t most_rows) const;
   std::string reason_for(const table_version& table, const table_definition& advised) const;
@@ -41,4 +41,4 @@ class advisor {
   std::vector<candidate_key> keys_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::advisor

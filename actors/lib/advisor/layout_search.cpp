@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sixty {
+namespace sixty::advisor {
 
 layout_search::layout_search(const std::vector<recorded_query>& workload, const choice_lists& choices,
                              const cluster_shape& shape)
@@ -76,4 +76,4 @@ table_layout layout_search::best() {
   return found;
 }
 
-}  // namespace sixty
+}  // namespace sixty::advisor

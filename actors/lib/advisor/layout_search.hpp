@@ -2,7 +2,7 @@
 
 #include "actors/lib/advisor/workload.hpp"
 
-namespace sixty {
+namespace sixty::advisor {
 
 /// One way to distribute a table.
 struct layout_choice {
@@ -43,4 +43,4 @@ class layout_search {
   double tie_ = 0;
 };
 
-}  // namespace sixty
+}  // namespace sixty::advisor

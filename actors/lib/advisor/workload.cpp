@@ -9,7 +9,7 @@
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::advisor {
 namespace {
 
 constexpr std::size_t most_queries = 200;
@@ -20,24 +20,26 @@ struct repeated_request {
   std::int64_t ticks = 0;
 };
 
-bound_query bind_again(const request_record& request, const object_names& objects, std::int64_t now) {
-  variable_map variables;
+sql::binder::bound_query bind_again(const request_record& request, const sql::binder::object_names& objects,
+                                    std::int64_t now) {
+  sql::binder::variable_map variables;
   std::vector<std::string> declarations;
   for (const auto& [name, type_name, text] : request.variables) {
     tsql::token_stream tokens(type_name);
-    const sql_type type = resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
-    variables[name_key(name)] = make_constant(text ? value_spelt(*text, type) : value(), type);
+    const sql_type type =
+        sql::binder::resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
+    variables[name_key(name)] = sql::make_constant(text ? values::value_spelt(*text, type) : value(), type);
     declarations.push_back(fmt::format("{} {}", name, type_name));
   }
   const tsql::script code = tsql::parse_batch(request.command, join(declarations, ", "));
   auto written = std::get<tsql::query_statement>(code.instructions.at(0).what);
   using destination = tsql::query_statement::destination;
   if (written.to == destination::variables) {
-    written = {split_assignments(written.body).rows, written.options};
+    written = {sql::binder::split_assignments(written.body).rows, written.options};
   }
   // The table that it made may be there by now, and is not the advisor's to lay out.
   if (written.to == destination::new_table) written.to = destination::client;
-  return bind_statement(written, objects, {.now = now, .variables = &variables});
+  return sql::binder::bind_statement(written, objects, {.now = now, .variables = &variables});
 }
 
 /// Finds the stored columns on which a query joins and groups.
@@ -45,14 +47,14 @@ class key_finder {
  public:
   explicit key_finder(recorded_query& query) : query_(query) {}
 
-  void survey(const relation& rows) {
+  void survey(const sql::relation& rows) {
     for (const auto& input : rows.inputs) survey(*input);
-    if (const auto* scan = rows.as<op::scan>()) add_scan(*scan);
-    if (const auto* join = rows.as<op::join>()) add_conditions(join->conditions);
-    if (const auto* filter = rows.as<op::filter>()) add_conditions(filter->conditions);
-    if (const auto* aggregate = rows.as<op::aggregate>()) add_groups(aggregate->keys);
-    if (const auto* window = rows.as<op::window>()) add_groups(window->partition);
-    if (const auto* compute = rows.as<op::compute>()) {
+    if (const auto* scan = rows.as<sql::op::scan>()) add_scan(*scan);
+    if (const auto* join = rows.as<sql::op::join>()) add_conditions(join->conditions);
+    if (const auto* filter = rows.as<sql::op::filter>()) add_conditions(filter->conditions);
+    if (const auto* aggregate = rows.as<sql::op::aggregate>()) add_groups(aggregate->keys);
+    if (const auto* window = rows.as<sql::op::window>()) add_groups(window->partition);
+    if (const auto* compute = rows.as<sql::op::compute>()) {
       for (const auto& [id, expression] : compute->columns) {
         if (const auto source = source_of(expression)) sources_[id] = *source;
       }
@@ -60,7 +62,7 @@ class key_finder {
   }
 
  private:
-  void add_scan(const op::scan& scan) {
+  void add_scan(const sql::op::scan& scan) {
     const table_definition& table = scan.table->definition;
     query_.tables.insert(table.id);
     for (std::size_t i = 0; i < scan.columns.size(); ++i) {
@@ -68,7 +70,7 @@ class key_finder {
     }
   }
 
-  std::optional<table_column> source_of(const scalar& expression) const {
+  std::optional<table_column> source_of(const sql::scalar& expression) const {
     if (expression.kind == scalar_kind::call && expression.operands.size() == 1) {
       return source_of(expression.operands[0]);
     }
@@ -76,7 +78,7 @@ class key_finder {
     return found == sources_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  void add_conditions(const std::vector<scalar>& conditions) {
+  void add_conditions(const std::vector<sql::scalar>& conditions) {
     for (const auto& each : conditions) {
       if (each.kind == scalar_kind::conjunction || each.kind == scalar_kind::disjunction) {
         add_conditions(each.operands);
@@ -88,19 +90,20 @@ class key_finder {
     }
   }
 
-  void add_groups(const column_list& keys) {
-    for (const column_id key : keys) {
+  void add_groups(const sql::column_list& keys) {
+    for (const sql::column_id key : keys) {
       if (sources_.contains(key)) query_.grouped.insert(sources_.at(key));
     }
   }
 
   recorded_query& query_;
-  std::map<column_id, table_column> sources_;
+  std::map<sql::column_id, table_column> sources_;
 };
 
-relation_ptr with_tables(const relation_ptr& rows, const std::map<object_id, table_ptr>& replacements) {
-  auto copy = std::make_shared<relation>(*rows);
-  auto* scan = std::get_if<op::scan>(&copy->node);
+sql::relation_ptr with_tables(const sql::relation_ptr& rows,
+                              const std::map<object_id, table_ptr>& replacements) {
+  auto copy = std::make_shared<sql::relation>(*rows);
+  auto* scan = std::get_if<sql::op::scan>(&copy->node);
   if (scan != nullptr && replacements.contains(scan->table->definition.id)) {
     scan->table = replacements.at(scan->table->definition.id);
   }
@@ -111,7 +114,7 @@ relation_ptr with_tables(const relation_ptr& rows, const std::map<object_id, tab
 }  // namespace
 
 std::vector<recorded_query> read_workload(const std::vector<request_ptr>& requests,
-                                          const object_names& objects, std::int64_t now) {
+                                          const sql::binder::object_names& objects, std::int64_t now) {
   std::map<std::string_view, repeated_request> by_text;
   for (const auto& each : requests) {
     if (!each->can_replan || each->status != "Completed" ||
@@ -146,18 +149,18 @@ std::vector<recorded_query> read_workload(const std::vector<request_ptr>& reques
   return workload;
 }
 
-double estimate_movement(const bound_query& query, const std::map<object_id, table_ptr>& replacements,
-                         const cluster_shape& shape) {
-  bound_query changed = query;
+double estimate_movement(const sql::binder::bound_query& query,
+                         const std::map<object_id, table_ptr>& replacements, const cluster_shape& shape) {
+  sql::binder::bound_query changed = query;
   changed.select.root = with_tables(query.select.root, replacements);
   if (changed.write && replacements.contains(changed.write->table->definition.id)) {
     changed.write->table = replacements.at(changed.write->table->definition.id);
   }
   double bytes = 0;
-  for (const auto& step : plan_query(std::move(changed), shape).shown) {
+  for (const auto& step : sql::explain::plan_query(std::move(changed), shape).shown) {
     bytes += step.is_move ? static_cast<double>(step.estimated_bytes) : 0;
   }
   return bytes;
 }
 
-}  // namespace sixty
+}  // namespace sixty::advisor

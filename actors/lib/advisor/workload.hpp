@@ -3,14 +3,14 @@
 #include "actors/lib/sql/binder/bind_statement.hpp"
 #include "messages/plan/history.hpp"
 
-namespace sixty {
+namespace sixty::advisor {
 
 /// A table, and one of its columns by its id.
 using table_column = std::pair<object_id, std::int32_t>;
 
 /// One text that has run, bound to the tables as they are now.
 struct recorded_query {
-  bound_query bound;
+  sql::binder::bound_query bound;
   std::uint64_t runs = 0;
   /// What it last moved, if its tables are still distributed as they then were.
   std::uint64_t measured_bytes = 0;
@@ -22,10 +22,10 @@ struct recorded_query {
 /// The queries that ran in this database and can still be bound; of very many, those that took longest in
 /// all.
 std::vector<recorded_query> read_workload(const std::vector<request_ptr>& requests,
-                                          const object_names& objects, std::int64_t now);
+                                          const sql::binder::object_names& objects, std::int64_t now);
 
 /// The bytes that a plan for the query would move, if these tables took the place of those with their ids.
-double estimate_movement(const bound_query& query, const std::map<object_id, table_ptr>& replacements,
-                         const cluster_shape& shape);
+double estimate_movement(const sql::binder::bound_query& query,
+                         const std::map<object_id, table_ptr>& replacements, const cluster_shape& shape);
 
-}  // namespace sixty
+}  // namespace sixty::advisor

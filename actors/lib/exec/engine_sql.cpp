@@ -8,7 +8,7 @@
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::exec {
 
 std::string engine_type(const sql_type& type) {
   if (type.is_text()) return "VARCHAR";
@@ -31,17 +31,19 @@ std::string engine_type(const sql_type& type) {
 std::string engine_string(std::string_view text) {
   // The engine's parser stops at a NUL and rewrites unusual blanks, so only plain text is written as it is.
   const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-  return plain ? "'" + replace_all(text, "'", "''") + "'" : fmt::format("decode(unhex('{}'))", to_hex(text));
+  return plain ? "'" + replace_all(text, "'", "''") + "'"
+               : fmt::format("decode(unhex('{}'))", values::to_hex(text));
 }
 
 std::string engine_literal(const value& constant, const sql_type& type) {
   if (constant.null) return fmt::format("CAST(NULL AS {})", engine_type(type));
   if (type.held_as() == layout::bytes && !type.is_text()) {
-    return fmt::format("unhex('{}')", to_hex(constant.bytes));
+    return fmt::format("unhex('{}')", values::to_hex(constant.bytes));
   }
   const bool as_ticks = type.is_temporal() && type.id != type_id::date;
-  const std::string text = as_ticks ? to_string(decimal{constant.exact}) : to_text(constant, type);
+  const std::string text =
+      as_ticks ? values::to_string(values::decimal{constant.exact}) : values::to_text(constant, type);
   return fmt::format("CAST({} AS {})", engine_string(text), engine_type(type));
 }
 
-}  // namespace sixty
+}  // namespace sixty::exec

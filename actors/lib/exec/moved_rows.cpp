@@ -5,7 +5,7 @@
 #include "actors/lib/os/secrets.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::exec {
 
 moved_set::~moved_set() {
   budget_.give_back(kept_bytes_);
@@ -35,8 +35,8 @@ void moved_set::spill(const batch& rows) {
   }
   const std::scoped_lock spill_lock(spill_mutex_);
   if (!spill_file_) {
-    spill_file_ =
-        std::make_unique<file>(spill_folder_ / ("moved-" + random_token(12)), O_RDWR | O_CREAT | O_EXCL);
+    spill_file_ = std::make_unique<os::file>(spill_folder_ / ("moved-" + os::random_token(12)),
+                                             O_RDWR | O_CREAT | O_EXCL);
     fs::remove(spill_file_->path());
   }
   place.offset = spill_file_->size();
@@ -85,7 +85,7 @@ std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow, std::uint64_t j
   const std::scoped_lock lock(mutex_);
   if (auto found = sets_[flow].lock()) return found;
   auto job_budget = job_budgets_[flow.job].lock();
-  if (!job_budget) job_budgets_[flow.job] = job_budget = std::make_shared<memory_budget>(job_memory);
+  if (!job_budget) job_budgets_[flow.job] = job_budget = std::make_shared<os::memory_budget>(job_memory);
   std::erase_if(job_budgets_, [](const auto& each) { return each.second.expired(); });
   auto made = std::make_shared<moved_set>(budget_, spill_folder_, std::move(job_budget));
   sets_[flow] = made;
@@ -93,4 +93,4 @@ std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow, std::uint64_t j
   return made;
 }
 
-}  // namespace sixty
+}  // namespace sixty::exec

@@ -11,14 +11,15 @@
 #include "messages/batch/batch.hpp"
 #include "messages/plan/flow.hpp"
 
-namespace sixty {
+namespace sixty::exec {
 
 /// The rows that one move brought to a node: in memory while the budget lasts, then in a file with no name.
 /// Distributions add to it from any thread. The engine reads it once the move has ended.
 class moved_set {
  public:
   /// What it keeps counts against the budget, and against its job's if it has one.
-  moved_set(memory_budget& budget, fs::path spill_folder, std::shared_ptr<memory_budget> job_budget = nullptr)
+  moved_set(os::memory_budget& budget, fs::path spill_folder,
+            std::shared_ptr<os::memory_budget> job_budget = nullptr)
       : budget_(budget), job_budget_(std::move(job_budget)), spill_folder_(std::move(spill_folder)) {}
   ~moved_set();
 
@@ -45,8 +46,8 @@ class moved_set {
     std::vector<spilled_column> columns;
   };
 
-  memory_budget& budget_;
-  std::shared_ptr<memory_budget> job_budget_;
+  os::memory_budget& budget_;
+  std::shared_ptr<os::memory_budget> job_budget_;
   fs::path spill_folder_;
   mutable std::mutex mutex_;
   std::uint64_t rows_ = 0;
@@ -55,7 +56,7 @@ class moved_set {
   std::vector<spilled_batch> spilled_;
   /// Apart from `mutex_`, so that no actor's turn waits for the disk.
   std::mutex spill_mutex_;
-  std::unique_ptr<file> spill_file_;
+  std::unique_ptr<os::file> spill_file_;
 };
 
 /// A node's moved rows, by flow.
@@ -69,11 +70,11 @@ class moved_rows {
   std::shared_ptr<moved_set> open(const flow_id& flow, std::uint64_t job_memory = 0);
 
  private:
-  memory_budget budget_;
+  os::memory_budget budget_;
   fs::path spill_folder_;
   std::mutex mutex_;
   std::map<flow_id, std::weak_ptr<moved_set>> sets_;
-  std::map<job_id, std::weak_ptr<memory_budget>> job_budgets_;
+  std::map<job_id, std::weak_ptr<os::memory_budget>> job_budgets_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::exec

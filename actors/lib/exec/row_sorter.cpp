@@ -5,7 +5,7 @@
 
 #include "actors/lib/functions/operations.hpp"
 
-namespace sixty {
+namespace sixty::exec {
 namespace {
 
 /// The merge holds one piece of each lot.
@@ -47,8 +47,8 @@ row_sorter::row_sorter(std::vector<sql_type> types, std::vector<merge_key> order
       batch_size_(batch_size),
       pieces_(no_memory_, std::move(spill_folder)) {
   for (auto& [position, descending] : order_) {
-    if (!needs_comparison_key(types_.at(position))) continue;
-    keyed_types_.push_back(comparison_key_type(types_[position]));
+    if (!functions::needs_comparison_key(types_.at(position))) continue;
+    keyed_types_.push_back(functions::comparison_key_type(types_[position]));
     keyed_.push_back(std::exchange(position, keyed_types_.size() - 1));
   }
 }
@@ -57,7 +57,8 @@ std::vector<column_builder> row_sorter::comparison_keys(const batch& rows) const
   auto keys = builders_for(std::span(keyed_types_).subspan(types_.size()));
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const sql_type& type = types_[keyed_[i]];
-    const kernel key_of = make_kernel({operation::comparison_key, "", {type}, comparison_key_type(type)});
+    const functions::kernel key_of =
+        functions::make_kernel({operation::comparison_key, "", {type}, functions::comparison_key_type(type)});
     value given;
     value key;
     for (std::size_t row = 0; row < rows.rows; ++row) {
@@ -120,4 +121,4 @@ void row_sorter::drain(const std::function<void(const batch&)>& take) {
   merged.flush();
 }
 
-}  // namespace sixty
+}  // namespace sixty::exec

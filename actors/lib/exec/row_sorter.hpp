@@ -4,7 +4,7 @@
 
 #include "actors/lib/exec/moved_rows.hpp"
 
-namespace sixty {
+namespace sixty::exec {
 
 /// Sorts more rows than memory holds. Each lot is sorted and spilled, and the lots are merged at the end.
 class row_sorter {
@@ -26,11 +26,11 @@ class row_sorter {
   std::vector<sql_type> keyed_types_;
   std::vector<merge_key> order_;
   std::size_t batch_size_;
-  memory_budget no_memory_{0};
+  os::memory_budget no_memory_{0};
   std::mutex mutex_;
   moved_set pieces_;
   /// Each lot is the pieces from the end of the one before.
   std::vector<std::size_t> lot_ends_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::exec

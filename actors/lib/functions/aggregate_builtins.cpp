@@ -4,7 +4,7 @@
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 void checked_offset(const invocation& call) {
@@ -35,4 +35,4 @@ std::vector<builtin> aggregate_builtins() {
           {"checked_tiles", "L", first_argument_type, checked_tiles}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

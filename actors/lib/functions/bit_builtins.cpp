@@ -7,7 +7,7 @@
 #include "actors/lib/values/convert.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -15,7 +15,7 @@ using call = const invocation&;
 /// The first argument as bytes, of which the last has bit 0.
 class bit_string {
  public:
-  explicit bit_string(call c) { convert(c.given[0], c.types[0], any_binary, bits_); }
+  explicit bit_string(call c) { values::convert(c.given[0], c.types[0], any_binary, bits_); }
 
   std::int64_t size() const { return static_cast<std::int64_t>(8 * bits_.bytes.size()); }
   /// Those past either end are 0.
@@ -35,7 +35,7 @@ class bit_string {
     return offset;
   }
 
-  void give(call c) const { convert(bits_, any_binary, c.result, c.out); }
+  void give(call c) const { values::convert(bits_, any_binary, c.result, c.out); }
 
  private:
   static constexpr sql_type any_binary{type_id::varbinary, 0, 0, sql_type::max_length};
@@ -96,4 +96,4 @@ std::vector<builtin> bit_builtins() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -9,20 +9,20 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/cut_text.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 void invocation::give(std::string_view bytes) const {
   out.bytes = bytes;
   if (result.is_max() || std::cmp_less_equal(bytes.size(), result.length)) return;
   if (result.is_text()) {
-    cut_text(out.bytes, result.length);
+    values::cut_text(out.bytes, result.length);
   } else {
     out.bytes.resize(result.length);
   }
 }
 
-void invocation::give(int128 units) const { set_exact(units, result, out); }
-void invocation::give_real(double number) const { set_float(number, result, out); }
+void invocation::give(int128 units) const { values::set_exact(units, result, out); }
+void invocation::give_real(double number) const { values::set_float(number, result, out); }
 
 const std::vector<builtin>& builtins() {
   static const auto all = [] {
@@ -58,4 +58,4 @@ result_rule position_in(std::size_t argument) {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

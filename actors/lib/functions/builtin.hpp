@@ -7,7 +7,7 @@
 
 #include "messages/types/value.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 /// One call of a built-in function, none of whose arguments is NULL.
 struct invocation {
@@ -74,4 +74,4 @@ builtin variant_property_builtin();
 /// The number of a date part, such as "year" or "yy", or -1.
 int find_date_part(std::string_view word);
 
-}  // namespace sixty
+}  // namespace sixty::functions

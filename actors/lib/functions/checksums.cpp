@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 std::uint32_t folded(std::uint64_t bits) { return static_cast<std::uint32_t>(bits ^ bits >> 32); }
@@ -27,12 +27,13 @@ std::uint32_t sum_of_units(std::string_view bytes) {
 }
 
 std::uint32_t sum_of_moment(int128 stored, const sql_type& type) {
-  const std::int64_t ticks = utc_ticks(stored, type);
-  const auto time = static_cast<std::uint64_t>(ticks % ticks_per_day);
-  const auto days = static_cast<std::uint32_t>(ticks / ticks_per_day - base_date_ticks / ticks_per_day);
-  if (type.id == type_id::smalldatetime) return days << 16 | folded(time / ticks_per_minute);
+  const std::int64_t ticks = values::utc_ticks(stored, type);
+  const auto time = static_cast<std::uint64_t>(ticks % values::ticks_per_day);
+  const auto days = static_cast<std::uint32_t>(ticks / values::ticks_per_day -
+                                               values::base_date_ticks / values::ticks_per_day);
+  if (type.id == type_id::smalldatetime) return days << 16 | folded(time / values::ticks_per_minute);
   if (type.id == type_id::datetime)
-    return days ^ folded((time * 300 + ticks_per_second / 2) / ticks_per_second);
+    return days ^ folded((time * 300 + values::ticks_per_second / 2) / values::ticks_per_second);
   return days ^ folded(time);
 }
 
@@ -47,7 +48,7 @@ std::uint32_t binary_checksum(const value& given, const sql_type& type) {
     case type_id::smallint: return static_cast<std::uint16_t>(given.exact);
     case type_id::bigint:
     case type_id::money: return folded(static_cast<std::uint64_t>(given.exact));
-    case type_id::decimal: return folded(hash_value(given, type));
+    case type_id::decimal: return folded(values::hash_value(given, type));
     case type_id::real: return std::bit_cast<std::uint32_t>(static_cast<float>(given.real));
     case type_id::float_: return folded(std::bit_cast<std::uint64_t>(given.real));
     default: return static_cast<std::uint32_t>(given.exact);
@@ -57,15 +58,15 @@ std::uint32_t binary_checksum(const value& given, const sql_type& type) {
 /// Each base letter's number, with its accent's as the high byte.
 std::uint32_t sum_of_weights(std::string_view text) {
   std::uint32_t sum = 0;
-  sort_weight base;
+  values::sort_weight base;
   while (!text.empty()) {
-    for (const sort_weight& weight : weights_of(take_character(text), collation{})) {
-      if (weight.what == sort_weight::kind::accent) {
-        sum ^= std::uint32_t{string_sort_number(base, weight)} << 8;
+    for (const values::sort_weight& weight : values::weights_of(take_character(text), collation{})) {
+      if (weight.what == values::sort_weight::kind::accent) {
+        sum ^= std::uint32_t{values::string_sort_number(base, weight)} << 8;
         continue;
       }
       base = weight;
-      sum = followed_by(sum, base.character != 0 ? base.character : string_sort_number(base));
+      sum = followed_by(sum, base.character != 0 ? base.character : values::string_sort_number(base));
     }
   }
   return sum;
@@ -76,8 +77,8 @@ std::uint32_t sum_of_weights(std::string_view text) {
 std::uint32_t sum_of_bases(std::string_view text, collation rules) {
   std::string weights;
   while (!text.empty()) {
-    for (const sort_weight& weight : weights_of(take_character(text), rules)) {
-      if (weight.what == sort_weight::kind::tie_breaker) continue;
+    for (const values::sort_weight& weight : values::weights_of(take_character(text), rules)) {
+      if (weight.what == values::sort_weight::kind::tie_breaker) continue;
       weights.append(
           {static_cast<char>(weight.what), static_cast<char>(weight.rank), static_cast<char>(weight.form)});
       if (weight.character != 0) append_character(weights, weight.character);
@@ -114,9 +115,9 @@ bool has_sql_server_checksum(const sql_type& type, bool is_binary_checksum) {
 
 std::string stored_bytes(std::string_view bytes, const sql_type& type) {
   value encoded;
-  convert(value::of_bytes(std::string(bytes)), type,
-          sql_type::sized(type_id::varbinary, sql_type::max_length), encoded);
+  values::convert(value::of_bytes(std::string(bytes)), type,
+                  sql_type::sized(type_id::varbinary, sql_type::max_length), encoded);
   return std::move(encoded.bytes);
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 /// The first of a language also stands for that language alone.
@@ -170,13 +170,13 @@ bool is_language(std::string_view code) {
 }  // namespace
 
 std::string_view culture::month_text(int month, bool is_short) const {
-  if (months.empty()) return month_name(month).substr(0, is_short ? 3 : std::string_view::npos);
+  if (months.empty()) return values::month_name(month).substr(0, is_short ? 3 : std::string_view::npos);
   return split(is_short ? short_months : months, ',').at(month - 1);
 }
 
-std::string_view culture::weekday_text(moment when, bool is_short) const {
-  if (weekdays.empty()) return weekday_name(when).substr(0, is_short ? 3 : std::string_view::npos);
-  return split(is_short ? short_weekdays : weekdays, ',').at(when.ticks / ticks_per_day % 7);
+std::string_view culture::weekday_text(values::moment when, bool is_short) const {
+  if (weekdays.empty()) return values::weekday_name(when).substr(0, is_short ? 3 : std::string_view::npos);
+  return split(is_short ? short_weekdays : weekdays, ',').at(when.ticks / values::ticks_per_day % 7);
 }
 
 const culture& find_culture(std::string_view name) {
@@ -202,4 +202,4 @@ std::string with_words_replaced(std::string_view text,
   return replaced;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -6,7 +6,7 @@
 
 #include "actors/lib/values/calendar.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 /// How one of .NET's cultures writes numbers and dates on Windows. ICU's cultures differ in many details.
 struct culture {
@@ -41,7 +41,7 @@ struct culture {
   std::string_view short_weekdays;
 
   std::string_view month_text(int month, bool is_short) const;
-  std::string_view weekday_text(moment when, bool is_short) const;
+  std::string_view weekday_text(values::moment when, bool is_short) const;
 };
 
 /// `name` is in any letter case, and may be a language alone. Throws if there is no such culture.
@@ -51,4 +51,4 @@ const culture& find_culture(std::string_view name = "en-US");
 std::string with_words_replaced(std::string_view text,
                                 const std::function<std::string(std::string_view)>& replace);
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -8,7 +8,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -39,14 +39,16 @@ constexpr std::array part_names{
 
 /// For the parts from week to microsecond.
 std::int64_t ticks_in(date_part part) {
-  constexpr std::array<std::int64_t, 5> from_hour{60 * ticks_per_minute, ticks_per_minute, ticks_per_second,
-                                                  10'000, 10};
-  return part <= iso_week ? 7 * ticks_per_day : part <= day ? ticks_per_day : from_hour.at(part - hour);
+  constexpr std::array<std::int64_t, 5> from_hour{60 * values::ticks_per_minute, values::ticks_per_minute,
+                                                  values::ticks_per_second, 10'000, 10};
+  return part <= iso_week ? 7 * values::ticks_per_day
+         : part <= day    ? values::ticks_per_day
+                          : from_hour.at(part - hour);
 }
 
 int months_in(date_part part) { return part == year ? 12 : part == quarter ? 3 : 1; }
-std::int64_t month_count(civil_date date) { return date.year * 12 + date.month - 1; }
-moment moment_at(call c, std::size_t i) { return to_moment(c.given[i].exact, c.types[i]); }
+std::int64_t month_count(values::civil_date date) { return date.year * 12 + date.month - 1; }
+values::moment moment_at(call c, std::size_t i) { return values::to_moment(c.given[i].exact, c.types[i]); }
 
 /// The first argument, if the type has that part.
 date_part part_for(call c, const sql_type& type, bool may_be_missing = false) {
@@ -60,16 +62,17 @@ date_part part_for(call c, const sql_type& type, bool may_be_missing = false) {
   return part;
 }
 
-void give_moment(call c, moment when, errc if_out_of_range) {
-  const auto stored = from_moment(when, c.result);
+void give_moment(call c, values::moment when, errc if_out_of_range) {
+  const auto stored = values::from_moment(when, c.result);
   if (!stored) fail(if_out_of_range, "The result is out of range for {}.", c.result.name());
   c.out.exact = *stored;
 }
 
-std::int64_t part_of(date_part part, moment when, const sql_type& type, std::int64_t first_weekday = 7) {
-  const civil_date date = when.date();
-  const std::int64_t days = when.ticks / ticks_per_day;  // Day 0 was a Monday.
-  const std::int64_t days_into_year = to_days(date) - to_days({date.year, 1, 1});
+std::int64_t part_of(date_part part, values::moment when, const sql_type& type,
+                     std::int64_t first_weekday = 7) {
+  const values::civil_date date = when.date();
+  const std::int64_t days = when.ticks / values::ticks_per_day;  // Day 0 was a Monday.
+  const std::int64_t days_into_year = values::to_days(date) - values::to_days({date.year, 1, 1});
   switch (part) {
     case year: return date.year;
     case quarter: return (date.month + 2) / 3;
@@ -78,14 +81,16 @@ std::int64_t part_of(date_part part, moment when, const sql_type& type, std::int
     case day_of_year: return days_into_year + 1;
     case weekday: return (days + 8 - first_weekday) % 7 + 1;
     case week: return (days_into_year + (days - days_into_year + 8 - first_weekday) % 7) / 7 + 1;
-    case iso_week: return (part_of(day_of_year, {(days - days % 7 + 3) * ticks_per_day}, type) + 6) / 7;
+    case iso_week:
+      return (part_of(day_of_year, {(days - days % 7 + 3) * values::ticks_per_day}, type) + 6) / 7;
     case hour: return when.time_of_day() / ticks_in(hour);
     case minute:
     case second: return when.ticks / ticks_in(part) % 60;
     case millisecond:
-      return (when.ticks % ticks_per_second + (type.id == type_id::datetime ? 5000 : 0)) / ticks_in(part);
-    case microsecond: return when.ticks % ticks_per_second / ticks_in(part);
-    case nanosecond: return when.ticks % ticks_per_second * 100;
+      return (when.ticks % values::ticks_per_second + (type.id == type_id::datetime ? 5000 : 0)) /
+             ticks_in(part);
+    case microsecond: return when.ticks % values::ticks_per_second / ticks_in(part);
+    case nanosecond: return when.ticks % values::ticks_per_second * 100;
     default: return when.offset_minutes;
   }
 }
@@ -98,20 +103,20 @@ std::int64_t asked_part(call c) {
 void date_name(call c) {
   const date_part part = part_for(c, c.types[1]);
   const std::int64_t number = asked_part(c);
-  if (part == tz_offset) return c.give(format_offset(static_cast<int>(number)));
-  c.give(part == month     ? std::string(month_name(static_cast<int>(number)))
-         : part == weekday ? std::string(weekday_name(moment_at(c, 1)))
+  if (part == tz_offset) return c.give(values::format_offset(static_cast<int>(number)));
+  c.give(part == month     ? std::string(values::month_name(static_cast<int>(number)))
+         : part == weekday ? std::string(values::weekday_name(moment_at(c, 1)))
                            : std::to_string(number));
 }
 
 /// The day is moved back to the month's end if need be. Gives a time before all others outside the calendar.
-std::int64_t add_months(moment when, int128 months) {
-  civil_date date = when.date();
+std::int64_t add_months(values::moment when, int128 months) {
+  values::civil_date date = when.date();
   const int128 count = month_count(date) + months;
   if (count < 12 || count >= 12 * 10'000) return -1;
   date = {static_cast<int>(count / 12), static_cast<int>(count % 12) + 1, date.day};
-  while (!is_valid(date)) --date.day;
-  return days_to_ticks(to_days(date)) + when.time_of_day();
+  while (!values::is_valid(date)) --date.day;
+  return values::days_to_ticks(values::to_days(date)) + when.time_of_day();
 }
 
 void date_add(call c) {
@@ -119,13 +124,14 @@ void date_add(call c) {
   if (part == iso_week || part == tz_offset || (part > millisecond && c.result.counts_days())) {
     fail(errc::bad_date_part, "DATEADD cannot add that part to {}.", c.result.name());
   }
-  moment when = moment_at(c, 2);
+  values::moment when = moment_at(c, 2);
   const int128 count = c.given[1].exact;
   if (part <= month) {
     when.ticks = add_months(when, count * months_in(part));
   } else {
-    const int128 shift = part == nanosecond ? rescale({count, 2}, 0).value_or(0) : count * ticks_in(part);
-    const int128 moved = when.ticks + (c.result.id == type_id::time ? shift % ticks_per_day : shift);
+    const int128 shift =
+        part == nanosecond ? values::rescale({count, 2}, 0).value_or(0) : count * ticks_in(part);
+    const int128 moved = when.ticks + (c.result.id == type_id::time ? shift % values::ticks_per_day : shift);
     when.ticks = static_cast<std::int64_t>(std::clamp<int128>(moved, -1, int128{1} << 62));
   }
   give_moment(c, when, errc::date_add_overflow);
@@ -137,16 +143,16 @@ void date_diff(call c) {
   if (part == iso_week || part == tz_offset)
     fail(errc::date_part_not_counted, "DATEDIFF cannot count that part.");
   const auto boundaries = [&](std::size_t i) -> int128 {
-    const std::int64_t ticks = utc_ticks(c.given[i].exact, c.types[i]);
-    if (part <= month) return month_count(moment{ticks}.date()) / months_in(part);
+    const std::int64_t ticks = values::utc_ticks(c.given[i].exact, c.types[i]);
+    if (part <= month) return month_count(values::moment{ticks}.date()) / months_in(part);
     if (part == nanosecond) return int128{ticks} * 100;
-    return (ticks + (part == week                                                ? ticks_per_day
+    return (ticks + (part == week                                                ? values::ticks_per_day
                      : part == millisecond && c.types[i].id == type_id::datetime ? 5000
                                                                                  : 0)) /
            ticks_in(part);
   };
   c.out.exact = boundaries(2) - boundaries(1);
-  if (!range_of(c.result).holds(c.out.exact)) {
+  if (!values::range_of(c.result).holds(c.out.exact)) {
     fail(errc::date_diff_overflow, "DATEDIFF overflowed. Use a larger part, or DATEDIFF_BIG.");
   }
 }
@@ -154,7 +160,7 @@ void date_diff(call c) {
 /// Rounds down, below zero too.
 int128 floor_to(int128 number, int128 unit) { return number - (number % unit + unit) % unit; }
 
-void give_start(call c, moment start) { give_moment(c, start, errc::date_too_small); }
+void give_start(call c, values::moment start) { give_moment(c, start, errc::date_too_small); }
 
 /// The binder adds the session's DATEFIRST as a third argument.
 void date_trunc(call c) {
@@ -164,13 +170,14 @@ void date_trunc(call c) {
     fail(errc::bad_date_part, "DATETRUNC cannot cut a {} to its {}.", c.result.name(),
          split(part_names.at(part), ' ')[0]);
   }
-  moment when = moment_at(c, 1);
+  values::moment when = moment_at(c, 1);
   if (part <= month) {
-    const civil_date date = when.date();
-    when.ticks = days_to_ticks(to_days({date.year, date.month - (date.month - 1) % months_in(part), 1}));
+    const values::civil_date date = when.date();
+    when.ticks = values::days_to_ticks(
+        values::to_days({date.year, date.month - (date.month - 1) % months_in(part), 1}));
   } else if (part <= iso_week) {
     const std::int64_t days_in = part_of(weekday, when, c.result, part == week ? c.integer(2) : 1) - 1;
-    when.ticks -= when.time_of_day() + days_in * ticks_per_day;
+    when.ticks -= when.time_of_day() + days_in * values::ticks_per_day;
   } else if (part != millisecond || c.result.id != type_id::datetime) {
     when.ticks -= when.ticks % ticks_in(part);
   }
@@ -182,8 +189,9 @@ void date_bucket(call c) {
   if (part == iso_week || part > millisecond)
     fail(errc::bad_date_part, "DATE_BUCKET cannot count that part.");
   if (c.integer(1) <= 0) fail(errc::bad_bucket_width, "The width of a bucket has to be 1 or more.");
-  const moment when{utc_ticks(c.given[2].exact, c.types[2])};
-  const moment origin{c.has(3) ? utc_ticks(c.given[3].exact, c.types[3]) : base_date_ticks};
+  const values::moment when{values::utc_ticks(c.given[2].exact, c.types[2])};
+  const values::moment origin{c.has(3) ? values::utc_ticks(c.given[3].exact, c.types[3])
+                                       : values::base_date_ticks};
   int128 start = 0;
   if (part <= month) {
     const int128 width = c.given[1].exact * months_in(part);
@@ -192,14 +200,15 @@ void date_bucket(call c) {
     if (start > when.ticks) start = add_months(origin, months - width);
   } else {
     // datetime is bucketed by the milliseconds that it shows.
-    const auto shown = [&](moment each) {
+    const auto shown = [&](values::moment each) {
       return c.result.id == type_id::datetime ? floor_to(each.ticks + 5000, ticks_in(millisecond))
                                               : each.ticks;
     };
     start = shown(origin) + floor_to(shown(when) - shown(origin), c.given[1].exact * ticks_in(part));
   }
   const int offset = moment_at(c, 2).offset_minutes;
-  give_start(c, {start < 0 ? -1 : static_cast<std::int64_t>(start) + offset * ticks_per_minute, offset});
+  give_start(c,
+             {start < 0 ? -1 : static_cast<std::int64_t>(start) + offset * values::ticks_per_minute, offset});
 }
 
 sql_type dated_type(std::string_view function, const sql_type& given) {
@@ -221,18 +230,19 @@ sql_type bucket_type(facts arguments) {
 }
 
 void end_of_month(call c) {
-  civil_date first = moment_at(c, 0).date();
+  values::civil_date first = moment_at(c, 0).date();
   first = {first.year, first.month, 1};
-  const std::int64_t start = add_months({days_to_ticks(to_days(first))}, c.has(1) ? c.integer(1) : 0);
+  const std::int64_t start =
+      add_months({values::days_to_ticks(values::to_days(first))}, c.has(1) ? c.integer(1) : 0);
   if (start < 0) fail(errc::date_add_overflow, "The result is out of range for date.");
-  civil_date last = moment{start}.date();
-  for (last.day = 31; !is_valid(last);) --last.day;
-  c.out.exact = to_days(last);
+  values::civil_date last = values::moment{start}.date();
+  for (last.day = 31; !values::is_valid(last);) --last.day;
+  c.out.exact = values::to_days(last);
 }
 
 int offset_at(call c, std::size_t i) {
   if (c.types[i].is_text()) {
-    const auto parts = split_moment(trim(c.text(i)));
+    const auto parts = values::split_moment(trim(c.text(i)));
     if (parts && !parts->has_date() && !parts->has_time && !parts->zone.empty()) return parts->offset_minutes;
   } else if (std::abs(c.integer(i)) <= 14 * 60) {
     return static_cast<int>(c.integer(i));
@@ -266,17 +276,18 @@ builtin from_parts(std::string_view name, type_id id, std::string_view parts) {
     const auto within = [&](char letter, int128 least, int128 end) {
       return part(letter) >= least && part(letter) < end;
     };
-    const civil_date date{part('y', 1900), part('m', 1), part('d', 1)};
-    const bool is_sound = is_valid(date) && within('h', 0, 24) && within('n', 0, 60) && within('s', 0, 60) &&
-                          within('f', 0, powers_of_ten[c.result.scale]) && within('H', -14, 15) &&
-                          within('M', -59, 60) && part('H') * part('M') >= 0 &&
+    const values::civil_date date{part('y', 1900), part('m', 1), part('d', 1)};
+    const bool is_sound = values::is_valid(date) && within('h', 0, 24) && within('n', 0, 60) &&
+                          within('s', 0, 60) && within('f', 0, values::powers_of_ten[c.result.scale]) &&
+                          within('H', -14, 15) && within('M', -59, 60) && part('H') * part('M') >= 0 &&
                           std::abs(part('H') * 60 + part('M')) <= 14 * 60;
     if (!is_sound) {
       fail(errc::bad_date_parts, "Cannot construct a {}: some of the parts are not valid.", name_of(id));
     }
-    const std::int64_t ticks = days_to_ticks(to_days(date)) +
-                               ((part('h') * 60 + part('n')) * 60 + part('s')) * ticks_per_second +
-                               part('f') * static_cast<std::int64_t>(powers_of_ten[7 - c.result.scale]);
+    const std::int64_t ticks =
+        values::days_to_ticks(values::to_days(date)) +
+        ((part('h') * 60 + part('n')) * 60 + part('s')) * values::ticks_per_second +
+        part('f') * static_cast<std::int64_t>(values::powers_of_ten[7 - c.result.scale]);
     give_moment(c, {ticks, part('H') * 60 + part('M')}, errc::bad_date_parts);
   };
   return {name, std::string_view("IIIIIIIIII").substr(0, parts.size()), result, compute};
@@ -322,7 +333,8 @@ std::vector<builtin> date_builtins() {
        [](call c) {
          give_moment(
              c,
-             {utc_ticks(c.given[0].exact, c.types[0]) + offset_at(c, 1) * ticks_per_minute, offset_at(c, 1)},
+             {values::utc_ticks(c.given[0].exact, c.types[0]) + offset_at(c, 1) * values::ticks_per_minute,
+              offset_at(c, 1)},
              errc::offset_overflow);
        }},
       {"TODATETIMEOFFSET", "DZ", with_offset,
@@ -339,4 +351,4 @@ std::vector<builtin> date_builtins() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

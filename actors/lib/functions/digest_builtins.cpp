@@ -16,7 +16,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -66,12 +66,12 @@ void random_share(const invocation& c) { c.give_real(random_numbers::seeded(c.in
 
 std::vector<builtin> digest_builtins() {
   const auto hash = [](const invocation& c) {
-    c.give(static_cast<std::int64_t>(hash_value(c.given[0], c.types[0])));
+    c.give(static_cast<std::int64_t>(values::hash_value(c.given[0], c.types[0])));
   };
   const auto combine = [](const invocation& c) {
-    c.give(static_cast<std::int64_t>(combine_hashes(c.integer(0), c.integer(1))));
+    c.give(static_cast<std::int64_t>(values::combine_hashes(c.integer(0), c.integer(1))));
   };
-  const auto place = [](const invocation& c) { c.give(distribution_of(c.integer(0), c.integer(1))); };
+  const auto place = [](const invocation& c) { c.give(values::distribution_of(c.integer(0), c.integer(1))); };
   std::vector<builtin> all{
       {"COMPRESS", "A", bytes_from_bytes("COMPRESS", sql_type::max_length), compress},
       {"DECOMPRESS", "A", bytes_from_bytes("DECOMPRESS", sql_type::max_length), decompress},
@@ -84,4 +84,4 @@ std::vector<builtin> digest_builtins() {
   return all;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

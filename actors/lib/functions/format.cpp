@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using maybe_text = std::optional<std::string>;
@@ -42,9 +42,9 @@ maybe_text standard_date_format(char letter, const culture& local) {
 }
 
 /// A run of `count` of one letter, for a date with its time.
-maybe_text spell_date(char letter, std::size_t count, moment when, const culture& local) {
-  const civil_date date = when.date();
-  const std::int64_t seconds = when.time_of_day() / ticks_per_second;
+maybe_text spell_date(char letter, std::size_t count, values::moment when, const culture& local) {
+  const values::civil_date date = when.date();
+  const std::int64_t seconds = when.time_of_day() / values::ticks_per_second;
   const auto number = [&](std::int64_t n) {
     return fmt::format("{:0{}}", n, std::min<std::size_t>(count, 2));
   };
@@ -60,7 +60,7 @@ maybe_text spell_date(char letter, std::size_t count, moment when, const culture
     case 'f':
     case 'F': {
       if (count > 7) return std::nullopt;
-      const std::string digits = format_fraction(when, 7).substr(1, count);
+      const std::string digits = values::format_fraction(when, 7).substr(1, count);
       return letter == 'f' ? digits : std::string(trim_end(digits, '0'));
     }
     case 't': {
@@ -68,13 +68,14 @@ maybe_text spell_date(char letter, std::size_t count, moment when, const culture
       return std::string(count == 1 ? text_prefix(half, 1) : half);
     }
     default:
-      return count > 2 ? format_offset(when.offset_minutes)
-                       : format_offset(when.offset_minutes)[0] + number(std::abs(when.offset_minutes) / 60);
+      return count > 2
+                 ? values::format_offset(when.offset_minutes)
+                 : values::format_offset(when.offset_minutes)[0] + number(std::abs(when.offset_minutes) / 60);
   }
 }
 
 /// The same for a time, which .NET takes as a span: it has 0 days, and its hours go to 23.
-maybe_text spell_span(char letter, std::size_t count, moment when, const culture& local) {
+maybe_text spell_span(char letter, std::size_t count, values::moment when, const culture& local) {
   if (letter == 'd') return count <= 8 ? maybe_text(std::string(count, '0')) : std::nullopt;
   if (count > 2 && ascii_lower(letter) != 'f') return std::nullopt;
   return spell_date(letter == 'h' ? 'H' : letter, count, when, local);
@@ -86,7 +87,8 @@ bool is_unfinished(std::string_view format) {
   return format == "\\" || format == "%" || format.starts_with("%%");
 }
 
-maybe_text custom_moment(moment when, const sql_type& type, std::string_view format, const culture& local) {
+maybe_text custom_moment(values::moment when, const sql_type& type, std::string_view format,
+                         const culture& local) {
   const bool is_span = type.id == type_id::time;
   const std::string_view letters = is_span ? "dhmsfF" : "dMygHhmsfFtz";
   std::string text;
@@ -109,15 +111,16 @@ maybe_text custom_moment(moment when, const sql_type& type, std::string_view for
     if (next != 'K') {
       text += next == '/' ? local.date_mark : literal;
     } else if (type.id == type_id::datetimeoffset) {
-      text += format_offset(when.offset_minutes);
+      text += values::format_offset(when.offset_minutes);
     }
   }
   return text;
 }
 
-maybe_text formatted_time(moment when, const sql_type& type, std::string_view format, const culture& local) {
+maybe_text formatted_time(values::moment when, const sql_type& type, std::string_view format,
+                          const culture& local) {
   if (format.size() > 1) return custom_moment(when, type, format, local);
-  const bool has_fraction = when.ticks % ticks_per_second != 0;
+  const bool has_fraction = when.ticks % values::ticks_per_second != 0;
   std::string pattern;
   if (format == "G") {
     pattern = fmt::format(R"(d\:hh\:mm\:ss'{}'fffffff)", local.decimal_mark);
@@ -133,7 +136,7 @@ maybe_text formatted_time(moment when, const sql_type& type, std::string_view fo
 
 maybe_text formatted_moment(int128 stored, const sql_type& type, std::string_view format,
                             const culture& local) {
-  moment when = to_moment(stored, type);
+  values::moment when = values::to_moment(stored, type);
   if (type.id == type_id::time) return formatted_time(when, type, format, local);
   // .NET is handed the milliseconds that a datetime shows.
   if (type.id == type_id::datetime) when.ticks = (when.ticks + 5'000) / 10'000 * 10'000;
@@ -143,7 +146,7 @@ maybe_text formatted_moment(int128 stored, const sql_type& type, std::string_vie
   if (!pattern || (has_offset && format == "U")) return std::nullopt;
   if (has_offset && format.empty()) *pattern += " zzz";
   const bool is_universal = format == "u" || same_word(format, "r");
-  if (is_universal) when = {when.ticks - when.offset_minutes * ticks_per_minute};
+  if (is_universal) when = {when.ticks - when.offset_minutes * values::ticks_per_minute};
   return custom_moment(when, type, *pattern, is_universal ? find_culture() : local);
 }
 
@@ -178,4 +181,4 @@ std::string_view take_format_literal(std::string_view& format) {
 
 builtin format_builtin() { return {"FORMAT", "ATt", formatted_type, format}; }
 
-}  // namespace sixty
+}  // namespace sixty::functions

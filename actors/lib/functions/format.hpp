@@ -8,7 +8,7 @@
 #include "messages/types/value.hpp"
 
 // .NET's format strings. Each function gives nothing for a format that its value cannot have.
-namespace sixty {
+namespace sixty::functions {
 
 std::optional<std::string> formatted_number(const value& number, const sql_type& type,
                                             std::string_view format, const culture& local);
@@ -17,4 +17,4 @@ std::optional<std::string> formatted_number(const value& number, const sql_type&
 /// text.
 std::string_view take_format_literal(std::string_view& format);
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -10,7 +10,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 /// A number as 0.digits times ten to the power of `point`. Zero has no digits.
@@ -23,7 +23,7 @@ struct spelt_number {
       digits = text[0] + text.substr(2, text.find('e') - 2);
       point = std::stoi(text.substr(text.find('e') + 1)) + 1;
     } else {
-      digits = to_string(decimal{is_negative ? -number.exact : number.exact});
+      digits = values::to_string(values::decimal{is_negative ? -number.exact : number.exact});
       point = static_cast<int>(digits.size()) - type.scale;
     }
     digits = trim_end(digits, '0');
@@ -193,7 +193,7 @@ spelt_number spelt_for(const value& number, const sql_type& type, int wanted_dig
 /// The format G: at most `size` digits, with an exponent only if they need one.
 std::string general(const value& number, const sql_type& type, char letter, int size, const culture& local) {
   if (size == 0 && type.is_exact()) {
-    return replace_all(to_string(decimal{number.exact, type.scale}), ".", local.decimal_mark);
+    return replace_all(values::to_string(values::decimal{number.exact, type.scale}), ".", local.decimal_mark);
   }
   if (size == 0) size = usual_digits(type);
   spelt_number spelt = spelt_for(number, type, size);
@@ -256,4 +256,4 @@ std::optional<std::string> formatted_number(const value& number, const sql_type&
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

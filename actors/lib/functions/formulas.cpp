@@ -6,7 +6,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using variables = std::span<const value>;
@@ -184,4 +184,4 @@ std::string engine_name(const signature& call) {
   return name;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

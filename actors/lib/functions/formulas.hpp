@@ -2,7 +2,7 @@
 
 #include "actors/lib/functions/operations.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 /// A condition gives 1, 0 or NULL. It may keep state, so each thread needs its own.
 using evaluator = std::function<value(std::span<const value> variables)>;
@@ -17,4 +17,4 @@ std::string routine_name(const std::vector<routine_step>& steps);
 /// A function name that no other signature has.
 std::string engine_name(const signature& call);
 
-}  // namespace sixty
+}  // namespace sixty::functions

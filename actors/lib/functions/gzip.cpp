@@ -9,7 +9,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/value.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 std::uint8_t* as_buffer(const char* bytes) {
@@ -67,4 +67,4 @@ std::string gunzip(std::string_view bytes) {
   return whole;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

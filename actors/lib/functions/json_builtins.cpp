@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -116,8 +116,8 @@ void modify(call c) {
 
 void as_json(call c) {
   if (c.types[0].id == type_id::bit) return c.give(c.integer(0) != 0 ? "true" : "false");
-  if (c.types[0].is_float()) return c.give(styled_text(c.given[0], sql_type::of(type_id::float_), 2));
-  const std::string text = to_text(c.given[0], c.types[0]);
+  if (c.types[0].is_float()) return c.give(values::styled_text(c.given[0], sql_type::of(type_id::float_), 2));
+  const std::string text = values::to_text(c.given[0], c.types[0]);
   c.give(c.types[0].is_number() ? text : json::quoted(text));
 }
 
@@ -144,4 +144,4 @@ std::vector<builtin> json_builtins() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

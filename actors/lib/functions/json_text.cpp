@@ -9,7 +9,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty::json {
+namespace sixty::functions::json {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
@@ -234,4 +234,4 @@ std::optional<std::string_view> path::find_in(std::string_view document) const {
 
 void path::fail_missing() { fail(errc::json_property_missing, "The JSON has nothing at this strict path."); }
 
-}  // namespace sixty::json
+}  // namespace sixty::functions::json

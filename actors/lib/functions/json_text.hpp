@@ -6,7 +6,7 @@
 #include <vector>
 
 // JSON as the text that it was written in, since T-SQL gives back numbers and fragments unchanged.
-namespace sixty::json {
+namespace sixty::functions::json {
 
 /// An object or an array, and well formed.
 bool is_document(std::string_view text);
@@ -47,4 +47,4 @@ struct path {
   std::vector<step> steps;
 };
 
-}  // namespace sixty::json
+}  // namespace sixty::functions::json

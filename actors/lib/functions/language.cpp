@@ -8,7 +8,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 constexpr std::array languages{
@@ -38,18 +38,18 @@ void to_english(const invocation& c) {
     for (int month = 1; month <= 12; ++month) {
       if (lower == to_lower(short_month(spoken, month)) ||
           lower == to_lower(local.month_text(month, false))) {
-        return std::string(month_name(month));
+        return std::string(values::month_name(month));
       }
     }
     // An English name is not a month in this language, and the brackets keep it from being read as one.
-    return month_number(word) == 0 ? std::string(word) : fmt::format("[{}]", word);
+    return values::month_number(word) == 0 ? std::string(word) : fmt::format("[{}]", word);
   }));
 }
 
 /// In what CONVERT wrote.
 void translate_short_month(const invocation& c) {
   c.give(with_words_replaced(c.text(0), [&](std::string_view word) {
-    const int month = month_number(word);
+    const int month = values::month_number(word);
     return std::string(month == 0 ? word : short_month(language_at(c.integer(1)), month));
   }));
 }
@@ -59,10 +59,10 @@ void translate_name(const invocation& c) {
   const language& spoken = language_at(c.integer(1));
   const culture& local = find_culture(spoken.culture);
   std::string_view name = c.text(0);
-  if (const int month = month_number(name); month != 0) name = local.month_text(month, false);
+  if (const int month = values::month_number(name); month != 0) name = local.month_text(month, false);
   for (int day = 0; day < 7; ++day) {
-    const moment when{day * ticks_per_day};
-    if (c.text(0) == weekday_name(when)) name = local.weekday_text(when, false);
+    const values::moment when{day * values::ticks_per_day};
+    if (c.text(0) == values::weekday_name(when)) name = local.weekday_text(when, false);
   }
   c.give(with_words_replaced(name, [&](std::string_view word) {
     return spoken.is_capitalized ? ascii_upper(word.substr(0, 1)).append(word.substr(1)) : std::string(word);
@@ -89,4 +89,4 @@ std::vector<builtin> language_builtins() {
           {"translate_short_month", "TI", nullptr, translate_short_month}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -7,7 +7,7 @@
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/values/from_text.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 /// One of SQL Server's languages, for SET LANGUAGE. Its months and weekdays are its culture's.
 struct language {
@@ -33,4 +33,4 @@ std::size_t find_language(std::string_view name);
 /// number too.
 std::vector<builtin> language_builtins();
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 /// Keeps the last pattern, which is nearly always the next row's too.
@@ -87,7 +87,7 @@ like_pattern::element like_pattern::read_class(std::string_view& pattern,
                                                std::optional<char32_t> escape) const {
   const auto take_member = [&] {
     accept(pattern, escape);
-    return pattern.empty() ? std::string() : key_of(take_letter(pattern, rules_));
+    return pattern.empty() ? std::string() : key_of(values::take_letter(pattern, rules_));
   };
   element choice{.negated = escape != '^' && accept(pattern, '^')};
   while (!accept(pattern, ']')) {
@@ -101,7 +101,7 @@ like_pattern::element like_pattern::read_class(std::string_view& pattern,
 
 std::string like_pattern::key_of(std::string_view letter) const {
   std::string key;
-  append_comparison_key(key, letter, rules_);
+  values::append_comparison_key(key, letter, rules_);
   return key;
 }
 
@@ -117,7 +117,7 @@ template <bool IsAscii>
 std::size_t like_pattern::take_next(std::size_t next, std::string_view& text) const {
   const element& wanted = elements_[next];
   if (!IsAscii && wanted.literal_elements > 0) {
-    const std::size_t size = match_at_start(text, wanted.literal, rules_);
+    const std::size_t size = values::match_at_start(text, wanted.literal, rules_);
     if (size == std::string_view::npos) return 0;
     text.remove_prefix(size);
     return wanted.literal_elements;
@@ -126,7 +126,7 @@ std::size_t like_pattern::take_next(std::size_t next, std::string_view& text) co
   if constexpr (IsAscii) {
     text.remove_prefix(1);
   } else {
-    letter = take_letter(text, rules_);
+    letter = values::take_letter(text, rules_);
     if (letter.size() > 1) return takes(wanted, letter) ? 1 : 0;
   }
   std::int8_t& known = wanted.takes_ascii[static_cast<unsigned char>(letter[0])];
@@ -166,7 +166,7 @@ bool like_pattern::matches_all(std::size_t next, std::string_view text) const {
         run_end.remove_prefix(1);
         skip_to_possible(next, run_end);
       } else {
-        take_letter(run_end, rules_);
+        values::take_letter(run_end, rules_);
       }
       text = run_end;
     }
@@ -201,7 +201,7 @@ std::size_t like_pattern::position_in(std::string_view text) const {
   const auto first =
       static_cast<std::size_t>(std::ranges::find(elements_, false, &element::any_run) - elements_.begin());
   if (first == 0 || first == elements_.size()) return matches_from(0, text, is_plain) ? 1 : 0;
-  for (std::string_view rest = text; !rest.empty(); take_letter(rest, rules_)) {
+  for (std::string_view rest = text; !rest.empty(); values::take_letter(rest, rules_)) {
     if (matches_from(first, rest, is_plain))
       return text_length(text.substr(0, text.size() - rest.size())) + 1;
   }
@@ -210,4 +210,4 @@ std::size_t like_pattern::position_in(std::string_view text) const {
 
 kernel make_like(const signature& call) { return like_kernel(call); }
 
-}  // namespace sixty
+}  // namespace sixty::functions

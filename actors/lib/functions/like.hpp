@@ -8,7 +8,7 @@
 
 #include "actors/lib/functions/operations.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 
 /// A LIKE pattern: %, _, [a-f] and [^abc], with characters compared under a collation. For one thread at a
 /// time.
@@ -59,4 +59,4 @@ class like_pattern {
 
 kernel make_like(const signature& call);
 
-}  // namespace sixty
+}  // namespace sixty::functions

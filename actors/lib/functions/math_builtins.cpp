@@ -7,7 +7,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -24,15 +24,15 @@ builtin of_float(std::string_view name, double (*compute)(double)) {
 }
 
 double first_as_float(call c) {
-  return c.types[0].is_float() ? c.real(0) : to_double({c.given[0].exact, c.types[0].scale});
+  return c.types[0].is_float() ? c.real(0) : values::to_double({c.given[0].exact, c.types[0].scale});
 }
 
 /// In the result's type, which follows the first argument's.
 void give_converted(call c, double number) {
   if (std::fpclassify(number) == FP_SUBNORMAL) number = 0;
   value checked_number = value::of_real(0);
-  set_float(checked(number), sql_type::of(type_id::float_), checked_number);
-  convert(checked_number, sql_type::of(type_id::float_), c.result, c.out);
+  values::set_float(checked(number), sql_type::of(type_id::float_), checked_number);
+  values::convert(checked_number, sql_type::of(type_id::float_), c.result, c.out);
 }
 
 result_rule widened_decimal(std::optional<int> scale) {
@@ -51,36 +51,40 @@ sql_type whole_number_type(std::span<const argument_facts> arguments) {
 
 void to_whole(call c, bool upwards) {
   if (c.result.is_float()) return c.give_real(upwards ? std::ceil(c.real(0)) + 0.0 : std::floor(c.real(0)));
-  const int128 unit = powers_of_ten[c.types[0].scale];
+  const int128 unit = values::powers_of_ten[c.types[0].scale];
   const int128 rest = c.given[0].exact % unit;
   const int128 whole =
       c.given[0].exact / unit + (upwards && rest > 0 ? 1 : 0) - (!upwards && rest < 0 ? 1 : 0);
-  c.give(whole * powers_of_ten[c.result.scale]);
+  c.give(whole * values::powers_of_ten[c.result.scale]);
 }
 
 void round(call c) {
-  const auto mode = c.has(2) && c.integer(2) != 0 ? rounding::toward_zero : rounding::half_away_from_zero;
+  const auto mode =
+      c.has(2) && c.integer(2) != 0 ? values::rounding::toward_zero : values::rounding::half_away_from_zero;
   const auto places = static_cast<int>(std::clamp<std::int64_t>(c.integer(1), -400, 400));
   if (c.result.is_exact()) {
     if (places >= c.result.scale) return c.give(c.given[0].exact);
-    const auto kept = rescale({c.given[0].exact, c.result.scale - places}, 0, mode);
-    return set_exact(rescale({kept.value_or(0), 0}, c.result.scale - places), c.result, c.out);
+    const auto kept = values::rescale({c.given[0].exact, c.result.scale - places}, 0, mode);
+    return values::set_exact(values::rescale({kept.value_or(0), 0}, c.result.scale - places), c.result,
+                             c.out);
   }
   if (places < 0) {
     const double unit = std::pow(10.0, std::min(-places, 308));
-    return c.give_real(
-        (mode == rounding::toward_zero ? std::trunc(c.real(0) / unit) : std::round(c.real(0) / unit)) * unit +
-        0.0);
+    return c.give_real((mode == values::rounding::toward_zero ? std::trunc(c.real(0) / unit)
+                                                              : std::round(c.real(0) / unit)) *
+                           unit +
+                       0.0);
   }
-  const auto units = places <= sql_type::max_precision ? from_double(c.real(0), places, mode) : std::nullopt;
-  c.give_real(units ? to_double({*units, places}) : c.real(0));
+  const auto units =
+      places <= sql_type::max_precision ? values::from_double(c.real(0), places, mode) : std::nullopt;
+  c.give_real(units ? values::to_double({*units, places}) : c.real(0));
 }
 
 void sign(call c) {
   const int direction = c.given[0].exact > 0 || c.real(0) > 0   ? 1
                         : c.given[0].exact < 0 || c.real(0) < 0 ? -1
                                                                 : 0;
-  c.result.is_float() ? c.give_real(direction) : c.give(direction * powers_of_ten[c.result.scale]);
+  c.result.is_float() ? c.give_real(direction) : c.give(direction * values::powers_of_ten[c.result.scale]);
 }
 
 sql_type sign_type(std::span<const argument_facts> arguments) {
@@ -157,4 +161,4 @@ std::vector<builtin> math_builtins() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

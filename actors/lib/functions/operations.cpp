@@ -19,7 +19,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using arguments = std::span<const value>;
@@ -32,10 +32,10 @@ std::string big_endian(std::uint64_t number) {
 }
 
 /// The family, and then what orders all of its types alike.
-std::string variant_key(typed_value base) {
+std::string variant_key(values::typed_value base) {
   constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-  std::string key{static_cast<char>(family_of(base.type))};
-  if (base.type.is_temporal()) return key + big_endian(utc_ticks(base.held.exact, base.type));
+  std::string key{static_cast<char>(values::family_of(base.type))};
+  if (base.type.is_temporal()) return key + big_endian(values::utc_ticks(base.held.exact, base.type));
   if (base.type.is_float()) {
     const auto bits = std::bit_cast<std::uint64_t>(base.held.real == 0 ? 0.0 : base.held.real);
     return key + big_endian((bits & sign) != 0 ? ~bits : bits | sign);
@@ -52,26 +52,27 @@ std::string variant_key(typed_value base) {
 void comparison_key(const value& given, const sql_type& type, value& out) {
   out.bytes.clear();
   if (type.is_variant()) {
-    out.bytes = variant_key(open_variant(given));
+    out.bytes = variant_key(values::open_variant(given));
   } else if (type.is_text()) {
-    append_comparison_key(out.bytes, given.bytes, type.rules.for_text(type.is_national()));
+    values::append_comparison_key(out.bytes, given.bytes, type.rules.for_text(type.is_national()));
   } else if (type.is_binary()) {
     out.bytes = trim_end(given.bytes, '\0');
   } else if (type.id == type_id::uniqueidentifier) {
     for (const int i : {10, 11, 12, 13, 14, 15, 8, 9, 7, 6, 5, 4, 3, 2, 1, 0}) out.bytes += given.bytes[i];
   } else if (type.is_exact()) {
     // The whole part and then the fraction, each big-endian, which suits any two precisions.
-    const int128 unit = powers_of_ten[type.scale];
+    const int128 unit = values::powers_of_ten[type.scale];
     const int128 quotient = given.exact / unit;
     const int128 rest = given.exact - quotient * unit;
     const int128 fraction = rest < 0 ? rest + unit : rest;
     const auto whole = static_cast<uint128>(rest < 0 ? quotient - 1 : quotient) ^ uint128 { 1 } << 127;
-    const auto scaled = static_cast<uint128>(fraction * powers_of_ten[sql_type::max_precision - type.scale]);
+    const auto scaled =
+        static_cast<uint128>(fraction * values::powers_of_ten[sql_type::max_precision - type.scale]);
     for (const uint128 part : {whole >> 64, whole, scaled >> 64, scaled}) {
       out.bytes += big_endian(static_cast<std::uint64_t>(part));
     }
   } else {
-    out.exact = utc_ticks(given.exact, type);
+    out.exact = values::utc_ticks(given.exact, type);
   }
 }
 
@@ -92,37 +93,39 @@ double float_arithmetic(operation name, double left, double right) {
   return left / right;
 }
 
-std::optional<int128> exact_arithmetic(operation name, decimal left, decimal right, int scale) {
-  if (name == operation::add) return add(left, right, scale);
-  if (name == operation::subtract) return add(left, {-right.units, right.scale}, scale);
-  if (name == operation::multiply) return multiply(left, right, scale);
+std::optional<int128> exact_arithmetic(operation name, values::decimal left, values::decimal right,
+                                       int scale) {
+  if (name == operation::add) return values::add(left, right, scale);
+  if (name == operation::subtract) return values::add(left, {-right.units, right.scale}, scale);
+  if (name == operation::multiply) return values::multiply(left, right, scale);
   if (name == operation::bit_and) return left.units & right.units;
   if (name == operation::bit_or) return left.units | right.units;
   if (name == operation::bit_xor) return left.units ^ right.units;
   if (right.units == 0) fail_division();
-  return name == operation::divide ? divide(left, right, scale) : remainder(left, right, scale);
+  return name == operation::divide ? values::divide(left, right, scale)
+                                   : values::remainder(left, right, scale);
 }
 
 void arithmetic(const signature& call, arguments given, value& out) {
   if (call.result.is_float()) {
-    set_float(float_arithmetic(call.name, given[0].real, given[1].real), call.result, out);
+    values::set_float(float_arithmetic(call.name, given[0].real, given[1].real), call.result, out);
   } else if (call.result.is_temporal()) {
-    const auto shift = static_cast<std::int64_t>(given[1].exact) - base_date_ticks;
+    const auto shift = static_cast<std::int64_t>(given[1].exact) - values::base_date_ticks;
     const auto ticks =
         static_cast<std::int64_t>(given[0].exact) + (call.name == operation::add ? shift : -shift);
-    const auto stored = from_moment({ticks}, call.result);
-    if (!stored) fail_overflow(call.result);
+    const auto stored = values::from_moment({ticks}, call.result);
+    if (!stored) values::fail_overflow(call.result);
     out.exact = *stored;
   } else {
-    const decimal left{given[0].exact, call.arguments[0].scale};
-    const decimal right{given[1].exact, call.arguments[1].scale};
-    set_exact(exact_arithmetic(call.name, left, right, call.result.scale), call.result, out);
+    const values::decimal left{given[0].exact, call.arguments[0].scale};
+    const values::decimal right{given[1].exact, call.arguments[1].scale};
+    values::set_exact(exact_arithmetic(call.name, left, right, call.result.scale), call.result, out);
   }
 }
 
 void negate(const value& given, const sql_type& result, value& out) {
   out.real = 0 - given.real;
-  if (result.is_exact()) set_exact(-given.exact, result, out);
+  if (result.is_exact()) values::set_exact(-given.exact, result, out);
 }
 
 void concatenate(arguments given, const sql_type& result, value& out) {
@@ -132,10 +135,10 @@ void concatenate(arguments given, const sql_type& result, value& out) {
   } else {
     out.bytes += given[1].bytes;
   }
-  if (out.bytes.size() > max_value_size) fail_overflow(result);
+  if (out.bytes.size() > max_value_size) values::fail_overflow(result);
   if (result.is_max() || std::cmp_less_equal(out.bytes.size(), result.length)) return;
   if (result.is_text()) {
-    cut_text(out.bytes, result.length);
+    values::cut_text(out.bytes, result.length);
   } else {
     out.bytes.resize(result.length);
   }
@@ -149,7 +152,7 @@ void store_whole(const value& given, const sql_type& from, const sql_type& to, v
     fail(errc::truncated, "String or binary data would be truncated: {} is too long for {}.",
          quoted_excerpt(given.bytes), to.name());
   }
-  convert(given, from, to, out);
+  values::convert(given, from, to, out);
 }
 
 void next_round(arguments given, value& out) {
@@ -170,10 +173,10 @@ void new_guid(value& out) {
 void evaluate(const signature& call, arguments given, value& out) {
   const value& first = given[0];
   const sql_type& type = call.arguments[0];
-  const auto style = [&] { return given.size() > 1 ? style_number(given[1].exact) : std::nullopt; };
+  const auto style = [&] { return given.size() > 1 ? values::style_number(given[1].exact) : std::nullopt; };
   switch (call.name) {
-    case operation::cast: convert(first, type, call.result, out, style()); break;
-    case operation::try_cast: try_convert(first, type, call.result, out, style()); break;
+    case operation::cast: values::convert(first, type, call.result, out, style()); break;
+    case operation::try_cast: values::try_convert(first, type, call.result, out, style()); break;
     case operation::store: store_whole(first, type, call.result, out); break;
     case operation::comparison_key: comparison_key(first, type, out); break;
     case operation::total_order_key: total_order_key(first, type, out); break;
@@ -192,7 +195,7 @@ kernel on_base_types(const builtin& function, const signature& call) {
     std::vector<sql_type> types = call.arguments;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!types[i].is_variant()) continue;
-      typed_value base = open_variant(values[i]);
+      values::typed_value base = values::open_variant(values[i]);
       types[i] = base.type;
       values[i] = std::move(base.held);
     }
@@ -225,4 +228,4 @@ sql_type comparison_key_type(const sql_type& type) {
   return sql_type::sized(type_id::varbinary, sql_type::max_length);
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

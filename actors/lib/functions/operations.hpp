@@ -11,7 +11,7 @@
 
 // T-SQL's scalar operations. The binder folds constants with them and the engine calls them for each row,
 // so each meaning is written once.
-namespace sixty {
+namespace sixty::functions {
 
 /// Computes one result from arguments none of which is NULL. It may keep state, so each thread needs its own.
 using kernel = std::function<void(std::span<const value> arguments, value& out)>;
@@ -22,4 +22,4 @@ kernel make_kernel(const signature& call);
 bool needs_comparison_key(const sql_type& type);
 sql_type comparison_key_type(const sql_type& type);
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -10,7 +10,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -43,11 +43,12 @@ std::string_view in_english(std::string_view word, const culture& local) {
     return lower == to_lower(trim_end(name, '.'));
   };
   for (int month = 1; month <= 12; ++month) {
-    if (is(local.month_text(month, false)) || is(local.month_text(month, true))) return month_name(month);
+    if (is(local.month_text(month, false)) || is(local.month_text(month, true)))
+      return values::month_name(month);
   }
   if (is("年") || is("月")) return "/";
   for (int day = 0; day < 7; ++day) {
-    const moment when{day * ticks_per_day};
+    const values::moment when{day * values::ticks_per_day};
     if (is(split(local.weekday_text(when, false), '-')[0]) || is(local.weekday_text(when, true))) return "";
   }
   if (is("GMT")) return "Z";
@@ -64,16 +65,16 @@ bool parse_moment(const invocation& c, const culture& local) {
   const std::string text = plain_moment(c.text(0), local);
   const char first = local.short_date[0];
   const date_order order = first == 'M' ? date_order::mdy : first == 'd' ? date_order::dmy : date_order::ymd;
-  written_moment read;
-  if (read_moment(text, order, read) != text_fault::none) {
+  values::written_moment read;
+  if (values::read_moment(text, order, read) != values::text_fault::none) {
     // CAST knows a month and a year with no day.
     return std::ranges::any_of(text, is_ascii_letter) &&
-           cast_moment(text, c.result, {order}, c.out) == text_fault::none;
+           values::cast_moment(text, c.result, {order}, c.out) == values::text_fault::none;
   }
   if (!read.has_date && c.result.id != type_id::time) return false;
   if (c.result.id != type_id::datetimeoffset)
-    read.when = {read.when.ticks - read.when.offset_minutes * ticks_per_minute};
-  const auto stored = from_moment(read.when, c.result);
+    read.when = {read.when.ticks - read.when.offset_minutes * values::ticks_per_minute};
+  const auto stored = values::from_moment(read.when, c.result);
   c.out.exact = stored.value_or(0);
   return stored.has_value();
 }
@@ -82,7 +83,7 @@ bool parse(const invocation& c) {
   const culture& local = find_culture(c.text(1));
   if (c.result.is_temporal()) return parse_moment(c, local);
   const std::string text = plain_number(c.text(0), c.result, local);
-  return !text.empty() && read_cast(text, c.result, c.out) == text_fault::none;
+  return !text.empty() && values::read_cast(text, c.result, c.out) == values::text_fault::none;
 }
 
 void parse_or_fail(const invocation& c) {
@@ -98,4 +99,4 @@ std::vector<builtin> parse_builtins() {
           {"try_parse", "TT", nullptr, [](const invocation& c) { c.out.null = !parse(c); }}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 constexpr std::int64_t first_modulus = 2'147'483'563;
@@ -22,4 +22,4 @@ double random_numbers::next() {
   return static_cast<double>(difference < 1 ? difference + first_modulus - 1 : difference) * 4.656613e-10;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

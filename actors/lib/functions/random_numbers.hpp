@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace sixty {
+namespace sixty::functions {
 
 /// L'Ecuyer's combined generator, which is SQL Server's: a seed gives the same numbers in both.
 struct random_numbers {
@@ -14,4 +14,4 @@ struct random_numbers {
   double next();
 };
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -5,7 +5,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 constexpr char silent = '0';
@@ -64,4 +64,4 @@ int sounds_alike(std::string_view left, std::string_view right) {
   return alike;
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

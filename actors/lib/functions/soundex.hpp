@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
-namespace sixty {
+namespace sixty::functions {
 
 std::string soundex(std::string_view text);
 /// DIFFERENCE: from 0 for no likeness to 4.
 int sounds_alike(std::string_view left, std::string_view right);
 
-}  // namespace sixty
+}  // namespace sixty::functions

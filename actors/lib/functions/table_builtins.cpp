@@ -9,14 +9,14 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
 
 void add_row(std::string& packed, std::initializer_list<std::optional<std::string>> fields) {
   if (!packed.empty()) packed.back() = ',';
-  for (const auto& field : fields) packed.append(field ? to_hex(*field) : "-").append(":");
+  for (const auto& field : fields) packed.append(field ? values::to_hex(*field) : "-").append(":");
 }
 
 void give_rows(call c, const std::string& packed) { packed.empty() ? c.give_null() : c.give(packed); }
@@ -34,7 +34,7 @@ void split_rows(call c) {
   std::uint64_t number = 0;
   for (std::string_view rest = c.text(0); !rest.empty();) {
     const char32_t next = take_character(rest);
-    if (same_character(next, mark, rules)) {
+    if (values::same_character(next, mark, rules)) {
       add_row(packed, {std::exchange(part, ""), std::to_string(++number)});
     } else {
       append_character(part, next);
@@ -83,7 +83,7 @@ void element_rows(call c) {
   give_rows(c, packed);
 }
 
-void unpack(call c) { c.out.null = !read_hex(split(c.text(0), ':').at(c.integer(1)), c.out.bytes); }
+void unpack(call c) { c.out.null = !values::read_hex(split(c.text(0), ':').at(c.integer(1)), c.out.bytes); }
 
 }  // namespace
 
@@ -95,4 +95,4 @@ std::vector<builtin> table_builtins() {
           {"unpack", "TI", any_text, unpack}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -13,7 +13,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
@@ -91,7 +91,7 @@ std::string as_kind_of(call c, std::size_t i, const sql_type& wanted) {
   whole.id = wanted.is_national() ? type_id::nvarchar : type_id::varchar;
   whole.length = sql_type::max_length;
   value converted;
-  convert(c.given[i], c.types[i], whole, converted);
+  values::convert(c.given[i], c.types[i], whole, converted);
   return std::move(converted.bytes);
 }
 
@@ -159,8 +159,8 @@ void char_index(call c) {
   const std::string converted = c.types[1].is_binary() ? as_kind_of(c, 1, text_type) : std::string();
   const std::string_view text = c.types[1].is_binary() ? converted : c.text(1);
   for (std::string_view rest = text.substr(text_prefix(text, skipped).size()); !rest.empty();
-       take_letter(rest, rules)) {
-    if (match_at_start(rest, sought, rules) != npos)
+       values::take_letter(rest, rules)) {
+    if (values::match_at_start(rest, sought, rules) != npos)
       return c.give(text_length(text.substr(0, text.size() - rest.size())) + 1);
   }
   c.give(0);
@@ -174,11 +174,11 @@ void replace(call c) {
   const collation rules = rules_of(c);
   std::string made;
   for (std::string_view rest = c.text(0); !rest.empty(); check_size(made.size())) {
-    if (const std::size_t size = match_at_start(rest, c.text(1), rules); size != npos) {
+    if (const std::size_t size = values::match_at_start(rest, c.text(1), rules); size != npos) {
       made += c.text(2);
       rest.remove_prefix(size);
     } else {
-      made += take_letter(rest, rules);
+      made += values::take_letter(rest, rules);
     }
   }
   c.give(made);
@@ -233,9 +233,9 @@ void str(call c) {
   const std::int64_t places = c.has(2) ? c.integer(2) : 0;
   if (width < 1 || width > 8000 || places < 0) return c.give_null();
   for (auto shown = static_cast<int>(std::min<std::int64_t>(places, 16)); shown >= 0; --shown) {
-    const auto units = from_double(c.real(0), shown, rounding::half_away_from_zero);
+    const auto units = values::from_double(c.real(0), shown, values::rounding::half_away_from_zero);
     const std::string text =
-        units ? to_string(decimal{*units, shown}) : fmt::format("{:.{}f}", c.real(0), shown);
+        units ? values::to_string(values::decimal{*units, shown}) : fmt::format("{:.{}f}", c.real(0), shown);
     if (std::cmp_less_equal(text.size(), width)) return c.give(std::string(width - text.size(), ' ') + text);
   }
   c.give(std::string(width, '*'));
@@ -270,7 +270,7 @@ void is_numeric(call c) {
   if (!c.types[0].is_text()) return c.give(c.types[0].is_number() ? 1 : 0);
   const auto reads_as = [&](type_id id) {
     value ignored;
-    return read_cast(c.text(0), sql_type::of(id), ignored) == text_fault::none;
+    return values::read_cast(c.text(0), sql_type::of(id), ignored) == values::text_fault::none;
   };
   // Tabs and line breaks alone read as money.
   if (trim(c.text(0)).empty()) return c.give(trim_end(c.text(0)).empty() ? 0 : 1);
@@ -315,7 +315,7 @@ void parse_name(call c) {
 /// The position of `sought` among the characters of `text`, or npos.
 std::size_t place_among(std::string_view text, char32_t sought, collation rules) {
   for (std::size_t place = 0; !text.empty(); ++place) {
-    if (same_character(take_character(text), sought, rules)) return place;
+    if (values::same_character(take_character(text), sought, rules)) return place;
   }
   return npos;
 }
@@ -413,4 +413,4 @@ std::vector<builtin> text_builtins() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

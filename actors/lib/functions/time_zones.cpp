@@ -15,13 +15,14 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
-constexpr std::int64_t ticks_per_millisecond = ticks_per_second / 1000;
+constexpr std::int64_t ticks_per_millisecond = values::ticks_per_second / 1000;
 
 UDate to_icu(std::int64_t ticks) {
-  const std::int64_t milliseconds = ticks / ticks_per_millisecond - days_to_ticks(0) / ticks_per_millisecond;
+  const std::int64_t milliseconds =
+      ticks / ticks_per_millisecond - values::days_to_ticks(0) / ticks_per_millisecond;
   return static_cast<UDate>(milliseconds);
 }
 
@@ -67,18 +68,18 @@ std::map<std::string, std::u16string> list_zones() {
 /// A change of the clocks, on such a day as the first or last Sunday of its month.
 struct yearly_change {
   /// What the clocks showed when they were changed, in the first year.
-  moment first;
+  values::moment first;
   int new_offset = 0;
 
   /// The same, in another year.
   std::int64_t ticks_in(int year) const {
-    const civil_date date = first.date();
-    civil_date earliest{year, date.month, (date.day - 1) / 7 * 7 + 1};
-    if (!is_valid({date.year, date.month, date.day + 7})) {
-      for (earliest.day = 25; !is_valid({year, date.month, earliest.day + 6});) --earliest.day;
+    const values::civil_date date = first.date();
+    values::civil_date earliest{year, date.month, (date.day - 1) / 7 * 7 + 1};
+    if (!values::is_valid({date.year, date.month, date.day + 7})) {
+      for (earliest.day = 25; !values::is_valid({year, date.month, earliest.day + 6});) --earliest.day;
     }
-    const int days_on = ((to_days(date) - to_days(earliest)) % 7 + 7) % 7;
-    return days_to_ticks(to_days(earliest) + days_on) + first.time_of_day();
+    const int days_on = ((values::to_days(date) - values::to_days(earliest)) % 7 + 7) % 7;
+    return values::days_to_ticks(values::to_days(earliest) + days_on) + first.time_of_day();
   }
 };
 
@@ -101,11 +102,11 @@ class time_zone {
   /// In minutes. A wall clock's time that is skipped or repeated takes the offset from before the change.
   int offset_at(std::int64_t ticks, bool is_wall_clock) {
     if (ticks >= start_) return recorded_offset(ticks, is_wall_clock);
-    const int year = moment{std::max<std::int64_t>(ticks, 0)}.date().year;
+    const int year = values::moment{std::max<std::int64_t>(ticks, 0)}.date().year;
     int offset = start_offset_;
     for (const auto& change : changes_) {
       const int minutes_late = is_wall_clock ? std::max(change.new_offset - offset, 0) : -offset;
-      if (ticks < change.ticks_in(year) + minutes_late * ticks_per_minute) break;
+      if (ticks < change.ticks_in(year) + minutes_late * values::ticks_per_minute) break;
       offset = change.new_offset;
     }
     return offset;
@@ -125,17 +126,18 @@ class time_zone {
   }
 
   void read_first_year(int year) {
-    start_ = days_to_ticks(to_days({year, 1, 1}));
+    start_ = values::days_to_ticks(values::to_days({year, 1, 1}));
     start_offset_ = recorded_offset(start_, false);
-    const UDate end = to_icu(days_to_ticks(to_days({year + 1, 1, 1})));
+    const UDate end = to_icu(values::days_to_ticks(values::to_days({year + 1, 1, 1})));
     UErrorCode status = U_ZERO_ERROR;
     UDate next = 0;
     int offset = start_offset_;
     // Reading an offset moves the calendar there, so each turn finds a later change.
     while (ucal_getTimeZoneTransitionDate(calendar_.get(), UCAL_TZ_TRANSITION_NEXT, &next, &status) != 0 &&
            next < end) {
-      const std::int64_t utc = days_to_ticks(0) + static_cast<std::int64_t>(next) * ticks_per_millisecond;
-      changes_.push_back({{utc + offset * ticks_per_minute}, recorded_offset(utc, false)});
+      const std::int64_t utc =
+          values::days_to_ticks(0) + static_cast<std::int64_t>(next) * ticks_per_millisecond;
+      changes_.push_back({{utc + offset * values::ticks_per_minute}, recorded_offset(utc, false)});
       offset = changes_.back().new_offset;
     }
   }
@@ -151,10 +153,10 @@ class time_zone {
 void at_time_zone(const invocation& c) {
   thread_local std::optional<time_zone> zone;
   if (!zone || zone->name() != c.text(1)) zone = time_zone(c.text(1));
-  std::int64_t utc = utc_ticks(c.given[0].exact, c.types[0]);
-  if (c.types[0].id != type_id::datetimeoffset) utc -= zone->offset_at(utc, true) * ticks_per_minute;
+  std::int64_t utc = values::utc_ticks(c.given[0].exact, c.types[0]);
+  if (c.types[0].id != type_id::datetimeoffset) utc -= zone->offset_at(utc, true) * values::ticks_per_minute;
   const int offset = zone->offset_at(utc, false);
-  const auto stored = from_moment({utc + offset * ticks_per_minute, offset}, c.result);
+  const auto stored = values::from_moment({utc + offset * values::ticks_per_minute, offset}, c.result);
   if (!stored) fail(errc::offset_overflow, "The result is out of range for datetimeoffset.");
   c.out.exact = *stored;
 }
@@ -174,4 +176,4 @@ sql_type zoned_type(std::span<const argument_facts> arguments) {
 
 builtin time_zone_builtin() { return {"at_time_zone", "MT", zoned_type, at_time_zone}; }
 
-}  // namespace sixty
+}  // namespace sixty::functions

@@ -2,7 +2,7 @@
 #include "actors/lib/functions/builtin.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::functions {
 namespace {
 
 /// What SQL Server would store: two bytes, the type's parameters, and the value.
@@ -34,4 +34,4 @@ builtin variant_property_builtin() {
   return {"variant_property", "AT", always(type_id::int_), give_property};
 }
 
-}  // namespace sixty
+}  // namespace sixty::functions

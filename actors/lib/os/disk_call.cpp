@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-namespace sixty {
+namespace sixty::os {
 namespace {
 
 struct call_list {
@@ -47,4 +47,4 @@ std::optional<std::string> disk_call::stuck_under(const std::filesystem::path& f
   return std::nullopt;
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

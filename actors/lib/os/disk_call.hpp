@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace sixty {
+namespace sixty::os {
 
 /// Lists one call to the disk for as long as it lives, so that a call which never returns can be noticed.
 class disk_call {
@@ -28,4 +28,4 @@ class disk_call {
   std::list<const disk_call*>::iterator place_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::os

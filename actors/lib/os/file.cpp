@@ -12,7 +12,7 @@
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::os {
 
 file::file(fs::path path, int flags) : descriptor_(-1), path_(std::move(path)) {
   const disk_call call("open", path_);
@@ -95,4 +95,4 @@ void replace_file(const fs::path& path, std::string_view content) {
   sync_folder(fs::absolute(path).parent_path());
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

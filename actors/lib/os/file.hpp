@@ -6,8 +6,10 @@
 #include <string_view>
 
 namespace sixty {
-
 namespace fs = std::filesystem;
+}  // namespace sixty
+
+namespace sixty::os {
 
 /// An open descriptor. Every failure throws, naming the path and the cause.
 class file {
@@ -46,4 +48,4 @@ std::string read_file(const fs::path& path);
 /// Durably, and all or nothing.
 void replace_file(const fs::path& path, std::string_view content);
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -7,7 +7,7 @@
 
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::os {
 namespace {
 
 spdlog::logger& logger() {
@@ -30,4 +30,4 @@ void log(log_level level, std::string_view node, job_id job, std::string_view te
                job == 0 ? "-" : fmt::format("QID{}", job), printable(text));
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -5,7 +5,7 @@
 
 #include "messages/plan/flow.hpp"
 
-namespace sixty {
+namespace sixty::os {
 
 enum class log_level : std::uint8_t { info, warning, error };
 
@@ -15,4 +15,4 @@ void start_logging();
 /// `job` is 0 where the event belongs to none.
 void log(log_level level, std::string_view node, job_id job, std::string_view text);
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace sixty {
+namespace sixty::os {
 
 /// A share of a node's memory that several threads draw on.
 class memory_budget {
@@ -22,4 +22,4 @@ class memory_budget {
   std::atomic<std::uint64_t> left_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -7,7 +7,7 @@
 
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::os {
 namespace {
 
 void start_sodium() {
@@ -57,4 +57,4 @@ bool password_checker::matches(const std::string& hash, std::string_view passwor
   return true;
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace sixty {
+namespace sixty::os {
 
 /// Letters and digits from the system's random source, about 5.8 bits each.
 std::string random_token(std::size_t length);
@@ -27,4 +27,4 @@ class password_checker {
   std::map<std::string, std::string> digests_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::os

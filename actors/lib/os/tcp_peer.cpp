@@ -4,7 +4,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-namespace sixty {
+namespace sixty::os {
 
 bool peer_has_vanished(int descriptor) {
   constexpr unsigned silence_ms =
@@ -17,4 +17,4 @@ bool peer_has_vanished(int descriptor) {
   return is_unanswered && facts.tcpi_last_ack_recv >= silence_ms;
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -1,7 +1,7 @@
 #pragma once
 
 // Noticing a TCP peer whose machine has gone without closing the connection.
-namespace sixty {
+namespace sixty::os {
 
 /// How the kernel probes a connection on which nothing is sent.
 inline constexpr int keepalive_idle_seconds = 10;
@@ -14,4 +14,4 @@ inline constexpr int keepalive_probes = 3;
 /// TCP_USER_TIMEOUT would also cut off a client that is there, and merely slow to read its rows.
 bool peer_has_vanished(int descriptor);
 
-}  // namespace sixty
+}  // namespace sixty::os

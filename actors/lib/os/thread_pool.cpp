@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace sixty {
+namespace sixty::os {
 
 thread_pool::~thread_pool() {
   {
@@ -54,4 +54,4 @@ std::size_t core_count() {
   return CPU_COUNT(&allowed);
 }
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace sixty {
+namespace sixty::os {
 
 enum class urgency : bool { normal, frees_memory };
 
@@ -38,4 +38,4 @@ class thread_pool {
 /// The cores that this process may run on.
 std::size_t core_count();
 
-}  // namespace sixty
+}  // namespace sixty::os

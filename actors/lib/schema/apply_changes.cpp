@@ -5,7 +5,7 @@
 #include "actors/lib/values/calendar.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 database_entry& database_with_id(snapshot& view, object_id id) {
@@ -300,7 +300,7 @@ class applier {
 
   snapshot& next_;
   const change_journal& journal_;
-  std::int64_t now_ = ticks_now();
+  std::int64_t now_ = values::ticks_now();
   std::map<object_id, std::shared_ptr<table_version>> copies_;
 };
 
@@ -311,4 +311,4 @@ void apply_changes(std::span<const change::any> changes, snapshot& next, const c
   for (const auto& each : changes) std::visit(apply, each);
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -6,7 +6,7 @@
 #include "messages/catalog/changes.hpp"
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// Hears of each change once it has been made, after any others that it brought about.
 using change_journal = std::function<void(const change::any&)>;
@@ -15,4 +15,4 @@ using change_journal = std::function<void(const change::any&)>;
 void apply_changes(std::span<const change::any> changes, snapshot& next,
                    const change_journal& journal = nullptr);
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 /// Synapse's weights. Unset if it does not match.
@@ -104,4 +104,4 @@ resource_grant classify(const snapshot& view, const database_entry& database, co
   return grant_of(built_in_group(chosen.value_or("smallrc"), level), view, level);
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

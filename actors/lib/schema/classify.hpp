@@ -3,7 +3,7 @@
 #include "actors/lib/schema/rights.hpp"
 #include "messages/catalog/workload.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// What a classifier can match, besides who sent the request.
 struct request_traits {
@@ -22,4 +22,4 @@ resource_grant grant_of(const workload_group& group, const snapshot& view, const
 resource_grant classify(const snapshot& view, const database_entry& database, const rights& sender,
                         const request_traits& traits, const service_level& level);
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -2,7 +2,7 @@
 
 #include "actors/lib/values/hash.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 std::vector<schema_object> constraints_of(const database_entry& database) {
   std::vector<schema_object> all;
@@ -11,8 +11,8 @@ std::vector<schema_object> constraints_of(const database_entry& database) {
     const auto add = [&](const std::string& name, std::string_view type, const column_definition* column,
                          const index_definition* key) {
       constexpr std::uint64_t first_id = 1 << 30;
-      const std::uint64_t hash =
-          combine_hashes(owner.id, hash_value(value::of_bytes(name), sql_type::of(type_id::nvarchar)));
+      const std::uint64_t hash = values::combine_hashes(
+          owner.id, values::hash_value(value::of_bytes(name), sql_type::of(type_id::nvarchar)));
       all.push_back({static_cast<object_id>(first_id + hash % first_id), owner.schema, name, type, nullptr,
                      nullptr, owner.table, column, key});
     };
@@ -28,4 +28,4 @@ std::vector<schema_object> constraints_of(const database_entry& database) {
   return all;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

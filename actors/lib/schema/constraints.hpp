@@ -4,9 +4,9 @@
 
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// Defaults and keys, of the types D, PK and UQ. Their ids are made from their tables' and their names.
 std::vector<schema_object> constraints_of(const database_entry& database);
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -6,7 +6,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 constexpr std::size_t most_groups = 8;
@@ -187,4 +187,4 @@ bool is_resource_class(const std::string& name) {
   return std::ranges::count(resource_classes, ascii_lower(name)) > 0;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 /// The weakest mode that allows, and keeps out, all that either does.
@@ -64,4 +64,4 @@ lock_set locks_for(const change_list& changes) {
   return locks;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

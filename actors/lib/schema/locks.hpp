@@ -4,7 +4,7 @@
 #include "messages/catalog/locks.hpp"
 
 // Which locks go together, and which a change needs.
-namespace sixty {
+namespace sixty::schema {
 
 /// Whether two sessions can hold these on one table.
 bool go_together(lock_mode one, lock_mode other);
@@ -18,4 +18,4 @@ bool covers(const lock_set& held, const lock_set& wanted);
 
 lock_set locks_for(const change_list& changes);
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -4,11 +4,12 @@
 
 #include "actors/lib/values/stored_constants.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 value_order::value_order(const sql_type& type) : held_(type.held_as()) {
-  if (needs_comparison_key(type)) {
-    make_key_ = make_kernel({operation::comparison_key, "", {type}, comparison_key_type(type)});
+  if (functions::needs_comparison_key(type)) {
+    make_key_ =
+        functions::make_kernel({operation::comparison_key, "", {type}, functions::comparison_key_type(type)});
   }
 }
 
@@ -25,7 +26,7 @@ value value_order::key_of(const value& given) const {
 partition_finder::partition_finder(const partitioning& rule, const sql_type& type)
     : order_(type), is_right_(rule.is_right) {
   for (const auto& boundary : rule.boundaries) {
-    boundaries_.push_back(order_.key_of(value_spelt(boundary, type)));
+    boundaries_.push_back(order_.key_of(values::value_spelt(boundary, type)));
   }
 }
 
@@ -40,8 +41,9 @@ void sort_boundaries(table_definition& table) {
   const sql_type& type = table.columns.at(table.position_of(table.partitions->column_id)).type;
   if (!type.is_text()) return;
   const value_order order(type);
-  std::ranges::stable_sort(table.partitions->boundaries, value_order::is_less,
-                           [&](const std::string& text) { return order.key_of(value_spelt(text, type)); });
+  std::ranges::stable_sort(table.partitions->boundaries, value_order::is_less, [&](const std::string& text) {
+    return order.key_of(values::value_spelt(text, type));
+  });
 }
 
 bool may_be_misplaced(const segment& stored, const table_definition& table) {
@@ -52,4 +54,4 @@ bool may_be_misplaced(const segment& stored, const table_definition& table) {
   return column == nullptr || (column->text_traits & text_trait::in_sql_server_order) == 0;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

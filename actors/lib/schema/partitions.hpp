@@ -4,7 +4,7 @@
 #include "messages/catalog/schema.hpp"
 #include "messages/catalog/segment.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// Orders values of one type as T-SQL does.
 class value_order {
@@ -19,7 +19,7 @@ class value_order {
 
  private:
   layout held_;
-  kernel make_key_;
+  functions::kernel make_key_;
 };
 
 class partition_finder {
@@ -40,4 +40,4 @@ class partition_finder {
 void sort_boundaries(table_definition& table);
 bool may_be_misplaced(const segment& stored, const table_definition& table);
 
-}  // namespace sixty
+}  // namespace sixty::schema

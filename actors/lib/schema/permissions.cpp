@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sixty {
+namespace sixty::schema {
 
 std::span<const permission_kind> permission_kinds() {
   static const std::vector<permission_kind> all{
@@ -80,4 +80,4 @@ std::vector<permission_entry> inherent_permissions(const principal& holder, secu
   return held;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

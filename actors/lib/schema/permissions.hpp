@@ -5,7 +5,7 @@
 
 #include "messages/catalog/access.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 struct permission_kind {
   std::string_view name;
@@ -28,4 +28,4 @@ const permission_kind* find_permission(std::string_view name);
 /// What a built-in principal has without any GRANT, on its database or on the server.
 std::vector<permission_entry> inherent_permissions(const principal& holder, securable on);
 
-}  // namespace sixty
+}  // namespace sixty::schema

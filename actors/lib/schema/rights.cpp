@@ -6,7 +6,7 @@
 
 #include "actors/lib/schema/permissions.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 constexpr securable_kind server = securable_kind::server;
@@ -232,4 +232,4 @@ snapshot rights::part_of_catalog(std::string_view permission) const {
   return part;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

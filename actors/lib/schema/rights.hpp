@@ -5,7 +5,7 @@
 
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// Whom a statement runs as.
 struct identity {
@@ -87,4 +87,4 @@ class rights {
   mutable std::map<object_id, standing> standings_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::schema

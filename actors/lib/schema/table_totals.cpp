@@ -2,12 +2,12 @@
 
 #include "actors/lib/values/stored_constants.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 namespace {
 
 /// Of rows that were stored without the column.
 column_statistics initial_statistics(const column_definition& column, std::uint64_t rows) {
-  const value initial = initial_value(column);
+  const value initial = values::initial_value(column);
   const layout held = column.type.held_as();
   column_statistics made{column.id, initial.null ? rows : 0, rows * (width_of(held) + initial.bytes.size())};
   made.text_traits = initial.null ? 0 : text_trait::any;
@@ -45,4 +45,4 @@ void set_segments(table_version& table, segment_list all) {
   for (auto& each : all) add_segment(table, std::move(each));
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -3,7 +3,7 @@
 #include "actors/lib/schema/apply_changes.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 std::shared_ptr<snapshot> transaction::with_temporaries(const snapshot& shared) const {
   auto own = std::make_shared<snapshot>(shared);
@@ -148,4 +148,4 @@ std::vector<segment_file> transaction::take_dead_files() {
   return dead;
 }
 
-}  // namespace sixty
+}  // namespace sixty::schema

@@ -3,7 +3,7 @@
 #include "messages/catalog/changes.hpp"
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::schema {
 
 /// What a session has that others cannot see: its uncommitted changes, and its temporary tables.
 ///
@@ -71,4 +71,4 @@ class transaction {
   std::vector<std::pair<std::string, std::size_t>> savepoints_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::schema

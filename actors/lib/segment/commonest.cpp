@@ -4,7 +4,7 @@
 
 #include "actors/lib/values/hash.hpp"
 
-namespace sixty {
+namespace sixty::parquet {
 
 void find_commonest(column_statistics& found, std::span<const batch> batches, std::size_t position) {
   constexpr std::uint64_t samples = 64;
@@ -17,7 +17,7 @@ void find_commonest(column_statistics& found, std::span<const batch> batches, st
   for (std::uint64_t start = 0; start < rows; start += stride) {
     // Anywhere in its stretch, so that values which repeat in a cycle do not seem the only ones.
     const std::uint64_t row =
-        std::min(start + hash_integer(static_cast<std::int64_t>(start)) % stride, rows - 1);
+        std::min(start + values::hash_integer(static_cast<std::int64_t>(start)) % stride, rows - 1);
     for (; row >= first + batches[0].rows; batches = batches.subspan(1)) first += batches[0].rows;
     const column_view& column = batches[0].columns[position];
     if (column.is_null(row - first)) continue;
@@ -37,4 +37,4 @@ void find_commonest(column_statistics& found, std::span<const batch> batches, st
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::parquet

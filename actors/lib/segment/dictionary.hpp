@@ -13,11 +13,11 @@
 namespace sixty::parquet {
 
 // Hashes of values as they are stored. Unlike the distribution hash, they tell 'a' from 'A'.
-inline std::uint64_t stored_hash(std::int32_t number) { return hash_integer(number); }
-inline std::uint64_t stored_hash(std::int64_t number) { return hash_integer(number); }
+inline std::uint64_t stored_hash(std::int32_t number) { return values::hash_integer(number); }
+inline std::uint64_t stored_hash(std::int64_t number) { return values::hash_integer(number); }
 inline std::uint64_t stored_hash(int128 number) {
-  return combine_hashes(static_cast<std::uint64_t>(number >> 64),
-                        hash_integer(static_cast<std::int64_t>(number)));
+  return values::combine_hashes(static_cast<std::uint64_t>(number >> 64),
+                                values::hash_integer(static_cast<std::int64_t>(number)));
 }
 inline std::uint64_t stored_hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 

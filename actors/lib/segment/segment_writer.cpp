@@ -14,12 +14,12 @@ struct segment_writer::output {
   }
 
   XXH3_state_t checksum{};
-  file target;
+  os::file target;
 };
 
 segment_writer::segment_writer(fs::path path, std::uint32_t distribution,
-                               std::vector<column_definition> columns, std::unique_ptr<row_sorter> sorter,
-                               bool is_archive)
+                               std::vector<column_definition> columns,
+                               std::unique_ptr<exec::row_sorter> sorter, bool is_archive)
     : path_(std::move(path)),
       columns_(std::move(columns)),
       sorter_(std::move(sorter)),
@@ -43,7 +43,7 @@ void segment_writer::write_row_group(std::span<const batch> batches) {
   if (!output_) {
     output_ = std::make_unique<output>(path_);
     write(magic);
-    fault_point("segment-opened");
+    os::fault_point("segment-opened");
   }
   group.layout.offset = written_.file.bytes;
   write(group.bytes.view());
@@ -69,10 +69,10 @@ void segment_writer::finish() {
   byte_buffer footer;
   put_footer(footer, columns_, std::exchange(groups_, {}));
   write(footer.view());
-  fault_point("segment-written");
+  os::fault_point("segment-written");
   output_->target.sync();
-  fault_point("segment-synced");
-  sync_folder(path_.parent_path());
+  os::fault_point("segment-synced");
+  os::sync_folder(path_.parent_path());
   written_.file.checksum = XXH3_64bits_digest(&output_->checksum);
   output_.reset();
 }

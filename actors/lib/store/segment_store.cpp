@@ -10,7 +10,7 @@
 #include "actors/lib/os/fault_point.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::storage {
 namespace {
 
 std::optional<job_id> job_that_wrote(const std::string& name) {
@@ -20,7 +20,7 @@ std::optional<job_id> job_that_wrote(const std::string& name) {
   return job;
 }
 
-std::uint64_t checksum_of(const file& source) {
+std::uint64_t checksum_of(const os::file& source) {
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
   XXH3_64bits_reset(&state);
@@ -43,7 +43,7 @@ std::int64_t last_change_of(const fs::path& path) {
 
 void check_segment(const fs::path& path, const segment_file& expected) {
   const bool exists = fs::exists(path);
-  if (exists && checksum_of(file(path, O_RDONLY)) == expected.checksum) return;
+  if (exists && checksum_of(os::file(path, O_RDONLY)) == expected.checksum) return;
   fail(errc::damaged_segment,
        "The segment {} of distribution {} is {}. Put the file back from a backup, or drop the table and load "
        "it again.",
@@ -94,10 +94,10 @@ void segment_store::collect_garbage(const fs::path& folder, const sweep& live) {
   }
   for (const auto& name : garbage) {
     const fs::path path = folder / fs::path(name).filename();
-    if (fs::remove(path)) fault_point("garbage-file-deleted");
+    if (fs::remove(path)) os::fault_point("garbage-file-deleted");
     const std::scoped_lock lock(mutex_);
     trusted_.erase(path);
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::storage

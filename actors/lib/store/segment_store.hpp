@@ -10,7 +10,7 @@
 #include "messages/plan/flow.hpp"
 #include "messages/plan/sweep.hpp"
 
-namespace sixty {
+namespace sixty::storage {
 
 /// Reads the whole file, and throws if it is missing or damaged.
 void check_segment(const fs::path& path, const segment_file& expected);
@@ -51,4 +51,4 @@ class segment_store {
   std::map<std::string, std::int64_t> trusted_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::storage

@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/system_views/system_view.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -17,42 +17,43 @@ auto for_principals(bool on_server, const row_maker& fill) {
       if (s.held().sees(each, on_server ? nullptr : &s.database)) fill(s, each, rules);
     }
     if (on_server) return;
-    for (const auto& each : system_users()) fill(s, each, rules);
+    for (const auto& each : sql::binder::system_users()) fill(s, each, rules);
   };
 }
 
 cell owner_of_role(const principal& role, const access_rules& rules, bool on_server) {
-  return only_if(
-      role.is_role,
-      shown_principal_id(rules.owner_of({securable_kind::principal, role.id}).value_or(owner_id), on_server));
+  return only_if(role.is_role,
+                 sql::binder::shown_principal_id(
+                     rules.owner_of({securable_kind::principal, role.id}).value_or(owner_id), on_server));
 }
 
 void add_user(source s, const principal& each, const access_rules& rules) {
   s.add({each.name, each.id, each.is_role ? "R" : "S", each.is_role ? "DATABASE_ROLE" : "SQL_USER",
          only_if(!each.is_role, each.home.empty() ? default_schema : each.home), each.created, each.modified,
-         owner_of_role(each, rules, false), sid_of(each, false),
+         owner_of_role(each, rules, false), sql::binder::sid_of(each, false),
          each.is_fixed_role() && std::ranges::count(resource_classes, each.name) == 0,
          each.login != 0 ? 1 : 0, each.login != 0 ? "INSTANCE" : "NONE"});
 }
 
 void add_login(source s, const principal& each, const access_rules& rules) {
-  s.add({each.name, shown_principal_id(each.id, true), sid_of(each, true), each.is_role ? "R" : "S",
-         each.is_role ? "SERVER_ROLE" : "SQL_LOGIN", each.is_disabled, each.created, each.modified,
-         only_if(!each.is_role, each.home.empty() ? default_database : each.home),
+  s.add({each.name, sql::binder::shown_principal_id(each.id, true), sql::binder::sid_of(each, true),
+         each.is_role ? "R" : "S", each.is_role ? "SERVER_ROLE" : "SQL_LOGIN", each.is_disabled, each.created,
+         each.modified, only_if(!each.is_role, each.home.empty() ? default_database : each.home),
          owner_of_role(each, rules, true), each.is_fixed_role()});
 }
 
 auto memberships(bool on_server) {
   return for_principals(on_server, [=](source s, const principal& member, const access_rules& /*rules*/) {
     for (const principal_id role : member.roles)
-      s.add({shown_principal_id(role, on_server), shown_principal_id(member.id, on_server)});
+      s.add({sql::binder::shown_principal_id(role, on_server),
+             sql::binder::shown_principal_id(member.id, on_server)});
   });
 }
 
 object_id shown_id(source s, securable on, bool on_server) {
-  if (on.kind == securable_kind::principal) return shown_principal_id(on.id, on_server);
+  if (on.kind == securable_kind::principal) return sql::binder::shown_principal_id(on.id, on_server);
   for (const auto& [key, schema] : s.database.schemas) {
-    if (on == securable{securable_kind::schema, schema.id}) return sixty::shown_id(schema, s.database);
+    if (on == securable{securable_kind::schema, schema.id}) return sql::binder::shown_id(schema, s.database);
   }
   return on.id;
 }
@@ -72,8 +73,9 @@ auto permissions(bool on_server) {
                              ? cells{101, "SERVER_PRINCIPAL"}
                              : classes.at(static_cast<std::size_t>(on.kind));
       s.add(kind +
-            cells{shown_id(s, on, on_server), shown_principal_id(grantee.id, on_server),
-                  shown_principal_id(grantor, on_server), find_permission(name)->code, name} +
+            cells{shown_id(s, on, on_server), sql::binder::shown_principal_id(grantee.id, on_server),
+                  sql::binder::shown_principal_id(grantor, on_server), schema::find_permission(name)->code,
+                  name} +
             states.at(static_cast<std::size_t>(state)));
     }
   });
@@ -133,7 +135,8 @@ view_list access_views() {
       {"sys.sysusers", "uid int, name sysname, sid varbinary(85), issqluser int, issqlrole int",
        for_principals(false,
                       [](source s, const principal& each, const access_rules& /*rules*/) {
-                        s.add({each.id, each.name, sid_of(each, false), !each.is_role, each.is_role});
+                        s.add({each.id, each.name, sql::binder::sid_of(each, false), !each.is_role,
+                               each.is_role});
                       })},
       {"INFORMATION_SCHEMA.TABLE_PRIVILEGES",
        "GRANTOR nvarchar(128), GRANTEE nvarchar(128), TABLE_CATALOG nvarchar(128), TABLE_SCHEMA "
@@ -146,4 +149,4 @@ view_list access_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

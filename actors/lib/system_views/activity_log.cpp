@@ -3,7 +3,7 @@
 #include "actors/lib/system_views/skew.hpp"
 #include "actors/lib/values/calendar.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 void activity_log::put(const session_record& session) {
   const std::scoped_lock lock(mutex_);
@@ -52,7 +52,7 @@ void activity_log::note_commit(const snapshot_ptr& latest, const std::set<object
              std::max(table->rows, last->rows) - std::min(table->rows, last->rows) <= table->rows / 100 + 100;
     };
     if (!versions.empty() && is_close(versions.back().second)) versions.pop_back();
-    versions.emplace_back(ticks_now(), table);
+    versions.emplace_back(values::ticks_now(), table);
   }
 }
 
@@ -82,7 +82,7 @@ void activity_log::save_locked() {
             : dropped.push_back(id);
     }
   }
-  if (!unsampled.empty()) samples.push_back(spread(*latest).sample(0, ticks_now()));
+  if (!unsampled.empty()) samples.push_back(spread(*latest).sample(0, values::ticks_now()));
   if (!requests.empty() || !samples.empty()) archive_->save(requests, samples, dropped);
 }
 
@@ -133,4 +133,4 @@ std::map<object_id, std::vector<skew_sample>> activity_log::samples() {
   return by_table;
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

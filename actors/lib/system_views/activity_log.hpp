@@ -9,7 +9,7 @@
 #include "messages/plan/history.hpp"
 #include "messages/plan/reports.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 struct wait_record {
   /// In PDW's words.
@@ -92,4 +92,4 @@ class activity_log {
   snapshot_ptr latest_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -3,7 +3,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -67,7 +67,7 @@ void add_workers(source s, request r, std::size_t index, const step_record& step
                        std::int64_t ended) {
     const std::int64_t ticks = (ended != 0 ? ended : s.now()) - step.started;
     s.add(cells{request_name(r.id), index, worker++, node, type, ended != 0 ? "StepComplete" : "Running",
-                only_if(ticks > 0, static_cast<std::uint64_t>(int128{bytes} * ticks_per_second /
+                only_if(ticks > 0, static_cast<std::uint64_t>(int128{bytes} * values::ticks_per_second /
                                                               std::max<std::int64_t>(ticks, 1))),
                 bytes, rows} +
           times(s, step.started, ended) + cells{r.spid, error_id(r), unless_empty(join(step.tables, ", "))});
@@ -128,7 +128,7 @@ void add_wait_totals(source s) {
   auto& [most, count, total] = most_count_total;
   for (const auto& each : s.requests()) {
     if (each->resource_class.empty() || each->started == 0) continue;
-    const std::int64_t waited = (each->started - each->compiled) * 1000 / ticks_per_second;
+    const std::int64_t waited = (each->started - each->compiled) * 1000 / values::ticks_per_second;
     most_count_total = {std::max(most, waited), count + 1, total + waited};
   }
   s.add({most, count, count, total});
@@ -316,4 +316,4 @@ view_list activity_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -5,7 +5,7 @@
 #include "actors/lib/values/variant.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -21,7 +21,7 @@ auto for_tables(table_filler fill, bool only_partitioned = false) {
 }
 
 void add_indexes(source s, const table_version& table) {
-  for (const auto& index : indexes_of(table.definition)) {
+  for (const auto& index : sql::binder::indexes_of(table.definition)) {
     s.add(index_row(table.definition.id, table.definition, index));
   }
 }
@@ -29,7 +29,7 @@ void add_indexes(source s, const table_version& table) {
 void add_index_columns(source s, const table_version& version) {
   const table_definition& table = version.definition;
   const std::int32_t partitioned = table.partitions.value_or(partitioning()).column_id;
-  for (const auto& index : indexes_of(table)) {
+  for (const auto& index : sql::binder::indexes_of(table)) {
     const bool has_all = index.id == 1 && table.storage == storage_kind::columnstore;
     for (int number = 1; const auto& column : table.columns) {
       const auto key = std::ranges::find(index.key, column.id, &index_key::column_id);
@@ -84,7 +84,7 @@ void add_data_spaces(source s) {
 void add_partition_parameter(source s, const table_version& version) {
   const table_definition& table = version.definition;
   const column_definition& column = table.columns[table.position_of(table.partitions->column_id)];
-  const int number = type_numbers.at(std::string(name_of(column.type.id)));
+  const int number = sql::binder::type_numbers.at(std::string(name_of(column.type.id)));
   s.add({table.id, number, column.type.declared_size(), precision_of(column.type), column.type.scale,
          unless_empty(column.collation_name), number});
 }
@@ -153,7 +153,8 @@ view_list index_views() {
              const table_definition& defined = table.definition;
              const sql_type& type = defined.columns[defined.position_of(defined.partitions->column_id)].type;
              for (int id = 1; const auto& boundary : defined.partitions->boundaries) {
-               s.add({defined.id, id++, make_variant(value_spelt(boundary, type), type).bytes});
+               s.add(
+                   {defined.id, id++, values::make_variant(values::value_spelt(boundary, type), type).bytes});
              }
            },
            true)},
@@ -171,4 +172,4 @@ view_list index_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

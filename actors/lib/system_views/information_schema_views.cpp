@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/system_views/object_rows.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -51,7 +51,7 @@ void add_views(source s) {
 void add_columns(source s) {
   for (const auto& each : s.objects()) {
     if (each.type == "IF") continue;
-    for (int position = 1; const auto& column : columns_of(each, s.database, s.context)) {
+    for (int position = 1; const auto& column : sql::binder::object_columns(each, s.database, s.context)) {
       s.add(name_row(s, each) +
             cells{column.name, position++,
                   only_if(!column.default_text.empty(), "(" + column.default_text + ")"),
@@ -66,7 +66,7 @@ void add_columns(source s) {
 void add_routines(source s) {
   for (const auto& each : s.objects()) {
     if (each.view == nullptr || each.type == "V") continue;
-    const auto parameters = parameters_of(each, s.context);
+    const auto parameters = sql::binder::parameters_of(each, s.context);
     cells result =
         each.type == "FN" && !parameters.empty() ? type_row(parameters[0].type) : cells(7, std::nullopt);
     if (each.type == "IF") result[0] = "TABLE";
@@ -77,7 +77,7 @@ void add_routines(source s) {
 
 void add_parameters(source s) {
   for (const auto& each : s.objects()) {
-    for (const auto& [name, id, type, is_output] : parameters_of(each, s.context)) {
+    for (const auto& [name, id, type, is_output] : sql::binder::parameters_of(each, s.context)) {
       s.add(name_row(s, each) +
             cells{id,
                   id == 0     ? "OUT"
@@ -123,7 +123,7 @@ view_list information_schema_views() {
        "DEFAULT_CHARACTER_SET_CATALOG varchar(6)?, DEFAULT_CHARACTER_SET_SCHEMA varchar(3)?, "
        "DEFAULT_CHARACTER_SET_NAME sysname=iso_1",
        [](source s) {
-         for (const auto& [key, schema] : shown_schemas(s.database)) {
+         for (const auto& [key, schema] : sql::binder::shown_schemas(s.database)) {
            // The system's schemas are owned by users of their own names.
            const principal* owner = s.database.rules->with_id(schema.owner);
            s.add({s.database.name, schema.name, owner != nullptr ? owner->name : schema.name});
@@ -169,4 +169,4 @@ view_list information_schema_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -2,7 +2,7 @@
 #include "actors/lib/sql/binder/rewrite.hpp"
 #include "actors/lib/system_views/object_rows.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -61,7 +61,7 @@ cells partition_statistics(const physical_table& part, std::uint32_t partition, 
   const std::uint64_t in_row = part.table.storage == storage_kind::columnstore ? 0 : pages;
   return {part.id * 65536 + partition,
           part.id,
-          indexes_of(part.table)[0].id,
+          sql::binder::indexes_of(part.table)[0].id,
           partition,
           in_row,
           in_row,
@@ -94,7 +94,8 @@ void add_row_groups(source s, const physical_table& part, std::uint32_t partitio
     if (!each->delta) add(3, each->rows, each->rows - each->live_rows(), each->file.bytes);
   }
   if (delta_rows > 0) {
-    add(has_closed_deltas(*part.object.table, s.limits.delta_limit) ? 2 : 1, delta_rows, 0, delta_bytes);
+    add(sql::binder::has_closed_deltas(*part.object.table, s.limits.delta_limit) ? 2 : 1, delta_rows, 0,
+        delta_bytes);
   }
 }
 
@@ -114,12 +115,12 @@ void add_node_table(source s, const physical_table& part) {
   s.add(row + part.place);
 }
 
-std::string index_name(const physical_table& part, const numbered_index& index) {
+std::string index_name(const physical_table& part, const sql::binder::numbered_index& index) {
   return fmt::format("Idx_{:x}_{}", static_cast<std::uint64_t>(part.id), index.id);
 }
 
 void add_node_indexes(source s, const physical_table& part) {
-  for (auto index : indexes_of(part.table)) {
+  for (auto index : sql::binder::indexes_of(part.table)) {
     index.name = index_name(part, index);
     s.add(index_row(part.id, part.table, index) + part.place);
   }
@@ -137,8 +138,8 @@ void add_index_usage(source s) {
     const auto [scans, last_scan] = uses[{part.table.id, false}];
     const auto [updates, last_update] = uses[{part.table.id, true}];
     if (scans + updates > 0) {
-      s.add(cells{s.database_id(s.database.id), part.id, indexes_of(part.table)[0].id, scans, updates,
-                  last_scan, last_update} +
+      s.add(cells{s.database_id(s.database.id), part.id, sql::binder::indexes_of(part.table)[0].id, scans,
+                  updates, last_scan, last_update} +
             part.place);
     }
   })(s);
@@ -190,7 +191,7 @@ view_list node_views() {
       {"sys.pdw_permanent_table_mappings", "physical_name nvarchar(128), object_id int", mappings},
       {"sys.pdw_index_mappings", "object_id int, index_id int, physical_name nvarchar(128)",
        for_physical_tables([](source s, const physical_table& part) {
-         for (const auto& index : indexes_of(part.table)) {
+         for (const auto& index : sql::binder::indexes_of(part.table)) {
            s.add({part.table.id, index.id, index_name(part, index)});
          }
        })},
@@ -237,4 +238,4 @@ view_list node_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/shown_ids.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 cells object_row(const view_source& source, const schema_object& object) {
   static const std::map<std::string_view, std::string_view> kinds{{"U", "USER_TABLE"},
@@ -19,20 +19,20 @@ cells object_row(const view_source& source, const schema_object& object) {
   return {object.name,
           object.id,
           source.database.rules->owner_of({securable_kind::object, object.id}),
-          shown_id(*object.schema, source.database),
+          sql::binder::shown_id(*object.schema, source.database),
           object.parent != nullptr ? object.parent->definition.id : 0,
           object.type,
           kinds.at(object.type),
           times.created,
           times.modified,
-          is_system_object(object)};
+          sql::binder::is_system_object(object)};
 }
 
 cells table_row(const view_source& source, const schema_object& object) {
   return object_row(source, object) + cells{object.table->definition.next_column_id() - 1};
 }
 
-cells index_row(object_id id, const table_definition& table, const numbered_index& index) {
+cells index_row(object_id id, const table_definition& table, const sql::binder::numbered_index& index) {
   const int type = index.id == 1 && table.storage == storage_kind::columnstore ? 5 : std::min(index.id, 2);
   constexpr std::array names{"HEAP", "CLUSTERED", "NONCLUSTERED", "", "", "CLUSTERED COLUMNSTORE"};
   // A partitioned table has a scheme and a function of its own, with its id.
@@ -52,11 +52,11 @@ cells partition_row(object_id id, const table_definition& table, std::uint32_t p
   // Whatever its storage is called, every table is in columns.
   return {id * 65536 + partition,
           id,
-          indexes_of(table)[0].id,
+          sql::binder::indexes_of(table)[0].id,
           partition,
           rows,
           table.is_archive ? 4 : 3,
           table.is_archive ? "COLUMNSTORE_ARCHIVE" : "COLUMNSTORE"};
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

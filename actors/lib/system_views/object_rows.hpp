@@ -4,7 +4,7 @@
 #include "actors/lib/system_views/system_view.hpp"
 
 // Columns that several views share, and their values.
-namespace sixty {
+namespace sixty::system_views {
 
 inline const std::string object_columns =
     "name sysname, object_id int, principal_id int, schema_id int, parent_object_id int, type char(2), "
@@ -32,7 +32,7 @@ cells object_row(const view_source& source, const schema_object& object);
 cells table_row(const view_source& source, const schema_object& object);
 
 /// `id` is the table's own, or one of its physical parts'.
-cells index_row(object_id id, const table_definition& table, const numbered_index& index);
+cells index_row(object_id id, const table_definition& table, const sql::binder::numbered_index& index);
 cells partition_row(object_id id, const table_definition& table, std::uint32_t partition, std::uint64_t rows);
 
-}  // namespace sixty
+}  // namespace sixty::system_views

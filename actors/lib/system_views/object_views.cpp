@@ -5,7 +5,7 @@
 #include "actors/lib/system_views/object_rows.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -29,7 +29,7 @@ const std::string database_columns =
     "is_encrypted bit=0, is_query_store_on bit=0, is_result_set_caching_on bit=0";
 
 cells type_row(const sql_type& type) {
-  const int number = type_numbers.at(std::string(name_of(type.id)));
+  const int number = sql::binder::type_numbers.at(std::string(name_of(type.id)));
   return {number, number, type.declared_size(), precision_of(type), type.scale};
 }
 
@@ -59,11 +59,11 @@ void add_all_objects(source s) {
 
 void add_columns(source s) {
   std::map<const column_definition*, object_id> defaults;
-  for (const auto& each : constraints_of(s.database)) defaults[each.column] = each.id;
+  for (const auto& each : schema::constraints_of(s.database)) defaults[each.column] = each.id;
   for (const auto& each : s.objects()) {
     const std::int32_t identity =
         each.table != nullptr ? each.table->definition.identity.value_or(identity_rule()).column_id : 0;
-    for (std::size_t i = 0; const auto& column : columns_of(each, s.database, s.context)) {
+    for (std::size_t i = 0; const auto& column : sql::binder::object_columns(each, s.database, s.context)) {
       s.add(column_row(each.id, column, column.id == identity,
                        each.table != nullptr ? defaults[&each.table->definition.columns[i++]] : 0));
     }
@@ -72,7 +72,7 @@ void add_columns(source s) {
 
 void add_system_columns(source s) {
   for (const auto& each : system_objects()) {
-    for (const auto& column : columns_of(each, s.database, s.context))
+    for (const auto& column : sql::binder::object_columns(each, s.database, s.context))
       s.add(column_row(each.id, column, false, 0));
   }
 }
@@ -90,7 +90,7 @@ void add_all_views(source s) {
 void add_modules(source s) {
   for (const auto& each : s.objects()) {
     if (each.view == nullptr) continue;
-    const auto function = each.type == "P" ? nullptr : routine_of(each);
+    const auto function = each.type == "P" ? nullptr : sql::binder::routine_of(each);
     s.add({each.id, s.definition_of(each), function && function->is_schema_bound,
            function && function->skips_nulls});
   }
@@ -113,17 +113,17 @@ void add_identities(source s) {
 }
 
 void add_types(source s) {
-  for (const auto& [name, number] : type_numbers) {
-    const sql_type type = widest_type(name);
-    s.add({name, name == "sysname" ? type_numbers.at("nvarchar") : number, number, type.declared_size(),
-           precision_of(type), type.scale, only_if(type.is_text(), s.database.collation_name),
-           name != "sysname"});
+  for (const auto& [name, number] : sql::binder::type_numbers) {
+    const sql_type type = sql::binder::widest_type(name);
+    s.add({name, name == "sysname" ? sql::binder::type_numbers.at("nvarchar") : number, number,
+           type.declared_size(), precision_of(type), type.scale,
+           only_if(type.is_text(), s.database.collation_name), name != "sysname"});
   }
 }
 
 void add_parameters(source s) {
   for (const auto& each : s.objects()) {
-    for (const auto& [name, id, type, is_output] : parameters_of(each, s.context)) {
+    for (const auto& [name, id, type, is_output] : sql::binder::parameters_of(each, s.context)) {
       s.add(cells{each.id, name, id} + type_row(type) + cells{is_output});
     }
   }
@@ -137,12 +137,14 @@ void add_databases(source s) {
 }
 
 void add_schemas(source s) {
-  for (const auto& [key, schema] : shown_schemas(s.database)) s.add({schema.name, schema.id, schema.owner});
+  for (const auto& [key, schema] : sql::binder::shown_schemas(s.database))
+    s.add({schema.name, schema.id, schema.owner});
 }
 
 cells key_row(source s, const schema_object& key) {
-  const auto indexes = indexes_of(key.parent->definition);
-  return object_row(s, key) + cells{std::ranges::find(indexes, key.key->name, &numbered_index::name)->id};
+  const auto indexes = sql::binder::indexes_of(key.parent->definition);
+  return object_row(s, key) +
+         cells{std::ranges::find(indexes, key.key->name, &sql::binder::numbered_index::name)->id};
 }
 
 }  // namespace
@@ -249,4 +251,4 @@ view_list object_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -3,7 +3,7 @@
 #include "actors/lib/system_views/skew.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -157,4 +157,4 @@ view_list own_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

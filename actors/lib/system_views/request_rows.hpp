@@ -4,7 +4,7 @@
 #include "actors/lib/values/calendar.hpp"
 
 // What the views of requests share.
-namespace sixty {
+namespace sixty::system_views {
 
 inline std::string request_name(std::uint64_t id) { return "QID" + std::to_string(id); }
 inline std::string session_name(std::uint64_t id) { return "SID" + std::to_string(id); }
@@ -12,7 +12,7 @@ inline std::string session_name(std::uint64_t id) { return "SID" + std::to_strin
 /// In milliseconds: so far, if it has not ended.
 inline cell elapsed(std::int64_t started, std::int64_t ended, const view_source& source) {
   return only_if(started != 0, std::max<std::int64_t>((ended != 0 ? ended : source.now()) - started, 0) /
-                                   (ticks_per_second / 1000));
+                                   (values::ticks_per_second / 1000));
 }
 
 inline const char* status_of(const step_record& step, const request_record& request) {
@@ -35,4 +35,4 @@ inline auto for_steps(const std::function<void(const view_source&, const request
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

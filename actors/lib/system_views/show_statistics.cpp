@@ -1,6 +1,6 @@
 #include "actors/lib/system_views/show_statistics.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 sql_type number() { return sql_type::of(type_id::float_); }
@@ -66,4 +66,4 @@ small_result histogram(const table_version& table, const named_statistics& shown
   return result;
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -13,7 +13,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 namespace {
 
@@ -22,7 +22,7 @@ constexpr std::size_t most_values_named = 5;
 
 std::optional<std::int64_t> time_to_reach(double limit, std::int64_t earlier, double before,
                                           std::int64_t later, double now) {
-  constexpr double century = 36'525.0 * ticks_per_day;
+  constexpr double century = 36'525.0 * values::ticks_per_day;
   if (now >= limit) return later;
   const double wait = (limit - now) / (now - before) * static_cast<double>(later - earlier);
   return now > before && wait < century ? std::optional(later + static_cast<std::int64_t>(wait))
@@ -34,7 +34,7 @@ std::vector<std::string> heavy_values(const table_version& table, const spread& 
   const table_definition& defined = table.definition;
   const std::uint64_t mean = table.rows / held.rows.size();
   std::vector<table_version> shares(held.rows.size(), table_version(defined));
-  for (const auto& each : table.segments) add_segment(shares.at(each->file.distribution - 1), each);
+  for (const auto& each : table.segments) schema::add_segment(shares.at(each->file.distribution - 1), each);
   std::ranges::stable_sort(shares, std::greater(), &table_version::rows);
   std::vector<std::string> named;
   for (const auto& share : std::span(shares).first(std::min(shares.size(), most_values_named))) {
@@ -44,7 +44,7 @@ std::vector<std::string> heavy_values(const table_version& table, const spread& 
       const column_statistics& column = share.statistics[defined.position_of(id)];
       const sql_type& type = defined.columns[defined.position_of(id)].type;
       rows = std::min(rows, column.commonest_rows);
-      const std::string text = rows > 0 ? to_text(column.commonest_value(type.held_as()), type) : "";
+      const std::string text = rows > 0 ? values::to_text(column.commonest_value(type.held_as()), type) : "";
       parts.push_back(type.is_number() ? text : quoted_excerpt(text));
     }
     if (10 * share.rows > 11 * mean && 10 * rows > mean) {
@@ -101,8 +101,8 @@ waste::waste(const skew_sample& sample, std::uint32_t distributions)
 skew_trend::skew_trend(std::span<const skew_sample> samples, std::uint32_t distributions,
                        std::uint64_t capacity) {
   const skew_sample& last = samples.back();
-  while (samples.size() > 1 &&
-         (samples[0].rows < least_rows_for_alarm || last.taken - samples[1].taken > 30 * ticks_per_day)) {
+  while (samples.size() > 1 && (samples[0].rows < least_rows_for_alarm ||
+                                last.taken - samples[1].taken > 30 * values::ticks_per_day)) {
     samples = samples.subspan(1);
   }
   const skew_sample& first = samples.front();
@@ -180,4 +180,4 @@ std::string describe_skew(const table_version& table, std::uint32_t distribution
       shares.size() > most_named ? " and others" : "");
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

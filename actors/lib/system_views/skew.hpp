@@ -6,7 +6,7 @@
 #include "messages/plan/history.hpp"
 
 // How evenly rows lie, from the catalog alone.
-namespace sixty {
+namespace sixty::system_views {
 
 /// What each distribution holds, from the first. A replicated table counts for none.
 struct spread {
@@ -53,4 +53,4 @@ std::string cause_of_skew(const table_version& table, std::uint32_t distribution
 /// How evenly a table's rows are spread and, if its key's values crowd a few distributions, which those are.
 std::string describe_skew(const table_version& table, std::uint32_t distributions);
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -5,7 +5,7 @@
 
 #include "messages/types/value.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 /// A result that control makes itself, from metadata alone.
 struct small_result {
@@ -14,4 +14,4 @@ struct small_result {
   std::vector<std::vector<value>> rows;
 };
 
-}  // namespace sixty
+}  // namespace sixty::system_views

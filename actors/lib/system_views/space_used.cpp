@@ -2,7 +2,7 @@
 
 #include "actors/lib/system_views/system_view.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 struct share {
@@ -112,4 +112,4 @@ std::vector<small_result> space_summary(const table_version* table, const databa
           texts({"reserved", "data", "index_size", "unused"}, {size, size, "0 KB", "0 KB"})};
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -4,7 +4,7 @@
 #include "messages/catalog/snapshot.hpp"
 #include "messages/plan/flow.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 /// DBCC PDW_SHOWSPACEUSED for a table: a row for each distribution or, if it is replicated, for each node.
 small_result space_used(const table_version& table, const cluster_shape& shape);
@@ -17,4 +17,4 @@ small_result partition_statistics(const table_version& table, const cluster_shap
 std::vector<small_result> space_summary(const table_version* table, const database_entry& database,
                                         const cluster_shape& shape);
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 /// Far below the ids of temporary tables. The others count down from it.
@@ -23,19 +23,22 @@ struct declared_column {
   std::optional<value> constant;
 };
 
-std::vector<declared_column> read_declarations(const system_view& view, const object_names& objects) {
+std::vector<declared_column> read_declarations(const system_view& view,
+                                               const sql::binder::object_names& objects) {
   std::vector<declared_column> columns;
   const std::string lines = replace_all(view.columns, ", ", "\n");
   for (const std::string_view line : split(lines, '\n')) {
     const std::size_t start = line.find(' ') + 1;
     const std::size_t end = std::min(line.find_first_of("=?"), line.size());
     tsql::token_stream tokens(line.substr(start, end - start));
-    const sql_type type = resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
-    auto& column =
-        columns.emplace_back(column_for_output(static_cast<std::int32_t>(columns.size() + 1),
-                                               std::string(line.substr(0, start - 1)), type, true, objects));
+    const sql_type type =
+        sql::binder::resolve_type(tsql::parse_type_name(tokens), 1, objects.default_collation());
+    auto& column = columns.emplace_back(
+        sql::binder::column_for_output(static_cast<std::int32_t>(columns.size() + 1),
+                                       std::string(line.substr(0, start - 1)), type, true, objects));
     if (end < line.size()) {
-      column.constant = line[end] == '?' ? value() : value_spelt(std::string(line.substr(end + 1)), type);
+      column.constant =
+          line[end] == '?' ? value() : values::value_spelt(std::string(line.substr(end + 1)), type);
     }
   }
   return columns;
@@ -44,27 +47,28 @@ std::vector<declared_column> read_declarations(const system_view& view, const ob
 value as_type(value given, const sql_type& type) {
   if (given.null || (type.is_temporal() && given.exact == 0)) return {};
   if (type.is_temporal()) {
-    given.exact = from_moment({static_cast<std::int64_t>(given.exact)}, type).value_or(0);
+    given.exact = values::from_moment({static_cast<std::int64_t>(given.exact)}, type).value_or(0);
   }
   if (type.is_text() && !type.is_max()) given.bytes.resize(text_prefix(given.bytes, type.length).size());
-  if (type.is_padded()) pad(given.bytes, type);
+  if (type.is_padded()) values::pad(given.bytes, type);
   if (type.id == type_id::decimal) {
-    given.exact = given.exact * powers_of_ten[type.scale] +
-                  from_double(given.real, type.scale, rounding::half_away_from_zero).value_or(0);
+    given.exact =
+        given.exact * values::powers_of_ten[type.scale] +
+        values::from_double(given.real, type.scale, values::rounding::half_away_from_zero).value_or(0);
   }
   // As in PDW, a count or a time that outgrows its column stays at the greatest.
-  if (type.is_exact()) given.exact = std::min(given.exact, range_of(type).greatest);
+  if (type.is_exact()) given.exact = std::min(given.exact, values::range_of(type).greatest);
   return given;
 }
 
 const system_view* find_view(const std::string& name) {
-  const auto found = std::ranges::find_if(
-      system_views(), [&](const system_view& each) { return same_word(each.name, name); });
-  return found == system_views().end() ? nullptr : &*found;
+  const auto found =
+      std::ranges::find_if(all_views(), [&](const system_view& each) { return same_word(each.name, name); });
+  return found == all_views().end() ? nullptr : &*found;
 }
 
 auto activity_filter(const view_source& source) {
-  const rights& held = source.held();
+  const schema::rights& held = source.held();
   std::set<object_id> watched;
   for (const auto& [key, database] : source.view().databases) {
     if (database.id > 0 && held.has("VIEW DATABASE STATE", {&database})) watched.insert(database.id);
@@ -87,7 +91,7 @@ cells operator+(cells first, const cells& second) {
 
 std::vector<schema_object> view_source::objects(bool with_constraints) const {
   auto all = objects_of(database);
-  if (with_constraints) std::ranges::copy(constraints_of(database), std::back_inserter(all));
+  if (with_constraints) std::ranges::copy(schema::constraints_of(database), std::back_inserter(all));
   return all;
 }
 
@@ -104,11 +108,11 @@ std::vector<node_id> view_source::nodes() const {
 }
 
 object_id view_source::database_id(object_id stored) const {
-  return shown_database_id(stored, context.objects.view());
+  return sql::binder::shown_database_id(stored, context.objects.view());
 }
 
 cell view_source::definition_of(const schema_object& object) const {
-  return only_if(shows_definition(object, database, context.objects), object.view->text);
+  return only_if(sql::binder::shows_definition(object, database, context.objects), object.view->text);
 }
 
 std::vector<request_ptr> view_source::requests(bool only_running) const {
@@ -143,7 +147,7 @@ std::vector<session_record> view_source::sessions() const {
   return all;
 }
 
-const view_list& system_views() {
+const view_list& all_views() {
   static const view_list all = [] {
     view_list gathered;
     for (const auto family : {object_views, index_views, information_schema_views, node_views, activity_views,
@@ -158,33 +162,35 @@ const view_list& system_views() {
 
 std::vector<schema_object> system_objects() {
   std::vector<schema_object> all;
-  for (object_id id = first_view_id; const auto& view : system_views()) {
+  for (object_id id = first_view_id; const auto& view : all_views()) {
     const std::string_view name = view.name;
-    all.push_back({id--, name.starts_with("sys.") ? &system_schema() : &information_schema(),
-                   name.substr(name.find('.') + 1), "V"});
+    all.push_back(
+        {id--, name.starts_with("sys.") ? &sql::binder::system_schema() : &sql::binder::information_schema(),
+         name.substr(name.find('.') + 1), "V"});
   }
   return all;
 }
 
-std::vector<column_definition> live_views::columns(object_id view, const binding& context) const {
+std::vector<column_definition> live_views::columns(object_id view,
+                                                   const sql::binder::binding& context) const {
   std::vector<column_definition> all;
-  for (auto& each : read_declarations(system_views().at(first_view_id - view), context.objects))
+  for (auto& each : read_declarations(all_views().at(first_view_id - view), context.objects))
     all.push_back(std::move(each.defined));
   return all;
 }
 
-system_rows live_views::read(const std::string& name, const database_entry& database,
-                             const binding& context) const {
+sql::binder::system_rows live_views::read(const std::string& name, const database_entry& database,
+                                          const sql::binder::binding& context) const {
   const system_view* view = find_view(name);
   if (view == nullptr) {
     std::vector<std::string> names;
-    for (const auto& each : system_views()) names.push_back(each.name);
+    for (const auto& each : all_views()) names.push_back(each.name);
     fail(errc::unknown_object, "Invalid object name '{}': sixty has no such system view.{}", name,
          suggestion(name, names));
   }
   on_read_();
   const auto declared = read_declarations(*view, context.objects);
-  system_rows made;
+  sql::binder::system_rows made;
   for (const auto& each : declared) made.columns.push_back(each.defined);
   auto builders = builders_for(types_of(made.columns));
   const std::size_t width = std::ranges::count_if(declared, [](const auto& each) { return !each.constant; });
@@ -205,4 +211,4 @@ system_rows live_views::read(const std::string& name, const database_entry& data
   return made;
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

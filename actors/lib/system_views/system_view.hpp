@@ -5,7 +5,7 @@
 #include "messages/catalog/workload.hpp"
 #include "messages/plan/node_limits.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 
 /// A value for whatever column it is given to. A time is given in UTC ticks, where 0 is NULL.
 struct cell {
@@ -42,13 +42,13 @@ struct warehouse_facts {
 /// What a view is filled from, and where its rows go.
 struct view_source : warehouse_facts {
   const database_entry& database;
-  const binding& context;
+  const sql::binder::binding& context;
   /// Takes a value for each of the columns that are neither constant nor NULL, in order.
   std::function<void(const cells&)> add;
 
   /// This and `database` have only what the identity may know of.
   const snapshot& view() const { return context.objects.visible(); }
-  const rights& held() const { return context.objects.held(); }
+  const schema::rights& held() const { return context.objects.held(); }
   /// As DB_ID gives it.
   object_id database_id(object_id stored) const;
   /// NULL unless the identity may read it.
@@ -74,7 +74,7 @@ struct system_view {
 using view_list = std::vector<system_view>;
 
 /// Those of all the families below, in order of name.
-const view_list& system_views();
+const view_list& all_views();
 view_list object_views();
 view_list index_views();
 view_list information_schema_views();
@@ -87,19 +87,19 @@ view_list own_views();
 /// The same views, as sys.all_objects has them.
 std::vector<schema_object> system_objects();
 
-class live_views : public system_view_reader {
+class live_views : public sql::binder::system_view_reader {
  public:
   live_views(warehouse_facts facts, std::function<void()> on_read)
       : facts_(std::move(facts)), on_read_(std::move(on_read)) {}
 
-  system_rows read(const std::string& name, const database_entry& database,
-                   const binding& context) const override;
+  sql::binder::system_rows read(const std::string& name, const database_entry& database,
+                                const sql::binder::binding& context) const override;
   std::vector<schema_object> objects() const override { return system_objects(); }
-  std::vector<column_definition> columns(object_id view, const binding& context) const override;
+  std::vector<column_definition> columns(object_id view, const sql::binder::binding& context) const override;
 
  private:
   warehouse_facts facts_;
   std::function<void()> on_read_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -5,7 +5,7 @@
 #include "actors/lib/system_views/request_rows.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::system_views {
 namespace {
 
 using source = const view_source&;
@@ -13,7 +13,7 @@ using source = const view_source&;
 std::vector<workload_group> groups_of(source s) {
   std::vector<workload_group> all;
   all.reserve(resource_classes.size() + s.database.rules->groups.size());
-  for (const auto& name : resource_classes) all.push_back(built_in_group(name, s.scale.level));
+  for (const auto& name : resource_classes) all.push_back(schema::built_in_group(name, s.scale.level));
   for (const auto& [key, each] : s.database.rules->groups) all.push_back(each);
   return all;
 }
@@ -28,7 +28,7 @@ std::vector<workload_classifier> classifiers_of(source s) {
   std::vector<workload_classifier> all;
   all.reserve(resource_classes.size());
   for (const auto& name : resource_classes) {
-    all.push_back({built_in_group(name, s.scale.level).id, name, name,
+    all.push_back({schema::built_in_group(name, s.scale.level).id, name, name,
                    find_named(s.database.rules->principals, name)->id});
   }
   for (const auto& [key, each] : s.database.rules->classifiers) {
@@ -46,9 +46,9 @@ void add_groups(source s) {
 
 void add_group_figures(source s) {
   const auto requests = s.requests();
-  const auto held_back = reservations(s.context.objects.view(), s.scale.level);
+  const auto held_back = schema::reservations(s.context.objects.view(), s.scale.level);
   for (const auto& each : groups_of(s)) {
-    const resource_grant grant = grant_of(each, s.context.objects.view(), s.scale.level);
+    const resource_grant grant = schema::grant_of(each, s.context.objects.view(), s.scale.level);
     const auto count = [&](bool (*counts)(const request_record&)) {
       return std::ranges::count_if(requests, [&](const request_ptr& r) {
         return r->resource_class == each.name && r->database_id == s.database.id && counts(*r);
@@ -57,8 +57,9 @@ void add_group_figures(source s) {
     s.add({shown_id(each.id), each.name, count([](auto& /*r*/) { return true; }),
            count([](auto& r) { return r.error_number == static_cast<int>(errc::timed_out); }),
            held_back.contains(each.id) ? std::lround(each.reserved) : 0, std::lround(100 * grant.group_cap),
-           100 * grant.share, std::max(each.most_grant, 100 * grant.share),
-           count([](auto& r) { return r.started == 0 || r.started - r.compiled > ticks_per_second / 10; })});
+           100 * grant.share, std::max(each.most_grant, 100 * grant.share), count([](auto& r) {
+             return r.started == 0 || r.started - r.compiled > values::ticks_per_second / 10;
+           })});
   }
 }
 
@@ -144,4 +145,4 @@ view_list workload_views() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::system_views

@@ -9,10 +9,10 @@
 
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
-struct stat examine(const file& opened) {
+struct stat examine(const os::file& opened) {
   struct stat facts{};
   if (::fstat(opened.descriptor(), &facts) != 0) opened.fail_to("examine");
   return facts;
@@ -20,7 +20,7 @@ struct stat examine(const file& opened) {
 
 class file_source : public byte_source {
  public:
-  file_source(file opened, read_progress& progress)
+  file_source(os::file opened, read_progress& progress)
       : stored_(std::make_shared<stored_file>(std::move(opened))),
         file_(stored_->handle()),
         progress_(progress) {
@@ -48,7 +48,7 @@ class file_source : public byte_source {
 
  private:
   std::shared_ptr<const stored_file> stored_;
-  const file& file_;
+  const os::file& file_;
   read_progress& progress_;
 };
 
@@ -77,7 +77,7 @@ class peeked_source : public byte_source {
 
 }  // namespace
 
-stored_file::stored_file(file opened)
+stored_file::stored_file(os::file opened)
     : file_(std::move(opened)), is_regular_(S_ISREG(examine(file_).st_mode)), opened_as_(version()) {}
 
 std::tuple<std::int64_t, std::int64_t, std::int64_t> stored_file::version() const {
@@ -93,10 +93,10 @@ void stored_file::check_unchanged() const {
 
 source_ptr open_file_source(const std::string& path, read_progress& progress) {
   // Without O_NONBLOCK, opening a named pipe would wait for its writer where no cancellation can reach.
-  return std::make_unique<file_source>(path == "-"
-                                           ? file(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input")
-                                           : file(path, O_RDONLY | O_NONBLOCK),
-                                       progress);
+  return std::make_unique<file_source>(
+      path == "-" ? os::file(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input")
+                  : os::file(path, O_RDONLY | O_NONBLOCK),
+      progress);
 }
 
 std::string peek(source_ptr& source, std::size_t size) {
@@ -110,6 +110,6 @@ std::string peek(source_ptr& source, std::size_t size) {
   return start;
 }
 
-file scratch_file() { return {fs::temp_directory_path(), O_RDWR | O_TMPFILE}; }
+os::file scratch_file() { return {fs::temp_directory_path(), O_RDWR | O_TMPFILE}; }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -9,14 +9,14 @@
 
 #include "actors/lib/os/file.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// A file that can be read at any place.
 class stored_file {
  public:
-  explicit stored_file(file opened);
+  explicit stored_file(os::file opened);
 
-  const file& handle() const { return file_; }
+  const os::file& handle() const { return file_; }
   bool is_regular() const { return is_regular_; }
   /// Throws if it has been written to since it was opened.
   void check_unchanged() const;
@@ -24,7 +24,7 @@ class stored_file {
  private:
   std::tuple<std::int64_t, std::int64_t, std::int64_t> version() const;
 
-  file file_;
+  os::file file_;
   bool is_regular_ = false;
   std::tuple<std::int64_t, std::int64_t, std::int64_t> opened_as_;
 };
@@ -62,6 +62,6 @@ source_ptr open_file_source(const std::string& path, read_progress& progress);
 std::string peek(source_ptr& source, std::size_t size);
 
 /// A file with no name, among the temporary files.
-file scratch_file();
+os::file scratch_file();
 
-}  // namespace sixty
+}  // namespace sixty::text

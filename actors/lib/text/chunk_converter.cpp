@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// Rows this wide are converted a few at a time, since a block of short lines could otherwise grow a
@@ -287,4 +287,4 @@ void chunk_converter::reject(std::size_t offset_in_block, bad_row row) {
   rejects_.push_back(std::move(row));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -7,7 +7,7 @@
 #include "actors/lib/text/column_converter.hpp"
 #include "actors/lib/text/record_scanner.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Turns a chunk of delimited text into batches of a table's rows.
 class chunk_converter {
@@ -63,4 +63,4 @@ class chunk_converter {
   std::uint64_t null_rows_ = 0;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

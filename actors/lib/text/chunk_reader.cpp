@@ -14,7 +14,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// Visits the fields that go to the columns whose types are `wanted`.
@@ -58,7 +58,7 @@ void about_file(const std::string& path, const std::function<void()>& work) {
 bool load_files::is_parquet(std::size_t file) const {
   if (options.kind != file_kind::either) return options.kind == file_kind::parquet;
   if (paths[file] == "-" || !fs::is_regular_file(paths[file])) return false;
-  const sixty::file opened(paths[file], O_RDONLY);
+  const sixty::os::file opened(paths[file], O_RDONLY);
   const auto has_mark_at = [&](std::uint64_t offset) {
     std::string mark(4, '\0');
     opened.read_at(offset, mark.data(), mark.size());
@@ -340,4 +340,4 @@ std::optional<file_chunk> chunk_reader::next_of_file() {
   return chunk;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -6,7 +6,7 @@
 #include "actors/lib/text/file_format.hpp"
 #include "actors/lib/text/spelling_evidence.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 struct file_position {
   std::size_t file = 0;
@@ -109,4 +109,4 @@ std::string shown_name(const std::string& path);
 /// Runs `work`, and names the file in any error.
 void about_file(const std::string& path, const std::function<void()>& work);
 
-}  // namespace sixty
+}  // namespace sixty::text

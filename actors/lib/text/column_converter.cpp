@@ -16,10 +16,11 @@
 #include "messages/types/collation.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
-bad_field describe(text_fault fault, std::string_view text, const sql_type& type, loader_rules rules) {
+bad_field describe(values::text_fault fault, std::string_view text, const sql_type& type,
+                   loader_rules rules) {
   const auto said = [&](std::string_view problem, std::string advice) {
     return bad_field{fmt::format("{} {}", quoted_excerpt(text), problem), std::move(advice)};
   };
@@ -28,29 +29,29 @@ bad_field describe(text_fault fault, std::string_view text, const sql_type& type
   };
   const std::string name = type.name();
   switch (fault) {
-    case text_fault::out_of_range:
+    case values::text_fault::out_of_range:
       return said("is out of range for " + name, "Correct the value, or give the column a wider type.");
-    case text_fault::too_long:
+    case values::text_fault::too_long:
       return said("is too long for " + name, "Correct the value, or give the column a greater length.");
-    case text_fault::not_utf8:
+    case values::text_fault::not_utf8:
       return said("is not UTF-8",
                   fmt::format("Name the file's encoding, as in {}.", encoding_option(rules, "windows-1252")));
-    case text_fault::ambiguous_date:
+    case values::text_fault::ambiguous_date:
       return said("could be more than one date", "Give the order with --date-order dmy, mdy or ymd.");
-    case text_fault::ambiguous_number:
+    case values::text_fault::ambiguous_number:
       return said("could be more than one number", "Give the decimal mark with --decimal . or --decimal ,");
-    case text_fault::drops_fraction:
+    case values::text_fault::drops_fraction:
       return said("has a fraction, which " + name + " would lose",
                   "Correct the value, or give the column a greater scale.");
-    case text_fault::drops_time:
+    case values::text_fault::drops_time:
       return said("has a time of day, which date would lose",
                   "Correct the value, or make the column datetime2.");
-    case text_fault::drops_date:
+    case values::text_fault::drops_date:
       return said("has a date, which " + name + " would lose",
                   "Correct the value, or make the column datetime2.");
-    case text_fault::drops_offset:
+    case values::text_fault::drops_offset:
       return said("has an offset from UTC, which " + name + " would lose", "Make the column datetimeoffset.");
-    case text_fault::null_not_allowed:
+    case values::text_fault::null_not_allowed:
       return said("means NULL, but the column is NOT NULL", "Fill in the value, or let the column be NULL.");
     default:
       return said(
@@ -95,39 +96,41 @@ bool column_converter::means_null(field_text field) const {
   return !may_be_empty && spelling_.rules != loader_rules::dwloader && trim(field.text).empty();
 }
 
-text_fault column_converter::read(field_text field) {
+values::text_fault column_converter::read(field_text field) {
   scratch_.null = means_null(field);
   if (scratch_.null && source_.fallback) return read_fallback();
-  if (scratch_.null) return column_.nullable ? text_fault::none : text_fault::null_not_allowed;
+  if (scratch_.null)
+    return column_.nullable ? values::text_fault::none : values::text_fault::null_not_allowed;
   if (format_.has_guarded_text && field.text.starts_with('\'')) field.text.remove_prefix(1);
   if (column_.type.is_number() && spelling_.rules == loader_rules::sixty) return read_number(field.text);
   if (column_.type.is_temporal()) return read_temporal(field);
-  return read_field(format_.trims_text && column_.type.is_text() ? trim(field.text) : field.text,
-                    column_.type, spelling_, scratch_);
+  return values::read_field(format_.trims_text && column_.type.is_text() ? trim(field.text) : field.text,
+                            column_.type, spelling_, scratch_);
 }
 
-text_fault column_converter::read_fallback() {
+values::text_fault column_converter::read_fallback() {
   // A table's own defaults come as ISO dates, which only ydm would misread.
   const date_order order = spelling_.dates == date_order::ydm ? date_order::mdy : spelling_.dates;
-  return read_field(*source_.fallback, column_.type, {order, decimal_mark::point, spelling_.rules}, scratch_);
+  return values::read_field(*source_.fallback, column_.type, {order, decimal_mark::point, spelling_.rules},
+                            scratch_);
 }
 
-text_fault column_converter::read_number(std::string_view text) {
-  text_fault fault = read_field(text, column_.type, spelling_, scratch_);
-  if (fault == text_fault::malformed) {
-    fault = read_field(undressed(text).text, column_.type, spelling_, scratch_);
+values::text_fault column_converter::read_number(std::string_view text) {
+  values::text_fault fault = values::read_field(text, column_.type, spelling_, scratch_);
+  if (fault == values::text_fault::malformed) {
+    fault = values::read_field(undressed(text).text, column_.type, spelling_, scratch_);
   }
   if (format_.doubts_thousands && is_doubtfully_grouped(text, spelling_.decimals)) {
-    return text_fault::ambiguous_number;
+    return values::text_fault::ambiguous_number;
   }
   return fault;
 }
 
-text_fault column_converter::read_temporal(field_text field) {
+values::text_fault column_converter::read_temporal(field_text field) {
   spelling how = spelling_;
   if (format_.has_typed_fields && !field.quoted) how.dates = date_order::ymd;
   const std::size_t point = field.text.find_first_of(".,", field.text.find(':'));
-  if (point == std::string_view::npos) return read_field(field.text, column_.type, how, scratch_);
+  if (point == std::string_view::npos) return values::read_field(field.text, column_.type, how, scratch_);
   const std::size_t end = std::min(field.text.find_first_not_of("0123456789", point + 1), field.text.size());
   std::string_view fraction = field.text.substr(point + 1, end - point - 1);
   // Rounding to a tick first could carry into the digits that the type keeps.
@@ -136,30 +139,31 @@ text_fault column_converter::read_temporal(field_text field) {
   const std::size_t kept = is_rounded ? tick_digits + 1 : tick_digits;
   if (how.rules == loader_rules::dwloader &&
       fraction.find_first_not_of('0', kept) != std::string_view::npos) {
-    return text_fault::drops_fraction;
+    return values::text_fault::drops_fraction;
   }
   fraction = fraction.substr(0, kept);
   std::string text = std::string(field.text).replace(point + 1, end - point - 1, fraction);
   if (how.rules == loader_rules::copy_into && column_.type.id == type_id::datetime && fraction.size() >= 3) {
     text[point + 3] = datetime_step(text[point + 3]);
   }
-  return read_field(text, column_.type, how, scratch_);
+  return values::read_field(text, column_.type, how, scratch_);
 }
 
 void column_converter::read_slowly(field_text field, std::size_t row) {
-  if (read(field) == text_fault::none) return;
+  if (read(field) == values::text_fault::none) return;
   scratch_.null = true;
   bad_rows_.push_back(row);
 }
 
 std::optional<bad_field> column_converter::fault_of(field_text field) {
-  const text_fault fault = read(field);
-  if (fault == text_fault::none) return std::nullopt;
+  const values::text_fault fault = read(field);
+  if (fault == values::text_fault::none) return std::nullopt;
   bad_field found = describe(fault, field.text, column_.type, spelling_.rules);
-  if (fault != text_fault::malformed) return found;
+  if (fault != values::text_fault::malformed) return found;
   const bool is_sixty = spelling_.rules == loader_rules::sixty;
   const auto suits = [&](spelling other) {
-    return read_field(undressed(field.text).text, column_.type, other, scratch_) == text_fault::none;
+    return values::read_field(undressed(field.text).text, column_.type, other, scratch_) ==
+           values::text_fault::none;
   };
   if (same_name(trim(field.text), column_.name)) {
     constexpr std::array skipping{"load each file on its own", "give -fh", "give FIRSTROW"};
@@ -177,9 +181,9 @@ std::optional<bad_field> column_converter::fault_of(field_text field) {
 }
 
 std::optional<std::string> column_converter::respelt(field_text field) {
-  const text_fault fault = read(field);
+  const values::text_fault fault = read(field);
   if (scratch_.null) return std::nullopt;
-  if (fault == text_fault::none) return to_text(scratch_, column_.type);
+  if (fault == values::text_fault::none) return values::to_text(scratch_, column_.type);
   return std::string(field.text.substr(format_.has_guarded_text && field.text.starts_with('\'') ? 1 : 0));
 }
 
@@ -210,7 +214,7 @@ void column_converter::append_fixed(const Fields& given, Reader read_plain) {
 template <class T, class Fields>
 void column_converter::append_exact(const Fields& fields) {
   using limits = std::numeric_limits<std::int64_t>;
-  const exact_range range = range_of(column_.type);
+  const values::exact_range range = values::range_of(column_.type);
   const auto least = static_cast<std::int64_t>(std::max<int128>(range.least, limits::min()));
   const auto greatest = static_cast<std::int64_t>(std::min<int128>(range.greatest, limits::max()));
   const auto fits = [=](std::int64_t units, T& element) {
@@ -281,8 +285,9 @@ void column_converter::append_moments(const Fields& fields) {
                               : type.id == type_id::smalldatetime    ? 0
                                                                      : 20 + type.scale;
   const auto read_plain = [&](std::string_view text, std::int64_t& ticks) {
-    const auto stored =
-        text.size() <= longest && read_iso_moment(text, ticks) ? from_moment({ticks}, type) : std::nullopt;
+    const auto stored = text.size() <= longest && read_iso_moment(text, ticks)
+                            ? values::from_moment({ticks}, type)
+                            : std::nullopt;
     ticks = static_cast<std::int64_t>(stored.value_or(0));
     return stored.has_value();
   };
@@ -323,7 +328,7 @@ void column_converter::append(const Fields& fields, bool all_utf8, bool all_asci
 
 void column_converter::append_absent(std::size_t rows) {
   scratch_ = {};
-  if (source_.fallback && read_fallback() != text_fault::none) {
+  if (source_.fallback && read_fallback() != values::text_fault::none) {
     fail(errc::bad_row, "The default {} does not suit the column {}.", quoted_excerpt(*source_.fallback),
          quoted_excerpt(column_.name));
   }
@@ -333,4 +338,4 @@ void column_converter::append_absent(std::size_t rows) {
 template void column_converter::append(const grid_fields&, bool, bool, std::size_t);
 template void column_converter::append(const std::span<const field_text>&, bool, bool, std::size_t);
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -10,7 +10,7 @@
 #include "messages/catalog/schema.hpp"
 #include "messages/plan/text_format.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// A field without its quotes. It has slack after it.
 struct field_text {
@@ -69,12 +69,12 @@ class column_converter {
   template <class Fields>
   void append_one_by_one(const Fields& fields);
   /// Reads any spelling into `scratch_`.
-  text_fault read(field_text field);
+  values::text_fault read(field_text field);
   /// The same, but a bad field is noted and read as NULL.
   void read_slowly(field_text field, std::size_t row);
-  text_fault read_number(std::string_view text);
-  text_fault read_temporal(field_text field);
-  text_fault read_fallback();
+  values::text_fault read_number(std::string_view text);
+  values::text_fault read_temporal(field_text field);
+  values::text_fault read_fallback();
   bool means_null(field_text field) const;
 
   const column_definition& column_;
@@ -86,4 +86,4 @@ class column_converter {
   value scratch_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 void column_guess::add(std::string_view field, decimal_mark mark) {
   longest_ = std::max(longest_, text_length(field));
@@ -21,8 +21,8 @@ void column_guess::add(std::string_view field, decimal_mark mark) {
   ++values_;
   value ignored;
   is_bit_ = is_bit_ && (same_word(text, "true") || same_word(text, "false"));
-  is_guid_ =
-      is_guid_ && read_field(text, sql_type::of(type_id::uniqueidentifier), {}, ignored) == text_fault::none;
+  is_guid_ = is_guid_ && values::read_field(text, sql_type::of(type_id::uniqueidentifier), {}, ignored) ==
+                             values::text_fault::none;
   if (is_number_) add_number(text, mark);
   if (is_moment_) add_moment(text);
 }
@@ -38,15 +38,16 @@ void column_guess::add_number(std::string_view field, decimal_mark mark) {
   const bool is_plain =
       !text.empty() && std::from_chars(text.begin(), text.end(), whole_number).ptr == text.end();
   value ignored;
-  const text_fault fault = is_plain
-                               ? text_fault::none
-                               : read_field(text, sql_type::of(type_id::float_), {.decimals = mark}, ignored);
+  const values::text_fault fault =
+      is_plain ? values::text_fault::none
+               : values::read_field(text, sql_type::of(type_id::float_), {.decimals = mark}, ignored);
   const std::string_view unsigned_text = text.substr(text.starts_with('-') ? 1 : 0);
   // A leading zero or a plus, as in a postcode or a telephone number, would be lost.
   const bool has_lead = text.starts_with('+') ||
                         (unsigned_text.size() > 1 && unsigned_text[0] == '0' && is_digit(unsigned_text[1]));
-  if (fault == text_fault::ambiguous_number && doubtful_number_.empty()) doubtful_number_ = field;
-  is_number_ = !has_lead && (fault == text_fault::none || fault == text_fault::ambiguous_number);
+  if (fault == values::text_fault::ambiguous_number && doubtful_number_.empty()) doubtful_number_ = field;
+  is_number_ =
+      !has_lead && (fault == values::text_fault::none || fault == values::text_fault::ambiguous_number);
   const std::string_view mantissa =
       unsigned_text.substr(0, is_plain ? text.size() : unsigned_text.find_first_of("eE"));
   const std::string_view whole = mantissa.substr(0, mantissa.find(mark == decimal_mark::comma ? ',' : '.'));
@@ -62,34 +63,37 @@ void column_guess::add_number(std::string_view field, decimal_mark mark) {
       std::max(significant_digits_,
                whole_digits + places - std::min(mantissa.find_first_not_of("0.,"), whole_digits + places));
   if (is_plain) {
-    ++rows_by_distribution_[distribution_of(hash_integer(whole_number), rows_by_distribution_.size()) - 1];
+    ++rows_by_distribution_[values::distribution_of(values::hash_integer(whole_number),
+                                                    rows_by_distribution_.size()) -
+                            1];
   }
 }
 
 void column_guess::add_moment(std::string_view text) {
-  written_moment read;
+  values::written_moment read;
   const bool is_iso = text.size() >= 10 && text[4] == '-';
-  const text_fault fault = read_moment(text, date_order::unknown, read);
+  const values::text_fault fault = values::read_moment(text, date_order::unknown, read);
   // Eight digits are a number, and 1.2.3 is a version.
   is_moment_ = text.find_first_of("-/.: ") != std::string_view::npos && text.size() >= 5 &&
                (text.size() >= 8 || text.find(':') != std::string_view::npos ||
                 text.find('/') != std::string_view::npos);
   if (!is_iso) {
     std::erase_if(orders_, [&](date_order order) {
-      written_moment tried;
-      const bool is_valid = read_moment(text, order, tried) == text_fault::none;
-      if (is_valid && fault != text_fault::none) read = tried;
+      values::written_moment tried;
+      const bool is_valid = values::read_moment(text, order, tried) == values::text_fault::none;
+      if (is_valid && fault != values::text_fault::none) read = tried;
       return !is_valid;
     });
   }
-  needs_order_ |= fault == text_fault::ambiguous_date;
-  is_moment_ &= !orders_.empty() && (fault == text_fault::none || fault == text_fault::ambiguous_date);
+  needs_order_ |= fault == values::text_fault::ambiguous_date;
+  is_moment_ &=
+      !orders_.empty() && (fault == values::text_fault::none || fault == values::text_fault::ambiguous_date);
   dates_ += read.has_date ? 1 : 0;
   const std::size_t time = text.find(':');
   has_time_ |= time != std::string_view::npos || read.when.time_of_day() != 0;
   has_offset_ |= read.when.offset_minutes != 0 ||
                  (time != std::string_view::npos && text.find_first_of("+Z", time) != std::string_view::npos);
-  while (read.when.ticks % powers_of_ten[7 - fraction_digits_] != 0) ++fraction_digits_;
+  while (read.when.ticks % values::powers_of_ten[7 - fraction_digits_] != 0) ++fraction_digits_;
 }
 
 sql_type column_guess::number_type() const {
@@ -153,4 +157,4 @@ bool column_guess::is_typed(std::string_view field) {
                                std::ranges::all_of(trim(field), is_digit));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

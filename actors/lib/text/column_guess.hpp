@@ -5,7 +5,7 @@
 #include "messages/plan/text_format.hpp"
 #include "messages/types/sql_type.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Finds the narrowest usual type that holds all of a column's fields with nothing lost.
 class column_guess {
@@ -60,4 +60,4 @@ class column_guess {
   std::uint8_t fraction_digits_ = 0;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// These end a name whatever is before them, even with no break, as in "nickname".
@@ -113,4 +113,4 @@ bool has_column_names(const sampled_record& record) {
   return names > others || (names == others && std::ranges::any_of(record.fields, is_sure));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

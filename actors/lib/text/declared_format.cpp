@@ -5,7 +5,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 std::size_t position_of(const std::string& name, const std::vector<column_definition>& columns) {
@@ -60,4 +60,4 @@ text_format declared_format(const text_sample& sample, const std::string& row_en
   return format;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

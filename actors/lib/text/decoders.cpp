@@ -16,7 +16,7 @@
 #include "messages/plan/load_options.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// Feeds a streaming decoder from another source.
@@ -258,4 +258,4 @@ void check_is_text(std::string_view sample, loader_rules rules) {
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

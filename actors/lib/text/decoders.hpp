@@ -3,7 +3,7 @@
 #include "actors/lib/text/byte_source.hpp"
 #include "actors/lib/values/from_text.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Undoes gzip or zstd, which are known by their first bytes. A damaged or cut-off stream throws.
 source_ptr decompressed(source_ptr source);
@@ -16,4 +16,4 @@ source_ptr as_utf8(source_ptr source, const std::string& encoding, loader_rules 
 /// Throws if the start of a decoded file is plainly something else.
 void check_is_text(std::string_view sample, loader_rules rules);
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -6,7 +6,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// Where the last `count` lines start, not counting empty ones after them. Nothing if no line is before them.
@@ -77,4 +77,4 @@ std::size_t length_of_rows(const text_sample& ending, bool is_all, const text_fo
   return ending.text.size();
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -4,7 +4,7 @@
 #include "messages/catalog/schema.hpp"
 #include "messages/plan/load_options.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// How much of a file has to be held back until its end is in sight.
 std::size_t ending_size(const load_options& options);
@@ -21,4 +21,4 @@ bool ends_in_empty_rows(std::string_view text);
 /// end in rows of NULLs have an empty line after them.
 std::size_t padding_size(std::string_view ending);
 
-}  // namespace sixty
+}  // namespace sixty::text

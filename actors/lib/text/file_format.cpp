@@ -12,7 +12,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// One way to read the sample.
@@ -120,7 +120,8 @@ class reading {
 
   bool is_malformed(const sampled_record& record, std::size_t field) const {
     value ignored;
-    return read_field(record.fields[field], (*columns_)[field].type, {}, ignored) == text_fault::malformed;
+    return values::read_field(record.fields[field], (*columns_)[field].type, {}, ignored) ==
+           values::text_fault::malformed;
   }
 
   bool has_typed_value(const sampled_record& record) const {
@@ -353,4 +354,4 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
   return found;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

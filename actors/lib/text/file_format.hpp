@@ -9,7 +9,7 @@
 #include "messages/plan/load_options.hpp"
 #include "messages/plan/text_format.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 struct file_format {
   text_format text;
@@ -30,4 +30,4 @@ std::optional<std::string> take_declared_delimiter(text_sample& sample, std::str
 file_format recognize_format(text_sample sample, std::string_view skipped, const std::string& row_end,
                              const load_options& options, const std::vector<column_definition>& columns);
 
-}  // namespace sixty
+}  // namespace sixty::text

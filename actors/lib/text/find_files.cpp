@@ -8,7 +8,7 @@
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 std::vector<std::string> find_files(const std::string& path, folder_search how) {
   const std::size_t wildcard = fs::exists(path) ? std::string::npos : path.find_first_of("*?[");
@@ -39,4 +39,4 @@ std::vector<std::string> find_files(const std::string& path, folder_search how) 
   return found;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace sixty {
+namespace sixty::text {
 
 enum class folder_search : bool { top_level, recursive };
 
@@ -14,4 +14,4 @@ std::vector<std::string> find_files(const std::string& path, folder_search how);
 
 inline constexpr std::string_view rejects_suffix = ".rejects.csv";
 
-}  // namespace sixty
+}  // namespace sixty::text

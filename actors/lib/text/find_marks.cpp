@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace sixty::HWY_NAMESPACE {
+namespace sixty::text::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -83,11 +83,11 @@ std::size_t count_byte_here(std::string_view text, char byte) {
   return count;
 }
 
-}  // namespace sixty::HWY_NAMESPACE
+}  // namespace sixty::text::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace sixty {
+namespace sixty::text {
 
 HWY_EXPORT(find_marks_here);
 HWY_EXPORT(count_byte_here);
@@ -100,5 +100,5 @@ std::size_t count_byte(std::string_view text, char byte) {
   return HWY_DYNAMIC_DISPATCH(count_byte_here)(text, byte);
 }
 
-}  // namespace sixty
+}  // namespace sixty::text
 #endif

@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Scans of text with the widest vector instructions that the processor has, chosen at run time.
-namespace sixty {
+namespace sixty::text {
 
 struct found_marks {
   std::size_t count = 0;
@@ -20,4 +20,4 @@ found_marks find_marks(std::string_view text, char delimiter, std::uint32_t* pos
 
 std::size_t count_byte(std::string_view text, char byte);
 
-}  // namespace sixty
+}  // namespace sixty::text

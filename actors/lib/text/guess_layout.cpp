@@ -12,7 +12,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// How a file with no table to go by is laid out, under one delimiter.
@@ -265,4 +265,4 @@ std::vector<column_definition> text_columns(load_files& files) {
   return columns;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

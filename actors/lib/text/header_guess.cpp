@@ -13,7 +13,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// The last is a date, or anything else that has a type.
@@ -30,7 +30,8 @@ field_kind kind_of(std::string_view field, std::string_view null_token) {
   if (trim(field).empty() || field == null_token) return field_kind::blank;
   if (const auto number = whole_number(field); number >= 1900 && number <= 2100) return field_kind::year;
   value ignored;
-  if (read_field(bare_number(field), sql_type::of(type_id::float_), {}, ignored) != text_fault::malformed) {
+  if (values::read_field(bare_number(field), sql_type::of(type_id::float_), {}, ignored) !=
+      values::text_fault::malformed) {
     return field_kind::number;
   }
   return column_guess::is_typed(field) ? field_kind::other : field_kind::text;
@@ -163,4 +164,4 @@ bool stands_out(std::span<const sampled_record> records, std::string_view null_t
          (counts_columns(records[0]) && std::ranges::none_of(rest, counts_columns));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

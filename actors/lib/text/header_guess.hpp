@@ -4,7 +4,7 @@
 
 #include "actors/lib/text/sample.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Whether the first record looks unlike the rest as a header would: it has text above numbers or dates, or
 /// its own numbers and dates label periods, as in "name,2024,2025".
@@ -23,4 +23,4 @@ bool has_typed_field(const sampled_record& record);
 /// Not counting one after a delimiter that ends the line.
 bool has_blank_field(const sampled_record& record);
 
-}  // namespace sixty
+}  // namespace sixty::text

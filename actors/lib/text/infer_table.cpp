@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 /// Calls `visit` with each record of the right shape and its chunk, until that gives false. The load itself
@@ -57,8 +57,9 @@ bool find_decimal_mark(load_files& files, const std::vector<column_definition>& 
       if (is_text[i] || field.empty()) continue;
       const std::string number = undressed(field).text;
       value ignored;
-      is_text[i] = read_field(number, sql_type::of(type_id::float_),
-                              {.decimals = evident_decimal_mark(number)}, ignored) == text_fault::malformed;
+      is_text[i] = values::read_field(number, sql_type::of(type_id::float_),
+                                      {.decimals = values::evident_decimal_mark(number)},
+                                      ignored) == values::text_fault::malformed;
       marks[i].add(field, record.line);
     }
     return --rows_left > 0 || of_all_numbers().is_slight(chunk.format->cut.delimiter);
@@ -168,4 +169,4 @@ std::string infer_table(load_files& files, std::uint32_t distributions) {
                      distribution.empty() ? "ROUND_ROBIN" : distribution);
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -6,7 +6,7 @@
 #include "actors/lib/values/from_text.hpp"
 #include "actors/lib/values/hash.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 constexpr std::size_t probes_in_a_chunk = 16;
@@ -28,11 +28,12 @@ std::vector<distribution_id> destinations(std::string_view text, std::size_t cou
       const sql_type& type = grant.columns.at(position).type;
       const std::string written = field < fields.size() ? scanner.text_of(fields[field]) : "";
       value key;
-      key.null =
-          read_field(written, type, format.values, key) != text_fault::none || written == format.null_token;
-      hash = hash ? combine_hashes(*hash, hash_value(key, type)) : hash_value(key, type);
+      key.null = values::read_field(written, type, format.values, key) != values::text_fault::none ||
+                 written == format.null_token;
+      hash =
+          hash ? values::combine_hashes(*hash, values::hash_value(key, type)) : values::hash_value(key, type);
     }
-    found.push_back(distribution_of(hash.value_or(0), grant.distributions));
+    found.push_back(values::distribution_of(hash.value_or(0), grant.distributions));
   }
   return found;
 }
@@ -65,4 +66,4 @@ std::vector<key_run> find_key_runs(const file_chunk& chunk, const load_grant& gr
   return 2 * changes > probes ? std::vector<key_run>() : runs;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -3,7 +3,7 @@
 #include "actors/lib/text/chunk_reader.hpp"
 #include "messages/plan/reports.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// A stretch of a chunk whose rows mostly go to one distribution.
 struct key_run {
@@ -16,4 +16,4 @@ struct key_run {
 /// time.
 std::vector<key_run> find_key_runs(const file_chunk& chunk, const load_grant& grant, std::size_t longest);
 
-}  // namespace sixty
+}  // namespace sixty::text

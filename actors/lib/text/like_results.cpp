@@ -4,7 +4,7 @@
 
 #include "actors/lib/text/file_ending.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 bool is_spelt_like_results(std::string_view field, const sql_type& type) {
@@ -55,4 +55,4 @@ bool has_rows_like_results(const text_sample& sample, std::span<const sampled_re
          (fields == columns.size() && !(sample.ends_file && has_gaps_like_a_sheet(sample.text, fields)));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

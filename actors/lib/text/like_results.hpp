@@ -7,7 +7,7 @@
 
 // Tells what `sixty sql --format csv` may have written from a spreadsheet's file. In the one a line of only
 // commas is a row of NULLs, and in the other it is an empty row.
-namespace sixty {
+namespace sixty::text {
 
 /// Whether it has commas, line feeds, the same number of fields on each line, and no more quotes than it
 /// needs.
@@ -19,4 +19,4 @@ bool has_rows_like_results(const text_sample& sample, std::span<const sampled_re
                            const std::vector<column_source>& sources,
                            const std::vector<column_definition>& columns);
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -6,7 +6,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 constexpr std::size_t block_size = 32 * kibibyte;
@@ -282,4 +282,4 @@ bool is_sound(const dialect& cut) {
          (!is_usual(cut) || (cut.delimiter + cut.quote).find_first_of("\r\n") == std::string::npos);
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

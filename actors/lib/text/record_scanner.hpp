@@ -10,7 +10,7 @@
 #include "actors/lib/text/find_marks.hpp"
 #include "messages/plan/text_format.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Positions are within the block.
 struct field_span {
@@ -104,4 +104,4 @@ std::size_t whole_records_length(std::string_view text, const dialect& cut);
 /// Whether records can be cut by it: no mark is very long, or could be taken for another.
 bool is_sound(const dialect& cut);
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -9,7 +9,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 const std::vector<std::string> own_columns{"rejected_file", "rejected_line", "rejected_column",
@@ -24,10 +24,11 @@ std::string cell(std::string_view text) {
   return '"' + replace_all(guarded, "\"", "\"\"") + '"';
 }
 
-void append(std::optional<file>& to, const fs::path& path, std::string_view start, std::string_view text) {
+void append(std::optional<os::file>& to, const fs::path& path, std::string_view start,
+            std::string_view text) {
   if (path.empty()) return;
   if (!to) {
-    make_private_folder(fs::absolute(path).parent_path());
+    os::make_private_folder(fs::absolute(path).parent_path());
     to.emplace(path, O_WRONLY | O_CREAT | O_TRUNC).write(start);
   }
   to->write(text);
@@ -87,4 +88,4 @@ std::optional<file_format> format_of_rejects(std::string_view sample, bool is_wh
   return found;
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

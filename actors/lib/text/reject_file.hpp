@@ -3,7 +3,7 @@
 #include "actors/lib/os/file.hpp"
 #include "actors/lib/text/file_format.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Rejected rows as CSV, in the table's order and after four columns that say where each came from and what
 /// is wrong with it. The file is made for the first of them.
@@ -18,12 +18,12 @@ class reject_file {
  private:
   reject_policy policy_;
   std::string header_;
-  std::optional<file> rows_;
-  std::optional<file> reasons_;
+  std::optional<os::file> rows_;
+  std::optional<os::file> reasons_;
 };
 
 /// The format of such a file, which flags do not change. Nothing for any other.
 std::optional<file_format> format_of_rejects(std::string_view sample, bool is_whole_file,
                                              const std::vector<column_definition>& columns);
 
-}  // namespace sixty
+}  // namespace sixty::text

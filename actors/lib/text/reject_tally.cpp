@@ -5,7 +5,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 void reject_tally::add(file_position chunk, const std::vector<bad_row>& rows) {
   for (const auto& row : rows) {
@@ -63,4 +63,4 @@ std::string reject_tally::describe(const std::vector<std::string>& files) const 
       policy_.path.empty() ? "" : fmt::format(" Those found so far are in {}.", printable(policy_.path)));
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

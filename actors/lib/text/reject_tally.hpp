@@ -4,7 +4,7 @@
 
 #include "actors/lib/text/chunk_reader.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// Counts a load's rejects, which come in any order, and says when they fail it.
 class reject_tally {
@@ -44,4 +44,4 @@ class reject_tally {
   std::uint64_t rejects_settled_ = 0;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 bool sampled_record::is_lone_text() const {
   return !may_have_unnamed_columns() &&
@@ -68,4 +68,4 @@ void fail_repeated_header(const sampled_record& record, std::string_view remedy)
        record.line, remedy);
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -5,7 +5,7 @@
 
 #include "messages/plan/text_format.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 inline constexpr std::size_t most_title_lines = 10;
 
@@ -55,4 +55,4 @@ std::vector<sampled_record> sample_records(const text_sample& sample, const dial
 /// `remedy` is what would load the line as a row.
 [[noreturn]] void fail_repeated_header(const sampled_record& record, std::string_view remedy);
 
-}  // namespace sixty
+}  // namespace sixty::text

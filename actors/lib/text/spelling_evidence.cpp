@@ -8,7 +8,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 [[noreturn]] void fail_doubtful(const std::pair<std::uint64_t, std::string>& number,
@@ -23,7 +23,7 @@ namespace {
 
 void mark_evidence::add(std::string_view number, std::uint64_t line) {
   if (number.find_first_of(".,") == std::string_view::npos) return;
-  const decimal_mark mark = evident_decimal_mark(bare_number(number));
+  const decimal_mark mark = values::evident_decimal_mark(bare_number(number));
   if (mark != decimal_mark::unknown) {
     marks_.insert(mark);
     if (mark == decimal_mark::comma) ++evident_commas_;
@@ -91,7 +91,8 @@ void order_evidence::add(std::string_view date) {
     return;
   std::set<date_order> valid;
   for (const date_order order : {date_order::mdy, date_order::dmy, date_order::ymd}) {
-    if (written_moment read; read_moment(date, order, read) == text_fault::none) valid.insert(order);
+    if (values::written_moment read; values::read_moment(date, order, read) == values::text_fault::none)
+      valid.insert(order);
   }
   // 31/02/24 is likelier a slip than a day of 2031.
   if (valid.empty() || (valid == std::set{date_order::ymd} && date.substr(0, first) <= "31")) return;
@@ -99,4 +100,4 @@ void order_evidence::add(std::string_view date) {
   std::erase_if(possible_, [&](date_order order) { return !valid.contains(order); });
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

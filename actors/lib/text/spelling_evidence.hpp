@@ -6,7 +6,7 @@
 #include "actors/lib/text/sample.hpp"
 
 // What a file's own values prove about how it spells numbers and dates.
-namespace sixty {
+namespace sixty::text {
 
 class mark_evidence {
  public:
@@ -51,4 +51,4 @@ class order_evidence {
   bool is_needed_ = false;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -10,7 +10,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 constexpr auto total_words =
@@ -100,8 +100,8 @@ std::optional<double> totals_finder::number_in(std::string_view field) const {
   }
   const std::string bare = bare_number(field);
   for (const decimal_mark mark : {mark_, decimal_mark::point, decimal_mark::comma}) {
-    if (value read;
-        read_field(bare, sql_type::of(type_id::float_), {.decimals = mark}, read) == text_fault::none) {
+    if (value read; values::read_field(bare, sql_type::of(type_id::float_), {.decimals = mark}, read) ==
+                    values::text_fault::none) {
       return read.real;
     }
   }
@@ -229,4 +229,4 @@ void totals_finder::refuse(const suspect& line, std::string_view likeness) const
               : "Remove such lines");
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -4,7 +4,7 @@
 
 #include "actors/lib/text/sample.hpp"
 
-namespace sixty {
+namespace sixty::text {
 
 /// A field that says "Total" or the like, in any of the commoner languages.
 struct total_label {
@@ -90,4 +90,4 @@ class totals_finder {
   comparison last_compared_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::text

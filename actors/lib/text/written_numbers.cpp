@@ -5,7 +5,7 @@
 
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::text {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -62,11 +62,11 @@ bool has_two_readings(std::string_view field) {
     return false;
   const std::string number = bare_number(field);
   return number.find_first_not_of("+-0123456789.,") == npos &&
-         evident_decimal_mark(number) == decimal_mark::unknown;
+         values::evident_decimal_mark(number) == decimal_mark::unknown;
 }
 
 bool is_doubtfully_grouped(std::string_view field, decimal_mark mark) {
   return field.find(mark == decimal_mark::comma ? '.' : ',') != npos && has_two_readings(field);
 }
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -6,7 +6,7 @@
 #include "actors/lib/values/from_text.hpp"
 
 // Numbers as people and spreadsheets write them. Only a field that the plain readers decline comes here.
-namespace sixty {
+namespace sixty::text {
 
 struct undressed_number {
   std::string text;
@@ -27,4 +27,4 @@ bool has_two_readings(std::string_view field);
 /// Whether it has two readings, and `mark` gives the greater.
 bool is_doubtfully_grouped(std::string_view field, decimal_mark mark);
 
-}  // namespace sixty
+}  // namespace sixty::text

@@ -11,7 +11,7 @@
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 /// The first three groups of a uniqueidentifier are stored with their low byte first.
@@ -227,4 +227,4 @@ void from_binary(std::string_view bytes, const sql_type& to, style_number style,
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -3,10 +3,10 @@
 #include "actors/lib/values/styles.hpp"
 
 // Conversions to and from binary, in SQL Server's byte layouts.
-namespace sixty {
+namespace sixty::values {
 
 void to_binary(const value& given, const sql_type& from, const sql_type& to, style_number style, value& out);
 /// Text is neither cut nor padded yet.
 void from_binary(std::string_view bytes, const sql_type& to, style_number style, value& out);
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -9,7 +9,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 constexpr std::array<std::string_view, 12> month_names{"January",   "February", "March",    "April",
@@ -128,4 +128,4 @@ std::int64_t ticks_now() {
          std::chrono::floor<ticks>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -8,7 +8,7 @@
 #include "messages/types/sql_type.hpp"
 
 // Dates and times. A tick is 100 ns, and ticks count from 0001-01-01; days count from 1970-01-01.
-namespace sixty {
+namespace sixty::values {
 
 inline constexpr std::int64_t ticks_per_second = 10'000'000;
 inline constexpr std::int64_t ticks_per_minute = 60 * ticks_per_second;
@@ -70,4 +70,4 @@ int month_number(std::string_view name);
 /// In UTC.
 std::int64_t ticks_now();
 
-}  // namespace sixty
+}  // namespace sixty::values

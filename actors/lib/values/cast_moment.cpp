@@ -9,7 +9,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 /// yyyy-mm-dd, with every digit.
@@ -114,4 +114,4 @@ text_fault cast_moment(std::string_view text, const sql_type& type, date_form fo
   return stored ? text_fault::none : text_fault::out_of_range;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -4,7 +4,7 @@
 
 #include "actors/lib/values/from_text.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 /// What a style, or else SET DATEFORMAT, says of a date that is written as three numbers.
 struct date_form {
@@ -19,4 +19,4 @@ struct date_form {
 /// smalldatetime have.
 text_fault cast_moment(std::string_view text, const sql_type& type, date_form form, value& out);
 
-}  // namespace sixty
+}  // namespace sixty::values

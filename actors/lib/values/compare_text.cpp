@@ -8,7 +8,7 @@
 #include "messages/types/letters.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -191,4 +191,4 @@ std::string_view take_letter(std::string_view& text, collation rules) {
   return before.substr(0, before.size() - text.size());
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

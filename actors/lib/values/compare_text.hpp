@@ -6,7 +6,7 @@
 #include "messages/types/collation.hpp"
 
 // Comparing and searching text. Each function takes the rules that `collation::for_text` gives.
-namespace sixty {
+namespace sixty::values {
 
 /// Appends bytes that compare, with memcmp, as `text` does. A key that three zeros and more bytes follow
 /// still comes before any greater key.
@@ -22,4 +22,4 @@ std::size_t match_at_start(std::string_view text, std::string_view sought, colla
 /// Removes the first character, and the combining accents on it unless the collation is binary.
 std::string_view take_letter(std::string_view& text, collation rules);
 
-}  // namespace sixty
+}  // namespace sixty::values

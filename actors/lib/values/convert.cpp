@@ -15,7 +15,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 bool is_narrower_than_int(const sql_type& type) { return type.fits_int() && type.id != type_id::int_; }
@@ -227,4 +227,4 @@ void set_float(double number, const sql_type& type, value& out) {
   out.real = type.id == type_id::real ? static_cast<float>(number) : number;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -2,7 +2,7 @@
 
 #include "actors/lib/values/styles.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 enum class conversion : std::uint8_t { implicit, explicit_only, never };
 
@@ -24,4 +24,4 @@ bool keeps_every_value(const sql_type& from, const sql_type& to);
 void set_exact(std::optional<int128> units, const sql_type& type, value& out);
 void set_float(double number, const sql_type& type, value& out);
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -3,7 +3,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 std::string_view currency_at(std::string_view text) {
   if (text.empty() || is_digit(text[0])) return "";
@@ -16,4 +16,4 @@ std::string_view currency_at(std::string_view text) {
   return text.substr(0, is_currency ? text.size() - rest.size() : 0);
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

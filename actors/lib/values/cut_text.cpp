@@ -2,7 +2,7 @@
 
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 void cut_text(std::string& text, std::size_t length) {
   const std::size_t kept = text_prefix(text, length).size();
@@ -13,4 +13,4 @@ void cut_text(std::string& text, std::size_t length) {
   if (next > 0xFFFF && text_length(text) < length) append_character(text, 0xD7C0 + (next >> 10));
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <limits>
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 constexpr int128 too_large = powers_of_ten.back();
@@ -136,4 +136,4 @@ std::string to_string(decimal number) {
   return number.units < 0 ? "-" + text : text;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

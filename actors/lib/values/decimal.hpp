@@ -8,7 +8,7 @@
 #include "messages/types/sql_type.hpp"
 
 // Exact numbers: a count of units of the last decimal place.
-namespace sixty {
+namespace sixty::values {
 
 inline constexpr auto powers_of_ten = [] {
   std::array<int128, sql_type::max_precision + 1> powers{1};
@@ -45,4 +45,4 @@ std::optional<int128> from_double(double number, int scale, rounding mode);
 double to_double(decimal number);
 std::string to_string(decimal number);
 
-}  // namespace sixty
+}  // namespace sixty::values

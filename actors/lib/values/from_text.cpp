@@ -14,7 +14,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -307,4 +307,4 @@ bool read_hex(std::string_view digits, std::string& bytes) {
   return true;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -9,7 +9,7 @@
 #include "messages/types/spelling.hpp"
 #include "messages/types/value.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 std::optional<date_order> find_date_order(std::string_view name);
 
@@ -47,4 +47,4 @@ void pad(std::string& bytes, const sql_type& type);
 /// The bytes that pairs of hex digits stand for.
 bool read_hex(std::string_view digits, std::string& bytes);
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -10,7 +10,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/letters.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 std::uint64_t hash_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -46,4 +46,4 @@ std::uint64_t hash_value(const value& given, const sql_type& type) {
   return hash_bytes(key);
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -6,7 +6,7 @@
 #include "messages/types/value.hpp"
 
 // The distribution hash. It is part of the stored format, and values that compare equal hash alike.
-namespace sixty {
+namespace sixty::values {
 
 inline constexpr std::uint64_t null_hash = 0x6E756C6C6E756C6CULL;
 
@@ -30,4 +30,4 @@ constexpr std::uint32_t distribution_of(std::uint64_t hash, std::uint32_t distri
   return static_cast<std::uint32_t>(((hash >> 32) * distributions) >> 32) + 1;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 constexpr std::int64_t first_day = to_days({622, 7, 18}) + days_before_1970;
@@ -40,4 +40,4 @@ std::string_view hijri_month_name(int month) {
   return names.at(month - 1);
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -6,7 +6,7 @@
 #include "actors/lib/values/calendar.hpp"
 
 // The tabular Islamic calendar of CONVERT's styles 130 and 131, which Microsoft calls the Kuwaiti algorithm.
-namespace sixty {
+namespace sixty::values {
 
 /// Gives nothing before the calendar's first year.
 std::optional<civil_date> to_hijri(moment when);
@@ -14,4 +14,4 @@ std::optional<civil_date> to_hijri(moment when);
 std::optional<civil_date> from_hijri(civil_date hijri);
 std::string_view hijri_month_name(int month);
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -7,7 +7,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 class moment_splitter {
@@ -147,4 +147,4 @@ class moment_splitter {
 
 std::optional<moment_parts> split_moment(std::string_view text) { return moment_splitter(text).split(); }
 
-}  // namespace sixty
+}  // namespace sixty::values

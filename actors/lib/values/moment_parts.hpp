@@ -6,7 +6,7 @@
 #include <string_view>
 
 // Takes the text of a date and time apart. A file's field and a CAST each judge the parts by their own rules.
-namespace sixty {
+namespace sixty::values {
 
 struct written_number {
   int amount = 0;
@@ -48,4 +48,4 @@ struct moment_parts {
 
 std::optional<moment_parts> split_moment(std::string_view text);
 
-}  // namespace sixty
+}  // namespace sixty::values

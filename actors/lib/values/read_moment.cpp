@@ -3,7 +3,7 @@
 #include "actors/lib/values/moment_parts.hpp"
 #include "messages/base/one_of.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 text_fault order_numbers(const moment_parts& parts, date_order order, civil_date& date) {
@@ -63,4 +63,4 @@ text_fault read_moment(std::string_view text, date_order order, written_moment& 
   return text_fault::none;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -5,7 +5,7 @@
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/from_text.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 struct written_moment {
   moment when;
@@ -18,4 +18,4 @@ struct written_moment {
 /// its month.
 text_fault read_moment(std::string_view text, date_order order, written_moment& out);
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -6,7 +6,7 @@
 #include "messages/types/letters.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 using namespace std::string_view_literals;
@@ -214,4 +214,4 @@ std::uint8_t string_sort_number(const sort_weight& base, const sort_weight& acce
 
 static_assert(word_sort.bases.back() == other_letters && string_sort.bases.back() == other_letters);
 
-}  // namespace sixty
+}  // namespace sixty::values

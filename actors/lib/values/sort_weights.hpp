@@ -10,7 +10,7 @@
 //
 // Texts with equal weights have to have one distribution hash. So where Windows takes one character for
 // another that the hash tells apart, as ² for 2, the two sort side by side here and the tie is then broken.
-namespace sixty {
+namespace sixty::values {
 
 struct sort_weight {
   enum class kind : std::uint8_t { base, accent, tie_breaker };
@@ -43,4 +43,4 @@ const std::array<std::uint8_t, 128>& ascii_ranks(collation rules);
 std::uint8_t string_sort_number(const sort_weight& base);
 std::uint8_t string_sort_number(const sort_weight& base, const sort_weight& accent);
 
-}  // namespace sixty
+}  // namespace sixty::values

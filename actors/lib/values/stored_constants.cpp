@@ -4,7 +4,7 @@
 #include "actors/lib/values/variant.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 value value_spelt(const std::string& text, const sql_type& type) {
   if (type.is_variant())
@@ -20,4 +20,4 @@ value initial_value(const column_definition& column) {
   return column.initial ? value_spelt(*column.initial, column.type) : value();
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -11,7 +11,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::values {
 namespace {
 
 // A date, then ^ and a time. Y and y are the year, m d the month and day, b the month's name, and e the day
@@ -137,4 +137,4 @@ date_form date_form_of(style_number style, const sql_type& type) {
   return form;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -7,7 +7,7 @@
 #include "actors/lib/values/from_text.hpp"
 
 // CONVERT's styles. With none, a value converts as CAST does.
-namespace sixty {
+namespace sixty::values {
 
 using style_number = std::optional<int>;
 
@@ -19,4 +19,4 @@ date_form date_form_of(style_number style, const sql_type& type);
 /// A style of our own that reads dates in that order, for SET DATEFORMAT.
 constexpr int style_of(date_order order) { return -static_cast<int>(order); }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -6,7 +6,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/variant.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 std::string to_text(const value& shown, const sql_type& type) {
   if (shown.null) return "NULL";
@@ -32,4 +32,4 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -1,6 +1,6 @@
 #include "actors/lib/values/variant.hpp"
 
-namespace sixty {
+namespace sixty::values {
 
 // The bytes are the base type's id, precision, scale, collation and length, and then the value in its layout.
 constexpr std::size_t length_offset = 4;
@@ -42,4 +42,4 @@ typed_value open_variant(const value& variant) {
   return opened;
 }
 
-}  // namespace sixty
+}  // namespace sixty::values

@@ -3,7 +3,7 @@
 #include "messages/types/value.hpp"
 
 // sql_variant: a value together with its type, which is called its base type.
-namespace sixty {
+namespace sixty::values {
 
 struct typed_value {
   sql_type type;
@@ -20,4 +20,4 @@ value make_variant(const value& given, const sql_type& base);
 /// Of one that is not NULL.
 typed_value open_variant(const value& variant);
 
-}  // namespace sixty
+}  // namespace sixty::values

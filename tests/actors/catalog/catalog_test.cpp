@@ -58,8 +58,8 @@ TEST_CASE_METHOD(filled_catalog, "A reopened catalog has all that was committed"
   CHECK(table->segments.at(0)->file.checksum == ~0ULL);
   CHECK(table->statistics[0].greatest == std::vector<std::uint8_t>{9, 0, 0, 0});
   CHECK(reopened.reserve_jobs().first >= reserved);
-  CHECK(password_matches(view->server->with_id(owner_id)->password_hash, "secret words"));
-  CHECK_THAT(read_file(path), !Catch::Contains("secret words"));
+  CHECK(os::password_matches(view->server->with_id(owner_id)->password_hash, "secret words"));
+  CHECK_THAT(os::read_file(path), !Catch::Contains("secret words"));
 }
 
 TEST_CASE_METHOD(filled_catalog, "A commit is all or nothing, and snapshots never change") {
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(filled_catalog, "A commit is all or nothing, and snapshots neve
 TEST_CASE_METHOD(filled_catalog, "A catalog of a newer format is refused and left alone") {
   store.reset();
   sqlite::database(path).run_script("PRAGMA user_version = 99");
-  const std::string before = read_file(path);
+  const std::string before = os::read_file(path);
   CHECK_THROWS_WITH(catalog_store(path), Catch::Contains("format version 99"));
-  CHECK((read_file(path) == before));
+  CHECK((os::read_file(path) == before));
 }

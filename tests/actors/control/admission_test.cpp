@@ -20,7 +20,9 @@ resource_grant share(double wanted, importance rank = importance::normal, object
 
 TEST_CASE("Resource classes take Synapse's slots at each level") {
   const auto slots = [](std::size_t level, const std::string& name) {
-    return grant_of(built_in_group(name, service_levels().at(level)), {}, service_levels().at(level)).slots;
+    return schema::grant_of(schema::built_in_group(name, service_levels().at(level)), {},
+                            service_levels().at(level))
+        .slots;
   };
   CHECK(std::array{slots(0, "smallrc"), slots(0, "xlargerc"), slots(0, "staticrc80")} ==
         std::array{1U, 2U, 4U});
@@ -61,7 +63,7 @@ TEST_CASE("A group's reservation is its alone, and its cap holds back only its o
 }
 
 TEST_CASE("A job's moves keep in memory only its own share") {
-  moved_rows moved(gibibyte, {});
+  exec::moved_rows moved(gibibyte, {});
   auto builders = builders_for(std::vector{sql_type::of(type_id::bigint)});
   for (int i = 0; i < 1000; ++i) builders[0].append(value::of_exact(i));
   const batch rows = finish_batch(std::move(builders));

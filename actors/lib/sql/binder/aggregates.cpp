@@ -6,7 +6,7 @@
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using enum aggregate_function;
@@ -126,4 +126,4 @@ scalar reduce_aggregate(const tsql::expression& call, std::vector<scalar> argume
   return make_call(operation::cast, real, list_of(std::move(spread)));  // Which refuses an infinity.
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

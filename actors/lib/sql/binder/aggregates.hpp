@@ -5,7 +5,7 @@
 #include "actors/lib/sql/binder/date_casts.hpp"
 #include "actors/lib/sql/ir/relation.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Whether it calls an aggregate function, with OVER or without.
 bool is_aggregate(const tsql::expression& expression);
@@ -32,4 +32,4 @@ using call_adder = std::function<scalar(pending_call)>;
 scalar reduce_aggregate(const tsql::expression& call, std::vector<scalar> arguments, const call_adder& add,
                         const cast_site& site);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -4,7 +4,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::expression;
@@ -98,4 +98,4 @@ std::vector<tsql::select_item> as_expressions(const tsql::query& select) {
   return steps;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -3,7 +3,7 @@
 #include "actors/lib/sql/parser/syntax.hpp"
 
 // SELECT @a = ..., @b = ..., which sets its variables in turn for each of its rows.
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Such a SELECT as an ordinary query, and what is then worked out from each of its rows.
 struct split_assignments {
@@ -22,4 +22,4 @@ struct split_assignments {
 /// The same SELECT as one expression for each variable, with any query as a subquery.
 std::vector<tsql::select_item> as_expressions(const tsql::query& select);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

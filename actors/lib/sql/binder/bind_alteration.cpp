@@ -12,7 +12,7 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/to_text.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -71,7 +71,7 @@ struct alterer {
       column_definition& column = altered.columns[i++];
       if (written.fallback && (!column.nullable || written.fallback->with_values)) {
         if (const value initial = evaluate(default_of(column, context)); !initial.null) {
-          column.initial = to_text(initial, column.type);
+          column.initial = values::to_text(initial, column.type);
         }
       }
       if (!column.nullable && !column.initial && !written.identity && table.rows > 0) {
@@ -155,8 +155,8 @@ struct alterer {
     }
     default_of(column, context);  // It has to convert to the new type.
     const bool keeps_bytes =
-        from == column.type ||
-        (from.held_as() == layout::bytes && !column.type.is_padded() && keeps_every_value(from, column.type));
+        from == column.type || (from.held_as() == layout::bytes && !column.type.is_padded() &&
+                                values::keeps_every_value(from, column.type));
     const bool is_checked = from.is_national() && column.type.is_text() && !column.type.is_national() &&
                             context.objects.is_strict();
     if (keeps_bytes && !is_checked && (column.nullable || table.statistics[position].nulls == 0)) {
@@ -205,7 +205,7 @@ struct alterer {
 
   bound_definition operator()(const alteration::reorganize& reorganize) const {
     table_version part(table.definition);
-    set_segments(part, segments_in(table, number_of(reorganize.partition)));
+    schema::set_segments(part, segments_in(table, number_of(reorganize.partition)));
     const tidiness wanted = reorganize.compresses_all ? tidiness::compress_all : tidiness::reorganize;
     return tidy_segments(part, segments_to_tidy(part, wanted, delta_limit), wanted, delta_limit);
   }
@@ -281,4 +281,4 @@ bound_definition bind_alteration(const tsql::alter_table_statement& written, con
   return std::visit(alterer{written, context, delta_limit, *table}, written.action);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 using tsql::fail_at;
 
@@ -105,4 +105,4 @@ scalar expression_binder::bind_grouping_flags(const tsql::expression& call) cons
   return bits;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -11,7 +11,7 @@
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -52,7 +52,7 @@ change_list bind_changes(const tsql::define_statement& written, const binding& c
   const object_names objects =
       context.objects.in_database(old.database->name)
           .inside(alters ? link_of(old)
-                         : module_link{place.database->id, owner_of({place.database, place.schema}),
+                         : module_link{place.database->id, schema::owner_of({place.database, place.schema}),
                                        place.schema->name});
   const variable_map variables = declare_variables(defined.code, objects);
   context.statement.wants_only_columns = true;
@@ -145,7 +145,7 @@ change_list bind_changes(const tsql::transfer_statement& written, const binding&
             written.schema.text);
   }
   context.objects.require("CONTROL", found, written.name.where);
-  context.objects.require("ALTER", guarded{found.database, schema}, written.schema.where);
+  context.objects.require("ALTER", schema::guarded{found.database, schema}, written.schema.where);
   return {change::transfer_object{found.id(), schema->id}};
 }
 
@@ -244,7 +244,7 @@ change_list bind_changes(const tsql::create_database_statement& written, const b
   const tsql::identifier collation =
       written.collation.value_or(tsql::identifier{objects.view().defaults.collation_name});
   resolve_collation(collation);
-  objects.require("CREATE ANY DATABASE", guarded(), where);
+  objects.require("CREATE ANY DATABASE", schema::guarded(), where);
   const change::create_database made{name, collation.text, objects.view().ids->next(),
                                      objects.view().ids->next()};
   return {made, change::alter_rules{made.id, rule_edit::give_database{objects.held().who().login}}};
@@ -259,7 +259,7 @@ change_list bind_changes(const tsql::drop_database_statement& written, const bin
     fail_at(where, errc::nothing_to_drop, "Cannot drop the database '{}', because it does not exist.", name);
   }
   if (database == nullptr) return {};
-  if (!objects.held().has("ALTER ANY DATABASE")) objects.require("CONTROL", guarded{database}, where);
+  if (!objects.held().has("ALTER ANY DATABASE")) objects.require("CONTROL", schema::guarded{database}, where);
   if (same_name(name, default_database) || same_name(name, "master")) {
     fail_at(where, errc::database_in_use, "Cannot drop the database '{}', which clients expect to find.",
             name);
@@ -276,7 +276,7 @@ change_list bind_changes(const tsql::create_schema_statement& written, const bin
   if (is_built_in_schema(name)) {
     fail_at(where, errc::object_exists, "There is already a schema named '{}' in the database.", name);
   }
-  objects.require("CREATE SCHEMA", guarded{&objects.current_database()}, where);
+  objects.require("CREATE SCHEMA", schema::guarded{&objects.current_database()}, where);
   const change::create_schema made{objects.current_database().id, name, objects.view().ids->next()};
   return {made, ownership_of({securable_kind::schema, made.id}, written.owner, objects.current_database(),
                              objects)};
@@ -289,7 +289,7 @@ change_list bind_changes(const tsql::drop_schema_statement& written, const bindi
     fail_at(where, errc::built_in_schema, "Cannot drop the schema '{}', because it is built in.", name);
   }
   if (const schema_entry* schema = find_named(objects.current_database().schemas, name)) {
-    const guarded dropped{&objects.current_database(), schema};
+    const schema::guarded dropped{&objects.current_database(), schema};
     if (!objects.held().has("ALTER ANY SCHEMA", dropped.parent())) objects.require("CONTROL", dropped, where);
     return {change::drop_schema{schema->id}};
   }
@@ -299,4 +299,4 @@ change_list bind_changes(const tsql::drop_schema_statement& written, const bindi
   return {};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -8,7 +8,7 @@
 #include "messages/catalog/changes.hpp"
 
 // Statements that only change the catalog.
-namespace sixty {
+namespace sixty::sql::binder {
 
 change_list bind_changes(const tsql::create_table_statement& written, const binding& context);
 change_list bind_changes(const tsql::define_statement& written, const binding& context);
@@ -38,4 +38,4 @@ const named_statistics& statistics_named(const table_version& table, const tsql:
 std::optional<change::set_statistics> bind_measure(const tsql::measure_statement& written,
                                                    const table_version& table);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -9,7 +9,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using kind = tsql::table_reference::kind;
@@ -272,4 +272,4 @@ void name_columns(std::vector<output_column>& columns, const std::vector<tsql::i
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

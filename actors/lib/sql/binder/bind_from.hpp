@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct bound_source {
   relation_ptr rows;
@@ -26,4 +26,4 @@ bound_source bind_join(const tsql::table_reference& written, bound_source first,
                        const binding& context);
 bound_select bind_scan(const table_ptr& table, statement_binding& statement);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -6,14 +6,14 @@
 #include "actors/lib/sql/binder/bind_principals.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
 using action = tsql::permission_statement::kind;
 
 struct named_securable {
-  guarded on;
+  schema::guarded on;
   /// An object's, as sys.objects has it.
   std::string type;
 };
@@ -71,10 +71,10 @@ std::vector<tsql::identifier> permissions_in(const tsql::permission_statement& w
   return names;
 }
 
-const permission_kind& permission_named(const tsql::identifier& name) {
-  if (const permission_kind* found = find_permission(name.text)) return *found;
+const schema::permission_kind& permission_named(const tsql::identifier& name) {
+  if (const schema::permission_kind* found = schema::find_permission(name.text)) return *found;
   std::vector<std::string> known;
-  for (const auto& each : permission_kinds()) known.emplace_back(each.name);
+  for (const auto& each : schema::permission_kinds()) known.emplace_back(each.name);
   fail_at(name.where, errc::unsupported, "sixty does not support a permission named {}.{}", name.text,
           suggestion(name.text, known));
 }
@@ -89,13 +89,13 @@ permission_state state_after(const tsql::permission_statement& written) {
 rule_edit::set_permission edit_for(const tsql::permission_statement& written,
                                    const tsql::identifier& permission, const named_securable& target,
                                    const object_names& objects) {
-  const guarded& on = target.on;
+  const schema::guarded& on = target.on;
   if (!permission_named(permission).applies_to(on.itself().kind) || !suits(permission.text, target.type)) {
     fail_at(permission.where, errc::bad_grant, "The {} permission does not apply to that securable.",
             permission.text);
   }
   if (on.database == nullptr) objects.beyond_synapse(permission.where, "permissions on the server");
-  const rights& held = objects.held();
+  const schema::rights& held = objects.held();
   const bool controls = held.manages(on);
   if (!held.may_grant(permission.text, on) || (written.what == action::deny && !controls)) {
     fail_at(permission.where, errc::database_permission_denied,
@@ -113,7 +113,7 @@ rule_edit::set_permission edit_for(const tsql::permission_statement& written,
 
 change::alter_rules database_owner(const tsql::identifier& owner, const database_entry& database,
                                    const object_names& objects) {
-  objects.require("CONTROL SERVER", guarded(), owner.where);
+  objects.require("CONTROL SERVER", schema::guarded(), owner.where);
   const principal& login = principal_named(owner, nullptr, objects);
   const bool has_user = std::ranges::any_of(database.rules->principals, [&](const auto& each) {
     return each.second.login == login.id && each.second.id != owner_id;
@@ -134,8 +134,8 @@ change_list bind_changes(const tsql::permission_statement& written, const bindin
   for (const auto& permission : permissions_in(written, target.type)) {
     if (!written.on) {
       target.on = permission_named(permission).applies_to(securable_kind::database)
-                      ? guarded{&objects.current_database()}
-                      : guarded();
+                      ? schema::guarded{&objects.current_database()}
+                      : schema::guarded();
     }
     rule_edit::set_permission edit = edit_for(written, permission, target, objects);
     const database_entry* database = target.on.database;
@@ -156,7 +156,7 @@ change_list bind_changes(const tsql::permission_statement& written, const bindin
 change_list bind_changes(const tsql::authorization_statement& written, const binding& context) {
   const object_names& objects = context.objects;
   const tsql::position where = written.on.name.where;
-  const guarded on = resolve(written.on, objects).on;
+  const schema::guarded on = resolve(written.on, objects).on;
   const securable owned = on.itself();
   const bool is_built_in = on.holder != nullptr
                                ? !on.holder->is_role || on.holder->is_built_in()
@@ -173,4 +173,4 @@ change_list bind_changes(const tsql::authorization_statement& written, const bin
   return changes;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -4,7 +4,7 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 scalar heading_text(const std::string& heading, const binding& context) {
@@ -103,4 +103,4 @@ bound_select bind_unpivot(const tsql::table_reference& written, const bound_sour
   return unpivoted;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

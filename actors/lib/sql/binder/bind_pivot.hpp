@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/bind_from.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Groups by the columns that the PIVOT does not mention, with one aggregate for each heading.
 bound_select bind_pivot(const tsql::table_reference& written, const bound_source& input,
@@ -11,4 +11,4 @@ bound_select bind_pivot(const tsql::table_reference& written, const bound_source
 bound_select bind_unpivot(const tsql::table_reference& written, const bound_source& input,
                           const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

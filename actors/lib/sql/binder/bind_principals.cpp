@@ -7,7 +7,7 @@
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -27,8 +27,8 @@ const principal* find_principal(const std::string& name, const database_entry* d
 
 /// Otherwise ALTER ANY LOGIN would be a way to any right.
 void check_not_above(const principal& login, const object_names& objects, tsql::position where) {
-  if (rights(objects.view(), {login.id}).has("CONTROL SERVER")) {
-    objects.require("CONTROL SERVER", guarded(), where);
+  if (schema::rights(objects.view(), {login.id}).has("CONTROL SERVER")) {
+    objects.require("CONTROL SERVER", schema::guarded(), where);
   }
 }
 
@@ -65,16 +65,17 @@ change_list create(const tsql::principal_statement& written, const database_entr
                    const binding& context, const std::string& password_hash) {
   const object_names& objects = context.objects;
   const bool is_role = written.kind == "ROLE";
-  objects.require(is_role ? "CREATE ROLE" : "ALTER ANY " + written.kind, guarded{database},
+  objects.require(is_role ? "CREATE ROLE" : "ALTER ANY " + written.kind, schema::guarded{database},
                   written.name.where);
   principal made{.id = objects.view().ids->next() + 4,
                  .name = written.name.text,
                  .is_role = is_role,
                  .created = context.statement.session.now};
   if (made.id >= first_fixed_role) made.id += end_of_fixed_roles - first_fixed_role;
-  made = altered(made, settings_of(made.id, written, context, password_hash));
+  made = schema::altered(made, settings_of(made.id, written, context, password_hash));
   if (!is_role) {
-    made.permissions.push_back({guarded{database}.itself(), database != nullptr ? "CONNECT" : "CONNECT SQL"});
+    made.permissions.push_back(
+        {schema::guarded{database}.itself(), database != nullptr ? "CONNECT" : "CONNECT SQL"});
   }
   change_list changes{
       change::alter_rules{database != nullptr ? database->id : 0, rule_edit::add_principal{made}}};
@@ -94,7 +95,8 @@ void check_may_change(const tsql::principal_statement& written, const principal&
     fail_at(where, errc::principal_in_use, "'{}' is built in, and cannot be dropped or changed so.",
             changed.name);
   }
-  if (only_sets_password && written.old_password && objects.held().who() == identity{changed.id}) return;
+  if (only_sets_password && written.old_password && objects.held().who() == schema::identity{changed.id})
+    return;
   // Another login, or a new password, would have all of its rights.
   objects.require(written.login ? "CONTROL" : "ALTER", {.database = database, .holder = &changed}, where);
   if (database == nullptr) check_not_above(changed, objects, where);
@@ -124,7 +126,7 @@ change::alter_rules ownership_of(securable owned, const std::optional<tsql::iden
   return {database.id, rule_edit::give_securable{owned, taker.id}};
 }
 
-identity impersonated(const tsql::identifier& name, bool is_login, const object_names& objects) {
+schema::identity impersonated(const tsql::identifier& name, bool is_login, const object_names& objects) {
   const database_entry* database = is_login ? nullptr : &objects.current_database();
   const principal* found = find_principal(name.text, database, objects);
   const principal* own = is_login ? (objects.held().who().database == 0 ? objects.held().login() : nullptr)
@@ -135,7 +137,7 @@ identity impersonated(const tsql::identifier& name, bool is_login, const object_
             "Cannot execute as '{}', because there is no such {}, or you lack the IMPERSONATE permission.",
             name.text, is_login ? "login" : "user");
   }
-  return is_login ? identity{found->id} : identity{0, database->id, found->id};
+  return is_login ? schema::identity{found->id} : schema::identity{0, database->id, found->id};
 }
 
 change_list bind_changes(const tsql::principal_statement& written, const binding& context,
@@ -168,14 +170,14 @@ change_list bind_changes(const tsql::membership_statement& written, const bindin
             role.name);
   }
   if (database == nullptr || (role.is_fixed_role() && role.name.ends_with("manager"))) {
-    objects.require("CONTROL SERVER", guarded(), written.role.where);
+    objects.require("CONTROL SERVER", schema::guarded(), written.role.where);
   }
   // A role has the rights of those that it is in.
-  const auto reached = memberships_of(role, rules_of(database, objects));
+  const auto reached = schema::memberships_of(role, rules_of(database, objects));
   const bool has_fixed_rights =
       reached.lower_bound(first_fixed_role) != reached.lower_bound(end_of_fixed_roles);
   if (database != nullptr) {
-    const guarded on{.database = database, .holder = &role};
+    const schema::guarded on{.database = database, .holder = &role};
     objects.require(has_fixed_rights && !objects.held().has("CONTROL", on) ? "CONTROL" : "ALTER", on,
                     written.role.where);
   }
@@ -189,4 +191,4 @@ change_list bind_changes(const tsql::membership_statement& written, const bindin
                               rule_edit::set_membership{role.id, member.id, written.adds}}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/names.hpp"
 #include "messages/catalog/changes.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// A database's or, given none, the server's.
 const principal& principal_named(const tsql::identifier& name, const database_entry* database,
@@ -12,6 +12,6 @@ const principal& principal_named(const tsql::identifier& name, const database_en
 change::alter_rules ownership_of(securable owned, const std::optional<tsql::identifier>& owner,
                                  const database_entry& database, const object_names& objects);
 /// Throws unless the identity may become that login or user.
-identity impersonated(const tsql::identifier& name, bool is_login, const object_names& objects);
+schema::identity impersonated(const tsql::identifier& name, bool is_login, const object_names& objects);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -10,7 +10,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using kind = tsql::query::kind;
@@ -274,4 +274,4 @@ std::optional<std::vector<scalar>> as_constant_row(const bound_select& select) {
   return cells;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

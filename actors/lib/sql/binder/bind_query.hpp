@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 bound_select bind_query(const tsql::query& query, const binding& context);
 /// For a query inside another: its TOP is applied, and it may have ORDER BY only for that.
@@ -27,4 +27,4 @@ bound_select without_order(bound_select rows);
 /// The cells of a SELECT that reads nothing, as the terms of a long UNION ALL often are.
 std::optional<std::vector<scalar>> as_constant_row(const bound_select& select);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/binder/table_row.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -325,4 +325,4 @@ bound_select bind_row_changes(const tsql::query_statement& written, bound_write&
   return written.to == tsql::query_statement::destination::merge ? binder.bind_merge() : binder.bind_change();
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -8,7 +8,7 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -236,4 +236,4 @@ bound_select bind_order_over(bound_select rows, const tsql::query& query, const 
   return select_binder(context, std::move(source)).bind_over(rows.outputs, query);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -12,7 +12,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using destination = tsql::query_statement::destination;
@@ -163,4 +163,4 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
   return bound;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/binding.hpp"
 #include "messages/catalog/changes.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct bound_write {
   /// Which takes the rows.
@@ -37,4 +37,4 @@ struct bound_query {
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,
                            const session_facts& session);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -6,7 +6,7 @@
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -65,13 +65,13 @@ bool range_is_within(const table_definition& from, std::uint32_t source, const t
                      std::uint32_t target) {
   const std::size_t position = to.position_of(to.partitions->column_id);
   if (!from.partitions || from.position_of(from.partitions->column_id) != position) return false;
-  const value_order order(to.columns[position].type);
+  const schema::value_order order(to.columns[position].type);
   const auto key = [&](const table_definition& table, std::size_t i) {
-    return order.key_of(value_spelt(table.partitions->boundaries[i], to.columns[position].type));
+    return order.key_of(values::value_spelt(table.partitions->boundaries[i], to.columns[position].type));
   };
   const bool are_alike = from.partitions->is_right == to.partitions->is_right;
   const auto is_in_order = [&](const value& low, const value& high) {
-    return are_alike ? !value_order::is_less(high, low) : value_order::is_less(low, high);
+    return are_alike ? !schema::value_order::is_less(high, low) : schema::value_order::is_less(low, high);
   };
   return (target == 1 || (source > 1 && is_in_order(key(to, target - 2), key(from, source - 2)))) &&
          (target == to.partition_count() ||
@@ -84,11 +84,11 @@ bool rows_are_within(const table_definition& from, const segment_list& moved, co
   const std::size_t position = to.position_of(to.partitions->column_id);
   const sql_type& type = to.columns[position].type;
   table_version rows(from);
-  set_segments(rows, moved);
+  schema::set_segments(rows, moved);
   const column_statistics& stored = rows.statistics[position];
   if (moved.empty()) return true;
-  if (needs_comparison_key(type) || (stored.nulls > 0 && target != 1)) return false;
-  const partition_finder finder(*to.partitions, type);
+  if (functions::needs_comparison_key(type) || (stored.nulls > 0 && target != 1)) return false;
+  const schema::partition_finder finder(*to.partitions, type);
   return stored.least.empty() ||
          std::ranges::all_of(std::array{&stored.least, &stored.greatest}, [&](const auto* bytes) {
            value bound = value::of_exact(0);
@@ -164,4 +164,4 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
   return {{removal_of(*target, replaced), std::move(move)}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/rewrite.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Throws unless the table has that partition.
 std::uint32_t partition_number(const table_definition& table, const tsql::expression& written,
@@ -12,4 +12,4 @@ segment_list segments_in(const table_version& table, std::optional<std::uint32_t
 bound_definition bind_switch(const table_version& source, const tsql::alteration::switch_rows& written,
                              const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

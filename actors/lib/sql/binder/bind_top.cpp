@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -123,4 +123,4 @@ void apply_limits(bound_select& rows, const tsql::query& query, const binding& c
   if (top) limiter(rows, context).apply_top(*top);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,9 +2,9 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Applies TOP, or OFFSET and FETCH, to rows whose order is in their arrangement.
 void apply_limits(bound_select& rows, const tsql::query& query, const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -10,7 +10,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 constexpr std::uint32_t most_forks = 64;
@@ -70,7 +70,7 @@ scalar call_routine(const tsql::module_definition& function, std::vector<scalar>
   call.called = operation::routine;
   call.routine = {function.name.parts.back(),
                   std::make_shared<const std::vector<routine_step>>(routine_of(function, own))};
-  call.function = routine_name(*call.routine.steps);
+  call.function = functions::routine_name(*call.routine.steps);
   if (std::ranges::all_of(call.operands, &scalar::is_constant) && !is_volatile(call)) {
     attempt([&] { call = make_constant(evaluate(call), call.type); });
   }
@@ -190,4 +190,4 @@ scalar expression_binder::bind_inlined(const tsql::module_definition& function, 
   return make_constant({}, type);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -8,7 +8,7 @@
 #include "actors/lib/sql/binder/bind_principals.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -115,7 +115,7 @@ workload_classifier classifier_from(const tsql::workload_statement& written, con
   const workload_classifier made{
       context.objects.view().ids->next(),
       written.name.text,
-      is_resource_class(group.text) ? ascii_lower(group.text) : group.text,
+      schema::is_resource_class(group.text) ? ascii_lower(group.text) : group.text,
       principal_named(*options.take("MEMBERNAME", true), &database, context.objects).id,
       options.take("WLM_LABEL").value_or(tsql::identifier()).text,
       options.take("WLM_CONTEXT").value_or(tsql::identifier()).text,
@@ -132,7 +132,7 @@ workload_classifier classifier_from(const tsql::workload_statement& written, con
 
 rule_edit::any group_edit(const tsql::workload_statement& written, const binding& context) {
   const auto& [name, where] = written.name;
-  if (is_resource_class(name)) {
+  if (schema::is_resource_class(name)) {
     fail_at(where, errc::bad_workload, "'{}' is a resource class, whose group is built in.", name);
   }
   const snapshot& view = context.objects.view();
@@ -159,9 +159,9 @@ rule_edit::any classifier_edit(const tsql::workload_statement& written, const bi
 
 change_list bind_changes(const tsql::workload_statement& written, const binding& context) {
   const database_entry& database = context.objects.current_database();
-  context.objects.require("CONTROL", guarded{&database}, written.name.where);
+  context.objects.require("CONTROL", schema::guarded{&database}, written.name.where);
   return {change::alter_rules{
       database.id, written.is_group ? group_edit(written, context) : classifier_edit(written, context)}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/binder/session_facts.hpp"
 #include "actors/lib/sql/parser/statements.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 class expression_binder;
 
@@ -66,4 +66,4 @@ struct binding {
   }
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

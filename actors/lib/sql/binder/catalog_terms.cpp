@@ -13,7 +13,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 const std::map<std::string, int> type_numbers{
     {"bigint", 127},       {"binary", 173},  {"bit", 104},        {"char", 175},
@@ -34,7 +34,7 @@ sql_type widest_type(const std::string& name) {
 std::vector<schema_object> objects_in(const database_entry& database, const binding& context) {
   const database_entry& visible = context.objects.visible_part_of(database);
   auto all = objects_of(visible);
-  std::ranges::copy(constraints_of(visible), std::back_inserter(all));
+  std::ranges::copy(schema::constraints_of(visible), std::back_inserter(all));
   if (const system_view_reader* views = context.statement.session.system_views) {
     std::ranges::copy(views->objects(), std::back_inserter(all));
   }
@@ -68,12 +68,12 @@ void for_each_spelling(
   }
 }
 
-guarded securable_of(const schema_object& object, const database_entry& database) {
+schema::guarded securable_of(const schema_object& object, const database_entry& database) {
   return {&database, object.schema, object.parent != nullptr ? object.parent->definition.id : object.id};
 }
 
-std::vector<column_definition> columns_of(const schema_object& object, const database_entry& database,
-                                          const binding& context) {
+std::vector<column_definition> object_columns(const schema_object& object, const database_entry& database,
+                                              const binding& context) {
   if (object.table != nullptr) return object.table->definition.columns;
   if (is_system_object(object)) return context.statement.session.system_views->columns(object.id, context);
   std::vector<column_definition> columns;
@@ -133,8 +133,8 @@ std::vector<numbered_index> indexes_of(const table_definition& table) {
 
 bool shows_definition(const schema_object& object, const database_entry& database,
                       const object_names& objects) {
-  const guarded on = securable_of(object, database);
+  const schema::guarded on = securable_of(object, database);
   return objects.held().has("VIEW DEFINITION", on) || objects.held().has("ALTER", on);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/parser/script.hpp"
 
 // SQL Server's terms for what the catalog holds, which its functions and its views share.
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// By name, with the synonyms numeric and sysname.
 extern const std::map<std::string, int> type_numbers;
@@ -22,11 +22,11 @@ void for_each_spelling(
     const binding& context,
     const std::function<void(const std::string&, const schema_object&, const database_entry&)>& visit);
 /// The object, or a constraint's table.
-guarded securable_of(const schema_object& object, const database_entry& database);
+schema::guarded securable_of(const schema_object& object, const database_entry& database);
 
 /// A table's, or else those that a view or an inline function now gives. None if it no longer binds.
-std::vector<column_definition> columns_of(const schema_object& object, const database_entry& database,
-                                          const binding& context);
+std::vector<column_definition> object_columns(const schema_object& object, const database_entry& database,
+                                              const binding& context);
 
 /// A procedure's or a function's definition. Null for anything else, and if it no longer parses.
 std::shared_ptr<const tsql::module_definition> routine_of(const schema_object& object);
@@ -54,4 +54,4 @@ std::vector<numbered_index> indexes_of(const table_definition& table);
 bool shows_definition(const schema_object& object, const database_entry& database,
                       const object_names& objects);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -6,7 +6,7 @@
 
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 struct language {
@@ -121,4 +121,4 @@ std::optional<collation_facts> facts_of_collation(std::string_view name) {
   return collation_facts{is_utf8 ? 65001 : found->code_page, found->locale, *style, version};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

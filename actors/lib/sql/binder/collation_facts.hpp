@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// What a collation's name tells of it, for any of SQL Server's, whether or not sixty can sort by it.
 struct collation_facts {
@@ -19,4 +19,4 @@ struct collation_facts {
 /// Unset if the name is no collation's.
 std::optional<collation_facts> facts_of_collation(std::string_view name);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

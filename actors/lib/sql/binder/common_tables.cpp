@@ -6,7 +6,7 @@
 #include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -130,4 +130,4 @@ std::optional<bound_select> bind_common_table(const tsql::dotted_name& name, con
   return rows;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

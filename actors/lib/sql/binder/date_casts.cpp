@@ -2,7 +2,7 @@
 
 #include "actors/lib/functions/language.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 sql_type unbounded(const sql_type& text) {
@@ -19,12 +19,12 @@ scalar translated(scalar text, const char* how, std::size_t language) {
 
 scalar make_spelt_cast(operation how, const sql_type& result, std::vector<scalar> operands,
                        date_spelling dates) {
-  const bool is_english = language_at(dates.language).is_english();
+  const bool is_english = functions::language_at(dates.language).is_english();
   if (result.is_temporal() && operands[0].type.is_text()) {
     if (!is_english) operands[0] = translated(std::move(operands[0]), "to_english", dates.language);
     if (dates.order != date_order::mdy && (operands.size() == 1 || operands[1] == make_integer(0))) {
       operands.resize(1);
-      operands.push_back(make_integer(style_of(dates.order)));
+      operands.push_back(make_integer(values::style_of(dates.order)));
     }
   } else if (result.is_text() && operands[0].type.is_temporal() && !is_english) {
     scalar english = make_call(how, unbounded(result), std::move(operands));
@@ -33,4 +33,4 @@ scalar make_spelt_cast(operation how, const sql_type& result, std::vector<scalar
   return make_call(how, result, std::move(operands));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -6,7 +6,7 @@
 #include "actors/lib/sql/parser/position.hpp"
 #include "actors/lib/values/styles.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// How a session writes dates as text: its SET DATEFORMAT and SET LANGUAGE.
 struct date_spelling {
@@ -30,4 +30,4 @@ inline cast_site without_dates(tsql::position where = {}) { return {where, {}}; 
 scalar make_spelt_cast(operation how, const sql_type& result, std::vector<scalar> operands,
                        date_spelling dates);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -14,7 +14,7 @@
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -68,7 +68,8 @@ void set_identity(table_definition& table, column_definition& column,
   }
   if (written.nullable == true) refuse(errc::nullable_identity, "it allows NULL");
   if (step == 0) refuse(errc::bad_identity_step, "its step is 0");
-  if (!range_of(column.type).holds(seed)) refuse(errc::bad_identity_seed, "its type does not hold its seed");
+  if (!values::range_of(column.type).holds(seed))
+    refuse(errc::bad_identity_seed, "its type does not hold its seed");
   column.nullable = false;
   table.identity = {column.id, seed, step};
 }
@@ -149,7 +150,7 @@ void check_storable(const sql_type& type, const tsql::identifier& column) {
 
 bool holds_name(const database_entry& database, const schema_entry& schema, std::string_view name) {
   if (schema.tables.named(name) != nullptr || schema.views.named(name) != nullptr) return true;
-  return std::ranges::any_of(constraints_of(database), [&](const schema_object& each) {
+  return std::ranges::any_of(schema::constraints_of(database), [&](const schema_object& each) {
     return each.schema->id == schema.id && same_name(each.name, name);
   });
 }
@@ -161,7 +162,7 @@ found_table place_for(tsql::dotted_name name, std::string_view permission, const
                   objects.default_schema_in(database), name.parts.back()};
   }
   found_table place = objects.find(name);
-  objects.require(permission, guarded{place.database}, name.where);
+  objects.require(permission, schema::guarded{place.database}, name.where);
   if (system_view_name(name) && place.schema == nullptr) {
     fail_at(name.where, errc::unknown_schema, "Nothing can be made in the schema '{}'.", schema_part(name));
   }
@@ -169,7 +170,7 @@ found_table place_for(tsql::dotted_name name, std::string_view permission, const
     fail_at(name.where, errc::unknown_schema,
             "The schema '{0}' does not exist. Make it with CREATE SCHEMA {0}.", schema_part(name));
   }
-  objects.require("ALTER", guarded{place.database, place.schema}, name.where);
+  objects.require("ALTER", schema::guarded{place.database, place.schema}, name.where);
   if (place.table || place.view != nullptr) {
     fail_at(name.where, errc::object_exists, "There is already an object named '{}' in the database.",
             place.name());
@@ -297,15 +298,16 @@ boundary_place place_boundary(const table_definition& table, const tsql::express
   if (boundary.null) fail_at(written.where, errc::bad_partition, "A boundary cannot be NULL.");
   if (is_cut_short(given, make_constant(boundary, type), written.where)) {
     fail_at(written.where, errc::boundary_cut_short, "The boundary {} does not fit in {} as it is.",
-            to_text(evaluate(given), given.type), type.name());
+            values::to_text(evaluate(given), given.type), type.name());
   }
-  const value_order order(type);
+  const schema::value_order order(type);
   const value key = order.key_of(boundary);
-  const auto key_of = [&](const std::string& text) { return order.key_of(value_spelt(text, type)); };
+  const auto key_of = [&](const std::string& text) { return order.key_of(values::value_spelt(text, type)); };
   const auto& boundaries = table.partitions->boundaries;
-  const auto place = std::ranges::lower_bound(boundaries, key, value_order::is_less, key_of);
+  const auto place = std::ranges::lower_bound(boundaries, key, schema::value_order::is_less, key_of);
   return {static_cast<std::size_t>(place - boundaries.begin()),
-          place != boundaries.end() && !value_order::is_less(key, key_of(*place)), to_text(boundary, type)};
+          place != boundaries.end() && !schema::value_order::is_less(key, key_of(*place)),
+          values::to_text(boundary, type)};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -3,7 +3,7 @@
 #include "actors/lib/sql/binder/binding.hpp"
 
 // The parts of a table's definition, for CREATE TABLE and ALTER TABLE alike.
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Where an object of this name would go. Throws unless the name is free.
 found_table place_for(tsql::dotted_name name, std::string_view permission, const object_names& objects);
@@ -34,4 +34,4 @@ struct boundary_place {
 boundary_place place_boundary(const table_definition& table, const tsql::expression& written,
                               const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

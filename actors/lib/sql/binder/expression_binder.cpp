@@ -13,7 +13,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using kind = tsql::expression_kind;
@@ -135,7 +135,7 @@ scalar expression_binder::bind_value(const tsql::expression& expression) const {
     }
     case kind::cast: return held_to_code_page(bind_cast(expression), context_, expression.where);
     case kind::collate: return bind_collate(expression);
-    case kind::time_zone: return bind_builtin(*find_builtin("at_time_zone"), expression, *this);
+    case kind::time_zone: return bind_builtin(*functions::find_builtin("at_time_zone"), expression, *this);
     case kind::searched_case:
     case kind::simple_case: return bind_case(expression);
     case kind::call: return bind_call(expression);
@@ -186,7 +186,7 @@ scalar expression_binder::bind_unary(const tsql::expression& expression) const {
   if (expression.text == "+" || operand.notes.is_untyped) return operand;
   if (expression.text == "~") {
     // Exclusive or with all ones, which is -1 in a signed type.
-    const exact_range range = range_of(operand.type);
+    const values::exact_range range = values::range_of(operand.type);
     scalar ones = make_constant(value::of_exact(range.least < 0 ? -1 : range.greatest), operand.type);
     return make_arithmetic(operation::bit_xor, std::move(operand), std::move(ones),
                            context_.at(expression.where));
@@ -368,4 +368,4 @@ value value_of(const tsql::expression& expression, const sql_type& type, const b
   return evaluate(implicit_cast(bind_alone(expression, context), type, context.at(expression.where)));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -5,7 +5,7 @@
 #include "actors/lib/sql/binder/windowing.hpp"
 #include "actors/lib/sql/parser/script.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// What takes a clause's subqueries, aggregates and window functions. Where one is null, the clause may have
 /// none.
@@ -72,4 +72,4 @@ class expression_binder {
 scalar bind_alone(const tsql::expression& expression, const binding& context);
 value value_of(const tsql::expression& expression, const sql_type& type, const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

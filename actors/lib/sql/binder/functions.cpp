@@ -9,7 +9,7 @@
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -22,7 +22,7 @@ void check_count(const tsql::expression& call, std::size_t least, std::size_t mo
 
 scalar bind_date_part(const tsql::expression& written) {
   const bool is_word = written.kind == tsql::expression_kind::column && written.name.size() == 1;
-  const int part = is_word ? find_date_part(written.name[0]) : -1;
+  const int part = is_word ? functions::find_date_part(written.name[0]) : -1;
   if (part < 0) {
     fail_at(written.where, is_word ? errc::unknown_date_part : errc::date_part_not_a_word,
             "A date part, such as year, month or day, belongs here, without quotes.");
@@ -58,7 +58,7 @@ sql_type wanted_type(char letter, const sql_type& given) {
 }
 
 scalar session_culture(const binding& context) {
-  const std::string_view name = language_at(context.statement.session.options.language).culture;
+  const std::string_view name = functions::language_at(context.statement.session.options.language).culture;
   return make_constant(value::of_bytes(std::string(name)), any_text);
 }
 
@@ -72,7 +72,8 @@ void add_session_argument(std::string_view function, std::vector<scalar>& argume
 
 }  // namespace
 
-scalar bind_builtin(const builtin& function, const tsql::expression& call, const expression_binder& binder) {
+scalar bind_builtin(const functions::builtin& function, const tsql::expression& call,
+                    const expression_binder& binder) {
   check_count(
       call,
       std::ranges::count_if(function.parameters, [](char letter) { return letter != ascii_lower(letter); }),
@@ -104,7 +105,7 @@ scalar bind_builtin(const builtin& function, const tsql::expression& call, const
     }
   }
   if (function.name != "FORMAT") agree_on_collation(arguments, call.where);
-  std::vector<argument_facts> facts;
+  std::vector<functions::argument_facts> facts;
   facts.reserve(arguments.size());
   for (const auto& each : arguments) {
     facts.push_back({each.type, each.is_constant() ? &each.constant : nullptr});
@@ -115,7 +116,7 @@ scalar bind_builtin(const builtin& function, const tsql::expression& call, const
     result.rules = !arguments.empty() && arguments[0].type.is_text() ? arguments[0].type.rules : rules;
   }
   scalar made = make_call(operation::builtin, result, std::move(arguments), std::string(function.name));
-  if (function.name == "DATENAME" && !language_at(options.language).is_english()) {
+  if (function.name == "DATENAME" && !functions::language_at(options.language).is_english()) {
     return make_call(operation::builtin, result, list_of(std::move(made), make_integer(options.language)),
                      "translate_name");
   }
@@ -141,7 +142,8 @@ scalar bind_parse(scalar text, const sql_type& type, const tsql::expression& cal
 
 scalar bind_function(const tsql::expression& call, const expression_binder& binder) {
   const std::string name = ascii_upper(call.text);
-  if (const builtin* found = find_builtin(name)) return bind_builtin(*found, call, binder);
+  if (const functions::builtin* found = functions::find_builtin(name))
+    return bind_builtin(*found, call, binder);
   if (name == "IIF") {
     check_count(call, 3, 3);
     return binder.bind_value({tsql::expression_kind::searched_case, call.where, name, call.operands});
@@ -166,7 +168,7 @@ scalar bind_function(const tsql::expression& call, const expression_binder& bind
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"IIF"};
-  for (const auto& each : builtins()) {
+  for (const auto& each : functions::builtins()) {
     if (each.name != ascii_lower(each.name)) names.emplace_back(each.name);
   }
   for (const auto& [name, function] : special_functions()) names.push_back(name);
@@ -174,4 +176,4 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 column_id grouping::add_key(scalar key) {
   const column_id id = types_.column_for(key, inputs_);
@@ -112,4 +112,4 @@ relation_ptr grouping::apply(relation_ptr input) const {
   return make_relation(std::move(all), std::move(branches));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

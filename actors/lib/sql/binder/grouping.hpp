@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/aggregates.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct pending_order {
   scalar value;
@@ -44,4 +44,4 @@ class grouping {
   std::vector<std::pair<column_id, column_id>> flags_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

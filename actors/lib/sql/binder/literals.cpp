@@ -7,7 +7,7 @@
 #include "actors/lib/values/from_text.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 scalar bind_number(const tsql::expression& literal) {
@@ -18,7 +18,7 @@ scalar bind_number(const tsql::expression& literal) {
       std::max<std::size_t>(point - std::min(text.find_first_not_of('0'), point) + scale, 1);
   std::vector<sql_type> candidates;
   errc if_too_large = errc::number_too_long;
-  if (!currency_at(text).empty()) {
+  if (!values::currency_at(text).empty()) {
     candidates = {sql_type::of(type_id::money)};
     if_too_large = errc::bad_money_literal;
   } else if (text.find_first_of("eE") != std::string_view::npos) {
@@ -30,7 +30,7 @@ scalar bind_number(const tsql::expression& literal) {
                   sql_type::decimal(static_cast<int>(precision), static_cast<int>(scale))};
   }
   for (const auto& type : candidates) {
-    if (value read; read_cast(text, type, read) == text_fault::none) {
+    if (value read; values::read_cast(text, type, read) == values::text_fault::none) {
       if (read.real < DBL_MIN) read.real = 0;
       return {
           .type = type, .constant = std::move(read), .notes = {.is_literal = true, .is_never_null = true}};
@@ -55,7 +55,7 @@ scalar bind_literal(const tsql::expression& literal, collation rules) {
     case tsql::expression_kind::number: return bind_number(literal);
     case tsql::expression_kind::binary: {
       std::string bytes;
-      read_hex(std::string(literal.text.size() % 2, '0') + literal.text, bytes);
+      values::read_hex(std::string(literal.text.size() % 2, '0') + literal.text, bytes);
       return sized_constant(type_id::varbinary, bytes, bytes.size(), {});
     }
     default:
@@ -65,4 +65,4 @@ scalar bind_literal(const tsql::expression& literal, collation rules) {
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,13 +2,13 @@
 
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 constexpr std::string_view between_parts = "\x1F";
 
 scalar key_of_name(const scalar& name) {
-  return make_call(operation::builtin, comparison_key_type(any_text), {name}, "name_key");
+  return make_call(operation::builtin, functions::comparison_key_type(any_text), {name}, "name_key");
 }
 
 }  // namespace
@@ -52,4 +52,4 @@ scalar lookup::finish(const scalar& if_missing) {
   return made;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

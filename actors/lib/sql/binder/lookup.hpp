@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/special_functions.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// An expression that finds its value among constants, by a key that may differ from row to row.
 class lookup {
@@ -24,4 +24,4 @@ class lookup {
   std::vector<scalar> entries_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "actors/lib/values/calendar.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using std::to_string;
@@ -129,7 +129,7 @@ scalar bind_column_name(call_site& call) {
   lookup found(call, {0, 1}, "II");
   for (const auto& each : objects_in(database, call.context)) {
     if (!found.may_want(to_string(each.id))) continue;
-    for (const auto& column : columns_of(each, database, call.context)) {
+    for (const auto& column : object_columns(each, database, call.context)) {
       found.add({to_string(each.id), to_string(column.id)}, call.name_constant(column.name));
     }
   }
@@ -142,7 +142,7 @@ scalar bind_column_length(call_site& call) {
   for_each_spelling(
       call.context, [&](const std::string& name, const schema_object& each, const database_entry& database) {
         if (!found.may_want(name)) return;
-        if (!columns.contains(each.id)) columns[each.id] = columns_of(each, database, call.context);
+        if (!columns.contains(each.id)) columns[each.id] = object_columns(each, database, call.context);
         for (const auto& column : columns[each.id]) {
           found.add({name, column.name}, make_integer(column.type.declared_size(), type_id::smallint));
         }
@@ -172,9 +172,9 @@ scalar bind_stats_date(call_site& call) {
     if (each.table == nullptr) continue;
     for (std::size_t id = 2 + each.table->definition.indexes.size();
          const auto& [key, measured] : each.table->histograms) {
-      found.add(
-          {to_string(each.id), to_string(id++)},
-          make_integer(from_moment({measured->updated}, sql_type::of(type_id::datetime)), type_id::datetime));
+      found.add({to_string(each.id), to_string(id++)},
+                make_integer(values::from_moment({measured->updated}, sql_type::of(type_id::datetime)),
+                             type_id::datetime));
     }
   }
   return found.finish(make_integer(std::nullopt, type_id::datetime));
@@ -219,4 +219,4 @@ function_table metadata_functions() {
   return all;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

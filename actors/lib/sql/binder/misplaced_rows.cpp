@@ -5,7 +5,7 @@
 #include "actors/lib/schema/partitions.hpp"
 #include "actors/lib/sql/binder/partition_lists.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 std::optional<tsql::script> alteration_in_steps(const tsql::alter_table_statement& written,
                                                 const binding& context) {
@@ -18,7 +18,9 @@ std::optional<tsql::script> alteration_in_steps(const tsql::alter_table_statemen
   tsql::script steps;
   const auto place = [&](const tsql::dotted_name& name) {
     const table_ptr table = context.objects.table(name, "ALTER").table;
-    const auto is_unsure = [&](const auto& each) { return may_be_misplaced(*each, table->definition); };
+    const auto is_unsure = [&](const auto& each) {
+      return schema::may_be_misplaced(*each, table->definition);
+    };
     if (std::ranges::none_of(table->segments, is_unsure)) return;
     steps.instructions.push_back(
         {tsql::alter_table_statement{.table = name, .action = tsql::alteration::reorganize{}}, name.where});
@@ -30,4 +32,4 @@ std::optional<tsql::script> alteration_in_steps(const tsql::alter_table_statemen
   return steps;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

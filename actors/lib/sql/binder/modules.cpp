@@ -7,7 +7,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 using tsql::fail_at;
 
@@ -93,4 +93,4 @@ bound_select bind_inline_function(const tsql::table_reference& written, const bi
   return rows;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

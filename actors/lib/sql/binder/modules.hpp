@@ -6,7 +6,7 @@
 #include "actors/lib/sql/parser/script.hpp"
 
 // Views and functions, which are bound from their text at each use.
-namespace sixty {
+namespace sixty::sql::binder {
 
 inline constexpr std::uint32_t max_call_depth = 32;
 
@@ -25,4 +25,4 @@ variable_map with_arguments(const tsql::script& code, std::vector<scalar> argume
 
 bound_select bind_inline_function(const tsql::table_reference& written, const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,7 +2,7 @@
 
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 const column_definition& column_named(const table_definition& table, const tsql::identifier& name,
                                       errc if_missing) {
@@ -133,4 +133,4 @@ column_definition column_for_output(std::int32_t id, const std::string& name, co
                                                       : name_of(type.rules)};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

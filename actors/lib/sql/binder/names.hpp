@@ -6,7 +6,7 @@
 #include "actors/lib/sql/parser/syntax.hpp"
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct found_table {
   const database_entry* database = nullptr;
@@ -16,7 +16,7 @@ struct found_table {
   /// Set instead if the name is a view's, a procedure's or a function's.
   const view_entry* view = nullptr;
 
-  guarded securable() const { return {database, schema, id()}; }
+  schema::guarded securable() const { return {database, schema, id()}; }
   bool exists() const { return table || view != nullptr; }
   object_id id() const { return table ? table->definition.id : view->id; }
   /// As sys.objects has it.
@@ -51,13 +51,13 @@ struct strictness {
 /// Resolves the names of objects for a session, against one snapshot, and guards them.
 class object_names {
  public:
-  object_names(const snapshot& view, std::string database, identity who = {}, strictness strict = {})
+  object_names(const snapshot& view, std::string database, schema::identity who = {}, strictness strict = {})
       : view_(view),
         database_(std::move(database)),
-        shared_(std::make_shared<shared_parts>(rights(view, who), empty_temporary_database(view))),
+        shared_(std::make_shared<shared_parts>(schema::rights(view, who), empty_temporary_database(view))),
         strict_(strict) {}
 
-  const rights& held() const { return shared_->held; }
+  const schema::rights& held() const { return shared_->held; }
   /// The catalog, less what the identity may not know of.
   const snapshot& visible() const;
   const database_entry& visible_part_of(const database_entry& database) const;
@@ -68,7 +68,7 @@ class object_names {
   std::string default_schema_in(const database_entry& database) const;
 
   /// These throw unless the identity has the permission.
-  void require(std::string_view permission, const guarded& on, tsql::position where) const;
+  void require(std::string_view permission, const schema::guarded& on, tsql::position where) const;
   void require(std::string_view permission, const found_table& object, tsql::position where) const;
   /// On each view that the name was reached through as well.
   void require_through_views(std::string_view permission, const found_table& object,
@@ -100,7 +100,7 @@ class object_names {
 
  private:
   struct shared_parts {
-    rights held;
+    schema::rights held;
     /// A snapshot has a tempdb only once its session has changed something.
     database_entry no_temporaries;
     std::optional<snapshot> visible;
@@ -134,4 +134,4 @@ std::optional<std::string> system_view_name(const tsql::dotted_name& name);
 column_definition column_for_output(std::int32_t id, const std::string& name, const sql_type& type,
                                     bool nullable, const object_names& objects);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -1,10 +1,10 @@
 // The part of object_names that checks permissions, and hides what an identity may not know of.
 #include "actors/lib/sql/binder/names.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 module_link link_of(const found_table& module) {
-  return {module.database->id, owner_of(module.securable()), module.schema->name};
+  return {module.database->id, schema::owner_of(module.securable()), module.schema->name};
 }
 
 const snapshot& object_names::visible() const {
@@ -30,7 +30,8 @@ object_names object_names::inside(const found_table& module) const {
   return inner;
 }
 
-void object_names::require(std::string_view permission, const guarded& on, tsql::position where) const {
+void object_names::require(std::string_view permission, const schema::guarded& on,
+                           tsql::position where) const {
   if (held().has(permission, on)) return;
   const std::string place = on.holder != nullptr     ? fmt::format("on '{}'", on.holder->name)
                             : on.schema != nullptr   ? fmt::format("on the schema '{}'", on.schema->name)
@@ -46,7 +47,7 @@ void object_names::require_by(const module_link& link, std::string_view permissi
   // Only the use of an object passes along a chain, and not changes to its definition.
   const bool is_use = permission == "SELECT" || permission == "INSERT" || permission == "UPDATE" ||
                       permission == "DELETE" || permission == "EXECUTE";
-  if (is_use && link.database == object.database->id && link.owner == owner_of(object.securable())) {
+  if (is_use && link.database == object.database->id && link.owner == schema::owner_of(object.securable())) {
     shared_->has_read_through_module |= !path_.empty();
     return;
   }
@@ -85,4 +86,4 @@ bool object_names::is_strict() const {
   return database != nullptr && database->rules->settings.is_strict.value_or(*strict_.by_default);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

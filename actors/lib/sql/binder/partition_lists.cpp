@@ -6,7 +6,7 @@
 #include "actors/lib/sql/binder/bind_alteration.hpp"
 #include "actors/lib/sql/binder/bind_switch.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -80,4 +80,4 @@ std::optional<tsql::script> rebuild_by_partition(const tsql::alter_table_stateme
   return steps;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/parser/script.hpp"
 
 // Statements that list partitions, as in (1, 3 TO 5).
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Throws unless the table is partitioned and has each of them, and none is listed twice.
 std::set<std::uint32_t> listed_partitions(const table_definition& table,
@@ -24,4 +24,4 @@ std::optional<bool> common_compression(const table_definition& table,
 std::optional<tsql::script> rebuild_by_partition(const tsql::alter_table_statement& written,
                                                  const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

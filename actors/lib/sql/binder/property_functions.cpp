@@ -11,7 +11,7 @@
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using std::to_string;
@@ -103,7 +103,7 @@ properties describe_object(const schema_object& object, const call_site& call) {
       false);
   all.number("schemaid", shown_id(*object.schema, database));
   all.number("ownerid", is_system_object(object) ? shown_id(*object.schema, database)
-                                                 : owner_of(securable_of(object, database)));
+                                                 : schema::owner_of(securable_of(object, database)));
   if (is_constraint) {
     all.flag("cnstiscolumn", type == "D");
     all.flag("cnstisnonclustkey", type != "D");
@@ -187,7 +187,7 @@ scalar bind_column_property(call_site& call) {
   const std::string wanted = wanted_property(call);
   lookup found(call, {0, 1}, "IN");
   for_objects(call, found, [&](const schema_object& each) {
-    for (const auto& column : columns_of(each, call.context.objects.current_database(), call.context)) {
+    for (const auto& column : object_columns(each, call.context.objects.current_database(), call.context)) {
       found.add({to_string(each.id), column.name}, make_integer(column_property(column, each, wanted)));
     }
     for (const auto& [name, id, type, is_output] : parameters_of(each, call.context)) {
@@ -351,4 +351,4 @@ function_table property_functions() {
           {"TYPEPROPERTY", {2, 2, bind_type_property}}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

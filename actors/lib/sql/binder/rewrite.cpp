@@ -6,7 +6,7 @@
 #include "actors/lib/sql/binder/typing.hpp"
 #include "actors/lib/values/stored_constants.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 constexpr std::uint64_t small_segment_rows = segment::max_rows / 8;
@@ -41,7 +41,7 @@ bound_definition rewrite_segments(const table_version& table, const segment_list
   if (chosen.empty()) return {std::move(changes)};
   changes.insert(changes.begin(), removal_of(table, chosen));
   auto source = std::make_shared<table_version>(table.definition);
-  set_segments(*source, chosen);
+  schema::set_segments(*source, chosen);
   statement_binding statement({});
   bound_select rows = bind_scan(source, statement);
   const auto stored = std::exchange(rows.outputs, {});
@@ -50,7 +50,7 @@ bound_definition rewrite_segments(const table_version& table, const segment_list
     const auto old = std::ranges::find_if(
         stored, [&](const output_column& each) { return same_name(each.name, column.name); });
     scalar cell = old == stored.end()
-                      ? make_constant(initial_value(column), column.type)
+                      ? make_constant(values::initial_value(column), column.type)
                       : assignment_cast(statement.types.reference(old->id), column.type, {{}, dates});
     rows.outputs.push_back({"", statement.types.column_for(std::move(cell), converted)});
   }
@@ -75,7 +75,7 @@ segment_list segments_to_tidy(const table_version& table, tidiness wanted, std::
   for (const auto& each : table.segments) {
     const std::pair group(each->file.distribution, each->partition);
     const bool is_worn = !each->delta && each->deleted && 10 * each->deleted->count >= each->rows;
-    if (is_worn || may_be_misplaced(*each, table.definition)) {
+    if (is_worn || schema::may_be_misplaced(*each, table.definition)) {
       chosen.push_back(each);
     } else if (each->delta) {
       deltas[group].push_back(each);
@@ -112,4 +112,4 @@ bound_definition tidy_segments(const table_version& table, const segment_list& c
   return rewrite_segments(table, chosen, table.definition, {}, needs_files);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

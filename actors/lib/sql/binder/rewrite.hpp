@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/bind_statement.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Changes to the catalog, and perhaps rows that have to be stored afresh along with them.
 struct bound_definition {
@@ -28,4 +28,4 @@ bound_definition tidy_segments(const table_version& table, const segment_list& c
 /// Whether its deltas have outgrown the catalog, and wait to become files.
 bool has_closed_deltas(const table_version& table, std::uint64_t delta_limit);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -4,7 +4,7 @@
 
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 bool ends_with(const std::vector<std::string>& name, const std::vector<std::string>& qualifier) {
@@ -114,4 +114,4 @@ std::string scope::name_of(column_id id) const {
   return "";
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

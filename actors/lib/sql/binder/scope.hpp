@@ -6,7 +6,7 @@
 #include "actors/lib/sql/ir/relation.hpp"
 #include "actors/lib/sql/parser/syntax.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// The tables of a FROM clause, by which column names are resolved.
 class scope {
@@ -49,4 +49,4 @@ class scope {
 
 scalar reference_to(const output_column& column, const column_types& types);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

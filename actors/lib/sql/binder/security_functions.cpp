@@ -6,7 +6,7 @@
 #include "actors/lib/sql/binder/lookup.hpp"
 #include "actors/lib/sql/binder/shown_ids.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 scalar flag(std::optional<bool> holds) {
@@ -22,13 +22,13 @@ const access_rules& rules_of(const call_site& call, bool is_login) {
 }
 
 const principal* self(const call_site& call, bool is_login) {
-  const rights& held = call.context.objects.held();
+  const schema::rights& held = call.context.objects.held();
   return is_login ? held.login() : held.user_in(*scope_of(call, false));
 }
 
 /// The name for an id, or the other way round. With no argument it is the identity's own.
 scalar translate_principal(const call_site& call, bool is_login, bool gives_name) {
-  const rights& held = call.context.objects.held();
+  const schema::rights& held = call.context.objects.held();
   const scalar none = gives_name ? call.name_constant(std::nullopt) : make_integer(std::nullopt);
   const auto result = [&](const principal& found) {
     return gives_name ? call.name_constant(found.name) : make_integer(shown_principal_id(found.id, is_login));
@@ -64,7 +64,7 @@ special_function is_member(bool is_login, std::size_t most_arguments) {
                                : &member != self(call, is_login)) {
                 continue;
               }
-              const auto roles = memberships_of(member, rules);
+              const auto roles = schema::memberships_of(member, rules);
               for (const auto& [key, role] : rules.principals) {
                 std::vector parts{role.name, member.name};
                 parts.resize(call.arguments.size());
@@ -96,7 +96,7 @@ class permission_question {
         found_(is_of_column_ ? lookup(call, {0, 3}, "NN") : lookup(call, {0}, "N")) {}
 
   scalar answer(std::string_view class_name) {
-    const permission_kind* known = find_permission(permission_);
+    const schema::permission_kind* known = schema::find_permission(permission_);
     if (permission_ != "ANY" && (known == nullptr || !known->applies_to(kind_))) return flag(std::nullopt);
     if (is_of_column_ &&
         (kind_ != securable_kind::object || !same_word(call_.constant(4, any_text).bytes, "COLUMN"))) {
@@ -122,14 +122,14 @@ class permission_question {
   }
 
  private:
-  scalar held_on(const guarded& on) const {
+  scalar held_on(const schema::guarded& on) const {
     if (permission_ != "ANY") return flag(objects_.held().has(permission_, on));
-    return flag(std::ranges::any_of(permission_kinds(), [&](const permission_kind& each) {
+    return flag(std::ranges::any_of(schema::permission_kinds(), [&](const schema::permission_kind& each) {
       return each.applies_to(kind_) && objects_.held().has(each.name, on);
     }));
   }
 
-  void add(const std::string& name, const guarded& on) {
+  void add(const std::string& name, const schema::guarded& on) {
     if (found_.may_want(name)) found_.add({name}, held_on(on));
   }
 
@@ -141,7 +141,7 @@ class permission_question {
       const scalar held = is_system_object(each) ? flag(permission_ == "SELECT" || permission_ == "ANY")
                                                  : held_on(securable_of(each, database));
       if (!is_of_column_) return found_.add({name}, held);
-      for (const auto& column : columns_of(each, database, call_.context))
+      for (const auto& column : object_columns(each, database, call_.context))
         found_.add({name, column.name}, held);
     });
   }
@@ -198,4 +198,4 @@ function_table security_functions() {
       {"USER_NAME", of_principals(false, true)}};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

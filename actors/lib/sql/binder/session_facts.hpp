@@ -12,7 +12,7 @@
 #include "messages/catalog/schema.hpp"
 #include "messages/catalog/snapshot.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct binding;
 
@@ -24,7 +24,7 @@ inline constexpr std::string_view row_count_variable = "@@ROWCOUNT";
 inline constexpr std::string_view row_id_name = " row id";
 
 struct impersonation {
-  identity who;
+  schema::identity who;
   /// Only a REVERT in the same call ends it. Unset if none does.
   std::optional<std::size_t> call_depth;
 };
@@ -104,9 +104,9 @@ struct session_facts {
   bool shows_row_ids = false;
   /// RAND's generator as the statement finds it, so that a second binding draws the same numbers. Unset until
   /// the session has used it.
-  std::optional<random_numbers> random;
+  std::optional<functions::random_numbers> random;
   /// If given, it is set to the generator as the statement leaves it, unless the statement has no RAND.
-  std::shared_ptr<std::optional<random_numbers>> random_after;
+  std::shared_ptr<std::optional<functions::random_numbers>> random_after;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

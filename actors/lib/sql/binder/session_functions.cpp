@@ -5,12 +5,13 @@
 #include "actors/lib/values/calendar.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 special_function clock_as(type_id id) {
   return {0, 0, [=](call_site& call) {
-            return make_integer(from_moment({call.context.statement.session.now}, sql_type::of(id)), id);
+            return make_integer(values::from_moment({call.context.statement.session.now}, sql_type::of(id)),
+                                id);
           }};
 }
 
@@ -103,7 +104,7 @@ function_table session_functions() {
       {"SESSION_CONTEXT", {1, 1, bind_session_context}},
       {"XACT_STATE", numbered(&session_facts::transaction_state, type_id::smallint)},
       {"@@LANGUAGE", named([](const session_facts& session) {
-         return std::string(language_at(session.options.language).name);
+         return std::string(functions::language_at(session.options.language).name);
        })},
       {"@@SERVERNAME", always_named("sixty")},
       {"@@SPID", numbered(&session_facts::number)},
@@ -124,4 +125,4 @@ function_table session_functions() {
   };
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

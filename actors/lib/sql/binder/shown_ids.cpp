@@ -5,7 +5,7 @@
 
 #include "actors/lib/schema/rights.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 constexpr object_id first_own_id = 5;
@@ -56,7 +56,7 @@ std::map<std::string, shown_schema> shown_schemas(const database_entry& database
     if (each.id == guest_id || each.name.starts_with("db_")) add_own(each);
   }
   for (const auto& [key, schema] : database.schemas) {
-    all[key] = {shown_id(schema, database), schema.name, owner_of({&database, &schema})};
+    all[key] = {shown_id(schema, database), schema.name, schema::owner_of({&database, &schema})};
   }
   return all;
 }
@@ -87,4 +87,4 @@ std::string sid_of(const principal& holder, bool on_server) {
   return {reinterpret_cast<const char*>(parts.data()), sizeof(parts)};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

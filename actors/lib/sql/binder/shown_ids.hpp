@@ -8,7 +8,7 @@
 
 // Scripts rely on SQL Server's fixed ids, and on the ranges that it leaves to users. The catalog counts all
 // its ids from one sequence, so views and functions show these in their place.
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Their ids are below those of any stored schema.
 const schema_entry& system_schema();
@@ -35,4 +35,4 @@ const std::vector<principal>& system_users();
 /// A user has its login's.
 std::string sid_of(const principal& holder, bool on_server);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -9,7 +9,7 @@
 #include "actors/lib/values/hash.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 constexpr std::size_t many = 254;
@@ -196,7 +196,7 @@ scalar extreme_by_steps(std::vector<scalar> operands, comparator by, const cast_
   steps->push_back({routine_step::kind::finish, 0, formula_of(best)});
   scalar call = make_node(scalar_kind::call, type, std::move(operands));
   call.called = operation::routine;
-  call.function = routine_name(*steps);
+  call.function = functions::routine_name(*steps);
   call.routine = {by == comparator::greater ? "GREATEST" : "LEAST", std::move(steps)};
   return call;
 }
@@ -245,9 +245,9 @@ scalar bind_rand(call_site& call) {
         known.null) {
       return make_call(operation::builtin, real, list_of(std::move(seed)), "rand");
     }
-    session.random = random_numbers::seeded(static_cast<std::int64_t>(known.exact));
+    session.random = functions::random_numbers::seeded(static_cast<std::int64_t>(known.exact));
   }
-  if (!session.random) session.random = random_numbers::seeded(std::random_device()() / 2);
+  if (!session.random) session.random = functions::random_numbers::seeded(std::random_device()() / 2);
   const double number = session.random->next();
   if (session.random_after && !call.context.statement.wants_only_columns) {
     *session.random_after = session.random;
@@ -260,7 +260,7 @@ scalar bind_distribution(call_site& call) {
   const sql_type hash_type = sql_type::of(type_id::bigint);
   const auto hash_of = [&](const scalar& key) {
     return or_else(make_call(operation::builtin, hash_type, {key}, "key_hash"),
-                   make_integer(static_cast<std::int64_t>(null_hash), type_id::bigint));
+                   make_integer(static_cast<std::int64_t>(values::null_hash), type_id::bigint));
   };
   scalar hash = hash_of(call.arguments[0]);
   for (const auto& key : std::span(call.arguments).subspan(1)) {
@@ -322,4 +322,4 @@ const function_table& special_functions() {
   return all;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

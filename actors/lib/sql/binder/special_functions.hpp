@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 inline constexpr sql_type any_text{type_id::nvarchar, 0, 0, sql_type::max_length};
 
@@ -51,4 +51,4 @@ function_table metadata_functions();
 function_table security_functions();
 function_table session_functions();
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

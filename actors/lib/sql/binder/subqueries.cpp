@@ -5,7 +5,7 @@
 #include "actors/lib/sql/binder/scope.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 /// The filter goes beneath the select list, whose expressions may be what fails.
@@ -65,4 +65,4 @@ relation_ptr subqueries::apply_to(relation_ptr input) const {
   return input;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -5,7 +5,7 @@
 #include "actors/lib/sql/binder/date_casts.hpp"
 #include "actors/lib/sql/ir/relation.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// Gathers the subqueries of one clause. Each becomes a column, computed beneath the clause.
 class subqueries {
@@ -29,4 +29,4 @@ class subqueries {
   std::vector<std::pair<op::apply, relation_ptr>> found_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/parser/parser.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 bool is_literal(const tsql::expression& value) {
@@ -56,4 +56,4 @@ void mark_extensions(const table_definition& table, const table_definition& befo
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

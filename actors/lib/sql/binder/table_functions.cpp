@@ -7,7 +7,7 @@
 #include "actors/lib/sql/binder/text_rules.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 /// The rows that a built-in function packs, and columns made of their fields.
@@ -82,10 +82,11 @@ bound_select bind_json(std::vector<scalar> arguments, relation_ptr input,
     rows.add_column("type", rows.field(2), sql_type::of(type_id::tinyint));
   }
   for (const auto& [name, type, path, is_json] : columns) {
-    scalar text = make_call(operation::builtin, any_text,
-                            {rows.field(0), text_constant(path.value_or("$." + json::quoted(name.text))),
-                             make_integer(is_json ? 1 : 0)},
-                            "json_column");
+    scalar text =
+        make_call(operation::builtin, any_text,
+                  {rows.field(0), text_constant(path.value_or("$." + functions::json::quoted(name.text))),
+                   make_integer(is_json ? 1 : 0)},
+                  "json_column");
     const sql_type wanted = resolve_type(type, 1, rules);
     if (is_json && (wanted.id != type_id::nvarchar || !wanted.is_max())) {
       tsql::fail_at(name.where, errc::json_column_not_max,
@@ -121,4 +122,4 @@ bound_select bind_table_function(const tsql::table_reference& written, const bin
                             : bind_split(std::move(arguments), std::move(input), context.types(), where);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,9 +2,9 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// STRING_SPLIT, OPENJSON, or one that a user defined.
 bound_select bind_table_function(const tsql::table_reference& written, const binding& context);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -6,7 +6,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 using tsql::fail_at;
 
@@ -65,4 +65,4 @@ std::vector<scalar> row_maker::row_of(std::vector<scalar> cells) const {
   return row;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/bind_statement.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// NULL if it has none.
 scalar default_of(const column_definition& column, const binding& context);
@@ -29,4 +29,4 @@ class row_maker {
   std::vector<scalar> defaults_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -7,7 +7,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 bool is_written_in_numbers(const tsql::expression& written) {
@@ -32,8 +32,8 @@ scalar in_unicode_order(scalar text) {
   return make_cast(std::move(text), sql_type::sized(type_id::nvarchar, sql_type::max_length, rules));
 }
 
-void hide_varying_counts(const builtin& function, const tsql::expression& call,
-                         std::span<argument_facts> facts) {
+void hide_varying_counts(const functions::builtin& function, const tsql::expression& call,
+                         std::span<functions::argument_facts> facts) {
   constexpr std::array<std::string_view, 6> counting{"LEFT",  "REPLICATE", "RIGHT",
                                                      "SPACE", "STUFF",     "SUBSTRING"};
   if (std::ranges::find(counting, function.name) == counting.end()) return;
@@ -59,7 +59,7 @@ scalar with_code_page_check(scalar text) {
   return make_call(operation::builtin, type, list_of(std::move(text)), "within_code_page");
 }
 
-void check_text_argument(const builtin& function, std::size_t position, const scalar& given,
+void check_text_argument(const functions::builtin& function, std::size_t position, const scalar& given,
                          const binding& context, tsql::position where) {
   using place = std::pair<std::string_view, std::size_t>;
   constexpr std::array<place, 7> unconverted{{{"CHARINDEX", 0},
@@ -79,7 +79,7 @@ void check_checksum_arguments(const call_site& call) {
   const std::string name = ascii_upper(call.written.text);
   for (const scalar& each : call.arguments) {
     const sql_type type = each.notes.is_variant ? sql_type::of(type_id::sql_variant) : each.type;
-    if (has_sql_server_checksum(type, name != "CHECKSUM")) continue;
+    if (functions::has_sql_server_checksum(type, name != "CHECKSUM")) continue;
     const std::string collated = type.is_text() && !type.is_national() ? " under " + name_of(type.rules) : "";
     return call.context.objects.beyond_synapse(
         call.where,
@@ -88,4 +88,4 @@ void check_checksum_arguments(const call_site& call) {
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -9,7 +9,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using tsql::fail_at;
@@ -22,7 +22,7 @@ int whole_digits(const sql_type& type) { return type.precision - type.scale; }
 sql_type as_decimal(const scalar& operand) {
   if (operand.notes.is_literal && operand.type.id == type_id::int_) {
     const int128 size = operand.constant.exact < 0 ? -operand.constant.exact : operand.constant.exact;
-    return sql_type::decimal(static_cast<int>(to_string(decimal{size}).size()), 0);
+    return sql_type::decimal(static_cast<int>(values::to_string(values::decimal{size}).size()), 0);
   }
   return sql_type::decimal(operand.type.precision, operand.type.scale);
 }
@@ -69,7 +69,7 @@ void make_variants_if_families_differ(std::vector<scalar>& operands, const cast_
   const auto first = std::ranges::find_if(operands, is_variant);
   if (first == operands.end()) return;
   const bool differ = std::ranges::any_of(operands, [&](const scalar& each) {
-    return !each.notes.is_untyped && family_of(each.type) != family_of(first->type);
+    return !each.notes.is_untyped && values::family_of(each.type) != values::family_of(first->type);
   });
   if (differ) *first = implicit_cast(*first, sql_type::of(type_id::sql_variant), site);
 }
@@ -77,9 +77,9 @@ void make_variants_if_families_differ(std::vector<scalar>& operands, const cast_
 /// Whether a constant is a value of `type` too.
 bool fits(const scalar& operand, const sql_type& type) {
   if (!operand.is_constant() || !operand.type.is_exact() || !type.is_exact()) return false;
-  const auto units = rescale({operand.constant.exact, operand.type.scale}, type.scale);
-  return units && range_of(type).holds(*units) &&
-         rescale({*units, type.scale}, operand.type.scale) == operand.constant.exact;
+  const auto units = values::rescale({operand.constant.exact, operand.type.scale}, type.scale);
+  return units && values::range_of(type).holds(*units) &&
+         values::rescale({*units, type.scale}, operand.type.scale) == operand.constant.exact;
 }
 
 sql_type comparison_type(const std::vector<scalar>& operands) {
@@ -136,7 +136,8 @@ scalar make_concatenation(std::vector<scalar> operands, position where) {
 
 [[noreturn]] void fail_operands(const sql_type& left, const sql_type& right, position where) {
   errc number = left.id == right.id ? errc::bad_operand : errc::incompatible_operands;
-  if (conversion_between(left, right) == conversion::never && left.is_temporal() != right.is_temporal()) {
+  if (values::conversion_between(left, right) == values::conversion::never &&
+      left.is_temporal() != right.is_temporal()) {
     number = errc::type_clash;
   }
   std::string_view advice;
@@ -230,8 +231,8 @@ collation resolve_collation(const tsql::identifier& name) {
 
 scalar explicit_cast(scalar operand, const sql_type& type, operation how, const cast_site& site) {
   if (operand.notes.is_untyped) return make_constant({}, type);
-  const conversion allowed = conversion_between(operand.type, type);
-  if (allowed == conversion::never) {
+  const values::conversion allowed = values::conversion_between(operand.type, type);
+  if (allowed == values::conversion::never) {
     fail_at(site.where, errc::conversion_not_allowed, "Conversion from {} to {} is not allowed.",
             name_of(operand.type.id), name_of(type.id));
   }
@@ -241,13 +242,13 @@ scalar explicit_cast(scalar operand, const sql_type& type, operation how, const 
 }
 
 scalar implicit_cast(scalar operand, const sql_type& type, const cast_site& site) {
-  const conversion allowed = conversion_between(operand.type, type);
-  if (!operand.notes.is_untyped && allowed == conversion::explicit_only) {
+  const values::conversion allowed = values::conversion_between(operand.type, type);
+  if (!operand.notes.is_untyped && allowed == values::conversion::explicit_only) {
     fail_at(site.where, errc::conversion_not_implicit,
             "Implicit conversion from {} to {} is not allowed. Use CAST or CONVERT.",
             name_of(operand.type.id), name_of(type.id));
   }
-  if (!operand.notes.is_untyped && allowed == conversion::never) {
+  if (!operand.notes.is_untyped && allowed == values::conversion::never) {
     fail_at(site.where, errc::type_clash, "Operand type clash: {} is incompatible with {}.",
             name_of(operand.type.id), name_of(type.id));
   }
@@ -256,7 +257,7 @@ scalar implicit_cast(scalar operand, const sql_type& type, const cast_site& site
 
 scalar assignment_cast(scalar operand, const sql_type& type, const cast_site& site) {
   const bool may_be_cut =
-      type.length > 0 && !operand.notes.is_untyped && !keeps_every_value(operand.type, type);
+      type.length > 0 && !operand.notes.is_untyped && !values::keeps_every_value(operand.type, type);
   if (!may_be_cut) return implicit_cast(std::move(operand), type, site);
   const sql_type unbounded = sql_type::sized(type.is_binary()     ? type_id::varbinary
                                              : type.is_national() ? type_id::nvarchar
@@ -324,7 +325,7 @@ void unify_for_comparison(std::vector<scalar>& operands, const cast_site& site) 
                                                      (loses_digits && operand.type.is_exact()));
     if (!stays) operand = implicit_cast(std::move(operand), common, site);
     if (common.is_national()) operand = in_unicode_order(std::move(operand));
-    operand = loses_digits ? make_call(operation::comparison_key, comparison_key_type(common),
+    operand = loses_digits ? make_call(operation::comparison_key, functions::comparison_key_type(common),
                                        list_of(std::move(operand)))
                            : make_comparable(std::move(operand));
   }
@@ -371,4 +372,4 @@ scalar make_arithmetic(operation name, scalar left, scalar right, const cast_sit
   return make_call(name, result, std::move(operands));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

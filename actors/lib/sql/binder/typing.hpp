@@ -7,7 +7,7 @@
 #include "actors/lib/sql/parser/syntax.hpp"
 
 // T-SQL's rules for the types of operands and results.
-namespace sixty {
+namespace sixty::sql::binder {
 
 /// `default_length` is what a varchar and its like get without one: 1 in a table, 30 in CAST.
 sql_type resolve_type(const tsql::type_name& written, std::int32_t default_length, collation rules);
@@ -36,4 +36,4 @@ scalar make_arithmetic(operation name, scalar left, scalar right, const cast_sit
 /// takes, and becomes a sql_variant where it meets a value of another family.
 scalar as_variant_result(scalar given);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

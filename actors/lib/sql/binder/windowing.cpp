@@ -7,7 +7,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 namespace {
 
 using enum aggregate_function;
@@ -106,7 +106,7 @@ scalar windowing::add_percentile(const tsql::expression& call, const scalar& fra
   }
   const aggregate_function function = window_functions.at(ascii_upper(call.text)).function;
   auto [ranked, descending] = window.within_group[0];
-  if (needs_comparison_key(ranked.type)) {
+  if (functions::needs_comparison_key(ranked.type)) {
     tsql::fail_unsupported(call.where, fmt::format("percentiles of {}", name_of(ranked.type.id)));
   }
   if (function == quantile_cont) ranked = implicit_cast(std::move(ranked), real, without_dates(call.where));
@@ -186,4 +186,4 @@ relation_ptr windowing::apply(relation_ptr input) const {
   return input;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/binder/grouping.hpp"
 
-namespace sixty {
+namespace sixty::sql::binder {
 
 struct pending_window {
   std::vector<scalar> partition;
@@ -43,4 +43,4 @@ class windowing {
 /// Whether the function is one that only a window can have.
 bool needs_window(const tsql::expression& call);
 
-}  // namespace sixty
+}  // namespace sixty::sql::binder

@@ -11,7 +11,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::explain {
 namespace {
 
 // Nominal milliseconds for a byte, as in PDW's plans.
@@ -53,7 +53,7 @@ const char* destination_of(const op::move& move) {
                                                  : "AllDistributions";
 }
 
-double row_size(const planned_step& step) {
+double row_size(const placer::planned_step& step) {
   constexpr std::int32_t longest_guess = 50;
   double size = 0;
   for (const auto& type : step.work.output) {
@@ -80,8 +80,8 @@ class document {
     operations_ = query.append_child("dsql_operations");
   }
 
-  void add_step(const query_plan& plan, std::size_t index) {
-    const planned_step& step = plan.steps[index];
+  void add_step(const placer::query_plan& plan, std::size_t index) {
+    const placer::planned_step& step = plan.steps[index];
     const bool is_last = index + 1 == plan.steps.size();
     const std::string table =
         is_last && plan.target ? bracketed(plan.target->table->definition.name) : temporary(index);
@@ -129,7 +129,7 @@ class document {
  private:
   static std::string temporary(std::size_t index) { return fmt::format("[TEMP_ID_{}]", index + 1); }
 
-  static std::string declarations(const planned_step& step) {
+  static std::string declarations(const placer::planned_step& step) {
     std::vector<std::string> columns;
     columns.reserve(step.column_names.size());
     for (std::size_t i = 0; i < step.column_names.size(); ++i) {
@@ -151,7 +151,7 @@ class document {
         "statement";
   }
 
-  void add_move(const planned_step& step, const std::string& table) {
+  void add_move(const placer::planned_step& step, const std::string& table) {
     const op::move& move = *step.move;
     const bool is_gather = move.kind == op::move_kind::gather;
     const double cost = row_size(step) * move.expected_rows *
@@ -177,7 +177,7 @@ class document {
   double cost_ = 0;
 };
 
-void add_keys_and_inputs(step_record& made, const planned_step& step) {
+void add_keys_and_inputs(step_record& made, const placer::planned_step& step) {
   for (const std::uint32_t position : step.move ? step.work.move->keys : std::vector<std::uint32_t>()) {
     made.keys += (made.keys.empty() ? "" : ", ") + step.column_names[position];
   }
@@ -192,13 +192,14 @@ void add_keys_and_inputs(step_record& made, const planned_step& step) {
 
 }  // namespace
 
-std::string explain(const query_plan& plan, std::string_view statement, const cluster_shape& shape) {
+std::string plan_xml(const placer::query_plan& plan, std::string_view statement, const cluster_shape& shape) {
   document shown(statement, shape);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) shown.add_step(plan, i);
   return shown.finish(plan.fused_on && plan.steps.size() > 1);
 }
 
-std::vector<step_record> step_records(const query_plan& plan, double last_rows, const cluster_shape& shape) {
+std::vector<step_record> step_records(const placer::query_plan& plan, double last_rows,
+                                      const cluster_shape& shape) {
   static const std::map<std::string_view, std::string> operations{
       {"PARTITION_MOVE", "PartitionMoveOperation"}, {"ROUND_ROBIN_MOVE", "RoundRobinMoveOperation"},
       {"MASTER_TABLE_MOVE", "MoveOperation"},       {"BROADCAST_MOVE", "BroadcastMoveOperation"},
@@ -224,4 +225,4 @@ std::vector<step_record> step_records(const query_plan& plan, double last_rows, 
   return records;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::explain

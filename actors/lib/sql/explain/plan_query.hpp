@@ -2,10 +2,10 @@
 
 #include "actors/lib/sql/placement/plan.hpp"
 
-namespace sixty {
+namespace sixty::sql::explain {
 
 /// A query's steps, with what people are shown of them.
-query_plan plan_query(bound_query query, const cluster_shape& shape,
-                      plan_reader reader = plan_reader::engine);
+placer::query_plan plan_query(binder::bound_query query, const cluster_shape& shape,
+                              placer::plan_reader reader = placer::plan_reader::engine);
 
-}  // namespace sixty
+}  // namespace sixty::sql::explain

@@ -5,7 +5,7 @@
 #include "actors/lib/sql/placement/scalar_writer.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::explain {
 namespace {
 
 std::string_view reason_for(op::move_kind kind, const relation* consumer) {
@@ -26,8 +26,8 @@ std::string_view reason_for(op::move_kind kind, const relation* consumer) {
 
 class tree_writer {
  public:
-  tree_writer(const column_types& types, const estimates& facts, const cluster_shape& shape)
-      : scalars_(types, facts, plan_reader::person), shape_(shape) {}
+  tree_writer(const column_types& types, const optimizer::estimates& facts, const cluster_shape& shape)
+      : scalars_(types, facts, placer::plan_reader::person), shape_(shape) {}
 
   std::string describe(const op::move& move, std::optional<node_id> source, const relation* consumer) const {
     return fmt::format("{}{}, about {}: {}", move_name(move.kind, source), listed(" on ", move.keys),
@@ -70,12 +70,12 @@ class tree_writer {
     const std::string layout = table.distribution == distribution_kind::replicate ? "replicated"
                                : keys.empty() ? "round robin"
                                               : listed("hashed on ", keys);
-    return fmt::format("Scan {}, {}: {}, reading {} of {}", bracketed(table.name), layout,
-                       counted(scan.table->rows, "row"),
-                       segments_to_read(scan, filter != nullptr ? filter->conditions : std::vector<scalar>(),
-                                        shape_.distributions)
-                           .size(),
-                       counted(scan.table->segments.size(), "segment"));
+    return fmt::format(
+        "Scan {}, {}: {}, reading {} of {}", bracketed(table.name), layout, counted(scan.table->rows, "row"),
+        optimizer::segments_to_read(scan, filter != nullptr ? filter->conditions : std::vector<scalar>(),
+                                    shape_.distributions)
+            .size(),
+        counted(scan.table->segments.size(), "segment"));
   }
 
   std::string describe(const relation& rows, const relation* consumer) {
@@ -101,7 +101,7 @@ class tree_writer {
     return rows.as<op::previous_round>() != nullptr ? "The last round's rows" : "One row";
   }
 
-  scalar_writer scalars_;
+  placer::scalar_writer scalars_;
   cluster_shape shape_;
 };
 
@@ -116,10 +116,11 @@ std::string_view move_name(op::move_kind kind, std::optional<node_id> source) {
   }
 }
 
-std::vector<std::string> plan_as_tree(const query_plan& plan, const relation& root, const column_types& types,
-                                      const estimates& facts, const cluster_shape& shape) {
+std::vector<std::string> plan_as_tree(const placer::query_plan& plan, const relation& root,
+                                      const column_types& types, const optimizer::estimates& facts,
+                                      const cluster_shape& shape) {
   tree_writer tree(types, facts, shape);
-  const planned_step& last = plan.steps.back();
+  const placer::planned_step& last = plan.steps.back();
   tree.lines.push_back(plan.target ? (plan.target->marks_rows ? "Change " : "Write ") +
                                          bracketed(plan.target->table->definition.name)
                                    : "RETURN");
@@ -129,4 +130,4 @@ std::vector<std::string> plan_as_tree(const query_plan& plan, const relation& ro
   return tree.lines;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::explain

@@ -4,7 +4,7 @@
 
 #include "actors/lib/values/convert.hpp"
 
-namespace sixty {
+namespace sixty::sql {
 
 bool placement::keeps_together(const column_set& columns) const {
   if (what != kind::hashed) return !is_distributed();
@@ -21,10 +21,10 @@ std::optional<node_id> placement::sole_node() const {
 std::optional<column_id> hashed_column(const scalar& expression) {
   const scalar& bare = expression.is_call(operation::comparison_key) ? expression.operands[0] : expression;
   if (bare.is_column()) return bare.column;
-  if (bare.is_call(operation::cast) && keeps_every_value(bare.operands[0].type, bare.type)) {
+  if (bare.is_call(operation::cast) && values::keeps_every_value(bare.operands[0].type, bare.type)) {
     return hashed_column(bare.operands[0]);
   }
   return std::nullopt;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql

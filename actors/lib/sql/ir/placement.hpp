@@ -5,7 +5,7 @@
 #include "actors/lib/sql/ir/relation.hpp"
 #include "messages/plan/flow.hpp"
 
-namespace sixty {
+namespace sixty::sql {
 
 /// Where a relation's rows are.
 struct placement {
@@ -46,4 +46,4 @@ struct placed {
 /// keep every value are looked through.
 std::optional<column_id> hashed_column(const scalar& expression);
 
-}  // namespace sixty
+}  // namespace sixty::sql

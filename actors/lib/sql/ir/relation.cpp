@@ -3,7 +3,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/one_of.hpp"
 
-namespace sixty {
+namespace sixty::sql {
 namespace {
 
 constexpr std::uint32_t max_height = 600;
@@ -154,4 +154,4 @@ relation_ptr with_filter(relation_ptr input, std::vector<scalar> conditions) {
   return conditions.empty() ? std::move(input) : make_relation(op::filter{std::move(conditions)}, {input});
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql

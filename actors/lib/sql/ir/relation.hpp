@@ -13,7 +13,7 @@
 
 // The bound tree of a query. Nodes never change, so alternative plans can share them.
 // A node passes on all of its inputs' columns, unless its comment says what it gives.
-namespace sixty {
+namespace sixty::sql {
 
 struct relation;
 using relation_ptr = std::shared_ptr<const relation>;
@@ -251,4 +251,4 @@ struct bound_select {
   op::top arrangement;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql

@@ -6,7 +6,7 @@
 #include "actors/lib/functions/formulas.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::sql {
 namespace {
 
 constexpr std::size_t max_scalar_size = 50'000;
@@ -68,7 +68,7 @@ scalar make_call(operation name, const sql_type& result, std::vector<scalar> ope
   scalar folded = make_constant({.null = std::ranges::any_of(arguments, &value::null)}, result);
   folded.notes.collated_by = call.notes.collated_by;
   if (!folded.constant.null &&
-      attempt([&] { make_kernel(signature_of(call))(arguments, folded.constant); })) {
+      attempt([&] { functions::make_kernel(signature_of(call))(arguments, folded.constant); })) {
     return call;
   }
   // A key cannot be read back, so its value is kept for the distribution hash and for EXPLAIN.
@@ -92,8 +92,8 @@ scalar make_cast(scalar operand, const sql_type& type) {
 }
 
 scalar make_comparable(scalar operand) {
-  if (!needs_comparison_key(operand.type)) return operand;
-  const sql_type key_type = comparison_key_type(operand.type);
+  if (!functions::needs_comparison_key(operand.type)) return operand;
+  const sql_type key_type = functions::comparison_key_type(operand.type);
   return make_call(operation::comparison_key, key_type, list_of(std::move(operand)));
 }
 
@@ -127,7 +127,7 @@ bool uses_own_column(const scalar& expression) {
 
 bool is_volatile(const scalar& expression) {
   return expression.is_call(operation::new_guid) ||
-         (expression.is_call(operation::routine) && makes_guids(*expression.routine.steps)) ||
+         (expression.is_call(operation::routine) && functions::makes_guids(*expression.routine.steps)) ||
          std::ranges::any_of(expression.operands, is_volatile);
 }
 
@@ -173,7 +173,8 @@ formula formula_of(const scalar& expression) {
 }
 
 value evaluate(const scalar& expression) {
-  return expression.is_constant() ? expression.constant : make_evaluator(formula_of(expression))({});
+  return expression.is_constant() ? expression.constant
+                                  : functions::make_evaluator(formula_of(expression))({});
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql

@@ -9,7 +9,7 @@
 #include "actors/lib/functions/operations.hpp"
 #include "actors/lib/values/from_text.hpp"
 
-namespace sixty {
+namespace sixty::sql {
 
 /// Names one column of a query, from the scan or computation that makes it to wherever it is used.
 using column_id = std::uint32_t;
@@ -105,4 +105,4 @@ scalar as_outer(scalar expression);
 formula formula_of(const scalar& expression);
 /// Of an expression that uses no column.
 value evaluate(const scalar& expression);
-}  // namespace sixty
+}  // namespace sixty::sql

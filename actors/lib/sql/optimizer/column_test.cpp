@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 
 std::optional<column_test> as_column_test(const scalar& condition) {
   using enum comparator;
@@ -16,4 +16,4 @@ std::optional<column_test> as_column_test(const scalar& condition) {
   return std::nullopt;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

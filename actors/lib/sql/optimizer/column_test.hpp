@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/ir/scalar.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 
 /// A column compared with a constant, with the column first.
 struct column_test {
@@ -20,4 +20,4 @@ struct column_test {
 
 std::optional<column_test> as_column_test(const scalar& condition);
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

@@ -7,7 +7,7 @@
 #include "actors/lib/values/hash.hpp"
 #include "messages/base/one_of.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 namespace {
 
 constexpr double unknown_selectivity = 0.3;
@@ -87,8 +87,8 @@ estimates::heavy_value estimates::heaviest(const scalar& expression) const {
   const column_facts* facts = facts_of(expression);
   if (facts == nullptr) return {};
   const double share = std::min(static_cast<double>(facts->stored->commonest_rows) / facts->rows, 1.0);
-  if (share <= facts->null_share) return {null_hash, facts->null_share};
-  return {hash_value(facts->stored->commonest_value(facts->type.held_as()), facts->type), share};
+  if (share <= facts->null_share) return {values::null_hash, facts->null_share};
+  return {values::hash_value(facts->stored->commonest_value(facts->type.held_as()), facts->type), share};
 }
 
 double estimates::distinct_values(const scalar& expression, double rows) const {
@@ -131,9 +131,9 @@ double estimates::row_width(const relation& rows) const {
 double estimates::equal_share(const column_facts& facts, const scalar& compared) {
   const double even = 1 / facts.distinct;
   if (facts.histogram == nullptr) return even;
-  const std::uint64_t wanted = hash_value(compared.constant, compared.type);
+  const std::uint64_t wanted = values::hash_value(compared.constant, compared.type);
   for (const auto& step : facts.histogram->steps) {
-    if (hash_value(step.key_as(facts.type.held_as()), facts.type) != wanted) continue;
+    if (values::hash_value(step.key_as(facts.type.held_as()), facts.type) != wanted) continue;
     const double newer = std::max(facts.rows - static_cast<double>(facts.histogram->rows), 0.0);
     return (static_cast<double>(step.equal_rows) + newer * even) / facts.rows;
   }
@@ -218,4 +218,4 @@ double estimates::selectivity(const scalar& condition) const {
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

@@ -6,7 +6,7 @@
 
 #include "actors/lib/sql/ir/relation.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 
 /// Guesses row counts from the statistics that every commit brings up to date.
 class estimates {
@@ -61,4 +61,4 @@ class estimates {
   column_set used_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

@@ -4,7 +4,7 @@
 
 #include "actors/lib/values/convert.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 namespace {
 
 /// The most that the engine holds in 64 bits.
@@ -64,7 +64,7 @@ std::optional<narrowing::bounded> narrowing::narrowed(const scalar& expression) 
   } else if (expression.kind == scalar_kind::choice) {
     found = narrowed_choice(expression);
   } else if (expression.is_call(operation::cast) && expression.operands[0].type.scale == type.scale &&
-             keeps_every_value(expression.operands[0].type, type)) {
+             values::keeps_every_value(expression.operands[0].type, type)) {
     found = narrowed(expression.operands[0]);
   }
   if (found || is_wide(type)) return found;
@@ -91,4 +91,4 @@ void narrowing::use_in_sums(op::aggregate& aggregate, const relation& input) con
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

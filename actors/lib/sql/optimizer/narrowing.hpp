@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/optimizer/estimates.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 
 /// T-SQL gives a product of two decimals the digits of both, which soon takes 128 bits and is several times
 /// slower. Where the columns' bounds prove that 64 bits are enough, this computes it in those.
@@ -32,4 +32,4 @@ class narrowing {
   std::map<column_id, column_id> narrow_of_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

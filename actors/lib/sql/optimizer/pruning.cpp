@@ -10,7 +10,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 namespace {
 
 /// The tested value is the column's, or a conversion of it that keeps its order.
@@ -19,7 +19,7 @@ bool is_within_bounds(const column_statistics& stored, const sql_type& type, con
   const auto compared = [&](const std::vector<std::uint8_t>& bytes) -> std::partial_ordering {
     value bound = value::of_exact(0);
     load_value(type.held_as(), bytes.data(), 0, bound);
-    if (type != test.tested->type) convert(value(bound), type, test.tested->type, bound);
+    if (type != test.tested->type) values::convert(value(bound), type, test.tested->type, bound);
     return test.tested->type.is_float() ? bound.real <=> test.constant->constant.real
                                         : bound.exact <=> test.constant->constant.exact;
   };
@@ -45,11 +45,11 @@ segment_test partition_test(const table_definition& table, const column_definiti
                          test.tested->operands[0].type.rules == column.type.rules;
   if (!is_ranged || !column.type.is_text() || test.by == comparator::not_equal) return nullptr;
   const auto order_of = [](const sql_type& type) { return type.rules.for_text(type.is_national()); };
-  const partition_finder finder(*table.partitions, column.type);
+  const schema::partition_finder finder(*table.partitions, column.type);
   if (order_of(test.tested->operands[0].type) == order_of(column.type)) {
     const std::uint32_t home = finder.of_key(value::of_bytes(test.constant->constant.bytes));
     return [&table, home, by = test.by](const segment& each) {
-      return each.partition == home || may_be_misplaced(each, table) ||
+      return each.partition == home || schema::may_be_misplaced(each, table) ||
              (by != comparator::equal &&
               (each.partition < home) == !is_one_of(by, comparator::greater, comparator::greater_or_equal));
     };
@@ -59,7 +59,7 @@ segment_test partition_test(const table_definition& table, const column_definiti
   if (test.by != comparator::equal || !sought.type.is_text() || !is_ascii(sought.constant.bytes))
     return nullptr;
   return [&table, &column, home = finder.of(sought.constant)](const segment& each) {
-    return each.partition == home || may_be_misplaced(each, table) ||
+    return each.partition == home || schema::may_be_misplaced(each, table) ||
            (each.statistics_of(column.id)->text_traits & text_trait::beyond_ascii) != 0;
   };
 }
@@ -71,7 +71,7 @@ segment_test test_for(const op::scan& scan, const column_test& test) {
   if (position == scan.columns.size()) return nullptr;
   if (test.constant->constant.null) return [](const segment& /*each*/) { return false; };
   const column_definition& column = scan.table->definition.columns[position];
-  if (needs_comparison_key(column.type) || test.tested->is_call(operation::comparison_key)) {
+  if (functions::needs_comparison_key(column.type) || test.tested->is_call(operation::comparison_key)) {
     return partition_test(scan.table->definition, column, test);
   }
   return [&column, test](const segment& each) {
@@ -112,10 +112,10 @@ std::optional<std::uint32_t> fixed_distribution(const op::scan& scan, const std:
     if (test == tests.end()) return std::nullopt;
     const scalar& compared = test->original_constant();
     if (test->tested->is_call(operation::comparison_key) && &compared == test->constant) return std::nullopt;
-    const std::uint64_t next = hash_value(compared.constant, compared.type);
-    hash = hash ? combine_hashes(*hash, next) : next;
+    const std::uint64_t next = values::hash_value(compared.constant, compared.type);
+    hash = hash ? values::combine_hashes(*hash, next) : next;
   }
-  return hash ? std::optional(distribution_of(*hash, distributions)) : std::nullopt;
+  return hash ? std::optional(values::distribution_of(*hash, distributions)) : std::nullopt;
 }
 
 }  // namespace
@@ -138,4 +138,4 @@ segment_list segments_to_read(const op::scan& scan, const std::vector<scalar>& c
   return segments;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

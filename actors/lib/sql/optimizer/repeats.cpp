@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 namespace {
 
 /// Each grouping is compared with no more than these, so that a union of thousands still plans quickly.
@@ -111,4 +111,4 @@ std::vector<repeated_grouping> repeated_groupings(const relation& root) {
   return found;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/ir/relation.hpp"
 
-namespace sixty {
+namespace sixty::sql::optimizer {
 
 /// A grouping that a query has in several places, as when it reads a common table or a view twice.
 struct repeated_grouping {
@@ -16,4 +16,4 @@ struct repeated_grouping {
 /// Those that are sure to give the same rows, moves aside. One that is within another comes before it.
 std::vector<repeated_grouping> repeated_groupings(const relation& root);
 
-}  // namespace sixty
+}  // namespace sixty::sql::optimizer

@@ -6,7 +6,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::tsql {
 namespace {
 
 constexpr std::string_view mask = "'***'";
@@ -14,7 +14,7 @@ constexpr std::string_view mask = "'***'";
 }  // namespace
 
 bool may_hold_secret(std::string_view text) {
-  return tsql::mentions_password(text) || text.find('?', text.find("://")) != std::string_view::npos ||
+  return mentions_password(text) || text.find('?', text.find("://")) != std::string_view::npos ||
          !std::ranges::search(text, std::string_view("secret"), {}, [](char c) {
             return ascii_lower(c);
           }).empty();
@@ -23,14 +23,14 @@ bool may_hold_secret(std::string_view text) {
 std::string without_texts(std::string_view batch) {
   std::string kept;
   const auto fault = attempt([&] {
-    tsql::lexer reader(batch);
+    lexer reader(batch);
     bool follows_keyword = false;
     bool is_setting = false;
-    for (tsql::token last = reader.next(); last.kind != tsql::token_kind::end;) {
-      tsql::token next = reader.next();
-      const bool is_hidden = is_setting || last.kind == tsql::token_kind::string ||
-                             last.kind == tsql::token_kind::national_string ||
-                             (follows_keyword && last.kind == tsql::token_kind::quoted_name);
+    for (token last = reader.next(); last.kind != token_kind::end;) {
+      token next = reader.next();
+      const bool is_hidden = is_setting || last.kind == token_kind::string ||
+                             last.kind == token_kind::national_string ||
+                             (follows_keyword && last.kind == token_kind::quoted_name);
       kept += is_hidden ? std::string(mask) + " "
                         : std::string(batch.substr(last.offset, next.offset - last.offset));
       is_setting = follows_keyword && last.text == "=";
@@ -49,4 +49,4 @@ std::string without_secrets(std::string_view batch, std::size_t most_characters)
   return may_hold_secret(batch) ? without_texts(start) : std::string(start);
 }
 
-}  // namespace sixty
+}  // namespace sixty::tsql

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace sixty {
+namespace sixty::tsql {
 
 /// Whether it has the word PASSWORD or SECRET, or a URL with a query.
 bool may_hold_secret(std::string_view text);
@@ -13,4 +13,4 @@ bool has_hidden_text(std::string_view kept);
 /// The start of a batch, and without its texts if it may hold a secret.
 std::string without_secrets(std::string_view batch, std::size_t most_characters);
 
-}  // namespace sixty
+}  // namespace sixty::tsql

@@ -35,7 +35,7 @@ std::string with_lines_joined(std::string_view text) {
 
 /// The size of the currency symbol that `text` starts with, and of a sign after it, or 0.
 std::size_t currency_size(std::string_view text) {
-  const std::size_t size = currency_at(text).size();
+  const std::size_t size = values::currency_at(text).size();
   const bool has_sign = size > 0 && size < text.size() && (text[size] == '-' || text[size] == '+');
   return has_sign ? size + 1 : size;
 }

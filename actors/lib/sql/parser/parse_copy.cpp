@@ -134,7 +134,7 @@ class copy_parser {
       return replace_all(replace_all(rest, "\\t", "\t"), "\\r", "\r");
     }
     std::string bytes;
-    if (!read_hex(written.substr(2), bytes)) {
+    if (!values::read_hex(written.substr(2), bytes)) {
       fail_at(where, errc::bad_argument, "{} is not hex, such as '0x0D0A'.", quoted_excerpt(written));
     }
     std::erase(bytes, '\0');  // For UTF-16, which is read as UTF-8.

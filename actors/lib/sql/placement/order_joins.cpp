@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/placement/place_join.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 bool can_compute_from(const relation& left, const relation& right, const scalar& expression) {
@@ -52,4 +52,4 @@ placed order_joins(const planning& context, std::vector<placed> inputs, std::vec
   return joined;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -4,7 +4,7 @@
 
 #include "actors/lib/sql/placement/planning.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Inner-joins all inputs, each under the conditions that it completes, which are removed. It starts from the
 /// smallest input and greedily adds whichever costs least, preferring one that an equality ties to those
@@ -21,4 +21,4 @@ std::vector<scalar> take_conditions(std::vector<scalar>& conditions, const Predi
   return taken;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -10,7 +10,7 @@
 #include "actors/lib/sql/placement/place_union.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 /// A volatile condition stays where it was written, so that it is tested once for each of the rows that it
@@ -79,7 +79,7 @@ column_set columns_wanted_by(const relation& apply, const std::vector<scalar>& c
 
 /// Each overload takes the conditions that it can push into its inputs, and leaves the rest to be tested
 /// above it.
-struct placer {
+struct operator_placer {
   const planning& context;
   const relation_ptr& node;
   std::vector<scalar>& conditions;
@@ -221,9 +221,9 @@ struct placer {
 }  // namespace
 
 placed place(const planning& context, const relation_ptr& node, std::vector<scalar> conditions) {
-  placed rows = std::visit(placer{context, node, conditions}, node->node);
+  placed rows = std::visit(operator_placer{context, node, conditions}, node->node);
   context.most_rows = std::max(context.most_rows, rows.rows);
   return context.filter(std::move(rows), std::move(conditions));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -4,7 +4,7 @@
 
 #include "messages/base/one_of.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 placed in_place(const planning& context, const op::aggregate& aggregate, const placed& input) {
@@ -80,4 +80,4 @@ placed place_aggregate(const planning& context, op::aggregate aggregate, const p
   return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/placement/planning.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Groups in place if each group's rows are on one node. Otherwise each node aggregates its own rows,
 /// and the partial results are moved and combined.
@@ -11,4 +11,4 @@ placed place_aggregate(const planning& context, op::aggregate aggregate, const p
 /// Whether its results can vary with the order of its rows, as sums of floats and joined texts do.
 bool depends_on_order(const op::aggregate& aggregate, const column_types& types);
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

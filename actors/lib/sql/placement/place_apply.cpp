@@ -6,7 +6,7 @@
 #include "actors/lib/sql/placement/place.hpp"
 #include "actors/lib/sql/placement/place_join.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 /// A subquery, as the parts that can run alone and what is built on them from the outer row.
@@ -136,4 +136,4 @@ placed place_on_control(const planning& context, const relation_ptr& dependent) 
   return rows;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -2,7 +2,7 @@
 
 #include "actors/lib/sql/placement/planning.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Places a subquery beside the rows that it runs for. If one of `conditions` is just its result, or the
 /// opposite, it may become a semi or anti join, and that condition is then removed.
@@ -13,4 +13,4 @@ placed place_apply(const planning& context, const op::apply& apply, const placed
 /// there.
 placed place_on_control(const planning& context, const relation_ptr& dependent);
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -7,7 +7,7 @@
 #include "actors/lib/sql/placement/place_aggregate.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 using kind = placement::kind;
@@ -382,4 +382,4 @@ bool equates(const scalar& condition, const relation& left, const relation& righ
   return as_equality(condition, left, right).has_value();
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

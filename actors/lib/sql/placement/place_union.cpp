@@ -5,7 +5,7 @@
 #include "actors/lib/sql/placement/place.hpp"
 #include "actors/lib/sql/placement/place_apply.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 using kind = placement::kind;
@@ -69,4 +69,4 @@ placed place_union(const planning& context, const op::union_all& all,
   return together(spread, spread_inputs);
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

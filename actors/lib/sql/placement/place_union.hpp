@@ -2,9 +2,9 @@
 
 #include "actors/lib/sql/placement/planning.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 placed place_union(const planning& context, const op::union_all& all,
                    const std::vector<relation_ptr>& inputs);
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -13,7 +13,7 @@
 #include "messages/plan/step.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 constexpr std::uint8_t both_cases = text_trait::lower_case | text_trait::upper_case;
@@ -27,14 +27,14 @@ std::string in_case_of(std::uint8_t traits, std::string_view text) {
 }
 
 /// A part of a text may end in a blank where the whole does not.
-std::uint8_t traits_of(const scalar& text, const estimates& facts) {
+std::uint8_t traits_of(const scalar& text, const optimizer::estimates& facts) {
   return is_plain_substring(text, facts) ? facts.text_traits(text.operands[0]) | text_trait::trailing_blank
                                          : facts.text_traits(text);
 }
 
 }  // namespace
 
-bool is_plain_substring(const scalar& expression, const estimates& facts) {
+bool is_plain_substring(const scalar& expression, const optimizer::estimates& facts) {
   const auto is_position = [](const scalar& each) {
     return each.is_constant() && !each.constant.null && each.constant.exact >= 1 &&
            each.constant.exact <= std::numeric_limits<std::int32_t>::max();
@@ -44,14 +44,14 @@ bool is_plain_substring(const scalar& expression, const estimates& facts) {
          std::ranges::all_of(std::span(expression.operands).subspan(1), is_position);
 }
 
-bool has_one_spelling(const scalar& column, const estimates& facts) {
+bool has_one_spelling(const scalar& column, const optimizer::estimates& facts) {
   const std::uint8_t traits = facts.text_traits(column);
   return (traits & text_trait::beyond_ascii) == 0 &&
          (column.type.is_padded() || (traits & text_trait::trailing_blank) == 0) &&
          ((traits & both_cases) != both_cases || !is_case_blind(column.type));
 }
 
-std::optional<plain_comparison> on_own_spelling(const scalar& condition, const estimates& facts) {
+std::optional<plain_comparison> on_own_spelling(const scalar& condition, const optimizer::estimates& facts) {
   const bool is_equality = condition.kind == scalar_kind::comparison &&
                            is_one_of(condition.compared_by, comparator::equal, comparator::not_equal);
   if ((!is_equality && condition.kind != scalar_kind::in_list) ||
@@ -62,7 +62,7 @@ std::optional<plain_comparison> on_own_spelling(const scalar& condition, const e
   const sql_type compared_as = text->type;
   // A wider type holds the same bytes, though perhaps with more blanks.
   if (text->is_call(operation::cast) && text->operands[0].type.is_text() &&
-      keeps_every_value(text->operands[0].type, compared_as)) {
+      values::keeps_every_value(text->operands[0].type, compared_as)) {
     text = text->operands.data();
   }
   const std::uint8_t traits = traits_of(*text, facts);
@@ -87,10 +87,10 @@ std::optional<plain_comparison> on_own_spelling(const scalar& condition, const e
 
 std::string plain_pattern::on(const std::string& text, std::string_view test) const {
   return fmt::format("({} {} {})", needs_lowering ? "lower(" + text + ")" : text, test,
-                     engine_string(pattern));
+                     exec::engine_string(pattern));
 }
 
-std::optional<plain_pattern> plain_like(const scalar& call, const estimates& facts) {
+std::optional<plain_pattern> plain_like(const scalar& call, const optimizer::estimates& facts) {
   if (!call.is_call(operation::like) || call.operands.size() != 2 || !call.operands[1].is_constant() ||
       call.operands[1].constant.null) {
     return std::nullopt;
@@ -107,4 +107,4 @@ std::optional<plain_pattern> plain_like(const scalar& call, const estimates& fac
   return plain_pattern{in_case_of(traits, pattern), (traits & both_cases) == both_cases};
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -5,7 +5,7 @@
 #include "actors/lib/sql/placement/place.hpp"
 #include "actors/lib/sql/placement/step_writer.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 constexpr double rows_of_a_small_query = 100'000;
@@ -74,7 +74,7 @@ std::uint32_t emptiest_turn(const table_version& table, std::uint32_t distributi
   return std::ranges::min_element(rows) - rows.begin();
 }
 
-void aim_at_table(planned_step& last, const bound_write& write, const placed& rows,
+void aim_at_table(planned_step& last, const binder::bound_write& write, const placed& rows,
                   const std::vector<output_column>& outputs, const cluster_shape& shape) {
   const table_definition& table = write.table->definition;
   if (write.stores_rows) last.move = move_for_write(table, rows, outputs);
@@ -115,7 +115,7 @@ flow_target target_for(const table_version& table) {
   return target;
 }
 
-query_planner::query_planner(bound_query query, const cluster_shape& shape)
+query_planner::query_planner(binder::bound_query query, const cluster_shape& shape)
     : query_(std::move(query)),
       shape_(shape),
       guess_(query_.select, query_.types),
@@ -150,4 +150,4 @@ std::vector<planned_step> query_planner::steps_for(plan_reader reader) {
   return steps;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

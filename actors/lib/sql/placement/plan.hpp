@@ -11,7 +11,7 @@
 #include "messages/plan/history.hpp"
 #include "messages/plan/step.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Where one of a step's inputs gets its rows, before that is divided among the nodes.
 struct planned_input {
@@ -37,7 +37,7 @@ struct planned_step {
 /// them. The last returns its rows, or writes them to `target`.
 struct query_plan {
   std::vector<planned_step> steps;
-  std::optional<bound_write> target;
+  std::optional<binder::bound_write> target;
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
@@ -59,7 +59,7 @@ enum class plan_reader : bool { engine, person };
 /// Decides where a query's rows go, and writes its steps.
 class query_planner {
  public:
-  query_planner(bound_query query, const cluster_shape& shape);
+  query_planner(binder::bound_query query, const cluster_shape& shape);
   query_planner(const query_planner&) = delete;
 
   /// The plan, but for its steps and what is shown of them.
@@ -68,13 +68,13 @@ class query_planner {
 
   const placed& rows() const { return rows_; }
   const column_types& types() const { return query_.types; }
-  const estimates& guess() const { return guess_; }
+  const optimizer::estimates& guess() const { return guess_; }
 
  private:
-  bound_query query_;
+  binder::bound_query query_;
   cluster_shape shape_;
-  estimates guess_;
-  narrowing narrow_;
+  optimizer::estimates guess_;
+  optimizer::narrowing narrow_;
   placed rows_;
   query_plan outline_;
   std::vector<scalar> outputs_;
@@ -85,4 +85,4 @@ routing routing_for(const table_version& written, const cluster_shape& shape);
 
 flow_target target_for(const table_version& table);
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 /// In bytes: a step takes a little time however few rows it moves.
@@ -66,4 +66,4 @@ bool can_compute(const relation& rows, const scalar& expression) {
                              [&](const scalar& operand) { return can_compute(rows, operand); });
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

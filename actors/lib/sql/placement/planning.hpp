@@ -4,15 +4,15 @@
 #include "actors/lib/sql/optimizer/estimates.hpp"
 #include "actors/lib/sql/optimizer/narrowing.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// What every rule shares while one query is planned, and the moves that the rules choose among.
 struct planning {
   column_types& types;
-  const estimates& guess;
+  const optimizer::estimates& guess;
   cluster_shape shape;
   bool keeps_join_order = false;
-  narrowing& narrow;
+  optimizer::narrowing& narrow;
   /// The most rows that any part of the query is expected to have.
   double& most_rows;
 
@@ -33,4 +33,4 @@ bool has_volatile(const relation& node);
 /// The distribution that holds a replicated table's rows, or most of them.
 distribution_id home_of(const table_version& table, const cluster_shape& shape);
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

@@ -14,21 +14,21 @@
 #include "messages/base/words.hpp"
 #include "messages/plan/step.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 std::string cast_to(const std::string& sql, const sql_type& type) {
-  return fmt::format("CAST({} AS {})", sql, engine_type(type));
+  return fmt::format("CAST({} AS {})", sql, exec::engine_type(type));
 }
 
 std::optional<std::string> native_cast(const scalar& call, const std::string& operand) {
   const sql_type& from = call.operands[0].type;
-  if (call.operands.size() > 1 || !keeps_every_value(from, call.type) || from.is_float()) {
+  if (call.operands.size() > 1 || !values::keeps_every_value(from, call.type) || from.is_float()) {
     return std::nullopt;  // A float is checked for infinity.
   }
   if (from.is_exact()) return cast_to(operand, call.type);
-  const bool same_holding =
-      engine_type(from) == engine_type(call.type) && from.id != type_id::time && !call.type.is_padded();
+  const bool same_holding = exec::engine_type(from) == exec::engine_type(call.type) &&
+                            from.id != type_id::time && !call.type.is_padded();
   return same_holding ? std::optional(operand) : std::nullopt;
 }
 
@@ -48,7 +48,7 @@ std::optional<std::string> native_arithmetic(const scalar& call, const std::vect
                  : operands[i];
     }
     const sql_type shorter = sql_type::decimal(result.precision - 1, result.scale);
-    return keeps_every_value(given, shorter) ? operands[i] : cast_to(operands[i], shorter);
+    return values::keeps_every_value(given, shorter) ? operands[i] : cast_to(operands[i], shorter);
   };
   return cast_to(fmt::format("{} {} {}", operand(0), symbol, operand(1)), result);
 }
@@ -59,7 +59,7 @@ std::string shown_call(const scalar& call, const std::vector<std::string>& opera
   switch (call.called) {
     case operation::cast:
     case operation::store:
-      return keeps_every_value(call.operands[0].type, call.type)
+      return values::keeps_every_value(call.operands[0].type, call.type)
                  ? operands[0]
                  : fmt::format("CAST({} AS {})", operands[0], call.type.name());
     case operation::try_cast: return fmt::format("TRY_CAST({} AS {})", operands[0], call.type.name());
@@ -83,7 +83,7 @@ std::string shown_call(const scalar& call, const std::vector<std::string>& opera
 
 std::string shown_constant(const scalar& constant) {
   if (!constant.operands.empty()) return shown_constant(constant.operands[0]);
-  const std::string text = to_text(constant.constant, constant.type);
+  const std::string text = values::to_text(constant.constant, constant.type);
   return constant.constant.null || constant.type.is_number() || constant.type.is_binary()
              ? text
              : "'" + replace_all(text, "'", "''") + "'";
@@ -152,11 +152,12 @@ std::string scalar_writer::write_function(const aggregate_call& call, bool is_wi
   }
   if (call.function == count_rows) arguments.emplace_back("*");
   if (call.parameter) arguments.push_back(write(*call.parameter));
-  if ((call.function == min || call.function == max) && needs_comparison_key(types_[call.result]) &&
-      !is_for_people()) {
+  if ((call.function == min || call.function == max) &&
+      functions::needs_comparison_key(types_[call.result]) && !is_for_people()) {
     name = "arg_" + name;
-    arguments.push_back(write(make_call(operation::total_order_key, comparison_key_type(types_[call.result]),
-                                        {types_.reference(call.arguments[0])})));
+    arguments.push_back(
+        write(make_call(operation::total_order_key, functions::comparison_key_type(types_[call.result]),
+                        {types_.reference(call.arguments[0])})));
   }
   return fmt::format("{}({}{}{})", name, call.distinct ? "DISTINCT " : "", join(arguments, ", "),
                      is_windowed ? (call.ignores_nulls ? " IGNORE NULLS" : "") : order_by(call.order));
@@ -192,13 +193,13 @@ std::string scalar_writer::write_call(const scalar& call, const std::vector<std:
   if (native) return *native;
   const signature wanted = signature_of(call);
   if (std::ranges::find(operations_, wanted) == operations_.end()) operations_.push_back(wanted);
-  return fmt::format("{}({})", engine_name(wanted), join(operands, ", "));
+  return fmt::format("{}({})", functions::engine_name(wanted), join(operands, ", "));
 }
 
 std::string scalar_writer::write(const scalar& expression) {
   if (expression.is_constant()) {
     return is_for_people() ? shown_constant(expression)
-                           : engine_literal(expression.constant, expression.type);
+                           : exec::engine_literal(expression.constant, expression.type);
   }
   // The engine expects far too few rows of NOT (a LIKE b).
   if (const auto like = expression.kind == scalar_kind::negation && !is_for_people()
@@ -233,4 +234,4 @@ std::string scalar_writer::write(const scalar& expression) {
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

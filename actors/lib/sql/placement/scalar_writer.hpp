@@ -6,13 +6,13 @@
 #include "actors/lib/sql/optimizer/estimates.hpp"
 #include "actors/lib/sql/placement/plan.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Writes SQL whose value and type are exactly an expression's. The engine's own operators are used only
 /// where they mean what T-SQL's do; all else calls our operations.
 class scalar_writer {
  public:
-  scalar_writer(const column_types& types, const estimates& facts, plan_reader reader)
+  scalar_writer(const column_types& types, const optimizer::estimates& facts, plan_reader reader)
       : types_(types), facts_(facts), reader_(reader) {}
 
   /// For another step.
@@ -38,9 +38,9 @@ class scalar_writer {
   std::string write_function(const aggregate_call& call, bool is_windowed);
 
   const column_types& types_;
-  const estimates& facts_;
+  const optimizer::estimates& facts_;
   plan_reader reader_;
   std::vector<signature> operations_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

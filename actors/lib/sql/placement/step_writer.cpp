@@ -7,7 +7,7 @@
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 namespace {
 
 constexpr std::int64_t engine_row_limit = std::int64_t{1} << 61;
@@ -83,7 +83,7 @@ void step_writer::write_step(const relation& rows, const std::vector<scalar>& ou
 }
 
 std::string step_writer::whole_source(const relation& rows, const column_set& needed) {
-  if (is_fused_) repeated_ = repeated_groupings(rows);
+  if (is_fused_) repeated_ = optimizer::repeated_groupings(rows);
   std::string from = source(rows, needed);
   std::vector<std::string> definitions;
   // The outermost is written first, since that says which columns of those within it are read.
@@ -186,7 +186,7 @@ std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, c
   }
   if (ids.empty()) input.columns.push_back(table.columns[0]);
   return read_input(std::move(input),
-                    {scan.table, segments_to_read(scan, conditions, shape_.distributions),
+                    {scan.table, optimizer::segments_to_read(scan, conditions, shape_.distributions),
                      is_fused_ || table.distribution == distribution_kind::replicate},
                     ids, bracketed(table.name));
 }
@@ -347,4 +347,4 @@ std::string step_writer::write(const op::previous_round& round, const relation& 
   return subquery(items, fmt::format("rounds{}", round.sources[0]));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

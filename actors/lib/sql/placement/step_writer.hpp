@@ -3,7 +3,7 @@
 #include "actors/lib/sql/optimizer/repeats.hpp"
 #include "actors/lib/sql/placement/scalar_writer.hpp"
 
-namespace sixty {
+namespace sixty::sql::placer {
 
 /// Cuts a placed tree at its moves, and writes each piece as one step's SQL.
 /// Only the columns that something above needs are read, computed or moved.
@@ -58,9 +58,9 @@ class step_writer {
   bool is_fused_;
   planned_step current_;
   std::size_t subqueries_ = 0;
-  std::vector<repeated_grouping> repeated_;
+  std::vector<optimizer::repeated_grouping> repeated_;
   /// By their positions there: the columns that have been read.
   std::map<std::size_t, column_set> read_of_repeated_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::placer

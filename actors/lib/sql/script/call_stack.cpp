@@ -3,11 +3,12 @@
 #include "actors/lib/sql/binder/modules.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 
-void frame::set(const std::string& variable, const scalar& given, date_spelling dates) {
+void frame::set(const std::string& variable, const scalar& given, binder::date_spelling dates) {
   scalar& held = variables.at(name_key(variable));
-  held = make_constant(evaluate(implicit_cast(given, held.type, {instruction().where, dates})), held.type);
+  held = make_constant(evaluate(binder::implicit_cast(given, held.type, {instruction().where, dates})),
+                       held.type);
 }
 
 void call_stack::unwind() {
@@ -15,8 +16,9 @@ void call_stack::unwind() {
 }
 
 void call_stack::push(frame called) {
-  if (depth() > max_call_depth) {
-    fail(errc::calls_too_deep, "Procedures and dynamic SQL are nested more than {} deep.", max_call_depth);
+  if (depth() > binder::max_call_depth) {
+    fail(errc::calls_too_deep, "Procedures and dynamic SQL are nested more than {} deep.",
+         binder::max_call_depth);
   }
   if (!empty()) called.callers_options = options_;
   called.is_private |= !empty() && top().is_private;
@@ -71,4 +73,4 @@ std::optional<error> call_stack::caught() const {
   return std::nullopt;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

@@ -5,15 +5,15 @@
 #include "actors/lib/sql/binder/binding.hpp"
 #include "actors/lib/sql/parser/script.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 
 /// A batch, a procedure or dynamic SQL that is running.
 struct frame {
   std::shared_ptr<const tsql::script> code;
-  variable_map variables;
+  binder::variable_map variables;
   std::string procedure;
   object_id procedure_id = 0;
-  module_link link;
+  binder::module_link link;
   /// Its caller may not read its text.
   bool is_private = false;
   /// Each parameter whose value goes back, and the caller's variable that takes it.
@@ -21,7 +21,7 @@ struct frame {
   std::string status_variable;
   value status = value::of_exact(0);
   /// Unset for a batch, whose changes to them last.
-  std::optional<session_options> callers_options;
+  std::optional<binder::session_options> callers_options;
 
   bool has_started = false;
   std::size_t current = 0;
@@ -31,13 +31,13 @@ struct frame {
 
   const tsql::instruction& instruction() const { return code->instructions.at(current); }
   /// Throws if the value does not convert.
-  void set(const std::string& variable, const scalar& given, date_spelling dates = {});
+  void set(const std::string& variable, const scalar& given, binder::date_spelling dates = {});
 };
 
 class call_stack {
  public:
   /// Each frame's changes to `options` are undone when it ends.
-  explicit call_stack(session_options& options) : options_(options) {}
+  explicit call_stack(binder::session_options& options) : options_(options) {}
   call_stack(const call_stack&) = delete;
 
   bool empty() const { return frames_.empty(); }
@@ -48,7 +48,7 @@ class call_stack {
   std::size_t depth() const { return frames_.size(); }
   frame& top() { return frames_.back(); }
   /// The batch's, which those of a call are not.
-  const session_options& outer_options() const {
+  const binder::session_options& outer_options() const {
     return depth() > 1 ? *frames_[1].callers_options : options_;
   }
   /// Throws if calls nest too deeply.
@@ -66,8 +66,8 @@ class call_stack {
  private:
   frame pop();
 
-  session_options& options_;
+  binder::session_options& options_;
   std::deque<frame> frames_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

@@ -7,12 +7,12 @@
 #include "actors/lib/sql/binder/special_functions.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 
-argument_list evaluate_arguments(const tsql::execute_statement& call, const binding& context) {
+argument_list evaluate_arguments(const tsql::execute_statement& call, const binder::binding& context) {
   argument_list arguments;
   for (const auto& [name, written, is_output] : call.arguments) {
-    const scalar bound = bind_alone(written, context);
+    const scalar bound = binder::bind_alone(written, context);
     arguments.push_back({name,
                          {.type = bound.type, .constant = evaluate(bound), .notes = bound.notes},
                          is_output ? written.text : ""});
@@ -33,13 +33,13 @@ std::vector<scalar> take_arguments(argument_list& arguments, const std::vector<s
 }
 
 std::string text_of(const scalar& constant) {
-  return evaluate(implicit_cast(constant, any_text, without_dates())).bytes;
+  return evaluate(binder::implicit_cast(constant, binder::any_text, binder::without_dates())).bytes;
 }
 
 frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_list& arguments,
-                const std::string& called, const binding& context) {
+                const std::string& called, const binder::binding& context) {
   const auto parameters = std::span(code->variables).first(code->parameter_count);
-  frame made{code, declare_variables(*code, context.objects)};
+  frame made{code, binder::declare_variables(*code, context.objects)};
   std::vector<const given_argument*> given(parameters.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& name = arguments[i].name;
@@ -62,9 +62,9 @@ frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_
       fail(errc::missing_parameter, "{} expects the parameter {}, which was not supplied.", called, name);
     }
     scalar& held = made.variables.at(name_key(name));
-    const scalar converted =
-        implicit_cast(is_given ? given[i]->constant : bind_alone(*parameters[i].fallback, context), held.type,
-                      context.at({}));
+    const scalar converted = binder::implicit_cast(
+        is_given ? given[i]->constant : binder::bind_alone(*parameters[i].fallback, context), held.type,
+        context.at({}));
     if (const auto fault = attempt([&] { held.constant = evaluate(converted); })) {
       fail(errc::bad_number, "The value for {} of {} does not convert to {}. {}", name, called,
            held.type.name(), fault->message);
@@ -78,4 +78,4 @@ frame frame_for(const std::shared_ptr<const tsql::script>& code, const argument_
   return made;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

@@ -6,7 +6,7 @@
 
 #include "actors/lib/sql/parser/parser.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 namespace {
 
 /// Each type's ODBC code and greatest size.
@@ -150,4 +150,4 @@ std::shared_ptr<const tsql::script> catalog_procedure(std::string_view name) {
   return std::make_shared<const tsql::script>(std::move(code));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

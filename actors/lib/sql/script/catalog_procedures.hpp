@@ -4,9 +4,9 @@
 
 #include "actors/lib/sql/parser/script.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 
 /// sp_tables, sp_columns and the others that ODBC and JDBC call, by a name in lower case. Null for any other.
 std::shared_ptr<const tsql::script> catalog_procedure(std::string_view name);
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

@@ -13,7 +13,7 @@
 #include "actors/lib/sql/script/set_options.hpp"
 #include "messages/base/words.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 namespace {
 
 bool is_among(errc number, std::initializer_list<errc> numbers) {
@@ -21,15 +21,16 @@ bool is_among(errc number, std::initializer_list<errc> numbers) {
 }
 
 bool is_known_function(const tsql::identifier& name) {
-  static const auto names = function_names();
+  static const auto names = binder::function_names();
   const tsql::expression call{tsql::expression_kind::call, name.where, name.text};
-  return std::ranges::binary_search(names, ascii_upper(name.text)) || is_aggregate(call) ||
-         needs_window(call) || ascii_upper(name.text).starts_with("GROUPING");
+  return std::ranges::binary_search(names, ascii_upper(name.text)) || binder::is_aggregate(call) ||
+         binder::needs_window(call) || ascii_upper(name.text).starts_with("GROUPING");
 }
 
 class checker {
  public:
-  checker(bool is_strict, snapshot view, identity who, session_facts session, const rehearser& prepare)
+  checker(bool is_strict, snapshot view, schema::identity who, binder::session_facts session,
+          const rehearser& prepare)
       : prepare_(prepare),
         is_strict_(is_strict),
         view_(std::move(view)),
@@ -85,10 +86,10 @@ class checker {
 
   /// No script can make a system view, so one that is missing is a fault wherever it is named.
   void check_source(const tsql::dotted_name& name) {
-    const auto system = system_view_name(name);
+    const auto system = binder::system_view_name(name);
     if (!system) return;
-    const object_names objects(view_, std::string(temporary_database));
-    statement_binding statement(session_);
+    const binder::object_names objects(view_, std::string(temporary_database));
+    binder::statement_binding statement(session_);
     statement.wants_only_columns = true;
     if (const auto fault = attempt([&] {
           session_.system_views->read(*system, objects.current_database(), {statement, objects});
@@ -98,12 +99,14 @@ class checker {
   }
 
   void check(const tsql::script& code) {
-    variable_map variables;
+    binder::variable_map variables;
     for (const auto& each : code.variables) {
       variables[name_key(each.name.text)] = {.notes = {.is_untyped = true}};
       const auto fault = attempt([&] {
         variables[name_key(each.name.text)] =
-            declare_variables({{each}}, object_names(view_, session_.options.database)).begin()->second;
+            binder::declare_variables({{each}}, binder::object_names(view_, session_.options.database))
+                .begin()
+                ->second;
       });
       if (fault) add(*fault, each.name.where.line);
     }
@@ -162,14 +165,14 @@ class checker {
 
   void apply(const change_list& changes) {
     snapshot next = view_;
-    apply_changes(changes, next);
+    schema::apply_changes(changes, next);
     view_ = std::move(next);
   }
 
   /// So that a table which the warehouse has already is checked all the same.
   void make_room_for(const tsql::dotted_name& name) {
-    const object_names objects(view_, session_.options.database, who_);
-    if (const found_table old = objects.find(name); old.table) apply({change::drop_table{old.id()}});
+    const binder::object_names objects(view_, session_.options.database, who_);
+    if (const binder::found_table old = objects.find(name); old.table) apply({change::drop_table{old.id()}});
   }
 
   void rehearse(const tsql::instruction& next, std::vector<error>& extensions) {
@@ -178,9 +181,9 @@ class checker {
       make_room_for(query->table);
     if (const auto* create = std::get_if<tsql::create_table_statement>(&next.what))
       make_room_for(create->name);
-    const object_names objects(view_, session_.options.database, who_, {.listed = &extensions});
-    statement_binding statement(session_);
-    const binding context{statement, objects};
+    const binder::object_names objects(view_, session_.options.database, who_, {.listed = &extensions});
+    binder::statement_binding statement(session_);
+    const binder::binding context{statement, objects};
     change_list changes;
     const auto fault = attempt([&] { changes = prepare_(next, context); });
     if (fault && fault->number == errc::unknown_procedure) {
@@ -191,7 +194,7 @@ class checker {
     apply(changes);
   }
 
-  void follow_settings(const tsql::statement& written, const binding& context) {
+  void follow_settings(const tsql::statement& written, const binder::binding& context) {
     if (const auto* set = std::get_if<tsql::option_statement>(&written))
       set_options(session_.options, *set, context);
     if (const auto* use = std::get_if<tsql::use_statement>(&written)) {
@@ -200,12 +203,12 @@ class checker {
     }
   }
 
-  void check_missing(const tsql::dotted_name& procedure, const object_names& objects) const {
+  void check_missing(const tsql::dotted_name& procedure, const binder::object_names& objects) const {
     const std::string name = ascii_lower(procedure.parts.back());
     if (procedures_.contains(name_key(name))) return;
     const bool is_of_system =
-        system_view_name(procedure) ||
-        (!names_schema(procedure) && (name.starts_with("sp_") || name.starts_with("xp_")));
+        binder::system_view_name(procedure) ||
+        (!binder::names_schema(procedure) && (name.starts_with("sp_") || name.starts_with("xp_")));
     if (is_of_system) tsql::fail_unsupported(procedure.where, "a procedure named " + name);
     fail(errc::unknown_procedure, "{}", objects.describe_missing(procedure));
   }
@@ -213,8 +216,8 @@ class checker {
   const rehearser& prepare_;
   bool is_strict_;
   snapshot view_;
-  identity who_;
-  session_facts session_;
+  schema::identity who_;
+  binder::session_facts session_;
   /// Those that the script defines, by name_key.
   std::set<std::string> procedures_;
   std::size_t batch_ = 0;
@@ -224,8 +227,8 @@ class checker {
 }  // namespace
 
 std::vector<script_finding> check_script(const std::vector<std::string>& batches, bool is_strict,
-                                         const snapshot& view, identity who, session_facts session,
-                                         const rehearser& prepare) {
+                                         const snapshot& view, schema::identity who,
+                                         binder::session_facts session, const rehearser& prepare) {
   checker checking(is_strict, view, who, std::move(session), prepare);
   std::vector<tsql::checked_batch> parsed;
   parsed.reserve(batches.size());
@@ -253,4 +256,4 @@ std::optional<std::string_view> barred_from_transactions(const tsql::statement& 
   return std::nullopt;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

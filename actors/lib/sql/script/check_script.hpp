@@ -4,7 +4,7 @@
 #include "actors/lib/sql/parser/script.hpp"
 #include "messages/catalog/changes.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 
 struct script_finding {
   /// Both from 1.
@@ -16,15 +16,15 @@ struct script_finding {
 };
 
 /// Prepares a statement as a session would, and gives what it defines.
-using rehearser = std::function<change_list(const tsql::instruction&, const binding&)>;
+using rehearser = std::function<change_list(const tsql::instruction&, const binder::binding&)>;
 
 /// Parses and prepares the batches in order, and runs nothing. What they define is there for the statements
 /// after it.
 std::vector<script_finding> check_script(const std::vector<std::string>& batches, bool is_strict,
-                                         const snapshot& view, identity who, session_facts session,
-                                         const rehearser& prepare);
+                                         const snapshot& view, schema::identity who,
+                                         binder::session_facts session, const rehearser& prepare);
 
 /// What to call it, if a transaction in Synapse cannot hold it.
 std::optional<std::string_view> barred_from_transactions(const tsql::statement& next);
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

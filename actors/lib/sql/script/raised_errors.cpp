@@ -9,13 +9,13 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/special_functions.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 namespace {
 
 constexpr std::size_t longest_message = 2047;
 
-std::int64_t integer_of(const tsql::expression& written, const binding& context) {
-  return static_cast<std::int64_t>(value_of(written, sql_type::of(type_id::bigint), context).exact);
+std::int64_t integer_of(const tsql::expression& written, const binder::binding& context) {
+  return static_cast<std::int64_t>(binder::value_of(written, sql_type::of(type_id::bigint), context).exact);
 }
 
 /// In a message, %[flags][width][.precision][h|l|I64]letter.
@@ -37,7 +37,8 @@ std::string padded(std::string_view text, const placeholder& place) {
 /// Puts RAISERROR's arguments in its message.
 class message_filler {
  public:
-  message_filler(const tsql::raiserror_statement& written, std::string_view pattern, const binding& context)
+  message_filler(const tsql::raiserror_statement& written, std::string_view pattern,
+                 const binder::binding& context)
       : rest_(pattern),
         arguments_(std::span(written.arguments).subspan(3)),
         where_(written.arguments[0].where),
@@ -104,7 +105,7 @@ class message_filler {
   scalar next_argument() {
     if (used_ == arguments_.size()) return {};
     const tsql::expression& written = arguments_[used_++];
-    const scalar given = bind_alone(written, context_);
+    const scalar given = binder::bind_alone(written, context_);
     const sql_type& type = given.type;
     if (!type.is_text() && !type.is_binary() && !type.is_integer()) {
       tsql::fail_at(written.where, errc::bad_substitution_type,
@@ -153,7 +154,7 @@ class message_filler {
   std::span<const tsql::expression> arguments_;
   std::size_t used_ = 0;
   tsql::position where_;
-  const binding& context_;
+  const binder::binding& context_;
 };
 
 /// THROW reserves the percent sign: two stand for one, and one for none.
@@ -175,7 +176,7 @@ bool is_among(errc number, std::initializer_list<int> numbers) {
 
 }  // namespace
 
-error error_of(const tsql::throw_statement& written, const binding& context) {
+error error_of(const tsql::throw_statement& written, const binder::binding& context) {
   if (written.arguments.empty()) {
     return context.statement.session.caught.value_or(
         error{errc::bad_throw, "There is no error to raise again."});
@@ -190,14 +191,14 @@ error error_of(const tsql::throw_statement& written, const binding& context) {
     tsql::fail_at(written.arguments[2].where, state < 0 ? errc::bad_state : errc::small_integer_overflow,
                   "THROW takes a state from 0 to 255.");
   }
-  const std::string message = value_of(written.arguments[1], any_text, context).bytes;
+  const std::string message = binder::value_of(written.arguments[1], binder::any_text, context).bytes;
   return {static_cast<errc>(number), without_escapes(text_prefix(message, longest_message + 1)), 16,
           static_cast<std::uint8_t>(state)};
 }
 
-error error_of(const tsql::raiserror_statement& written, const binding& context) {
+error error_of(const tsql::raiserror_statement& written, const binder::binding& context) {
   const auto& arguments = written.arguments;
-  if (const scalar message = bind_alone(arguments[0], context);
+  if (const scalar message = binder::bind_alone(arguments[0], context);
       !message.type.is_text() && !message.notes.is_untyped) {
     tsql::fail_unsupported(arguments[0].where, "RAISERROR with a message's number. Give its text");
   }
@@ -206,7 +207,7 @@ error error_of(const tsql::raiserror_statement& written, const binding& context)
     tsql::fail_at(arguments[1].where, errc::severity_too_high, "RAISERROR takes a severity up to 18.");
   }
   const std::int64_t state = integer_of(arguments[2], context);
-  const std::string pattern = value_of(arguments[0], any_text, context).bytes;
+  const std::string pattern = binder::value_of(arguments[0], binder::any_text, context).bytes;
   return {errc::raised, message_filler(written, pattern, context).fill(),
           static_cast<std::uint8_t>(std::max<std::int64_t>(severity, 0)),
           static_cast<std::uint8_t>(state < 0 ? 1 : state)};
@@ -264,4 +265,4 @@ bool ends_only_its_statement(errc number) {
   return std::ranges::count(all, number) > 0;
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

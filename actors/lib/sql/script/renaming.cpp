@@ -10,7 +10,7 @@
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 namespace {
 
 using tsql::fail_at;
@@ -18,23 +18,23 @@ using tsql::fail_at;
 /// Each way to read the old name gives no changes if there is nothing of that kind.
 class renamer {
  public:
-  renamer(tsql::dotted_name old, tsql::identifier name, const binding& context)
+  renamer(tsql::dotted_name old, tsql::identifier name, const binder::binding& context)
       : old_(std::move(old)), name_(std::move(name)), context_(context), objects_(context.objects) {}
 
   change_list of_object() const {
     if (old_.parts.size() > 3) return {};
-    const found_table found = objects_.find(old_);
+    const binder::found_table found = objects_.find(old_);
     if (found.schema == nullptr) return {};
     if (found.exists()) {
       objects_.require("ALTER", found, name_.where);
-      check_free(holds_name(*found.database, *found.schema, name_.text), old_.parts.back());
-      return bind_changes(tsql::rename_statement{old_, std::nullopt, name_}, context_);
+      check_free(binder::holds_name(*found.database, *found.schema, name_.text), old_.parts.back());
+      return binder::bind_changes(tsql::rename_statement{old_, std::nullopt, name_}, context_);
     }
-    for (const auto& each : constraints_of(objects_.visible_part_of(*found.database))) {
+    for (const auto& each : schema::constraints_of(objects_.visible_part_of(*found.database))) {
       if (each.schema->id != found.schema->id || !same_name(each.name, old_.parts.back())) continue;
-      objects_.require("ALTER", guarded{found.database, found.schema, each.parent->definition.id},
+      objects_.require("ALTER", schema::guarded{found.database, found.schema, each.parent->definition.id},
                        name_.where);
-      check_free(holds_name(*found.database, *found.schema, name_.text), old_.parts.back());
+      check_free(binder::holds_name(*found.database, *found.schema, name_.text), old_.parts.back());
       if (each.key != nullptr) return with_index_renamed(each.parent->definition);
       table_definition table = each.parent->definition;
       table.columns[table.position_of(each.column->id)].default_name = name_.text;
@@ -51,7 +51,7 @@ class renamer {
     };
     if (!table || !has(old_.parts.back())) return {};
     check_free(has(name_.text), old_.parts.back());
-    return bind_changes(
+    return binder::bind_changes(
         tsql::rename_statement{holder_name(), tsql::identifier{old_.parts.back(), name_.where}, name_},
         context_);
   }
@@ -99,21 +99,21 @@ class renamer {
     } else {
       index_definition index = table.indexes.extract(name_key(old)).mapped();
       index.name = name_.text;
-      add_index(table, std::move(index), name_.where);
+      binder::add_index(table, std::move(index), name_.where);
     }
     return {change::alter_table{std::move(table)}};
   }
 
   tsql::dotted_name old_;
   tsql::identifier name_;
-  const binding& context_;
-  const object_names& objects_;
+  const binder::binding& context_;
+  const binder::object_names& objects_;
 };
 
 }  // namespace
 
 change_list bind_renaming(const std::vector<scalar>& arguments, tsql::position where,
-                          const binding& context) {
+                          const binder::binding& context) {
   const std::string old = text_of(arguments[0]);
   const std::string name = text_of(arguments[1]);
   const std::string kind = ascii_upper(text_of(arguments[2]));
@@ -140,4 +140,4 @@ change_list bind_renaming(const std::vector<scalar>& arguments, tsql::position w
           quoted_excerpt(old));
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

@@ -4,7 +4,7 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/special_functions.hpp"
 
-namespace sixty {
+namespace sixty::sql::script {
 namespace {
 
 using choices = std::vector<std::string_view>;
@@ -37,14 +37,14 @@ const std::map<std::string, choices> fixed_options{
     {"STATISTICS XML", {"OFF"}},
     {"TRANSACTION ISOLATION LEVEL", {"READ UNCOMMITTED", "READ COMMITTED"}}};
 
-void set_language(session_options& options, std::string_view name) {
-  options.language = find_language(name);
-  options.first_weekday = language_at(options.language).first_weekday;
-  if (!options.has_chosen_dates) options.dates = language_at(options.language).dates;
+void set_language(binder::session_options& options, std::string_view name) {
+  options.language = functions::find_language(name);
+  options.first_weekday = functions::language_at(options.language).first_weekday;
+  if (!options.has_chosen_dates) options.dates = functions::language_at(options.language).dates;
 }
 
-void set_identity_insert(session_options& options, const tsql::dotted_name& name, bool is_on,
-                         const object_names& objects) {
+void set_identity_insert(binder::session_options& options, const tsql::dotted_name& name, bool is_on,
+                         const binder::object_names& objects) {
   const table_definition& table = objects.table(name, "ALTER").table->definition;
   if (!table.identity) {
     tsql::fail_at(name.where, errc::no_identity, "The table '{}' has no identity column.", table.name);
@@ -64,22 +64,23 @@ void set_identity_insert(session_options& options, const tsql::dotted_name& name
 
 }  // namespace
 
-void set_options(session_options& options, const tsql::option_statement& written, const binding& context) {
+void set_options(binder::session_options& options, const tsql::option_statement& written,
+                 const binder::binding& context) {
   const tsql::position where = written.value.where;
-  const std::string word = ascii_upper(value_of(written.value, any_text, context).bytes);
+  const std::string word = ascii_upper(binder::value_of(written.value, binder::any_text, context).bytes);
   const auto is_on = [&] {
     if (word != "ON" && word != "OFF") tsql::fail_at(where, errc::syntax, "This option is ON or OFF.");
     return word == "ON";
   };
   const auto number = [&](std::int64_t least, std::int64_t most = std::numeric_limits<std::int32_t>::max()) {
-    const value given = value_of(written.value, sql_type::of(type_id::bigint), context);
+    const value given = binder::value_of(written.value, sql_type::of(type_id::bigint), context);
     if (given.null || given.exact < least || given.exact > most) {
       tsql::fail_at(where, errc::bad_argument, "This option takes a number from {} to {}.", least, most);
     }
     return static_cast<std::int64_t>(given.exact);
   };
   const auto set_date_order = [&] {
-    const auto order = find_date_order(ascii_lower(word));
+    const auto order = values::find_date_order(ascii_lower(word));
     if (!order || word.empty()) {
       tsql::fail_at(where, errc::bad_argument, "DATEFORMAT is mdy, dmy, ymd, ydm, myd or dym.");
     }
@@ -106,7 +107,8 @@ void set_options(session_options& options, const tsql::option_statement& written
       {"QUOTED_IDENTIFIER", [&] { options.quotes_names = is_on(); }},
       {"ROWCOUNT", [&] { options.row_limit = number(0); }},
       {"TEXTSIZE", set_text_size},
-      {"XACT_ABORT", [&] { options.on_error = is_on() ? abort_rule::roll_back : abort_rule::go_on; }}};
+      {"XACT_ABORT",
+       [&] { options.on_error = is_on() ? binder::abort_rule::roll_back : binder::abort_rule::go_on; }}};
   for (const auto& name : written.names) {
     if (setters.contains(name)) {
       setters.at(name)();
@@ -118,4 +120,4 @@ void set_options(session_options& options, const tsql::option_statement& written
   }
 }
 
-}  // namespace sixty
+}  // namespace sixty::sql::script

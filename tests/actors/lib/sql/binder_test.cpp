@@ -20,15 +20,15 @@ pretend_warehouse make_shop() {
   return shop;
 }
 
-error error_of(const pretend_warehouse& shop, const std::string& query, identity who = {}) {
+error error_of(const pretend_warehouse& shop, const std::string& query, schema::identity who = {}) {
   return attempt([&] { shop.bind(query, who); }).value_or(error{errc::internal, "It was bound."});
 }
 
 /// The one comparison in a query's WHERE.
-scalar comparison_in(const bound_query& bound) {
-  const relation* rows = bound.select.root.get();
-  while (rows->as<op::filter>() == nullptr) rows = rows->inputs.at(0).get();
-  return rows->as<op::filter>()->conditions.at(0);
+sql::scalar comparison_in(const sql::binder::bound_query& bound) {
+  const sql::relation* rows = bound.select.root.get();
+  while (rows->as<sql::op::filter>() == nullptr) rows = rows->inputs.at(0).get();
+  return rows->as<sql::op::filter>()->conditions.at(0);
 }
 
 }  // namespace
@@ -52,18 +52,18 @@ TEST_CASE("The binder gives each expression T-SQL's type") {
       {"ROW_NUMBER() OVER (ORDER BY id)", "bigint"},
   }));
   CAPTURE(expression);
-  const bound_query bound = make_shop().bind("SELECT " + expression + " FROM Sales");
+  const sql::binder::bound_query bound = make_shop().bind("SELECT " + expression + " FROM Sales");
   CHECK(bound.types[bound.select.outputs.at(0).id].name() == type);
 }
 
 TEST_CASE("The binder converts the side of lower precedence, and converts a constant at once") {
   const pretend_warehouse shop = make_shop();
-  const scalar columns = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE code = store"));
+  const sql::scalar columns = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE code = store"));
   CHECK(columns.operands.at(0).is_call(operation::cast));
   CHECK(columns.operands.at(0).type.name() == "int");
   CHECK(columns.operands.at(1).is_column());
 
-  const scalar constant = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE day = '2024-03-01'"));
+  const sql::scalar constant = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE day = '2024-03-01'"));
   CHECK(constant.operands.at(0).is_column());
   CHECK(constant.operands.at(1).is_constant());
   CHECK(constant.operands.at(1).type.name() == "date");
@@ -71,13 +71,14 @@ TEST_CASE("The binder converts the side of lower precedence, and converts a cons
 
 TEST_CASE("The binder expands a star in order, and looks for a name in the nearest query first") {
   const pretend_warehouse shop = make_shop();
-  const bound_query starred = shop.bind("SELECT n.*, T.ID FROM warehouse..stores t, dbo.Named n");
+  const sql::binder::bound_query starred =
+      shop.bind("SELECT n.*, T.ID FROM warehouse..stores t, dbo.Named n");
   std::vector<std::string> names;
   for (const auto& output : starred.select.outputs) names.push_back(output.name);
   CHECK(names == std::vector<std::string>{"price", "name", "ID"});
 
   const auto type_of = [&](const std::string& query) {
-    const bound_query bound = shop.bind(query);
+    const sql::binder::bound_query bound = shop.bind(query);
     return bound.types[bound.select.outputs.at(0).id].name();
   };
   CHECK(type_of("SELECT (SELECT TOP 1 id FROM Stores) FROM Sales") == "int");
@@ -105,7 +106,7 @@ TEST_CASE("The binder refuses a wrong name or type, and suggests the nearest nam
 
 TEST_CASE("The binder checks permissions") {
   pretend_warehouse shop = make_shop();
-  const identity ann = shop.user("ann");
+  const schema::identity ann = shop.user("ann");
   const auto is_denied = [&](const std::string& query) {
     return error_of(shop, query, ann).number == errc::permission_denied;
   };

@@ -23,14 +23,14 @@ test::pretend_warehouse make_shop() {
   return shop;
 }
 
-query_plan plan_of(const std::string& query) {
+sql::placer::query_plan plan_of(const std::string& query) {
   static const test::pretend_warehouse shop = make_shop();
-  return plan_query(shop.bind(query), {4, 60});
+  return sql::explain::plan_query(shop.bind(query), {4, 60});
 }
 
 std::string moves_of(const std::string& query) {
   std::vector<std::string> kinds;
-  const query_plan plan = plan_of(query);
+  const sql::placer::query_plan plan = plan_of(query);
   for (const auto& each : plan.steps) {
     if (const auto& move = each.work.move) {
       kinds.emplace_back(move->kind == routing_kind::hash ? "shuffle"

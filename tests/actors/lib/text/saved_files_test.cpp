@@ -247,10 +247,10 @@ TEST_CASE("A gzip member may start or end anywhere in a read") {
   for (std::size_t before = 0; before <= 2 * named.size(); ++before) {
     CAPTURE(before);
     const std::string filling(256 * kibibyte - first.size() - before, '\0');
-    read_progress progress;
-    source_ptr source =
-        decompressed(open_file_source(folder.write("f", first + filling + named + named + plain), progress));
-    CHECK(peek(source, 99) == "1,a\n2,b\n2,b\n2,b\n");
+    text::read_progress progress;
+    text::source_ptr source = text::decompressed(
+        text::open_file_source(folder.write("f", first + filling + named + named + plain), progress));
+    CHECK(text::peek(source, 99) == "1,a\n2,b\n2,b\n2,b\n");
   }
 }
 

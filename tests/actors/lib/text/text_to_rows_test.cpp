@@ -165,12 +165,12 @@ TEST_CASE("The fast readers agree with the general one") {
     if (text.empty()) continue;
 
     value slow;
-    const bool is_sound = read_field(columns[0].type.is_number() ? undressed(text).text : text,
-                                     columns[0].type, {}, slow) == text_fault::none;
+    const bool is_sound = values::read_field(columns[0].type.is_number() ? text::undressed(text).text : text,
+                                             columns[0].type, {}, slow) == values::text_fault::none;
     byte_buffer chunk;
     chunk.append(text + "\n123456789\n");
-    const auto made =
-        chunk_converter(chunk.view().substr(0, text.size() + 1), 1, format, columns).next_batch(mebibyte);
+    const auto made = text::chunk_converter(chunk.view().substr(0, text.size() + 1), 1, format, columns)
+                          .next_batch(mebibyte);
     value fast;
     if (made) made->columns[0].read(0, fast);
     if (made.has_value() != is_sound || (is_sound && fast != slow)) {
@@ -185,7 +185,7 @@ TEST_CASE("Short lines for wide rows come in bounded batches") {
   const text_format format{.field_count = 2, .sources = {{0}, {1}}};
   byte_buffer chunk;
   for (int i = 0; i < 2000; ++i) chunk.append("a,b\n");
-  chunk_converter converter(chunk.view(), 1, format, columns);
+  text::chunk_converter converter(chunk.view(), 1, format, columns);
   std::size_t rows = 0;
   while (const auto made = converter.next_batch(mebibyte)) {
     CHECK(made->size() < 3 * mebibyte);

@@ -43,11 +43,11 @@ TEST_CASE("A field is read as people spell it") {
       {"uniqueidentifier", "{6f9619ff-8b86-d011-b42d-00c04fc964ff}", "6F9619FF-8B86-D011-B42D-00C04FC964FF"},
   }));
   CAPTURE(type, text);
-  CHECK(to_text(value_of(text, type_named(type)), type_named(type)) == shown);
+  CHECK(values::to_text(value_of(text, type_named(type)), type_named(type)) == shown);
 }
 
 TEST_CASE("A field is refused rather than cut or guessed at") {
-  using enum text_fault;
+  using enum values::text_fault;
   const auto [type, text, fault] = GENERATE(table<const char*, const char*, text_fault>({
       {"int", "2147483648", out_of_range},
       {"tinyint", "-1", out_of_range},
@@ -76,14 +76,14 @@ TEST_CASE("A field is refused rather than cut or guessed at") {
   }));
   CAPTURE(type, text);
   value read;
-  CHECK(read_field(text, type_named(type), {}, read) == fault);
+  CHECK(values::read_field(text, type_named(type), {}, read) == fault);
 }
 
 TEST_CASE("A named date order and decimal mark settle what is ambiguous") {
   const auto shown = [](std::string_view text, const char* type, spelling rules) {
     value read;
-    return read_field(text, type_named(type), rules, read) == text_fault::none
-               ? to_text(read, type_named(type))
+    return values::read_field(text, type_named(type), rules, read) == values::text_fault::none
+               ? values::to_text(read, type_named(type))
                : "refused";
   };
   CHECK(shown("03/04/05", "date", {date_order::dmy}) == "2005-04-03");
@@ -100,10 +100,10 @@ TEST_CASE("A named date order and decimal mark settle what is ambiguous") {
 
 TEST_CASE("Our calendar agrees with the standard library's on every day") {
   int mismatches = 0;
-  for (std::int32_t day = to_days({1, 1, 1}); day <= to_days({9999, 12, 31}); ++day) {
-    const civil_date date = moment{days_to_ticks(day)}.date();
-    mismatches += is_valid(date) && to_days(date) == day ? 0 : 1;
+  for (std::int32_t day = values::to_days({1, 1, 1}); day <= values::to_days({9999, 12, 31}); ++day) {
+    const values::civil_date date = values::moment{values::days_to_ticks(day)}.date();
+    mismatches += values::is_valid(date) && values::to_days(date) == day ? 0 : 1;
   }
   CHECK(mismatches == 0);
-  CHECK(days_to_ticks(to_days({1, 1, 1})) == 0);
+  CHECK(values::days_to_ticks(values::to_days({1, 1, 1})) == 0);
 }

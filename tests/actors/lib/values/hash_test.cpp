@@ -12,12 +12,12 @@ using namespace sixty::test;
 namespace {
 
 std::uint64_t hash_of(const char* type, const char* text) {
-  return hash_value(value_of(text, type_named(type)), type_named(type));
+  return values::hash_value(value_of(text, type_named(type)), type_named(type));
 }
 
 std::string key_of(std::string_view text, std::string_view collation_name = default_collation_name) {
   std::string key;
-  append_comparison_key(key, text, find_collation(collation_name).value());
+  values::append_comparison_key(key, text, find_collation(collation_name).value());
   return key;
 }
 
@@ -44,13 +44,13 @@ TEST_CASE("The distribution hash never changes") {
 }
 
 TEST_CASE("Hashes are combined and mapped to distributions in a way that never changes") {
-  CHECK(distribution_of(hash_of("int", "7"), 60) == 24);
-  CHECK(distribution_of(hash_value({}, type_named("int")), 60) == 26);
-  CHECK(distribution_of(~0ULL, 60) == 60);
-  CHECK(combine_hashes(0, 1) == 0xE220A8397B1DCDAEULL);
+  CHECK(values::distribution_of(hash_of("int", "7"), 60) == 24);
+  CHECK(values::distribution_of(values::hash_value({}, type_named("int")), 60) == 26);
+  CHECK(values::distribution_of(~0ULL, 60) == 60);
+  CHECK(values::combine_hashes(0, 1) == 0xE220A8397B1DCDAEULL);
   std::string key;
   append_letter_key(key, "Àb 9-ß", false);
-  CHECK(to_hex(key) == "4D4E014C2E5F5F");
+  CHECK(values::to_hex(key) == "4D4E014C2E5F5F");
 }
 
 TEST_CASE("Values that compare equal hash alike") {
