@@ -4,9 +4,9 @@
 
 namespace sixty {
 
-void actor::offload(os::thread_pool& pool, std::function<void()> work,
+void actor::offload(os::lane& lane, std::function<void()> work,
                     std::function<void(std::optional<error>)> done, os::urgency level) {
-  pool.submit(
+  lane.submit(
       [work = std::move(work), done = std::move(done), runner = context_.runner]() mutable {
         // The work's captures are freed first, so that their memory is gone when its credit is returned.
         auto fault = attempt(std::exchange(work, nullptr));

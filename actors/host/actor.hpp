@@ -45,10 +45,10 @@ class actor {
     context_.runner->resume(std::move(next), delay);
   }
 
-  /// Runs `work` on a pool and then `done`, with what it threw, as a later turn.
+  /// Runs `work` in a lane of the pool and then `done`, with what it threw, as a later turn.
   /// The actor may end meanwhile, so `work` must not touch it.
-  void offload(os::thread_pool& pool, std::function<void()> work,
-               std::function<void(std::optional<error>)> done, os::urgency level = os::urgency::normal);
+  void offload(os::lane& lane, std::function<void()> work, std::function<void(std::optional<error>)> done,
+               os::urgency level = os::urgency::normal);
 
  protected:
   std::uint64_t number() const { return context_.self.number; }

@@ -12,13 +12,20 @@
 
 namespace sixty {
 
-/// Shared by all nodes in a process.
+/// The process's thread pool, as all of its nodes share it.
 struct worker_pools {
   explicit worker_pools(std::size_t threads) : compute(threads) {}
+  /// Both are closed before either goes, since a task of one may submit to the other.
+  ~worker_pools() { close(); }
+
+  void close() {
+    disk.close();
+    compute.close();
+  }
 
   os::thread_pool compute;
   /// For waiting on the disk. Syncs of many files overlap.
-  os::thread_pool disk{8};
+  os::lane disk{compute, 8};
 };
 
 /// What the actors of one node share. It outlives them and their work on the pools.

@@ -2,50 +2,123 @@
 
 #include <sched.h>
 
+#include <algorithm>
+#include <iterator>
+#include <thread>
 #include <utility>
+#include <vector>
 
 namespace sixty::os {
 
-thread_pool::~thread_pool() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
+/// Lasts as long as any of its lanes. It never has more threads than their widths add up to.
+class lane::thread_set {
+ public:
+  ~thread_set() {
+    const std::scoped_lock lock(mutex);
+    is_stopping_ = true;
+    for (worker* each : resting_) each->is_called.notify_one();
   }
-  wake_.notify_all();
-}
 
-void thread_pool::submit(std::function<void()> task, urgency level) {
-  {
-    const std::scoped_lock lock(mutex_);
-    (level == urgency::normal ? normal_ : urgent_).push_back(std::move(task));
-    if (++unfinished_ > threads_.size() && threads_.size() < max_threads_) {
-      threads_.emplace_back([this] { work(); });
+  /// Gives the lane one more thread, and returns what wakes that. The caller holds the mutex.
+  std::condition_variable& call_to(lane& wanting) {
+    if (resting_.empty()) start_worker();
+    // One that last served this lane has its caches, and its part of the heap.
+    const auto familiar = std::find_if(resting_.rbegin(), resting_.rend(),
+                                       [&](const worker* each) { return each->last_served == &wanting; });
+    const auto chosen = std::prev(familiar != resting_.rend() ? familiar.base() : resting_.end());
+    worker& called = **chosen;
+    resting_.erase(chosen);
+    called.serves = &wanting;
+    return called.is_called;
+  }
+
+  std::mutex mutex;
+
+ private:
+  struct worker {
+    lane* serves = nullptr;
+    /// Only compared, since the lane may have gone.
+    const void* last_served = nullptr;
+    std::condition_variable is_called;
+    std::jthread thread;
+  };
+
+  void start_worker() {
+    worker& added = workers_.emplace_back();
+    added.thread = std::jthread([this, &added] { work(added); });
+    resting_.push_back(&added);
+  }
+
+  void work(worker& self) {
+    // Batch threads do not push each other off a core when they wake, and give way to those that pass
+    // messages.
+    const sched_param no_priority{};
+    ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
+    std::unique_lock lock(mutex);
+    while (true) {
+      self.is_called.wait(lock, [&] { return is_stopping_ || self.serves != nullptr; });
+      if (is_stopping_) return;
+      self.last_served = self.serves;
+      std::exchange(self.serves, nullptr)->serve(lock);
+      resting_.push_back(&self);
     }
   }
-  wake_.notify_one();
+
+  bool is_stopping_ = false;
+  /// The one that worked most lately is last.
+  std::vector<worker*> resting_;
+  std::deque<worker> workers_;
+};
+
+lane::lane(std::size_t width) : threads_(std::make_shared<thread_set>()), width_(width) {}
+
+lane::lane(thread_pool& pool, std::size_t width) : threads_(pool.threads_), width_(width) {}
+
+void lane::submit(std::function<void()> task, urgency level) {
+  std::unique_lock lock(threads_->mutex);
+  if (is_closed_) return;
+  waiting_.at(static_cast<std::size_t>(level)).push_back(std::move(task));
+  if (servers_ == width_) return;
+  std::condition_variable& is_called = threads_->call_to(*this);
+  ++servers_;
+  lock.unlock();
+  is_called.notify_one();
 }
 
-bool thread_pool::idle() const {
-  const std::scoped_lock lock(mutex_);
-  return unfinished_ == 0;
+lane::task_queue* lane::most_urgent() {
+  const auto found =
+      std::find_if(waiting_.rbegin(), waiting_.rend(), [](const task_queue& each) { return !each.empty(); });
+  return found == waiting_.rend() ? nullptr : &*found;
 }
 
-void thread_pool::work() {
-  // Batch threads do not push each other off a core when they wake, and give way to those that pass messages.
-  const sched_param no_priority{};
-  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
-  std::unique_lock lock(mutex_);
-  while (true) {
-    wake_.wait(lock, [this] { return stopping_ || !urgent_.empty() || !normal_.empty(); });
-    if (stopping_) return;
-    auto& queue = urgent_.empty() ? normal_ : urgent_;
-    auto task = std::move(queue.front());
-    queue.pop_front();
+void lane::serve(std::unique_lock<std::mutex>& lock) {
+  while (task_queue* queue = most_urgent()) {
+    auto task = std::move(queue->front());
+    queue->pop_front();
     lock.unlock();
     std::exchange(task, nullptr)();
     lock.lock();
-    --unfinished_;
   }
+  if (--servers_ == 0) has_no_server_.notify_all();
+}
+
+bool lane::idle() const {
+  const std::scoped_lock lock(threads_->mutex);
+  return servers_ == 0;
+}
+
+void lane::wait_until_idle() const {
+  std::unique_lock lock(threads_->mutex);
+  has_no_server_.wait(lock, [this] { return servers_ == 0; });
+}
+
+void lane::close() {
+  std::unique_lock lock(threads_->mutex);
+  is_closed_ = true;
+  // They are destroyed without the lock, since what they hold may submit a task as it goes.
+  const auto dropped = std::exchange(waiting_, {});
+  lock.unlock();
+  wait_until_idle();
 }
 
 std::size_t core_count() {

@@ -1,38 +1,66 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
+#include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <thread>
-#include <vector>
 
 namespace sixty::os {
 
-enum class urgency : bool { normal, frees_memory };
+/// A lane starts its most urgent task first, and tasks of one urgency in the order in which they came.
+enum class urgency : std::uint8_t { background, normal, short_query, frees_memory };
 
-/// Runs actors' heavy work. A task may wait for the disk, but never for credit, for data or for another task.
-/// Threads start when first needed. Tasks that have not begun when the pool is destroyed are dropped.
-class thread_pool {
+class thread_pool;
+
+/// A queue of tasks, of which at most `width` run at once on a pool's threads. No lane waits for another, so
+/// a lane whose tasks wait for the disk takes none of the cores' places. One of width 1 is serial.
+///
+/// A task may wait for the disk, but never for credit, for data or for another task.
+class lane {
  public:
-  explicit thread_pool(std::size_t max_threads) : max_threads_(max_threads) {}
-  ~thread_pool();
+  lane(thread_pool& pool, std::size_t width);
+  lane(const lane&) = delete;
+  /// Closes it, so a lane has to be declared after whatever its tasks use.
+  ~lane() { close(); }
 
   void submit(std::function<void()> task, urgency level = urgency::normal);
-  std::size_t size() const { return max_threads_; }
+  std::size_t size() const { return width_; }
   bool idle() const;
+  void wait_until_idle() const;
+  /// Waits for the tasks that are running. Those that have not begun are dropped, and so are later ones.
+  void close();
 
  private:
-  void work();
+  friend class thread_pool;
+  class thread_set;
+  using task_queue = std::deque<std::function<void()>>;
 
-  std::size_t max_threads_;
-  mutable std::mutex mutex_;
-  std::condition_variable wake_;
-  std::deque<std::function<void()>> urgent_;
-  std::deque<std::function<void()>> normal_;
-  std::size_t unfinished_ = 0;
-  bool stopping_ = false;
-  std::vector<std::jthread> threads_;
+  /// With threads of its own.
+  explicit lane(std::size_t width);
+  /// Runs tasks until none is left. The lock is released around each.
+  void serve(std::unique_lock<std::mutex>& lock);
+  /// Null if no task waits.
+  task_queue* most_urgent();
+
+  /// Its mutex guards all that changes below.
+  std::shared_ptr<thread_set> threads_;
+  std::size_t width_;
+  std::array<task_queue, 4> waiting_;
+  /// The threads that serve it, or have been called to.
+  std::size_t servers_ = 0;
+  bool is_closed_ = false;
+  mutable std::condition_variable has_no_server_;
+};
+
+/// A process's threads for heavy work, which start when they are first needed. The pool is itself the lane
+/// for computing, as wide as the cores, and every other lane borrows its threads.
+class thread_pool : public lane {
+ public:
+  explicit thread_pool(std::size_t cores) : lane(cores) {}
 };
 
 /// The cores that this process may run on.
