@@ -79,7 +79,7 @@ const command_row& row_for(const tsql::statement& written) {
       row<tsql::wait_statement>(is_always_light),
       row<tsql::workload_statement>(),
   };
-  static_assert(std::tuple_size_v<decltype(rows)> == std::variant_size_v<statement>,
+  static_assert(std::tuple_size_v<decltype(rows)> == std::variant_size_v<tsql::statement>,
                 "Each statement needs a row.");
   return *std::ranges::find(rows, written.index(), &command_row::kind);
 }

@@ -50,7 +50,7 @@ action end_load(statement_scope& scope, statement_outcome outcome, bool is_copy)
   scope.when_ended = [=, &scope, loaded = table_with_id(*work.view(), plan->write.table->definition.id)] {
     if (plan->is_upsert()) return begin_merge(scope, *plan, *loaded, totals);
     scope.job.load.reset();
-    if (!scope.job.bulk_rows) tell_totals(scope, *plan, *loaded, totals, is_copy);
+    if (!scope.job.is_bulk_copy) tell_totals(scope, *plan, *loaded, totals, is_copy);
   };
   return next::commit{{{}, outcome.rows}};
 }
@@ -85,7 +85,7 @@ preparation prepare_load(const begin_load& request, const std::optional<copy_sou
   const auto run = [=](statement_scope& scope) {
     scope.job.load = plan;
     std::string source = copying ? join(copying->locations, ", ") : request.command;
-    if (scope.job.bulk_rows) source = scope.job.command;
+    if (scope.job.is_bulk_copy) source = scope.job.command;
     record_load(scope.request(), *plan, request.mode, source);
     return next::run_on_nodes{
         {.shape = scope.session.settings.shape, .needs_engines = false}, true, start, end};

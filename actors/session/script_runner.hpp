@@ -58,7 +58,7 @@ class script_runner {
   /// From when a load starts until its rows are committed, which for an upsert is several statements later.
   std::shared_ptr<const load_plan> load;
   /// Set for an INSERT BULK.
-  std::shared_ptr<void> bulk_rows;
+  bool is_bulk_copy = false;
   system_views::small_result check_findings;
 
  private:

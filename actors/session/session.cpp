@@ -62,7 +62,7 @@ void session_actor::on(load_bulk_rows&& rows) {
   }
   tsql::copy_statement copy = *std::exchange(state_->awaited_bulk, std::nullopt);
   copy.locations = {std::move(rows.path)};
-  job->bulk_rows = std::move(rows.owner);
+  job->is_bulk_copy = true;
   job->push({.instructions = {{std::move(copy)}}});
   driver_.open(job);
 }

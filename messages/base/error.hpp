@@ -325,12 +325,12 @@ enum class errc : std::int32_t {
 struct error {
   errc number = errc::internal;
   std::string message;
-  // The rest stay on the control node.
   std::uint8_t severity = 16;
   std::uint8_t state = 1;
   std::uint32_t line = 0;
   std::string procedure;
   SIXTY_FIELDS(number, message)
+  SIXTY_BUS_FIELDS(severity, state, line, procedure)
 };
 
 /// Carries an error up to the edge of an actor or a pool task, where it becomes a message.

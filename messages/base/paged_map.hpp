@@ -15,6 +15,9 @@ class paged_map {
   using page_list = std::vector<std::shared_ptr<const page>>;
 
  public:
+  using key_type = Key;
+  using mapped_type = Value;
+
   struct iterator {
     const page_list* pages;
     std::size_t number;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/schema.hpp"
 
 // Who may do what, and with how much. The fields' names and the enums' numbers are a stored format: one can
@@ -141,6 +142,7 @@ struct access_rules {
   bool mentions(securable gone) const;
   /// Its permissions and its owner.
   void forget(securable gone);
+  SIXTY_FIELDS(principals, groups, classifiers, settings)
 };
 
 using rules_ptr = std::shared_ptr<const access_rules>;

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/rule_edits.hpp"
 #include "messages/catalog/schema.hpp"
 #include "messages/catalog/segment.hpp"
@@ -18,29 +19,35 @@ struct create_schema {
   object_id database_id = 0;
   std::string name;
   object_id id = 0;
+  SIXTY_FIELDS(database_id, name, id)
 };
 
 struct drop_schema {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct create_table {
   table_definition definition;
+  SIXTY_FIELDS(definition)
 };
 
 struct drop_table {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct add_segments {
   object_id table_id = 0;
   std::vector<segment> segments;
+  SIXTY_FIELDS(table_id, segments)
 };
 
 /// Segments are named by their files' names, which deltas have too.
 struct delete_rows {
   object_id table_id = 0;
   std::map<std::string, row_marks> marks;
+  SIXTY_FIELDS(table_id, marks)
 };
 
 /// Fails unless the table's revision, and the live rows of each segment, are those that were read.
@@ -48,6 +55,7 @@ struct remove_segments {
   object_id table_id = 0;
   std::uint64_t revision = 0;
   std::map<std::string, std::uint64_t> live_rows;
+  SIXTY_FIELDS(table_id, revision, live_rows)
 };
 
 /// SWITCH
@@ -56,6 +64,7 @@ struct move_segments {
   object_id to = 0;
   std::set<std::string> names;
   std::uint32_t partition = 1;
+  SIXTY_FIELDS(from, to, names, partition)
 };
 
 /// Gives the table with this definition's id that definition. Its name and schema stay.
@@ -64,6 +73,7 @@ struct alter_table {
   /// The partitions from this one on have `shift` added to their numbers.
   std::uint32_t first_shifted = 0;
   std::int32_t shift = 0;
+  SIXTY_FIELDS(definition, first_shifted, shift)
 };
 
 struct restart_identity {
@@ -72,38 +82,45 @@ struct restart_identity {
   object_id counter = 0;
   /// Set by the catalog, from that count.
   std::uint64_t used = 0;
+  SIXTY_FIELDS(table_id, counter, used)
 };
 
 /// Of a table or a view.
 struct transfer_object {
   object_id id = 0;
   object_id schema_id = 0;
+  SIXTY_FIELDS(id, schema_id)
 };
 
 struct truncate_table {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 /// Fails if a load with this id has been applied to the table.
 struct record_load {
   object_id table_id = 0;
   std::string id;
+  SIXTY_FIELDS(table_id, id)
 };
 
 struct rename_table {
   object_id id = 0;
   std::string name;
+  SIXTY_FIELDS(id, name)
 };
 
 struct set_statistics {
   object_id table_id = 0;
   named_statistics measured;
   bool is_new = false;
+  SIXTY_FIELDS(table_id, measured, is_new)
 };
 
 struct drop_statistics {
   object_id table_id = 0;
   std::string name;
+  SIXTY_FIELDS(table_id, name)
 };
 
 struct create_view {
@@ -112,20 +129,24 @@ struct create_view {
   std::string text;
   std::string type;
   object_id id = 0;
+  SIXTY_FIELDS(schema_id, name, text, type, id)
 };
 
 struct alter_view {
   object_id id = 0;
   std::string text;
+  SIXTY_FIELDS(id, text)
 };
 
 struct rename_view {
   object_id id = 0;
   std::string name;
+  SIXTY_FIELDS(id, name)
 };
 
 struct drop_view {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct create_database {
@@ -134,17 +155,20 @@ struct create_database {
   object_id id = 0;
   /// Its dbo's.
   object_id schema_id = 0;
+  SIXTY_FIELDS(name, collation_name, id, schema_id)
 };
 
 /// With all that it holds.
 struct drop_database {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct alter_rules {
   /// 0 for the server's.
   object_id database_id = 0;
   rule_edit::any edit;
+  SIXTY_FIELDS(database_id, edit)
 };
 
 using any =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/fields.hpp"
 #include "messages/base/paged_map.hpp"
 #include "messages/catalog/schema.hpp"
 
@@ -29,6 +30,7 @@ class directory {
     if (const std::string* key = keys_.find(id)) objects_.erase(*key);
     keys_.erase(id);
   }
+  SIXTY_FIELDS(objects_, keys_)
 
  private:
   paged_map<std::string, Object> objects_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/access.hpp"
 
 // The ways in which a commit can change a server's or a database's access rules.
@@ -11,6 +12,7 @@ namespace sixty::rule_edit {
 
 struct add_principal {
   principal made;
+  SIXTY_FIELDS(made)
 };
 
 /// What is unset or empty stays as it is.
@@ -22,16 +24,19 @@ struct alter_principal {
   std::optional<bool> is_disabled;
   std::string password_hash;
   std::int64_t modified = 0;
+  SIXTY_FIELDS(id, name, login, home, is_disabled, password_hash, modified)
 };
 
 struct drop_principal {
   principal_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct set_membership {
   principal_id role = 0;
   principal_id member = 0;
   bool is_member = true;
+  SIXTY_FIELDS(role, member, is_member)
 };
 
 /// A GRANT, a DENY or a REVOKE.
@@ -43,49 +48,60 @@ struct set_permission {
   bool keeps_grant = false;
   /// Someone who has only the grant option neither lifts a DENY nor takes what others gave.
   bool is_by_controller = true;
+  SIXTY_FIELDS(entry, grantee, cascades, keeps_grant, is_by_controller)
 };
 
 struct give_securable {
   securable owned;
   principal_id owner = 0;
+  SIXTY_FIELDS(owned, owner)
 };
 
 /// Takes away its owner, and all permissions on it.
 struct forget_securable {
   securable gone;
+  SIXTY_FIELDS(gone)
 };
 
 /// Makes that login the database's dbo.
 struct give_database {
   principal_id login = 0;
+  SIXTY_FIELDS(login)
 };
 
 struct add_group {
   workload_group made;
+  SIXTY_FIELDS(made)
 };
 
 struct alter_group {
   workload_group made;
+  SIXTY_FIELDS(made)
 };
 
 struct drop_group {
   std::string name;
+  SIXTY_FIELDS(name)
 };
 
 struct add_classifier {
   workload_classifier made;
+  SIXTY_FIELDS(made)
 };
 
 struct drop_classifier {
   std::string name;
+  SIXTY_FIELDS(name)
 };
 
 struct replace_settings {
   stored_settings settings;
+  SIXTY_FIELDS(settings)
 };
 
 struct set_strict {
   bool is_on = false;
+  SIXTY_FIELDS(is_on)
 };
 
 using any = std::variant<add_principal, alter_principal, drop_principal, set_membership, set_permission,

@@ -39,6 +39,7 @@ struct column_definition {
   std::string default_name;
 
   SIXTY_FIELDS(id, name, type, nullable, collation_name, initial)
+  SIXTY_BUS_FIELDS(default_text, default_name)
 };
 
 struct identity_rule {
@@ -64,6 +65,7 @@ enum class storage_kind : std::uint8_t { columnstore, heap, clustered_index };
 struct index_key {
   std::int32_t column_id = 0;
   bool descending = false;
+  SIXTY_FIELDS(column_id, descending)
 };
 
 /// Only recorded. Segments' bounds do its work.
@@ -72,6 +74,7 @@ struct index_definition {
   std::vector<index_key> key;
   /// A NOT ENFORCED constraint is recorded as an index is. The planner never trusts it.
   enum class kind : std::uint8_t { index, primary_key, unique } what = kind::index;
+  SIXTY_FIELDS(name, key, what)
 };
 
 struct table_definition {
@@ -108,6 +111,8 @@ struct table_definition {
   /// Empty for a heap.
   std::string clustered_index_name() const;
   std::uint32_t partition_count() const { return partitions ? partitions->boundaries.size() + 1 : 1; }
+  SIXTY_FIELDS(id, schema_id, name, columns, distribution, hash_columns, storage, order, indexes, identity,
+               partitions, clustered_name, is_archive, last_column_id, revision)
 };
 
 /// What CREATE TABLE assumes. Fixed when a data folder is made.
@@ -116,6 +121,7 @@ struct table_defaults {
   storage_kind storage = storage_kind::columnstore;
   std::string collation_name{default_collation_name};
   bool operator==(const table_defaults&) const = default;
+  SIXTY_FIELDS(distribution, storage, collation_name)
 };
 
 // The names in configuration files and in the catalog, in the order of the enums.

@@ -99,6 +99,7 @@ struct segment {
   /// Null if the column was added to the table after the segment was written.
   const column_statistics* statistics_of(std::int32_t column_id) const;
   SIXTY_FIELDS(file, rows, columns, delta, partition)
+  SIXTY_BUS_FIELDS(deleted)
 };
 
 /// Names one of a table's rows within a statement: its segment's place among the table's, and its own in

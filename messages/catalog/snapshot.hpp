@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/access.hpp"
 #include "messages/catalog/directory.hpp"
 #include "messages/catalog/schema.hpp"
@@ -24,6 +25,7 @@ inline constexpr std::uint64_t most_delta_bytes = 32 * mebibyte;
 struct object_times {
   std::int64_t created = 0;
   std::int64_t modified = 0;
+  SIXTY_FIELDS(created, modified)
 };
 
 /// A table as of one commit.
@@ -43,7 +45,9 @@ struct table_version {
   std::uint64_t delta_bytes = 0;
   object_times times;
 
+  table_version() = default;
   explicit table_version(table_definition defined);
+  SIXTY_FIELDS(definition, segments, statistics, histograms, load_ids, rows, delta_bytes, times)
 };
 using table_ptr = std::shared_ptr<const table_version>;
 
@@ -56,6 +60,7 @@ struct view_entry {
   /// As sys.objects has it: V, P, FN for a scalar function or IF for an inline one.
   std::string type = "V";
   object_times times;
+  SIXTY_FIELDS(id, name, text, type, times)
 };
 
 struct schema_entry {
@@ -63,6 +68,7 @@ struct schema_entry {
   std::string name;
   directory<table_ptr> tables;
   directory<view_entry> views;
+  SIXTY_FIELDS(id, name, tables, views)
 };
 
 // The maps are keyed by name_key.
@@ -72,6 +78,7 @@ struct database_entry {
   std::string collation_name;
   std::map<std::string, schema_entry> schemas;
   rules_ptr rules = new_database_rules(name == master_database);
+  SIXTY_FIELDS(id, name, collation_name, schemas, rules)
 };
 
 /// An object has its id before it is committed, so that its transaction can use it.
@@ -80,6 +87,7 @@ struct object_ids {
   std::atomic<object_id> last_temporary = temporary_schema_id;
 
   object_id next(bool is_temporary = false) { return is_temporary ? --last_temporary : ++last; }
+  SIXTY_FIELDS(last, last_temporary)
 };
 
 /// The whole catalog as of one commit. It never changes, so any thread may read it; snapshots share their
@@ -96,6 +104,7 @@ struct snapshot {
   std::uint64_t last_removal = 0;
   /// The one part that changes, and that all snapshots share.
   std::shared_ptr<object_ids> ids = std::make_shared<object_ids>();
+  SIXTY_FIELDS(warehouse_id, commit, distributions, defaults, databases, server, last_removal, ids)
 };
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/types/value.hpp"
 
 namespace sixty {
@@ -22,12 +23,14 @@ struct histogram_step {
     if (held != layout::bytes) load_value(held, key.data(), 0, read);
     return read;
   }
+  SIXTY_FIELDS(is_null, key, equal_rows, range_rows, range_values)
 };
 
 struct statistics_column {
   std::int32_t column_id = 0;
   /// Of this column together with those before it.
   std::uint64_t distinct_values = 0;
+  SIXTY_FIELDS(column_id, distinct_values)
 };
 
 /// What CREATE STATISTICS makes. The histogram is of the first column, in ascending order.
@@ -40,6 +43,7 @@ struct named_statistics {
   /// The condition on the rows that were counted, as it was written, or empty for all.
   std::string filter;
   std::vector<histogram_step> steps;
+  SIXTY_FIELDS(name, columns, updated, rows, filter, steps)
 };
 
 }  // namespace sixty

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/access.hpp"
 
 namespace sixty {
@@ -42,6 +43,7 @@ struct resource_grant {
   double group_cap = 1;
   std::uint32_t slots = 1;
   std::int64_t timeout_seconds = 0;
+  SIXTY_FIELDS(group, group_id, classifier, rank, share, group_cap, slots, timeout_seconds)
 };
 
 }  // namespace sixty

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "messages/base/fields.hpp"
+
 namespace sixty {
 
 /// The control node is 0, and compute nodes count from 1.
@@ -53,6 +55,7 @@ struct cluster_shape {
   std::vector<node_id> members() const;
   bool has(node_id node) const { return !distributions_of(node).empty(); }
   bool operator==(const cluster_shape& other) const;
+  SIXTY_FIELDS(nodes, distributions, assignment)
 };
 
 }  // namespace sixty

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "messages/base/error.hpp"
+#include "messages/base/fields.hpp"
 #include "messages/plan/flow.hpp"
 
 // What has run, and how tables have grown. Times are UTC ticks, and 0 for not yet. The fields' names are a
@@ -135,6 +136,7 @@ struct skew_sample {
   std::uint64_t max_rows = 0;
   std::uint64_t max_bytes = 0;
   std::uint32_t used_distributions = 0;
+  SIXTY_FIELDS(table, taken, rows, bytes, max_rows, max_bytes, used_distributions)
 };
 
 /// Where history outlasts a restart. It suits one thread at a time.

@@ -54,6 +54,7 @@ struct link_changed {
   bool is_up = false;
   /// Differs for each run of the peer.
   std::uint64_t incarnation = 0;
+  SIXTY_FIELDS(peer, is_up, incarnation)
 };
 
 struct node_status {
@@ -102,10 +103,11 @@ struct job_status {
   /// By all of its scans.
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
-  /// It stays on the control node.
+  /// Clients are not told it.
   std::int64_t login_id = 0;
 
   SIXTY_FIELDS(id, state, login, command, elapsed_ms, error, label, segments_read, segments_skipped)
+  SIXTY_BUS_FIELDS(login_id)
 };
 
 struct jobs_report {

@@ -3,6 +3,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/changes.hpp"
 #include "messages/plan/flow.hpp"
 #include "messages/protocol/address.hpp"
@@ -17,6 +18,7 @@ struct job_commit {
   /// The job has nothing left to run.
   bool is_finished = false;
   std::uint64_t commits = 1;
+  SIXTY_FIELDS(job, login, line, is_finished, commits)
 };
 
 /// Applies all of the changes durably, or none. Control gets the new snapshot, and then the session
@@ -25,6 +27,7 @@ struct commit_changes {
   std::uint64_t session = 0;
   std::vector<change::any> changes;
   job_commit by;
+  SIXTY_FIELDS(session, changes, by)
 };
 
 /// No statement reads a snapshot older than `commit`. The catalog forgets the segments that this frees, and
@@ -38,6 +41,7 @@ struct collect_garbage {
   /// Files that were never committed, and that no one wants any longer.
   std::vector<segment_file> dead;
   cluster_shape shape;
+  SIXTY_FIELDS(commit, first_live_job, held, dead, shape)
 };
 
 /// A DMS needs values for a table's identity column. The reply is `identities_granted`.
@@ -58,6 +62,7 @@ struct recall_job {
   job_id job = 0;
   /// Unless it is unset, only this login's jobs are told of.
   std::optional<principal_id> login;
+  SIXTY_FIELDS(client, job, login)
 };
 
 /// Sets aside more job ids. The reply to control is `jobs_reserved`.

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/plan/reports.hpp"
 #include "messages/protocol/address.hpp"
@@ -20,6 +21,7 @@ struct welcome {
   std::uint64_t session = 0;
   std::string database;
   SIXTY_FIELDS(server, session)
+  SIXTY_BUS_FIELDS(database)
 };
 
 /// A request was not taken up. With the number `not_connected`, the session has ended.
@@ -46,12 +48,14 @@ struct result_columns {
   /// The positions of those that are a table's identity column.
   std::set<std::size_t> identities;
   SIXTY_FIELDS(columns)
+  SIXTY_BUS_FIELDS(types, identities)
 };
 
 /// The session needs a `more_rows` for each.
 struct result_rows {
   std::vector<sql_type> types;
   batch rows;
+  SIXTY_FIELDS(types, rows)
 };
 
 /// Something for the user to read, which is neither a result nor an error.
@@ -69,11 +73,13 @@ struct statement_done {
   std::optional<std::uint64_t> rows;
   std::string database;
   bool is_in_transaction = false;
+  SIXTY_FIELDS(kind, rows, database, is_in_transaction)
 };
 
 struct call_returned {
   std::int32_t status = 0;
   std::vector<call_argument> arguments;
+  SIXTY_FIELDS(status, arguments)
 };
 
 /// One of a batch's own statements. What a procedure does counts for the EXEC that called it.

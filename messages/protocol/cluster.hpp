@@ -19,6 +19,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/protocol/control.hpp"
 
 namespace sixty {
@@ -65,16 +66,19 @@ struct disruption {
 struct shapes_in_use {
   std::uint64_t assignment = 0;
   std::vector<cluster_shape> shapes;
+  SIXTY_FIELDS(assignment, shapes)
 };
 
 /// The jobs that this pause let finish have ended.
 struct jobs_drained {
   std::uint64_t pause = 0;
+  SIXTY_FIELDS(pause)
 };
 
 /// The statement that sent `await_cluster` has ended, answered or not.
 struct stop_awaiting {
   job_id job = 0;
+  SIXTY_FIELDS(job)
 };
 
 /// The answer to `ask_if_idle`.

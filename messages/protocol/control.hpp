@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/catalog/locks.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/catalog/workload.hpp"
@@ -34,10 +35,13 @@ struct open_session {
   bool reports_statements = false;
   /// When the console took its password, in UTC ticks. It is refused if the login has changed since.
   std::optional<std::int64_t> signed_in;
+  SIXTY_FIELDS(client, owns_folder, login, password, database, application, is_watcher, peer,
+               reports_statements, signed_in)
 };
 
 struct close_session {
   std::uint64_t client = 0;
+  SIXTY_FIELDS(client)
 };
 
 /// The reply is `job_opened`.
@@ -47,6 +51,7 @@ struct open_job {
   std::string command;
   bool is_listed = true;
   principal_id login_id = owner_id;
+  SIXTY_FIELDS(session, login, command, is_listed, login_id)
 };
 
 /// Asks for the latest snapshot, once the session has these locks. The reply is `statement_opened`, or else
@@ -60,6 +65,7 @@ struct open_statement {
   std::int64_t lock_timeout = -1;
   /// If set, the session first gives up all but these.
   std::optional<lock_set> keeps_only;
+  SIXTY_FIELDS(job, ticket, locks, lock_timeout, keeps_only)
 };
 
 /// The reply, `statement_admitted`, waits for the statement's turn, and briefly for a missing node.
@@ -75,6 +81,7 @@ struct admit_statement {
   bool needs_engines = true;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
+  SIXTY_FIELDS(job, ticket, shape, grant, needs_engines, segments_read, segments_skipped)
 };
 
 /// The reply is `statement_admitted` once it is so, or else `abort_job`.
@@ -86,29 +93,34 @@ struct await_cluster {
   wish wanted = wish::is_scaled;
   /// For `can_scale`.
   std::uint32_t nodes = 0;
+  SIXTY_FIELDS(job, ticket, wanted, nodes)
 };
 
 /// From OPTION (LABEL).
 struct label_job {
   job_id job = 0;
   std::string label;
+  SIXTY_FIELDS(job, label)
 };
 
 /// It has set a password, which its batch may have passed as an argument.
 struct hide_job_texts {
   job_id job = 0;
+  SIXTY_FIELDS(job)
 };
 
 /// Frees the statement's snapshot, and its place among the running queries.
 struct statement_ended {
   job_id job = 0;
   bool keeps_locks = false;
+  SIXTY_FIELDS(job, keeps_locks)
 };
 
 /// It has waited some seconds for its client. It gives up its slots, since the client may be waiting for a
 /// statement that needs them.
 struct statement_stalled {
   job_id job = 0;
+  SIXTY_FIELDS(job)
 };
 
 struct job_ended {
@@ -118,20 +130,24 @@ struct job_ended {
   bool left_garbage = false;
   /// The files of its session's open transaction and temporary tables.
   std::vector<segment_file> held;
+  SIXTY_FIELDS(job, fault, left_garbage, held)
 };
 
 /// Whatever it held is free.
 struct session_ended {
   std::uint64_t session = 0;
+  SIXTY_FIELDS(session)
 };
 
 struct new_snapshot {
   snapshot_ptr latest;
   std::set<object_id> changed_tables;
+  SIXTY_FIELDS(latest, changed_tables)
 };
 
 struct jobs_reserved {
   job_id end = 0;
+  SIXTY_FIELDS(end)
 };
 
 /// Why the nodes rest, if they do.
@@ -152,6 +168,7 @@ struct cluster_state {
   std::vector<load_door> doors;
   /// Without the endpoints and the key.
   status_report status;
+  SIXTY_FIELDS(shape, assignment, is_ready, problem, resting, pause, doors, status)
 };
 
 /// Aborts the admitted statements that use both nodes, or all of them if `node` is the control node.
@@ -159,12 +176,14 @@ struct abort_statements {
   error cause;
   node_id node = 0;
   node_id peer = control_node;
+  SIXTY_FIELDS(cause, node, peer)
 };
 
 /// Control sends it on to the process's monitor, and so after the aborts that were asked for before it.
 struct pass_on_rejoin {
   node_id process = 0;
   rejoin request;
+  SIXTY_FIELDS(process, request)
 };
 
 /// The answer to an `await_cluster`, for its session.
@@ -172,27 +191,33 @@ struct cluster_answer {
   job_id job = 0;
   std::uint64_t ticket = 0;
   std::optional<error> fault;
+  SIXTY_FIELDS(job, ticket, fault)
 };
 
 /// Goes from the cluster actor to the mover, to control, and back as `nodes_idle`. One that is busy drops it.
 struct ask_if_idle {
   std::chrono::seconds for_at_least{};
+  SIXTY_FIELDS(for_at_least)
 };
 
 struct ask_mailboxes {
   std::uint64_t client = 0;
+  SIXTY_FIELDS(client)
 };
 
 struct ask_to_stop {
   std::uint64_t client = 0;
+  SIXTY_FIELDS(client)
 };
 
 struct ask_status {
   std::uint64_t client = 0;
+  SIXTY_FIELDS(client)
 };
 
 struct ask_jobs {
   std::uint64_t client = 0;
+  SIXTY_FIELDS(client)
 };
 
 /// The client gets the job's `job_status` once it has ended.
@@ -200,6 +225,7 @@ struct await_job {
   std::uint64_t client = 0;
   job_id job = 0;
   bool cancel = false;
+  SIXTY_FIELDS(client, job, cancel)
 };
 
 /// Logins, jobs, locks and admission. Its number is 0.

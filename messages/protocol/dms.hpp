@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "messages/base/fields.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/plan/flow.hpp"
 #include "messages/plan/text_format.hpp"
@@ -23,6 +24,7 @@ struct open_flow {
 struct offer_chunk {
   flow_id flow;
   std::uint64_t bytes = 0;
+  SIXTY_FIELDS(flow, bytes)
 };
 
 struct chunk_header {
@@ -45,6 +47,7 @@ struct text_chunk {
   shared_bytes text;
 
   std::size_t payload_size() const { return text.view.size(); }
+  SIXTY_FIELDS(flow, header, text)
 };
 
 /// Rows of a move, from this node's engine. The reply, `rows_taken`, comes once they have all been sent on.
@@ -53,6 +56,7 @@ struct route_rows {
   batch rows;
 
   std::size_t payload_size() const { return rows.size(); }
+  SIXTY_FIELDS(flow, rows)
 };
 
 /// The flow had this many chunks or batches. Once every distribution has confirmed its share of them,

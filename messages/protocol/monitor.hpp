@@ -3,6 +3,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/plan/reports.hpp"
 #include "messages/protocol/address.hpp"
 
@@ -14,6 +15,7 @@ struct ask_metrics {
   /// The report goes to the client's session instead, for a system view.
   bool is_for_session = false;
   cluster_shape shape;
+  SIXTY_FIELDS(client, is_for_session, shape)
 };
 
 /// Idle actors that have no part in this assignment of distributions are left out.
@@ -36,6 +38,7 @@ struct mailbox_readings {
 struct loader_reading {
   actor_metrics loader;
   bool has_ended = false;
+  SIXTY_FIELDS(loader, has_ended)
 };
 
 /// The reply, to the cluster actor, is a `node_report` of this round.

@@ -17,6 +17,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/protocol/control.hpp"
 
 namespace sixty {
@@ -32,17 +33,20 @@ struct horizon {
   job_id first_live_job = 0;
   /// No job from this one on has begun.
   job_id next_job = 0;
+  SIXTY_FIELDS(oldest_commit, first_live_job, next_job)
 };
 
 struct job_released {
   std::uint64_t session = 0;
   job_ended ended;
   horizon now;
+  SIXTY_FIELDS(session, ended, now)
 };
 
 struct session_released {
   std::uint64_t session = 0;
   horizon now;
+  SIXTY_FIELDS(session, now)
 };
 
 /// From control's latest `cluster_state`.
@@ -51,6 +55,7 @@ struct nodes_changed {
   bool is_ready = false;
   bool is_resting = false;
   horizon now;
+  SIXTY_FIELDS(shape, is_ready, is_resting, now)
 };
 
 /// Upkeep and garbage. It runs beside control, and its number is 0.

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/base/fields.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/plan/load_request.hpp"
@@ -28,23 +29,26 @@ struct run_sql {
   /// Where the batch starts in its script. If set, errors count lines from there, and the client hears
   /// `job_effects`.
   std::optional<std::uint32_t> script_line;
+  SIXTY_FIELDS(batches, detach, plans_as_trees, call, script_line)
 };
 
 /// The rows for the last INSERT BULK, as CSV in which the first field is spare.
 struct load_bulk_rows {
+  /// It names those rows until the job is done, or until the client has sent `abort_job`.
   std::string path;
-  /// The path names those rows only while this is held.
-  std::shared_ptr<void> owner;
+  SIXTY_FIELDS(path)
 };
 
 /// Between jobs: makes the session as it was when it opened.
 struct reset_session {
   bool keeps_transaction = false;
+  SIXTY_FIELDS(keeps_transaction)
 };
 
 /// From control to the tuple mover's session.
 struct tidy_table {
   object_id id = 0;
+  SIXTY_FIELDS(id)
 };
 
 struct load_progress {
@@ -59,12 +63,14 @@ struct finish_load {
   /// Set by the server's own loader, whose word may come after its statement has ended.
   flow_id flow;
   SIXTY_FIELDS(totals, fault)
+  SIXTY_BUS_FIELDS(flow)
 };
 
 /// For COPY INTO with AUTO_CREATE_TABLE, from the files.
 struct table_inferred {
   flow_id flow;
   std::string new_table;
+  SIXTY_FIELDS(flow, new_table)
 };
 
 /// The client has finished with one `result_rows`.
@@ -76,6 +82,7 @@ struct client_gone {};
 struct session_killed {
   /// For the client.
   std::string reason;
+  SIXTY_FIELDS(reason)
 };
 
 /// Fails the job unless it is already committing. Job 0 is whichever one is running.
@@ -89,21 +96,25 @@ struct abort_job {
 
 struct job_opened {
   job_id job = 0;
+  SIXTY_FIELDS(job)
 };
 
 struct statement_opened {
   std::uint64_t ticket = 0;
   snapshot_ptr latest;
   cluster_shape shape;
+  SIXTY_FIELDS(ticket, latest, shape)
 };
 
 struct statement_admitted {
   std::uint64_t ticket = 0;
   std::vector<load_door> doors;
+  SIXTY_FIELDS(ticket, doors)
 };
 
 struct commit_ended {
   std::optional<error> fault;
+  SIXTY_FIELDS(fault)
 };
 
 struct flow_opened {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "messages/base/bytes.hpp"
+#include "messages/base/fields.hpp"
 #include "messages/types/sql_type.hpp"
 
 namespace sixty {
@@ -20,6 +21,7 @@ struct value {
   static value of_real(double real) { return {.null = false, .real = real}; }
   static value of_bytes(std::string bytes) { return {.null = false, .bytes = std::move(bytes)}; }
   bool operator==(const value&) const = default;
+  SIXTY_FIELDS(null, exact, real, bytes)
 };
 
 /// Calls `visit` with a zero of the C++ type behind a layout other than `bytes`.

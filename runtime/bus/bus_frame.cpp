@@ -36,13 +36,24 @@ void write_stamp(wire::packer& out, link_stamp stamp) {
       .pack_fix_uint64(stamp.sequence);
 }
 
+/// A DMS reads a little past the end of a chunk, and a frame may have nothing there.
+void give_slack(dms_interface::message& message) {
+  auto* chunk = std::get_if<text_chunk>(&message);
+  if (chunk == nullptr) return;
+  byte_buffer copy;
+  copy.resize(chunk->text.view.size());
+  chunk->text.view.copy(copy.data(), copy.size());
+  chunk->text = share(std::move(copy));
+}
+
 }  // namespace
 
 // [stamp] or [stamp, role, number, message]
 byte_buffer pack_bus_frame(const envelope* mail) {
   wire::output packed{byte_buffer(mail != nullptr ? mail->bytes + 512 : 0)};
-  wire::packer out(packed);
-  write_stamp(out.pack_array(mail != nullptr ? 4 : 1), {});
+  wire::packer out(packed, wire::audience::bus);
+  out.pack_array(mail != nullptr ? 4 : 1);
+  write_stamp(out, {});
   if (mail != nullptr) {
     wire::write(out, mail->to.kind);
     wire::write(out, mail->to.number);
@@ -77,8 +88,9 @@ bus_frame unpack_bus_frame(shared_bytes frame) {
   wire::read(in, parts[1], to.kind);
   wire::read(in, parts[2], to.number);
   with_interface(to.kind, [&]<class Interface>(Interface) {
-    read.mail =
-        envelope_for<Interface>(to.number, wire::read_message<typename Interface::message>(in, parts[3]));
+    auto message = wire::read_message<typename Interface::message>(in, parts[3]);
+    if constexpr (Interface::kind == role::dms) give_slack(message);
+    read.mail = envelope_for<Interface>(to.number, std::move(message));
   });
   return read;
 }

@@ -54,7 +54,8 @@ void write_bytes(packer& out, std::string_view bytes) {
 
 // The number of rows, and then for each column its layout, whether it has NULLs, and one bin.
 void write_batch(packer& out, const batch& rows) {
-  write(out.pack_array(1 + 3 * rows.columns.size()), rows.rows);
+  out.pack_array(1 + 3 * rows.columns.size());
+  write(out, rows.rows);
   for (const auto& column : rows.columns) {
     write(out, column.held);
     write(out, !column.nulls.empty());
@@ -81,16 +82,20 @@ batch read_batch(const input& in, const msgpack::object& object) {
   return rows;
 }
 
+// The library's pack_double makes an integer of a whole number.
+void write_real(packer& out, double real) {
+  std::array<char, 9> float64{'\xCB'};
+  store(&float64[1], 0, __builtin_bswap64(std::bit_cast<std::uint64_t>(real)));
+  out.pack_bin_body(float64.data(), float64.size());
+}
+
 void write_cell(packer& out, const cell& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
     write_text(out, *text);
   } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
     out.pack_int64(*integer);
   } else if (const auto* real = std::get_if<double>(&value)) {
-    // The library's pack_double makes an integer of a whole number. Adding zero takes the sign off -0.
-    std::array<char, 9> float64{'\xCB'};
-    store(&float64[1], 0, __builtin_bswap64(std::bit_cast<std::uint64_t>(*real + 0.0)));
-    out.pack_bin_body(float64.data(), float64.size());
+    write_real(out, *real + 0.0);  // Adding zero takes the sign off -0.
   } else {
     out.pack_nil();
   }
@@ -128,6 +133,17 @@ int128 integer_of(const msgpack::object& object) {
 std::span<const msgpack::object> array_of(const msgpack::object& object) {
   if (object.type != msgpack::type::ARRAY) fail_shape("an array");
   return {object.via.array.ptr, object.via.array.size};
+}
+
+std::span<const msgpack::object> array_of(const msgpack::object& object, std::size_t size) {
+  const auto elements = array_of(object);
+  if (elements.size() != size) fail_shape(fmt::format("an array of {}", size));
+  return elements;
+}
+
+double real_of(const msgpack::object& object) {
+  if (object.type != msgpack::type::FLOAT64) fail_shape("a float");
+  return object.via.f64;
 }
 
 const msgpack::object* field_of(const msgpack::object& map, std::string_view name) {

@@ -130,11 +130,11 @@ void conversation::log_in(login_request login) {
 void conversation::serve(message_reader& in) {
   if (in.type() == packet_type::attention) return replies_.confirm_attention();
   std::vector<run_sql> jobs;
-  std::shared_ptr<os::file> bulk_rows;
+  std::optional<os::file> bulk_rows;
   const auto fault = attempt([&] {
     if (in.type() != packet_type::bulk_rows) return void(jobs = read_jobs(in));
     in.lift_limit();
-    bulk_rows = std::make_shared<os::file>(text::scratch_file());
+    bulk_rows.emplace(text::scratch_file());
     read_bulk_rows(in, [&](std::string_view text) { bulk_rows->write(text); });
   });
   if (fault &&
@@ -148,13 +148,21 @@ void conversation::serve(message_reader& in) {
     replies_.confirm_reset();
   }
   if (fault) return refuse(*fault);
-  if (bulk_rows)
-    run(load_bulk_rows{fmt::format("/proc/self/fd/{}", bulk_rows->descriptor()), bulk_rows}, false, false);
+  if (bulk_rows) load(*bulk_rows);
   for (auto& job : jobs) {
     const bool is_call = job.call.has_value();
     const bool has_more = &job != &jobs.back();
     if (!run(std::move(job), is_call, has_more)) return;
   }
+}
+
+void conversation::load(const os::file& rows) {
+  const std::string path = fmt::format("/proc/self/fd/{}", rows.descriptor());
+  const auto lost = attempt([&] { run(load_bulk_rows{path}, false, false); });
+  if (!lost) return;
+  // Once the file is closed its path may name another, so the job has to hear first that it cannot commit.
+  book_.send<session_interface>(number_, abort_job{0, {errc::cancelled, "The client went away."}});
+  throw failure(*lost);
 }
 
 bool conversation::run(session_interface::message job, bool is_call, bool has_more) {

@@ -29,6 +29,7 @@ class conversation {
   login_request greet(const tls_identity& identity);
   void log_in(login_request login);
   void serve(message_reader& in);
+  void load(const os::file& rows);
   /// False if the client asked for it to stop.
   bool run(session_interface::message job, bool is_call, bool has_more);
   /// Nothing if the socket has something to read first.

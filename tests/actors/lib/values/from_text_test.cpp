@@ -48,7 +48,7 @@ TEST_CASE("A field is read as people spell it") {
 
 TEST_CASE("A field is refused rather than cut or guessed at") {
   using enum values::text_fault;
-  const auto [type, text, fault] = GENERATE(table<const char*, const char*, text_fault>({
+  const auto [type, text, fault] = GENERATE(table<const char*, const char*, values::text_fault>({
       {"int", "2147483648", out_of_range},
       {"tinyint", "-1", out_of_range},
       {"bit", "2", out_of_range},
