@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "actors/lib/vectors/column.hpp"
+#include "messages/catalog/schema.hpp"
+#include "messages/catalog/segment.hpp"
+
+namespace sixty::parquet {
+
+struct row_group_extent {
+  std::uint32_t first_row = 0;
+  std::uint32_t rows = 0;
+};
+
+/// One segment's footer, and those of its columns that are in memory. Any thread may use it.
+class cached_segment {
+ public:
+  virtual ~cached_segment() = default;
+
+  virtual std::span<const row_group_extent> row_groups() const = 0;
+  /// From the footer, for a column that the segment has. Nothing unless it is held as integers that fit 64 bits.
+  virtual std::optional<vectors::value_range> range_of(std::size_t row_group, std::int32_t column_id) const = 0;
+  /// All the row group's values of a column that the segment has, decoded if they are not in memory. Numbers are
+  /// flat, and integers are as narrow as can be and have their range. Text is coded or packed.
+  virtual std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column) = 0;
+};
+
+/// Keeps footers and decoded columns in memory, within a bound. A segment never changes, so nothing in it is ever
+/// stale. It holds no file open. Any thread may use it.
+class segment_cache {
+ public:
+  explicit segment_cache(std::uint64_t most_bytes);
+  ~segment_cache();
+
+  /// Throws if the file is missing or damaged. The cache has to outlast what it gives.
+  std::shared_ptr<cached_segment> open(const std::filesystem::path& path, const segment_file& file);
+  /// Drops columns, if need be, so that queries can have the memory. Those in use last until they are let go.
+  void set_limit(std::uint64_t most_bytes);
+  void forget(const std::string& segment_name);
+  std::uint64_t bytes_held() const;
+
+ private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace sixty::parquet
