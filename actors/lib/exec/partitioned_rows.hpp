@@ -21,7 +21,6 @@ class partitioned_rows {
  private:
   void deal();
 
-  std::span<const sql_type> types_;
   physical::positions keys_;
   std::uint64_t seed_;
   std::vector<row_buffer> parts_;

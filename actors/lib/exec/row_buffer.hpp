@@ -57,7 +57,7 @@ class row_buffer {
     spill_file::piece spilled;
   };
 
-  void append_whole(vectors::chunk& added);
+  void append_whole(vectors::chunk& added, std::size_t text_bytes);
 
   query_context* query_;
   std::span<const sql_type> types_;
@@ -68,6 +68,8 @@ class row_buffer {
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
   std::shared_ptr<row_block> open_;
+  /// Counting a text for each row that has it, as a spill writes it.
+  std::size_t open_text_bytes_ = 0;
   std::vector<finished_block> blocks_;
 };
 

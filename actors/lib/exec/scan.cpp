@@ -1,0 +1,205 @@
+#include "actors/lib/exec/scan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "actors/lib/exec/scan_tests.hpp"
+#include "actors/lib/values/stored_constants.hpp"
+#include "actors/lib/vectors/reshape.hpp"
+
+namespace sixty::exec {
+namespace {
+
+using vectors::column;
+
+column view_of(const column_view& stored, std::size_t rows) {
+  column view{.held = stored.held, .values = stored.values.data()};
+  if (!stored.nulls.empty()) view.nulls = reinterpret_cast<const std::uint8_t*>(stored.nulls.data());
+  if (stored.held == layout::bytes) {
+    view.packed_text = stored.text.data() != nullptr ? stored.text.data() : stored.values.data();
+  } else if (vectors::holds_integers(stored.held)) {
+    view.range = vectors::measure_range(view, rows);
+    if (view.range && view.range->least > view.range->greatest) view.range = vectors::value_range();
+  }
+  return view;
+}
+
+/// Goes through pieces, each a row group or some batches, a chunk at a time. The columns that no test reads are
+/// decoded only for a row group that has a row to give.
+class scan final : public row_source {
+ public:
+  scan(worker& self, const physical::scan& plan, scan_input& input, std::atomic<std::size_t>& next_morsel)
+      : worker_(self),
+        input_(input),
+        defined_(input.described().columns),
+        morsels_(self, plan.reads, input.index(), next_morsel),
+        tests_(self, plan, defined_.size()),
+        columns_(defined_.size()),
+        decoded_(defined_.size()),
+        initial_values_(defined_.size()),
+        ranges_(defined_.size()) {}
+
+  void open() override {
+    morsels_.open();
+    morsel_ = nullptr;
+    next_row_ = piece_rows_ = 0;
+  }
+
+  vectors::chunk* next() override {
+    while (next_row_ < piece_rows_ || take_piece()) {
+      worker_.query.check_cancelled();
+      const std::size_t first = next_row_;
+      const std::size_t count = std::min(vectors::chunk_rows, piece_rows_ - first);
+      next_row_ += count;
+      show(first, count);
+      const vectors::row_list passed = tests_.select(all_, live_rows(first, count));
+      if (passed.empty()) continue;
+      if (!std::exchange(has_all_columns_, true)) {
+        decode_columns(false);
+        show(first, count);
+      }
+      if (passed.size() == count) return &all_;
+      selected_.select(all_, passed);
+      return &selected_;
+    }
+    std::ranges::fill(decoded_, nullptr);
+    batch_ = {};
+    return nullptr;
+  }
+
+ private:
+  bool take_piece() {
+    next_row_ = piece_rows_ = 0;
+    while (morsel_ == nullptr || !take_row_group()) {
+      worker_.query.check_cancelled();
+      const auto number = morsels_.next();
+      morsel_ = number ? &input_.at(*number) : nullptr;
+      if (morsel_ == nullptr) return false;
+      if (morsel_->segment) {
+        segment_ = &input_.described().segments[*morsel_->segment];
+        reader_ = &input_.open_segment(*morsel_->segment);
+        const auto groups = reader_->row_groups();
+        next_group_ = std::ranges::lower_bound(groups, morsel_->first_row, {}, &parquet::row_group_extent::first_row) -
+                      groups.begin();
+      } else if (take_batches(*std::exchange(morsel_, nullptr))) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  bool take_batches(const scan_input::morsel& wanted) {
+    segment_ = nullptr;
+    batch_ = input_.read_batches(wanted);
+    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i] = view_of(batch_.columns[i], batch_.rows);
+    has_all_columns_ = true;
+    piece_rows_ = batch_.rows;
+    return piece_rows_ > 0;
+  }
+
+  bool is_stored(std::size_t i) const {
+    return defined_[i].id != row_id_column && defined_[i].id <= segment_->last_column;
+  }
+
+  bool take_row_group() {
+    const auto groups = reader_->row_groups();
+    while (next_group_ < groups.size() && groups[next_group_].first_row < morsel_->end_row) {
+      group_ = next_group_++;
+      for (std::size_t i = 0; i < defined_.size(); ++i) {
+        ranges_[i] = tests_.reads(i) && is_stored(i) ? reader_->range_of(group_, defined_[i].id) : std::nullopt;
+      }
+      if (groups[group_].rows == 0 || !tests_.may_pass(ranges_)) continue;
+      group_start_ = groups[group_].first_row;
+      piece_rows_ = groups[group_].rows;
+      has_all_columns_ = false;
+      std::ranges::fill(decoded_, nullptr);
+      std::ranges::fill(columns_, vectors::null_column(layout::u8));
+      decode_columns(true);
+      return true;
+    }
+    return false;
+  }
+
+  void decode_columns(bool are_tested) {
+    for (std::size_t i = 0; i < defined_.size(); ++i) {
+      if (tests_.reads(i) != are_tested || defined_[i].id == row_id_column) continue;
+      if (is_stored(i)) {
+        decoded_[i] = reader_->read(group_, defined_[i]);
+        columns_[i] = *decoded_[i];
+      } else {
+        auto& initial = initial_values_[i];
+        if (!initial) initial.emplace(values::initial_value(defined_[i]), defined_[i].type.held_as());
+        columns_[i] = initial->view();
+      }
+    }
+  }
+
+  void show(std::size_t first, std::size_t count) {
+    all_.reset(count);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const bool is_row_id = segment_ != nullptr && defined_[i].id == row_id_column;
+      all_.add(is_row_id ? row_ids(first, count) : vectors::from_row(columns_[i], first));
+    }
+  }
+
+  column row_ids(std::size_t first, std::size_t count) {
+    auto* ids = vectors::array_in<row_id>(row_ids_, count);
+    std::iota(ids, ids + count, segment_->first_row_id + static_cast<row_id>(group_start_ + first));
+    return {.held = layout::i64, .values = ids, .range = vectors::value_range{ids[0], ids[count - 1]}};
+  }
+
+  vectors::row_list live_rows(std::size_t first, std::size_t count) {
+    if (segment_ == nullptr || segment_->deleted.count == 0) return vectors::first_rows(count);
+    const std::size_t start = group_start_ + first;
+    const std::size_t skipped = start % 8;
+    const std::size_t bytes = (skipped + count + 7) / 8;
+    const auto& bits = segment_->deleted.bits;
+    auto* is_live = vectors::array_in<std::uint8_t>(live_mask_, bytes * 8);
+    for (std::size_t i = 0; i < bytes; ++i) {
+      const std::uint8_t live = start / 8 + i < bits.size() ? ~bits[start / 8 + i] : 0xFF;
+      // Each bit to a byte of its own.
+      const std::uint64_t spread = live * 0x0101010101010101ULL & 0x8040201008040201;
+      store(is_live, i, (spread + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101);
+    }
+    return vectors::rows_where(is_live + skipped, count, vectors::array_in<std::uint32_t>(live_rows_, count));
+  }
+
+  worker& worker_;
+  scan_input& input_;
+  const std::vector<column_definition>& defined_;
+  morsel_cursor morsels_;
+  scan_tests tests_;
+
+  /// Null unless it is a segment's, and may have more row groups.
+  const scan_input::morsel* morsel_ = nullptr;
+  /// Null while the piece is `batch_`.
+  const scanned_segment* segment_ = nullptr;
+  parquet::cached_segment* reader_ = nullptr;
+  std::size_t group_ = 0;
+  std::size_t next_group_ = 0;
+  std::size_t group_start_ = 0;
+  batch batch_;
+  std::size_t piece_rows_ = 0;
+  std::size_t next_row_ = 0;
+  bool has_all_columns_ = false;
+  std::vector<column> columns_;
+  std::vector<std::shared_ptr<const column>> decoded_;
+  /// Of the columns that were added after a segment was written.
+  std::vector<std::optional<vectors::constant_column>> initial_values_;
+  std::vector<std::optional<vectors::value_range>> ranges_;
+
+  byte_buffer row_ids_;
+  byte_buffer live_mask_;
+  byte_buffer live_rows_;
+  vectors::chunk all_;
+  vectors::chunk selected_;
+};
+
+}  // namespace
+
+source_ptr make_scan(worker& self, const physical::scan& plan, scan_input& input,
+                     std::atomic<std::size_t>& next_morsel) {
+  return std::make_unique<scan>(self, plan, input, next_morsel);
+}
+
+}  // namespace sixty::exec

@@ -1,0 +1,64 @@
+#include "actors/lib/exec/scan_input.hpp"
+
+#include <algorithm>
+
+namespace sixty::exec {
+namespace {
+
+constexpr std::uint64_t segment_rows_in_a_morsel = 128 * 1024;
+constexpr std::uint64_t moved_bytes_in_a_morsel = 256 * kibibyte;
+
+}  // namespace
+
+scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_set> moved, segment_opener open)
+    : described_(described), moved_(std::move(moved)), open_(std::move(open)), segments_(described.segments.size()) {
+  for (std::size_t i = 0; i < described.segments.size(); ++i) {
+    const scanned_segment& segment = described.segments[i];
+    for (std::uint64_t first = 0; first < segment.rows; first += segment_rows_in_a_morsel) {
+      morsels_.push_back({segment.file.distribution, i, first, first + segment_rows_in_a_morsel});
+    }
+    rows_ += segment.rows;
+  }
+  for (const auto& [distribution, rows] : described.given) {
+    morsels_.push_back({.distribution = distribution, .given = &rows});
+    rows_ += rows.rows;
+  }
+  if (moved_) add_moved_morsels();
+  std::ranges::stable_sort(morsels_, {}, &morsel::distribution);
+  // The control node's distribution, 0, is never read by partitions.
+  for (const auto& each : morsels_) index_.add(std::max(each.distribution, 1U) - 1);
+}
+
+void scan_input::add_moved_morsels() {
+  // For each distribution, its last morsel and that one's bytes.
+  std::map<distribution_id, std::pair<std::size_t, std::uint64_t>> open;
+  const auto batches = moved_->list();
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    auto& [last, bytes] = open[batches[i].distribution];
+    if (bytes == 0 || bytes >= moved_bytes_in_a_morsel) {
+      last = morsels_.size();
+      bytes = 0;
+      morsels_.push_back({batches[i].distribution});
+    }
+    morsels_[last].moved.push_back(i);
+    bytes += batches[i].bytes;
+  }
+  rows_ += moved_->rows();
+}
+
+parquet::cached_segment& scan_input::open_segment(std::size_t segment) {
+  opened_segment& wanted = segments_[segment];
+  const std::scoped_lock lock(wanted.mutex);
+  if (!wanted.reader) wanted.reader = open_(described_.segments[segment]);
+  return *wanted.reader;
+}
+
+batch scan_input::read_batches(const morsel& wanted) const {
+  if (wanted.given != nullptr) return concatenate({wanted.given, 1});
+  std::vector<batch> parts;
+  parts.reserve(wanted.moved.size());
+  for (const std::size_t index : wanted.moved) parts.push_back(moved_->read(index));
+  return concatenate(parts);
+}
+
+}  // namespace sixty::exec

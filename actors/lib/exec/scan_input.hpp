@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "actors/lib/exec/moved_rows.hpp"
+#include "actors/lib/exec/worker.hpp"
+#include "actors/lib/segment/segment_cache.hpp"
+#include "messages/plan/step.hpp"
+
+namespace sixty::exec {
+
+/// Finds a segment on this node, checks it and opens it. Any thread may call it.
+using segment_opener = std::function<std::shared_ptr<parquet::cached_segment>(const scanned_segment&)>;
+
+/// One of a step's inputs, cut into morsels. A distribution is a partition. Any thread may read it.
+class scan_input {
+ public:
+  /// Either some of a segment's row groups, or some batches.
+  struct morsel {
+    distribution_id distribution = 0;
+    std::optional<std::size_t> segment;
+    /// The row groups that start within these rows of the segment.
+    std::uint64_t first_row = 0;
+    std::uint64_t end_row = 0;
+    const batch* given = nullptr;
+    std::vector<std::size_t> moved;
+  };
+
+  /// `described` has to outlast it. `moved` is null unless its rows came by a move.
+  scan_input(const step_input& described, std::shared_ptr<const moved_set> moved, segment_opener open);
+
+  const step_input& described() const { return described_; }
+  std::uint64_t rows() const { return rows_; }
+  const morsel_index& index() const { return index_; }
+  const morsel& at(std::size_t number) const { return morsels_[number]; }
+
+  parquet::cached_segment& open_segment(std::size_t segment);
+  /// The rows of a morsel that is no segment's, in arrays that are aligned and have slack.
+  batch read_batches(const morsel& wanted) const;
+
+ private:
+  struct opened_segment {
+    std::mutex mutex;
+    std::shared_ptr<parquet::cached_segment> reader;
+  };
+
+  void add_moved_morsels();
+
+  const step_input& described_;
+  std::shared_ptr<const moved_set> moved_;
+  segment_opener open_;
+  std::vector<opened_segment> segments_;
+  std::vector<morsel> morsels_;
+  morsel_index index_;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace sixty::exec
