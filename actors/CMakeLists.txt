@@ -1,14 +1,15 @@
 # Plain libraries.
 sixty_library(actors/lib/os USES messages/plan LINKS PkgConfig::libsodium Threads::Threads spdlog::spdlog)
 sixty_library(actors/lib/values USES messages/catalog LINKS FastFloat::fast_float PkgConfig::gmpxx)
-sixty_library(actors/lib/functions USES actors/lib/values messages/plan
+sixty_library(actors/lib/vectors USES messages/batch LINKS PkgConfig::libhwy)
+sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors messages/plan
               LINKS PkgConfig::icu-i18n PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libsodium
                     nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/text USES actors/lib/os actors/lib/values
               LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
 sixty_library(actors/lib/store USES actors/lib/os)
-sixty_library(actors/lib/exec USES actors/lib/functions actors/lib/os)
-sixty_library(actors/lib/segment USES actors/lib/exec LINKS PkgConfig::liblz4 PkgConfig::libzstd)
+sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/os LINKS PkgConfig::liblz4 PkgConfig::libzstd)
+sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy PkgConfig::liblz4)
 sixty_library(actors/lib/schema USES actors/lib/functions)
 
 # The stages of the SQL compiler, in order, and what is built on them.
@@ -16,8 +17,9 @@ sixty_library(actors/lib/sql/parser USES actors/lib/values messages/plan)
 sixty_library(actors/lib/sql/ir USES actors/lib/functions actors/lib/sql/parser)
 sixty_library(actors/lib/sql/binder USES actors/lib/schema actors/lib/sql/ir)
 sixty_library(actors/lib/sql/optimizer USES actors/lib/schema actors/lib/sql/ir)
-sixty_library(actors/lib/sql/placement USES actors/lib/exec actors/lib/sql/binder actors/lib/sql/optimizer)
-sixty_library(actors/lib/sql/explain USES actors/lib/sql/placement LINKS PkgConfig::pugixml)
+sixty_library(actors/lib/sql/placement USES actors/lib/sql/binder actors/lib/sql/optimizer)
+sixty_library(actors/lib/sql/lowering USES actors/lib/sql/placement)
+sixty_library(actors/lib/sql/explain USES actors/lib/sql/lowering LINKS PkgConfig::pugixml)
 sixty_library(actors/lib/sql/script USES actors/lib/sql/binder)
 sixty_library(actors/lib/system_views USES actors/lib/sql/binder)
 sixty_library(actors/lib/advisor USES actors/lib/sql/explain actors/lib/system_views)
@@ -35,13 +37,17 @@ sixty_library(actors/distribution USES actors/host actors/lib/segment)
 sixty_library(actors/engine USES actors/host LINKS duckdb)
 sixty_library(actors/monitor USES actors/host)
 
-# The load path's loops gain from vectorizing and unrolling.
+# The loops over rows gain from vectorizing and unrolling.
 target_compile_options(actors_dms PRIVATE -O3)
-target_compile_options(actors_lib_segment PRIVATE -O3)
+foreach(target lib_exec lib_segment lib_vectors)
+  target_compile_options(actors_${target} PRIVATE -O3)
+endforeach()
+file(GLOB kernels lib/functions/*kernel*.cpp lib/functions/*evaluat*.cpp)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_converter.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # No rows pass through these, and they compile in two thirds of the time.
 foreach(target catalog cluster control monitor mover session lib_advisor lib_system_views lib_sql_binder lib_sql_explain lib_sql_ir
-               lib_sql_optimizer lib_sql_parser lib_sql_placement lib_sql_script)
+               lib_sql_lowering lib_sql_optimizer lib_sql_parser lib_sql_placement lib_sql_script)
   target_compile_options(actors_${target} PRIVATE -O1)
 endforeach()

@@ -52,8 +52,8 @@ segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
   const flow_target& target = of.target;
   auto sorter = target.order.empty()
                     ? nullptr
-                    : std::make_unique<exec::row_sorter>(types_of(target.columns), target.order,
-                                                         row_group_size(target), node_.spill_folder);
+                    : std::make_unique<parquet::row_sorter>(types_of(target.columns), target.order,
+                                                            row_group_size(target), node_.spill.folder);
   return std::make_shared<parquet::segment_writer>(
       node_.store.folder_of(id()) / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(),
       target.columns, std::move(sorter), target.is_archive);
@@ -84,14 +84,14 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
 }
 
 void distribution_actor::keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail) {
-  if (into.moved->keep(rows)) {
+  if (into.moved->keep(id(), rows)) {
     credit_.give_back(receipt(std::move(mail)).bytes());
     grant_credit();
     return;
   }
   ++into.spills_pending;
   offload(
-      node_.pools.disk, [moved = into.moved, rows = std::move(rows)] { moved->spill(rows); },
+      node_.pools.disk, [moved = into.moved, id = id(), rows = std::move(rows)] { moved->spill(id, rows); },
       [this, flow, mail = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
         credit_.give_back(receipt(std::move(*mail)).bytes());
         grant_credit();

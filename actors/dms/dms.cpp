@@ -221,6 +221,7 @@ void dms_actor::on(const close_flow& closing) {
     return;
   }
   of->inputs_expected = closing.inputs;
+  of->figures = closing.figures;
   close_if_done(*of);
 }
 
@@ -243,7 +244,7 @@ void dms_actor::on(const stream_confirmed& confirmed) {
 void dms_actor::report_if_confirmed(flow& closing) {
   if (closing.unconfirmed > 0) return;
   const flow_id id = closing.spec->flow;
-  flow_closed report{id, node_.id};
+  flow_closed report{id, node_.id, {}, std::move(closing.figures)};
   for (const auto& [to, each] : closing.streams) report.sent.push_back({to, each.sent.rows, each.bytes});
   send<session_interface>(id.session, std::move(report));
   flows_.erase(id);

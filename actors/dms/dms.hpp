@@ -56,6 +56,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     std::uint64_t inputs_received = 0;
     std::uint64_t rows_received = 0;
     std::optional<std::uint64_t> inputs_expected;
+    std::vector<operator_figures> figures;
     std::size_t unconfirmed = 0;
 
     bool is_load() const { return !spec->ticket.empty(); }

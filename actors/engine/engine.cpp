@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
-#include "actors/engine/step_runner.hpp"
+#include <set>
+
+#include "actors/lib/exec/step_run.hpp"
 #include "actors/lib/os/log.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/dms.hpp"
@@ -12,8 +14,7 @@ namespace sixty {
 namespace {
 
 constexpr std::size_t returned_batch_size = 256 * kibibyte;
-constexpr std::chrono::milliseconds interrupt_interval(10);
-/// Threads beyond those of the admitted queries, for statements that wait for no turn.
+/// Beyond the admitted queries, for statements that wait for no turn.
 constexpr std::size_t exempt_steps = 4;
 
 }  // namespace
@@ -21,14 +22,49 @@ constexpr std::size_t exempt_steps = 4;
 engine_actor::engine_actor(actor_context context, node& home)
     : actor_of(std::move(context)),
       node_(home),
-      database_(std::make_unique<duck::database>(home)),
-      pool_(home.limits.concurrent_queries() + exempt_steps) {}
+      cache_(home.limits.engine_memory()),
+      memory_(home.limits.engine_memory(), [this](std::uint64_t left) { cache_.set_limit(left); }),
+      // Every step's workers have threads at once, so a short query never queues behind long ones.
+      workers_(home.pools.compute, home.limits.threads * (home.limits.concurrent_queries() + exempt_steps)) {}
 
 engine_actor::~engine_actor() {
-  while (!pool_.idle()) {
-    for (const auto& runner : busy_) runner->interrupt();
-    std::this_thread::sleep_for(interrupt_interval);
+  for (const auto& [flow, each] : steps_) each.run->cancel();
+}
+
+fs::path engine_actor::local_path(const scanned_segment& segment) const {
+  return segment.holder == node_.id ? node_.store.path_of(segment.file)
+                                    : node_.store.copies() / segment.file.name;
+}
+
+std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step work) {
+  std::vector<std::shared_ptr<const exec::moved_set>> moved;
+  for (const auto& input : work.inputs) {
+    auto& rows = moved.emplace_back();
+    if (!input.moved_by_step) continue;
+    rows = node_.moved.open({flow.job, *input.moved_by_step, flow.session});
+    if (rows->rows() != input.moved_rows) {
+      fail(errc::stream_broken, "{} holds {} moved rows, but {} were sent.", node_.name, rows->rows(),
+           input.moved_rows);
+    }
   }
+  exec::step_surroundings surroundings{memory_, node_.spill, node_.limits.threads,
+                                       work.move ? node_.limits.chunk_size : returned_batch_size};
+  surroundings.open_segment = [this](const scanned_segment& segment) {
+    const fs::path path = local_path(segment);
+    node_.store.verify(path, segment.file);
+    return cache_.open(path, segment.file);
+  };
+  surroundings.submit = [this](std::function<void()> task) { workers_.submit(std::move(task)); };
+  surroundings.give_rows = [this, flow](batch rows) {
+    after({}, [this, flow, rows = std::move(rows)] { pass_on(flow, rows); });
+  };
+  surroundings.end = [this, flow](std::optional<error> fault, std::vector<operator_figures> figures) {
+    after({}, [this, flow, fault = std::move(fault), figures = std::move(figures)] {
+      if (!fault) return end(flow, figures);
+      if (find(flow) != nullptr) abandon(flow, *fault);
+    });
+  };
+  return std::make_shared<exec::step_run>(std::move(work), std::move(moved), std::move(surroundings));
 }
 
 engine_actor::running_step* engine_actor::find(const flow_id& flow) {
@@ -42,7 +78,7 @@ void engine_actor::on(run_step&& request) {
   std::set<std::string> seen;
   for (const auto& input : request.work.inputs) {
     for (const auto& scanned : input.segments) {
-      if (scanned.holder != node_.id && !node_.store.trusts(local_path(node_, scanned)) &&
+      if (scanned.holder != node_.id && !node_.store.trusts(local_path(scanned)) &&
           seen.insert(scanned.file.name).second) {
         started.missing.push_back({.file = scanned.file, .holder = scanned.holder});
       }
@@ -51,15 +87,13 @@ void engine_actor::on(run_step&& request) {
   if (request.work.move) {
     send<dms_interface>(node_.id, open_flow{flow, request.work.target, *request.work.move});
   }
-  if (const auto fault = attempt([&] {
-        started.runner = std::make_shared<step_runner>(*database_, node_, flow, std::move(request.work));
-      })) {
+  if (const auto fault = attempt([&] { started.run = make_run(flow, std::move(request.work)); })) {
     abandon(flow, *fault);
     return;
   }
   running_step& added = steps_[flow] = std::move(started);
   if (added.missing.empty()) {
-    advance(flow, added);
+    added.run->start();
   } else {
     request_piece(flow, added, 0);
   }
@@ -83,10 +117,10 @@ void engine_actor::on(segment_piece&& piece) {
   const bool is_last = end >= wanted.file.bytes || piece.bytes.view.empty();
   offload(
       node_.pools.disk,
-      [=, &home = node_, draft = draft_path(piece.flow)] {
+      [=, &home = node_, draft = draft_path(piece.flow), path = local_path(wanted)] {
         os::file(draft, O_WRONLY | O_CREAT | (piece.offset == 0 ? O_TRUNC : O_APPEND))
             .write(piece.bytes.view);
-        if (is_last) home.store.adopt(draft, local_path(home, wanted), wanted.file);
+        if (is_last) home.store.adopt(draft, path, wanted.file);
       },
       [this, flow = piece.flow, end, is_last](const std::optional<error>& fault) {
         running_step* still = find(flow);
@@ -95,7 +129,7 @@ void engine_actor::on(segment_piece&& piece) {
         if (fault) {
           abandon(flow, *fault);
         } else if (still->missing.empty()) {
-          advance(flow, *still);
+          still->run->start();
         } else {
           request_piece(flow, *still, is_last ? 0 : end);
         }
@@ -103,60 +137,47 @@ void engine_actor::on(segment_piece&& piece) {
 }
 
 void engine_actor::on(const rows_taken& taken) {
-  if (running_step* of = find(taken.flow)) {
-    ++of->credit;
-    advance(taken.flow, *of);
-  }
-}
-
-void engine_actor::advance(const flow_id& flow, running_step& of) {
-  if (of.credit > 0 && busy_.insert(of.runner).second) {
-    --of.credit;
-    auto rows = std::make_shared<std::optional<batch>>();
-    // `busy_` keeps the runner alive, and the destructor waits for the task.
-    offload(
-        pool_,
-        [rows, runner = of.runner.get(), size = of.is_move ? node_.limits.chunk_size : returned_batch_size] {
-          *rows = runner->fetch(size);
-        },
-        [this, flow, rows, runner = std::weak_ptr(of.runner)](const std::optional<error>& fault) {
-          busy_.erase(runner.lock());
-          if (running_step* still = find(flow); still != nullptr && fault) {
-            abandon(flow, *fault);
-          } else if (still != nullptr) {
-            pass_on(flow, *still, std::move(*rows));
-          }
-        });
-  }
+  if (const running_step* of = find(taken.flow)) of->run->add_credit();
   note_waiting();
 }
 
 void engine_actor::note_waiting() {
-  counters().set_waiting_for_credit(std::ranges::any_of(steps_, [&](const auto& entry) {
-    return entry.second.credit == 0 && !busy_.contains(entry.second.runner);
-  }));
+  counters().set_waiting_for_credit(std::ranges::any_of(
+      steps_, [](const auto& entry) { return entry.second.run->is_waiting_for_credit(); }));
 }
 
-void engine_actor::pass_on(const flow_id& flow, running_step& of, std::optional<batch> rows) {
-  if (rows && of.is_move) send<dms_interface>(node_.id, route_rows{flow, *rows});
-  if (rows && !of.is_move) {
-    send<session_interface>(flow.session, returned_rows{flow, node_.id, of.batches_sent, *rows});
-  }
-  if (rows) ++of.batches_sent;
-  if (!of.runner->at_end()) {
-    advance(flow, of);
-    return;
-  }
-  if (of.is_move) {
-    send<dms_interface>(node_.id, close_flow{flow, of.batches_sent});
+void engine_actor::pass_on(const flow_id& flow, const batch& rows) {
+  running_step* of = find(flow);
+  if (of == nullptr) return;
+  if (of->is_move) {
+    send<dms_interface>(node_.id, route_rows{flow, rows});
   } else {
-    send<session_interface>(flow.session, return_ended{flow, node_.id, of.batches_sent});
+    send<session_interface>(flow.session, returned_rows{flow, node_.id, of->batches_sent, rows});
   }
+  ++of->batches_sent;
+  note_waiting();
+}
+
+void engine_actor::end(const flow_id& flow, std::vector<operator_figures> figures) {
+  running_step* of = find(flow);
+  if (of == nullptr) return;
+  if (of->is_move) {
+    send<dms_interface>(node_.id, close_flow{flow, of->batches_sent, std::move(figures)});
+  } else {
+    send<session_interface>(flow.session, return_ended{flow, node_.id, of->batches_sent, std::move(figures)});
+  }
+  let_go(std::move(of->run));
   steps_.erase(flow);
+  note_waiting();
+}
+
+void engine_actor::let_go(std::shared_ptr<exec::step_run> run) {
+  run->cancel();
+  workers_.submit([run = std::move(run)]() mutable { run.reset(); });
 }
 
 void engine_actor::on(sweep&& live) {
-  if (duck::table_cache* cache = database_->cache()) cache->forget(live.dead);
+  for (const auto& name : live.dead) cache_.forget(name);
   offload(
       node_.pools.disk,
       [&store = node_.store, live = std::move(live)] { store.collect_garbage(store.copies(), live); },
@@ -171,21 +192,14 @@ void engine_actor::abandon(flow_id flow, error cause) {
 }
 
 void engine_actor::on(const release_job& job) {
-  std::erase_if(steps_, [&](const auto& entry) {
-    const auto& [flow, ending] = entry;
-    if (!job.covers(flow)) return false;
-    keep_interrupting(ending.runner);
+  for (auto& [flow, ending] : steps_) {
+    if (!job.covers(flow)) continue;
+    let_go(std::move(ending.run));
     // The DMS may have had the release before it had our open_flow.
     if (ending.is_move) send<dms_interface>(node_.id, release_job{flow.job, flow.step});
-    return true;
-  });
+  }
+  std::erase_if(steps_, [&](const auto& entry) { return job.covers(entry.first); });
   note_waiting();
-}
-
-void engine_actor::keep_interrupting(const std::weak_ptr<step_runner>& runner) {
-  if (!busy_.contains(runner.lock())) return;
-  runner.lock()->interrupt();
-  after(interrupt_interval, [this, runner] { keep_interrupting(runner); });
 }
 
 }  // namespace sixty

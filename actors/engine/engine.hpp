@@ -2,22 +2,21 @@
 
 #include <map>
 #include <memory>
-#include <set>
 
 #include "actors/host/actor.hpp"
 #include "actors/host/node.hpp"
+#include "actors/lib/exec/query_memory.hpp"
+#include "actors/lib/segment/segment_cache.hpp"
 #include "messages/protocol/engine.hpp"
 
 namespace sixty {
 
-class step_runner;
-namespace duck {
-class database;
+namespace exec {
+class step_run;
 }
 
-/// Runs a node's steps on a bounded pool. A step first fetches any replicated segments that the node lacks.
-/// It then makes a batch for each credit that it has, and parks in between, so a client that stops reading
-/// holds no thread.
+/// Runs a node's steps, and holds the memory that they share. A step first fetches any replicated segments
+/// that the node lacks. It then makes a batch for each credit that it has.
 class engine_actor : public actor_of<engine_interface, engine_actor> {
  public:
   engine_actor(actor_context context, node& home);
@@ -31,30 +30,31 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
 
  private:
   struct running_step {
-    std::shared_ptr<step_runner> runner;
+    std::shared_ptr<exec::step_run> run;
     bool is_move = false;
     /// Segments to copy from other nodes, the last one first.
     std::vector<scanned_segment> missing;
-    /// One batch can be made while another is on its way.
-    int credit = 2;
     std::uint64_t batches_sent = 0;
   };
 
   running_step* find(const flow_id& flow);
+  /// Throws unless the moved inputs are whole.
+  std::shared_ptr<exec::step_run> make_run(const flow_id& flow, step work);
+  fs::path local_path(const scanned_segment& segment) const;
   void request_piece(const flow_id& flow, const running_step& of, std::uint64_t offset);
   fs::path draft_path(const flow_id& flow) const;
-  void advance(const flow_id& flow, running_step& of);
   void note_waiting();
-  void pass_on(const flow_id& flow, running_step& of, std::optional<batch> rows);
-  void keep_interrupting(const std::weak_ptr<step_runner>& runner);
+  void pass_on(const flow_id& flow, const batch& rows);
+  void end(const flow_id& flow, std::vector<operator_figures> figures);
   void abandon(flow_id flow, error cause);
+  /// Freeing a step's memory can take too long for a turn.
+  void let_go(std::shared_ptr<exec::step_run> run);
 
   node& node_;
-  std::unique_ptr<duck::database> database_;
+  parquet::segment_cache cache_;
+  exec::node_memory memory_;
   std::map<flow_id, running_step> steps_;
-  /// Those with a task on the pool, released or not.
-  std::set<std::shared_ptr<step_runner>> busy_;
-  os::thread_pool pool_;
+  os::lane workers_;
 };
 
 }  // namespace sixty

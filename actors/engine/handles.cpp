@@ -1,4 +1,5 @@
 #include "actors/engine/handles.hpp"
+#include "messages/base/words.hpp"
 
 #include <charconv>
 
@@ -62,6 +63,24 @@ std::optional<error> translate_error(std::string_view message) {
   }
   if (message.starts_with("INTERRUPT Error")) return error{errc::cancelled, "The job was cancelled."};
   return std::nullopt;
+}
+
+std::string without_wildcards(const std::string& path) {
+  std::string pattern;
+  for (const char c : path) {
+    pattern += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  }
+  return pattern;
+}
+
+void open_engine(owned<duckdb_database, duckdb_close>& opened, std::map<std::string, std::string> options) {
+  owned<duckdb_config, duckdb_destroy_config> config;
+  duckdb_create_config(config.out());
+  options["autoinstall_known_extensions"] = options["autoload_known_extensions"] = "false";
+  for (const auto& [name, setting] : options) duckdb_set_config(config.get(), name.c_str(), setting.c_str());
+  if (duckdb_open_ext(nullptr, opened.out(), config.get(), nullptr) != DuckDBSuccess) {
+    fail(errc::internal, "The engine did not start.");
+  }
 }
 
 }  // namespace sixty::duck

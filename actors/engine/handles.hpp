@@ -1,6 +1,7 @@
 #pragma once
 
 #include <duckdb.h>
+#include <map>
 
 #include <string>
 #include <string_view>
@@ -43,4 +44,6 @@ void destroy(void* object) {
   delete static_cast<T*>(object);
 }
 
+std::string without_wildcards(const std::string& path);
+void open_engine(owned<duckdb_database, duckdb_close>& opened, std::map<std::string, std::string> options);
 }  // namespace sixty::duck

@@ -2,9 +2,10 @@
 
 #include <map>
 
-#include "actors/engine/database.hpp"
+#include "actors/engine/handles.hpp"
 #include "actors/engine/vectors.hpp"
 #include "actors/lib/exec/engine_sql.hpp"
+#include "actors/lib/os/file.hpp"
 #include "messages/base/words.hpp"
 #include "messages/plan/step.hpp"
 

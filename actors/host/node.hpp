@@ -37,10 +37,9 @@ struct node {
         distributions(distributions),
         limits(limits),
         pools(pools),
-        spill_folder(scratch_folder / "spill"),
-        cache_folder(scratch_folder / "cache"),
+        spill{scratch_folder / "spill", limits.spill},
         store(store_folder, scratch_folder / "copies"),
-        moved(limits.moved_rows_memory(), spill_folder),
+        moved(limits.moved_rows_memory(), spill),
         encoding(limits.encoding_memory()) {}
 
   node_id id;
@@ -49,8 +48,7 @@ struct node {
   std::uint32_t distributions;
   node_limits limits;
   worker_pools& pools;
-  fs::path spill_folder;
-  fs::path cache_folder;
+  exec::spill_space spill;
   storage::segment_store store;
   exec::moved_rows moved;
   /// Lets distributions go on buffering while their last row groups are encoded.

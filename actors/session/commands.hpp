@@ -26,7 +26,7 @@ void refuse_watcher(const session_state& session);
 
 /// For a query whose one value the script needs.
 preparation prepare_value(tsql::expression written, const preparing& given,
-                          std::function<action(statement_scope&, const sql::scalar&)> then);
+                          std::function<action(statement_scope&, const scalar&)> then);
 preparation prepare_scaling(warehouse_scale wanted, std::string database, const preparing& given);
 
 // query_command.cpp

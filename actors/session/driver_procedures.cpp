@@ -11,7 +11,7 @@ using script_ptr = std::shared_ptr<const tsql::script>;
 
 constexpr std::size_t most_prepared = 10'000;
 
-script_ptr parsed(const sql::scalar& text, const sql::scalar& parameters, const procedure_use& use) {
+script_ptr parsed(const scalar& text, const scalar& parameters, const procedure_use& use) {
   const bool quotes_names = use.given.context.statement.session.options.quotes_names;
   return std::make_shared<const tsql::script>(
       tsql::parse_batch(sql::script::text_of(text), sql::script::text_of(parameters), quotes_names));

@@ -12,7 +12,7 @@
 namespace sixty {
 
 preparation prepare(const tsql::jump_statement& written, const preparing& given) {
-  const auto jump_unless = [&written](statement_scope& scope, const sql::scalar& outcome) {
+  const auto jump_unless = [&written](statement_scope& scope, const scalar& outcome) {
     if (outcome.constant.null) scope.job.calls.top().next = written.target;
     return next::done();
   };
@@ -24,7 +24,7 @@ preparation prepare(const tsql::jump_statement& written, const preparing& given)
 }
 
 preparation prepare(const tsql::return_statement& written, const preparing& given) {
-  const auto leave = [where = given.where](statement_scope& scope, const sql::scalar& status) {
+  const auto leave = [where = given.where](statement_scope& scope, const scalar& status) {
     sql::script::frame& top = scope.job.calls.top();
     top.status = value::of_exact(sql::evaluate(sql::binder::implicit_cast(status, sql_type::of(type_id::int_),
                                                                           sql::binder::without_dates(where)))
@@ -37,7 +37,7 @@ preparation prepare(const tsql::return_statement& written, const preparing& give
 }
 
 preparation prepare(const tsql::print_statement& written, const preparing& given) {
-  return prepare_value(written.text, given, [](statement_scope& scope, const sql::scalar& text) {
+  return prepare_value(written.text, given, [](statement_scope& scope, const scalar& text) {
     const std::string whole = text.type.is_binary() && !text.constant.null
                                   ? values::to_text(text.constant, text.type)
                                   : sql::script::text_of(sql::binder::implicit_cast(

@@ -15,7 +15,7 @@ struct procedure_use {
   /// In lower case.
   std::string name;
   /// One for each of its parameters, NULL if it was left out.
-  std::vector<sql::scalar> values;
+  std::vector<scalar> values;
   /// The arguments after those, for a procedure that takes any.
   sql::script::argument_list rest;
   /// The caller's variables for its status, and for its first parameter if that is an output.

@@ -12,7 +12,7 @@ namespace sixty {
 namespace {
 
 using destination = tsql::query_statement::destination;
-using scalar_row = std::vector<sql::scalar>;
+using scalar_row = std::vector<scalar>;
 
 system_views::small_result plan_result(const sql::placer::query_plan& plan, const std::string& statement,
                                        const cluster_shape& shape, bool as_tree) {
@@ -159,11 +159,11 @@ preparation prepare(const tsql::query_statement& written, const preparing& given
 }
 
 preparation prepare_value(tsql::expression written, const preparing& given,
-                          std::function<action(statement_scope&, const sql::scalar&)> then) {
+                          std::function<action(statement_scope&, const scalar&)> then) {
   tsql::query_statement query{.body = {.where = written.where}};
   query.body.block.items.push_back({std::move(written)});
   given.context.statement.session.options.gives_only_columns = false;
-  const auto fetched = std::make_shared<sql::scalar>();
+  const auto fetched = std::make_shared<scalar>();
   return prepare_fetch(
       query, given, false,
       [fetched](statement_scope& /*scope*/, const scalar_row& row) { *fetched = row[0]; },

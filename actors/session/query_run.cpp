@@ -30,9 +30,7 @@ class delta_rows {
     }
   }
 
-  std::optional<batch> finish() {
-    return columns_[0].rows() == 0 ? std::nullopt : std::optional(finish_batch(std::move(columns_)));
-  }
+  batch finish() { return finish_batch(std::move(columns_)); }
 
  private:
   const std::vector<column_definition>& wanted_;
@@ -41,7 +39,7 @@ class delta_rows {
 
 void add_segments(step_input& input, const sql::placer::planned_input& planned, const cluster_shape& shape,
                   const std::function<bool(distribution_id)>& is_read) {
-  delta_rows deltas(input.columns);
+  std::map<distribution_id, delta_rows> deltas;
   // The segments to read are in the table's order.
   auto place = planned.table->segments.begin();
   for (const auto& each : planned.segments) {
@@ -49,14 +47,14 @@ void add_segments(step_input& input, const sql::placer::planned_input& planned, 
     const row_id first = (place - planned.table->segments.begin()) << row_id_shift;
     if (!is_read(each->file.distribution)) continue;
     if (each->delta) {
-      deltas.add(*each, first);
+      deltas.try_emplace(each->file.distribution, input.columns).first->second.add(*each, first);
     } else {
-      input.segments.push_back({each->file, each->columns.back().column_id, first,
+      input.segments.push_back({each->file, each->rows, each->columns.back().column_id, first,
                                 each->deleted ? *each->deleted : row_marks(),
                                 shape.node_of(each->file.distribution)});
     }
   }
-  input.rows = deltas.finish();
+  for (auto& [distribution, rows] : deltas) input.given.push_back({distribution, rows.finish()});
 }
 
 }  // namespace
@@ -103,8 +101,8 @@ std::map<node_id, step> query_run::divide_step() const {
     bool has_share = false;
     for (std::size_t i = 0; i < work.inputs.size(); ++i) {
       const step_input& input = work.inputs[i];
-      has_share |=
-          !planned.inputs[i].is_whole && (input.rows || input.moved_rows > 0 || !input.segments.empty());
+      has_share |= !planned.inputs[i].is_whole &&
+                   (!input.given.empty() || input.moved_rows > 0 || !input.segments.empty());
     }
     if (has_share) shares.emplace(node, std::move(work));
   }
@@ -134,10 +132,10 @@ void query_run::start_step() {
 }
 
 void query_run::release_inputs() {
-  for (const auto& input : plan_.steps[current_].work.inputs) {
-    if (!input.moved_by_step) continue;
-    const release_job release{first_.job, flow_of(*input.moved_by_step).step};
-    for (const auto& [to, rows] : moved_[*input.moved_by_step]) {
+  for (const std::uint32_t feeder : plan_.steps[current_].feeders) {
+    if (is_read_after(plan_, feeder, current_)) continue;
+    const release_job release{first_.job, flow_of(feeder).step};
+    for (const auto& [to, rows] : moved_[feeder]) {
       link_.session.send<distribution_interface>(link_.shape.address_of(to), release);
     }
   }
@@ -190,8 +188,7 @@ std::optional<batch> query_run::next_rows() {
 
 void query_run::deliver() {
   if (!merger_) return;
-  std::vector<sql_type> types = plan_.steps.back().work.output;
-  types.resize(plan_.column_names.size());
+  const std::vector<sql_type>& types = plan_.steps.back().types;
   // The columns wait for the first rows, so that a query that fails before it has any shows no result.
   const auto send_columns_once = [&] {
     if (!std::exchange(sent_columns_, true))

@@ -27,7 +27,7 @@ bool add_variables(request_record& record, const sql::script::frame& scope) {
   for (const auto& declared : scope.code->variables) {
     const std::string& name = declared.name.text;
     if (command.find(ascii_lower(name)) == std::string::npos) continue;
-    const sql::scalar& held = scope.variables.at(name_key(name));
+    const scalar& held = scope.variables.at(name_key(name));
     if (held.constant.bytes.size() > longest_variable) return false;
     record.variables.push_back(
         {name, held.type.name(),

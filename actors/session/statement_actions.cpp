@@ -138,7 +138,7 @@ resource_grant statement_driver::classify_request(bool is_governed) {
   const database_entry* database = find_named(view.databases, session_->options.database);
   if (!is_governed || database == nullptr)
     return schema::grant_of(schema::built_in_group("smallrc", level), view, level);
-  const sql::scalar* context = find_named(session_->context, "wlm_context");
+  const scalar* context = find_named(session_->context, "wlm_context");
   const std::int64_t minutes = values::ticks_now() % values::ticks_per_day / values::ticks_per_second / 60;
   return schema::classify(view, *database, schema::rights(view, session_->who()),
                           {scope().request().label, context != nullptr ? sql::script::text_of(*context) : "",

@@ -102,6 +102,7 @@ enum class errc : std::int32_t {
   no_database_access = 916,
   bad_type_size = 1001,
   number_too_long = 1007,
+  spill_full = 1105,
   variable_ordering = 1008,
   duplicate_alias = 1011,
   date_part_not_a_word = 1023,

@@ -5,6 +5,36 @@
 #include "messages/base/error.hpp"
 
 namespace sixty {
+namespace {
+
+void extend_with_zeros(byte_buffer& flags, std::size_t size) {
+  if (size <= flags.size()) return;
+  const std::size_t missing = size - flags.size();
+  std::memset(flags.extend(missing), 0, missing);
+}
+
+void check_text_size(std::size_t size) {
+  if (size > std::numeric_limits<std::uint32_t>::max()) {
+    fail(errc::out_of_memory, "One batch of rows holds over 4 GiB of text in a column.");
+  }
+}
+
+void append_all(column_builder& to, const column_view& from, std::size_t rows) {
+  if (!from.nulls.empty()) {
+    extend_with_zeros(to.nulls, to.rows());
+    to.nulls.append(from.nulls);
+  }
+  if (to.held != layout::bytes) return to.values.append(from.values);
+  const std::size_t start = to.text.size();
+  check_text_size(start + from.text.size());
+  to.text.append(from.text);
+  char* offsets = to.values.extend(rows * sizeof(std::uint32_t));
+  for (std::size_t row = 0; row < rows; ++row) {
+    store(offsets, row, static_cast<std::uint32_t>(start + load<std::uint32_t>(from.values.data(), row + 1)));
+  }
+}
+
+}  // namespace
 
 void column_view::read(std::size_t row, value& out) const {
   out.null = is_null(row);
@@ -56,9 +86,7 @@ void column_builder::append(const value& given) {
 }
 
 void column_builder::append_bytes(std::string_view bytes) {
-  if (text.size() + bytes.size() > std::numeric_limits<std::uint32_t>::max()) {
-    fail(errc::out_of_memory, "One batch of rows holds over 4 GiB of text in a column.");
-  }
+  check_text_size(text.size() + bytes.size());
   text.append(bytes);
   values.push(static_cast<std::uint32_t>(text.size()));
 }
@@ -71,16 +99,6 @@ void column_builder::append_from(const column_view& source, std::size_t row) {
     values.append(source.values.substr(row * width_of(held), width_of(held)));
   }
 }
-
-namespace {
-
-void extend_with_zeros(byte_buffer& flags, std::size_t size) {
-  if (size <= flags.size()) return;
-  const std::size_t missing = size - flags.size();
-  std::memset(flags.extend(missing), 0, missing);
-}
-
-}  // namespace
 
 void column_builder::mark_null(std::size_t row) {
   extend_with_zeros(nulls, row + 1);
@@ -116,9 +134,7 @@ batch concatenate(std::span<const batch> batches) {
   std::vector<column_builder> columns;
   for (std::size_t i = 0; i < batches[0].columns.size(); ++i) {
     auto& copy = columns.emplace_back(batches[0].columns[i].held);
-    for (const batch& each : batches) {
-      for (std::size_t row = 0; row < each.rows; ++row) copy.append_from(each.columns[i], row);
-    }
+    for (const batch& each : batches) append_all(copy, each.columns[i], each.rows);
   }
   return finish_batch(std::move(columns));
 }

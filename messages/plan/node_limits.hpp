@@ -19,10 +19,13 @@ struct node_limits {
   std::uint64_t delta_limit = mebibyte;
   /// The bytes that a distribution has room for, for projections alone. 0 if it is not known.
   std::uint64_t capacity = 0;
-  /// The disk that a node's cache may take. Unset for four times its memory.
+  /// The disk for copies of a remote store's segments. A store is always a folder today, so nothing uses it.
   std::optional<std::uint64_t> cache;
+  /// The disk that a node's spills may take. Unset for all but the last tenth.
+  std::optional<std::uint64_t> spill;
 
   // Mailboxes and chunks get a tenth each by default, when the topology is read.
+  /// Running steps come first, and the cache of decoded columns has what they leave.
   std::uint64_t engine_memory() const { return memory * 2 / 5; }
   std::uint64_t moved_rows_memory() const { return memory * 3 / 20; }
   std::uint64_t write_buffer_memory() const { return memory / 5; }
@@ -34,7 +37,7 @@ struct node_limits {
   }
   /// Several batches fit in a mailbox, so that its depth shows how full it is.
   std::uint64_t batch_size() const { return mailbox_limit / 8; }
-  /// The engine has no bound for one query, so only so many run at once.
+  /// More at once would only make each of them spill.
   std::uint64_t concurrent_queries() const {
     return std::clamp<std::uint64_t>(engine_memory() / (128 * mebibyte), 4, 32);
   }

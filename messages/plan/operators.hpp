@@ -74,16 +74,17 @@ struct scan {
 
 /// Its input runs once, to its end, and its rows are kept for the `stored` operators that read them.
 struct exchange {
-  /// Rows that agree on these go to one partition. With none, each worker's rows are a partition, in order.
+  /// Rows that agree on these go to one partition. With none, each worker's rows stay in order.
   positions keys;
-  SIXTY_FIELDS(keys)
+  std::uint32_t partitions = 1;
+  SIXTY_FIELDS(keys, partitions)
 };
 
 /// Gives some columns of its input, which is an exchange.
 struct stored {
   reading reads = reading::morsels;
   positions columns;
-  /// If given, it merges the partitions, each of which is in this order.
+  /// If given, it gives all the columns, and merges the workers' rows, which are each in this order.
   std::vector<merge_key> order;
   SIXTY_FIELDS(reads, columns, order)
 };
@@ -129,8 +130,8 @@ struct join_key {
   SIXTY_FIELDS(probe, build, nulls_match)
 };
 
-/// Its first input probes a table built from its second. `conditions` and `columns` count the probe's columns,
-/// then the build's, and then a bit that says whether a `marked` row has a partner.
+/// Its first input probes a table built from its second. `conditions` and `columns` count the probe's
+/// columns, then the build's, and then a bit that says whether a `marked` row has a partner.
 struct join {
   /// With none, every pair of rows is tested.
   std::vector<join_key> keys;
@@ -141,8 +142,8 @@ struct join {
   lone_rows of_build = lone_rows::none;
   /// A probe row with a second partner is error 512.
   bool is_single = false;
-  /// The build is made once, by all workers, before the probe starts. If it has lone rows to give, each worker
-  /// opens the join just once, and the last to finish gives them.
+  /// The build is made once, by all workers, before the probe starts. If it has lone rows to give, each
+  /// worker opens the join just once, and the last to finish gives them.
   bool is_shared = false;
   positions columns;
   /// Each names a column of the build that is held as integers.
@@ -229,4 +230,5 @@ struct node {
 };
 
 }  // namespace physical
+
 }  // namespace sixty

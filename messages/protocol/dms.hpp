@@ -6,6 +6,7 @@
 #include "messages/base/fields.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/plan/flow.hpp"
+#include "messages/plan/operator_figures.hpp"
 #include "messages/plan/text_format.hpp"
 #include "messages/protocol/address.hpp"
 
@@ -64,7 +65,9 @@ struct route_rows {
 struct close_flow {
   flow_id flow;
   std::uint64_t inputs = 0;
-  SIXTY_FIELDS(flow, inputs)
+  /// Of the step that made a move's rows.
+  std::vector<operator_figures> figures;
+  SIXTY_FIELDS(flow, inputs, figures)
 };
 
 /// A distribution grants the oldest batch that was offered to it.

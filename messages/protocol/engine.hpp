@@ -23,7 +23,7 @@ struct rows_taken {
   SIXTY_FIELDS(flow)
 };
 
-/// Runs steps on DuckDB. Its number is its node's.
+/// Runs steps. Its number is its node's.
 struct engine_interface {
   static constexpr role kind = role::engine;
   using message = std::variant<run_step, rows_taken, segment_piece, sweep, release_job>;

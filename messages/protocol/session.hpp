@@ -11,6 +11,7 @@
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/plan/load_request.hpp"
+#include "messages/plan/operator_figures.hpp"
 #include "messages/plan/reports.hpp"
 #include "messages/protocol/address.hpp"
 #include "messages/protocol/calls.hpp"
@@ -134,7 +135,9 @@ struct flow_closed {
   flow_id flow;
   node_id node = 0;
   std::vector<distribution_rows> sent;
-  SIXTY_FIELDS(flow, node, sent)
+  /// What the engine said when it closed the flow.
+  std::vector<operator_figures> figures;
+  SIXTY_FIELDS(flow, node, sent, figures)
 };
 
 /// One column, with the id of the row that each of a change's rows deletes, or NULL.
@@ -174,7 +177,8 @@ struct return_ended {
   flow_id flow;
   node_id node = 0;
   std::uint64_t batches = 0;
-  SIXTY_FIELDS(flow, node, batches)
+  std::vector<operator_figures> figures;
+  SIXTY_FIELDS(flow, node, batches, figures)
 };
 
 /// Runs one client's jobs, one at a time, each statement against one snapshot.

@@ -9,7 +9,6 @@ namespace sixty {
 void local_nodes::add(node_id id, std::uint64_t memory) {
   node_limits limits = limits_;
   limits.memory = memory;
-  if (layout_.options.is_embedded) limits.cache = 0;  // It would not outlast the command.
   std::unique_lock lock(mutex_);
   node& added = nodes_
                     .try_emplace(id, id, layout_.plan().shape.distributions, limits, *pools_,

@@ -166,6 +166,7 @@ const std::map<std::string, reader> readers{
     {"node.cache", [](auto& t, auto& s) { t.limits.cache = s.size(0, pebibyte); }},
     {"node.disk_timeout", [](auto& t, auto& s) { t.disk_timeout = s.duration(); }},
     {"node.memory", [](auto& t, auto& s) { t.limits.memory = s.size(32 * mebibyte, pebibyte); }},
+    {"node.spill_limit", [](auto& t, auto& s) { t.limits.spill = s.size(0, pebibyte); }},
     {"node.threads", [](auto& t, auto& s) { t.limits.threads = s.integer(1, 1024); }},
     {"loader.chunk_size", [](auto& t, auto& s) { t.limits.chunk_size = s.size(16, max_chunk_size); }},
     {"distribution.capacity", [](auto& t, auto& s) { t.limits.capacity = s.size(kibibyte, pebibyte); }},

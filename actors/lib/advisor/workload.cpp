@@ -70,7 +70,7 @@ class key_finder {
     }
   }
 
-  std::optional<table_column> source_of(const sql::scalar& expression) const {
+  std::optional<table_column> source_of(const scalar& expression) const {
     if (expression.kind == scalar_kind::call && expression.operands.size() == 1) {
       return source_of(expression.operands[0]);
     }
@@ -78,7 +78,7 @@ class key_finder {
     return found == sources_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  void add_conditions(const std::vector<sql::scalar>& conditions) {
+  void add_conditions(const std::vector<scalar>& conditions) {
     for (const auto& each : conditions) {
       if (each.kind == scalar_kind::conjunction || each.kind == scalar_kind::disjunction) {
         add_conditions(each.operands);
@@ -91,13 +91,13 @@ class key_finder {
   }
 
   void add_groups(const sql::column_list& keys) {
-    for (const sql::column_id key : keys) {
+    for (const column_id key : keys) {
       if (sources_.contains(key)) query_.grouped.insert(sources_.at(key));
     }
   }
 
   recorded_query& query_;
-  std::map<sql::column_id, table_column> sources_;
+  std::map<column_id, table_column> sources_;
 };
 
 sql::relation_ptr with_tables(const sql::relation_ptr& rows,

@@ -27,7 +27,8 @@ void append_texts(const vectors::column& flat, std::size_t rows, column_builder&
 
 }  // namespace
 
-batch_maker::batch_maker(row_source& source, std::span<const sql_type> types) : source_(source), types_(types) {
+batch_maker::batch_maker(row_source& source, std::span<const sql_type> types)
+    : source_(source), types_(types) {
   source.open();
 }
 

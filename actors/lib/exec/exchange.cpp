@@ -11,7 +11,8 @@ using vectors::chunk;
 
 class stored final : public row_source {
  public:
-  stored(worker& self, const physical::stored& plan, const exchanged_rows& input, std::atomic<std::size_t>& next_morsel)
+  stored(worker& self, const physical::stored& plan, const exchanged_rows& input,
+         std::atomic<std::size_t>& next_morsel)
       : worker_(self), plan_(plan), input_(input), morsels_(self, plan.reads, input.index, next_morsel) {}
 
   void open() override {
@@ -49,7 +50,8 @@ class stored final : public row_source {
 
 class each_partition final : public row_source {
  public:
-  each_partition(worker& self, const physical::each_partition& plan, source_ptr input, std::atomic<std::size_t>& next)
+  each_partition(worker& self, const physical::each_partition& plan, source_ptr input,
+                 std::atomic<std::size_t>& next)
       : worker_(self), plan_(plan), input_(std::move(input)), next_(next) {}
 
   void open() override { is_within_partition_ = false; }
@@ -79,7 +81,8 @@ std::vector<row_buffer> collect(query_context& query, const physical::exchange& 
                                 std::span<const sql_type> types, row_source& rows) {
   rows.open();
   if (!plan.keys.empty()) {
-    partitioned_rows parts(query, types, plan.keys, plan.partitions, 0, row_buffer::keeping::while_there_is_room);
+    partitioned_rows parts(query, types, plan.keys, plan.partitions, 0,
+                           row_buffer::keeping::while_there_is_room);
     while (chunk* next = rows.next()) parts.append(*next);
     return parts.finish();
   }

@@ -1,49 +1,39 @@
 #include "actors/lib/exec/moved_rows.hpp"
 
-#include <fcntl.h>
-
-#include "actors/lib/os/secrets.hpp"
-#include "messages/base/error.hpp"
-
 namespace sixty::exec {
 
 moved_set::~moved_set() {
   budget_.give_back(kept_bytes_);
-  if (job_budget_) job_budget_->give_back(kept_bytes_);
+  job_budget_->give_back(kept_bytes_);
 }
 
-bool moved_set::keep(const batch& rows) {
-  const std::uint64_t bytes = rows.size() + rows.columns.size() * sizeof(column_view) + sizeof(batch);
-  if (job_budget_ && !job_budget_->try_take(bytes)) return false;
+void moved_set::add(stored_batch added) {
+  const std::scoped_lock lock(mutex_);
+  rows_ += added.rows.rows;
+  batches_.push_back(std::move(added));
+}
+
+bool moved_set::keep(distribution_id distribution, const batch& rows) {
+  const std::uint64_t bytes = rows.size() + rows.columns.size() * sizeof(column_view) + sizeof(stored_batch);
+  if (!job_budget_->try_take(bytes)) return false;
   if (!budget_.try_take(bytes)) {
-    if (job_budget_) job_budget_->give_back(bytes);
+    job_budget_->give_back(bytes);
     return false;
   }
-  const std::scoped_lock lock(mutex_);
   kept_bytes_ += bytes;
-  kept_.push_back(rows);
-  rows_ += rows.rows;
+  add({{distribution, rows.size()}, rows});
   return true;
 }
 
-void moved_set::spill(const batch& rows) {
+void moved_set::spill(distribution_id distribution, const batch& rows) {
   byte_buffer bytes(rows.size());
-  spilled_batch place{.size = rows.size(), .rows = rows.rows};
+  stored_batch stored{{distribution, rows.size()}, {rows.rows}};
   for (const auto& column : rows.columns) {
     for (const auto part : {column.nulls, column.values, column.text}) bytes.append(part);
-    place.columns.push_back({column.held, !column.nulls.empty(), column.size()});
+    stored.spilled.push_back({column.held, !column.nulls.empty(), column.size()});
   }
-  const std::scoped_lock spill_lock(spill_mutex_);
-  if (!spill_file_) {
-    spill_file_ = std::make_unique<os::file>(spill_folder_ / ("moved-" + os::random_token(12)),
-                                             O_RDWR | O_CREAT | O_EXCL);
-    fs::remove(spill_file_->path());
-  }
-  place.offset = spill_file_->size();
-  spill_file_->write(bytes.view());
-  const std::scoped_lock lock(mutex_);
-  spilled_.push_back(std::move(place));
-  rows_ += rows.rows;
+  stored.place = file_.write(bytes.view());
+  add(std::move(stored));
 }
 
 std::uint64_t moved_set::rows() const {
@@ -51,31 +41,24 @@ std::uint64_t moved_set::rows() const {
   return rows_;
 }
 
-std::size_t moved_set::batch_count() const {
+std::vector<moved_set::listed_batch> moved_set::list() const {
   const std::scoped_lock lock(mutex_);
-  return kept_.size() + spilled_.size();
-}
-
-bool moved_set::is_kept(std::size_t index) const {
-  const std::scoped_lock lock(mutex_);
-  return index < kept_.size();
+  std::vector<listed_batch> all;
+  all.reserve(batches_.size());
+  for (const auto& each : batches_) all.push_back(each.listed);
+  return all;
 }
 
 batch moved_set::read(std::size_t index) const {
   std::unique_lock lock(mutex_);
-  if (index < kept_.size()) return kept_[index];
-  const spilled_batch place = spilled_.at(index - kept_.size());
+  const stored_batch stored = batches_.at(index);
   lock.unlock();
-
-  byte_buffer buffer;
-  if (spill_file_->read_at(place.offset, buffer.extend(place.size), place.size) != place.size) {
-    fail(errc::io_failed, "A file of spilled rows in {} was cut short.", spill_folder_.string());
-  }
-  auto [bytes, owner] = share(std::move(buffer));
-  batch rows{place.rows, {}, owner};
-  for (const auto& column : place.columns) {
+  if (stored.spilled.empty()) return stored.rows;
+  auto [bytes, owner] = share(file_.read(stored.place));
+  batch rows{stored.rows.rows, {}, owner};
+  for (const auto& column : stored.spilled) {
     rows.columns.push_back(
-        column_view::over(bytes.substr(0, column.size), column.held, column.has_nulls, place.rows));
+        column_view::over(bytes.substr(0, column.size), column.held, column.has_nulls, rows.rows));
     bytes.remove_prefix(column.size);
   }
   return rows;
@@ -87,7 +70,7 @@ std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow, std::uint64_t j
   auto job_budget = job_budgets_[flow.job].lock();
   if (!job_budget) job_budgets_[flow.job] = job_budget = std::make_shared<os::memory_budget>(job_memory);
   std::erase_if(job_budgets_, [](const auto& each) { return each.second.expired(); });
-  auto made = std::make_shared<moved_set>(budget_, spill_folder_, std::move(job_budget));
+  auto made = std::make_shared<moved_set>(budget_, std::move(job_budget), disk_);
   sets_[flow] = made;
   std::erase_if(sets_, [](const auto& set) { return set.second.expired(); });
   return made;

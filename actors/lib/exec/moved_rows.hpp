@@ -3,10 +3,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
-#include "actors/lib/os/file.hpp"
+#include "actors/lib/exec/spill_file.hpp"
 #include "actors/lib/os/memory_budget.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/plan/flow.hpp"
@@ -17,20 +16,23 @@ namespace sixty::exec {
 /// Distributions add to it from any thread. The engine reads it once the move has ended.
 class moved_set {
  public:
-  /// What it keeps counts against the budget, and against its job's if it has one.
-  moved_set(os::memory_budget& budget, fs::path spill_folder,
-            std::shared_ptr<os::memory_budget> job_budget = nullptr)
-      : budget_(budget), job_budget_(std::move(job_budget)), spill_folder_(std::move(spill_folder)) {}
+  struct listed_batch {
+    distribution_id distribution = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  /// What it keeps counts against the node's budget and its job's.
+  moved_set(os::memory_budget& budget, std::shared_ptr<os::memory_budget> job_budget, spill_space& disk)
+      : budget_(budget), job_budget_(std::move(job_budget)), file_(disk) {}
   ~moved_set();
 
   /// False if there is no room, and the batch has to be spilled.
-  bool keep(const batch& rows);
-  void spill(const batch& rows);
+  bool keep(distribution_id distribution, const batch& rows);
+  void spill(distribution_id distribution, const batch& rows);
 
   std::uint64_t rows() const;
-  std::size_t batch_count() const;
-  /// Whether the batch is in memory, and so lives as long as the set.
-  bool is_kept(std::size_t index) const;
+  std::vector<listed_batch> list() const;
+  /// By its place in the list.
   batch read(std::size_t index) const;
 
  private:
@@ -39,31 +41,29 @@ class moved_set {
     bool has_nulls;
     std::size_t size;
   };
-  struct spilled_batch {
-    std::uint64_t offset;
-    std::size_t size;
-    std::uint32_t rows;
-    std::vector<spilled_column> columns;
+  struct stored_batch {
+    listed_batch listed;
+    /// It has no columns if they were spilled.
+    batch rows;
+    spill_file::piece place;
+    std::vector<spilled_column> spilled;
   };
+
+  void add(stored_batch added);
 
   os::memory_budget& budget_;
   std::shared_ptr<os::memory_budget> job_budget_;
-  fs::path spill_folder_;
+  spill_file file_;
+  std::atomic<std::uint64_t> kept_bytes_ = 0;
   mutable std::mutex mutex_;
   std::uint64_t rows_ = 0;
-  std::uint64_t kept_bytes_ = 0;
-  std::vector<batch> kept_;
-  std::vector<spilled_batch> spilled_;
-  /// Apart from `mutex_`, so that no actor's turn waits for the disk.
-  std::mutex spill_mutex_;
-  std::unique_ptr<os::file> spill_file_;
+  std::vector<stored_batch> batches_;
 };
 
 /// A node's moved rows, by flow.
 class moved_rows {
  public:
-  moved_rows(std::uint64_t memory, fs::path spill_folder)
-      : budget_(memory), spill_folder_(std::move(spill_folder)) {}
+  moved_rows(std::uint64_t memory, spill_space& disk) : budget_(memory), disk_(disk) {}
 
   /// The set lasts while a distribution or a running step holds it.
   /// A job's sets share the `job_memory` that its first was given.
@@ -71,7 +71,7 @@ class moved_rows {
 
  private:
   os::memory_budget budget_;
-  fs::path spill_folder_;
+  spill_space& disk_;
   std::mutex mutex_;
   std::map<flow_id, std::weak_ptr<moved_set>> sets_;
   std::map<job_id, std::weak_ptr<os::memory_budget>> job_budgets_;

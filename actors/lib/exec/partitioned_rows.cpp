@@ -40,7 +40,8 @@ void add_to_hashes(const vectors::column& flat, std::span<std::uint64_t> hashes)
     const T* elements = flat.as<T>();
     const std::uint8_t* nulls = flat.nulls;
     for (std::size_t row = 0; row < hashes.size(); ++row) {
-      hashes[row] = mix(hashes[row] + (nulls != nullptr && nulls[row] != 0 ? 0x6E756C6C : bits_of(elements[row])));
+      hashes[row] =
+          mix(hashes[row] + (nulls != nullptr && nulls[row] != 0 ? 0x6E756C6C : bits_of(elements[row])));
     }
   };
   if (flat.held == layout::bytes) return add(std::string_view());
@@ -49,8 +50,9 @@ void add_to_hashes(const vectors::column& flat, std::span<std::uint64_t> hashes)
 
 }  // namespace
 
-partitioned_rows::partitioned_rows(query_context& query, std::span<const sql_type> types, physical::positions keys,
-                                   std::size_t count, std::uint64_t seed, row_buffer::keeping where)
+partitioned_rows::partitioned_rows(query_context& query, std::span<const sql_type> types,
+                                   physical::positions keys, std::size_t count, std::uint64_t seed,
+                                   row_buffer::keeping where)
     : keys_(std::move(keys)),
       seed_(mix(seed + 1)),
       waiting_(types),
@@ -68,10 +70,12 @@ void partitioned_rows::append(vectors::chunk& added) {
     for (const std::uint32_t key : keys_) add_to_hashes(piece.flat(key), hashes);
     const std::size_t first = part_of_waiting_.size();
     part_of_waiting_.resize(first + hashes.size());
-    std::ranges::transform(hashes, part_of_waiting_.data() + first,
-                           [count = parts_.size()](std::uint64_t hash) { return (hash >> 32) * count >> 32; });
+    std::ranges::transform(
+        hashes, part_of_waiting_.data() + first,
+        [count = parts_.size()](std::uint64_t hash) { return (hash >> 32) * count >> 32; });
     waiting_.append(piece);
-    if (waiting_.rows >= parts_.size() * rows_for_each_part || waiting_.memory() >= most_waiting_bytes_) deal();
+    if (waiting_.rows >= parts_.size() * rows_for_each_part || waiting_.memory() >= most_waiting_bytes_)
+      deal();
   });
 }
 

@@ -4,7 +4,9 @@
 
 namespace sixty::exec {
 
-std::uint64_t query_memory::floor() const { return std::clamp(node_.limit_ / 128, 16 * kibibyte, 16 * mebibyte); }
+std::uint64_t query_memory::floor() const {
+  return std::clamp(node_.limit_ / 128, 16 * kibibyte, 16 * mebibyte);
+}
 
 bool query_memory::take(std::uint64_t bytes, bool is_forced) {
   const std::uint64_t own = used_ + bytes;

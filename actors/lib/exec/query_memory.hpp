@@ -48,7 +48,8 @@ class query_memory {
 class reservation {
  public:
   explicit reservation(query_memory& memory) : memory_(&memory) {}
-  reservation(reservation&& other) noexcept : memory_(other.memory_), bytes_(std::exchange(other.bytes_, 0)) {}
+  reservation(reservation&& other) noexcept
+      : memory_(other.memory_), bytes_(std::exchange(other.bytes_, 0)) {}
   ~reservation() { force(0); }
 
   /// Makes it `bytes` in all. It never refuses to shrink, or to grow up to the floor.

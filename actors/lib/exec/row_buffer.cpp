@@ -76,7 +76,8 @@ void row_block::show(vectors::row_list picked, vectors::chunk& into) const {
   for (const auto& each : columns) into.add(each.view(), picked.data());
 }
 
-row_buffer::row_buffer(query_context& query, std::span<const sql_type> types, keeping where, std::size_t block_size)
+row_buffer::row_buffer(query_context& query, std::span<const sql_type> types, keeping where,
+                       std::size_t block_size)
     : query_(&query), types_(types), where_(where), block_size_(block_size), memory_(query.memory) {}
 
 row_buffer::~row_buffer() {
@@ -95,7 +96,8 @@ void row_buffer::append_whole(vectors::chunk& added, std::size_t text_bytes) {
   open_->append(added);
   open_text_bytes_ += text_bytes;
   rows_ += added.rows();
-  if (std::max(open_->memory(), open_text_bytes_) >= block_size_ || open_->rows >= most_rows_in_a_block) finish();
+  if (std::max(open_->memory(), open_text_bytes_) >= block_size_ || open_->rows >= most_rows_in_a_block)
+    finish();
 }
 
 void row_buffer::finish() {
@@ -106,7 +108,8 @@ void row_buffer::finish() {
   bytes_ += size;
   // A few rows are not worth a trip to the disk, even when memory is short.
   const bool is_tiny = bytes_ <= 4 * kibibyte;
-  if (where_ == keeping::while_there_is_room && (is_tiny || memory_.try_resize_strictly(kept_bytes_ + size))) {
+  if (where_ == keeping::while_there_is_room &&
+      (is_tiny || memory_.try_resize_strictly(kept_bytes_ + size))) {
     kept_bytes_ += size;
   } else {
     finished.spilled = query_->spill.write(block_to_bytes(*std::exchange(finished.kept, nullptr)).view());

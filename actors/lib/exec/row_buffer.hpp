@@ -32,8 +32,8 @@ class row_buffer {
   enum class keeping : bool { while_there_is_room, on_disk };
 
   /// The types have to outlast it. Until `finish` it holds one unfinished block, of about `block_size` bytes.
-  row_buffer(query_context& query, std::span<const sql_type> types, keeping where = keeping::while_there_is_room,
-             std::size_t block_size = 256 * kibibyte);
+  row_buffer(query_context& query, std::span<const sql_type> types,
+             keeping where = keeping::while_there_is_room, std::size_t block_size = 256 * kibibyte);
   row_buffer(row_buffer&& other) noexcept = default;
   ~row_buffer();
 

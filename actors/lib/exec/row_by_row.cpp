@@ -36,7 +36,8 @@ class filter final : public row_source {
 
 std::vector<scalar> computed_among(const std::vector<scalar>& columns) {
   std::vector<scalar> computed;
-  std::ranges::copy_if(columns, std::back_inserter(computed), [](const scalar& each) { return !each.is_column(); });
+  std::ranges::copy_if(columns, std::back_inserter(computed),
+                       [](const scalar& each) { return !each.is_column(); });
   return computed;
 }
 

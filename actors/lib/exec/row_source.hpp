@@ -8,14 +8,15 @@
 
 namespace sixty::exec {
 
-/// One worker's copy of an operator. Its caller pulls chunks from it, so a step that has no credit simply is not
-/// called, and holds no thread. It never waits for another worker. The plan outlasts it.
+/// One worker's copy of an operator. Its caller pulls chunks from it, so a step that has no credit simply is
+/// not called, and holds no thread. It never waits for another worker. The plan outlasts it.
 class row_source {
  public:
   virtual ~row_source() = default;
 
-  /// Starts it from the beginning, whether or not it had ended. It is called for each partition and each round of a
-  /// recursion, so it should be cheap and keep its buffers. It opens an input only when it is about to read that.
+  /// Starts it from the beginning, whether or not it had ended. It is called for each partition and each
+  /// round of a recursion, so it should be cheap and keep its buffers. It opens an input only when it is
+  /// about to read that.
   virtual void open() = 0;
   /// At least one row, valid until the next call. Null at the end, by when it has given back its memory.
   virtual vectors::chunk* next() = 0;

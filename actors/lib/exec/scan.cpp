@@ -24,8 +24,8 @@ column view_of(const column_view& stored, std::size_t rows) {
   return view;
 }
 
-/// Goes through pieces, each a row group or some batches, a chunk at a time. The columns that no test reads are
-/// decoded only for a row group that has a row to give.
+/// Goes through pieces, each a row group or some batches, a chunk at a time. The columns that no test reads
+/// are decoded only for a row group that has a row to give.
 class scan final : public row_source {
  public:
   scan(worker& self, const physical::scan& plan, scan_input& input, std::atomic<std::size_t>& next_morsel)
@@ -79,8 +79,9 @@ class scan final : public row_source {
         segment_ = &input_.described().segments[*morsel_->segment];
         reader_ = &input_.open_segment(*morsel_->segment);
         const auto groups = reader_->row_groups();
-        next_group_ = std::ranges::lower_bound(groups, morsel_->first_row, {}, &parquet::row_group_extent::first_row) -
-                      groups.begin();
+        next_group_ =
+            std::ranges::lower_bound(groups, morsel_->first_row, {}, &parquet::row_group_extent::first_row) -
+            groups.begin();
       } else if (take_batches(*std::exchange(morsel_, nullptr))) {
         break;
       }
@@ -106,7 +107,8 @@ class scan final : public row_source {
     while (next_group_ < groups.size() && groups[next_group_].first_row < morsel_->end_row) {
       group_ = next_group_++;
       for (std::size_t i = 0; i < defined_.size(); ++i) {
-        ranges_[i] = tests_.reads(i) && is_stored(i) ? reader_->range_of(group_, defined_[i].id) : std::nullopt;
+        ranges_[i] =
+            tests_.reads(i) && is_stored(i) ? reader_->range_of(group_, defined_[i].id) : std::nullopt;
       }
       if (groups[group_].rows == 0 || !tests_.may_pass(ranges_)) continue;
       group_start_ = groups[group_].first_row;

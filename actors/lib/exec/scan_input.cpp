@@ -10,8 +10,12 @@ constexpr std::uint64_t moved_bytes_in_a_morsel = 256 * kibibyte;
 
 }  // namespace
 
-scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_set> moved, segment_opener open)
-    : described_(described), moved_(std::move(moved)), open_(std::move(open)), segments_(described.segments.size()) {
+scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_set> moved,
+                       segment_opener open)
+    : described_(described),
+      moved_(std::move(moved)),
+      open_(std::move(open)),
+      segments_(described.segments.size()) {
   for (std::size_t i = 0; i < described.segments.size(); ++i) {
     const scanned_segment& segment = described.segments[i];
     for (std::uint64_t first = 0; first < segment.rows; first += segment_rows_in_a_morsel) {

@@ -49,7 +49,8 @@ bool scan_tests::may_pass(std::span<const std::optional<vectors::value_range>> r
     const auto [least, greatest] = filter->range();
     if (std::max(least, ranges[column]->least) > std::min(greatest, ranges[column]->greatest)) return false;
   }
-  return std::ranges::all_of(plan_.conditions, [&](const scalar& each) { return functions::may_hold(each, ranges); });
+  return std::ranges::all_of(plan_.conditions,
+                             [&](const scalar& each) { return functions::may_hold(each, ranges); });
 }
 
 vectors::chunk& scan_tests::survivors(vectors::chunk& rows) {
@@ -77,7 +78,8 @@ void scan_tests::test_keys(vectors::chunk& rows, key_test& test) {
   const std::size_t tested = passed_.size();
   narrow(filter->select(survivors(rows).flat(test.link.column), tested,
                         vectors::array_in<std::uint32_t>(found_, tested)));
-  test.passing_share += (static_cast<double>(passed_.size()) / static_cast<double>(tested) - test.passing_share) / 2;
+  test.passing_share +=
+      (static_cast<double>(passed_.size()) / static_cast<double>(tested) - test.passing_share) / 2;
 }
 
 vectors::row_list scan_tests::select(vectors::chunk& rows, vectors::row_list live) {

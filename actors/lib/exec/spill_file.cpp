@@ -13,14 +13,16 @@ spill_file::~spill_file() { space_.used -= held_; }
 void spill_file::check_room(std::uint64_t bytes) const {
   if (space_.limit && space_.used + bytes > *space_.limit) {
     fail(errc::spill_full,
-         "The statement needs more than node.spill_limit, {} bytes, of disk for rows that do not fit in memory. "
+         "The statement needs more than node.spill_limit, {} bytes, of disk for rows that do not fit in "
+         "memory. "
          "Raise that or node.memory, or make the statement smaller.",
          *space_.limit);
   }
   if (space_.limit) return;
   if (const auto disk = std::filesystem::space(space_.folder); disk.available < disk.capacity / 10 + bytes) {
     fail(errc::spill_full,
-         "The statement has rows that do not fit in memory, and only the last tenth of the disk is left for them. "
+         "The statement has rows that do not fit in memory, and only the last tenth of the disk is left for "
+         "them. "
          "Free some of it, raise node.memory, or set node.spill_limit.");
   }
 }
@@ -37,7 +39,8 @@ spill_file::piece spill_file::write(std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
   check_room(stored.size());
   if (!file_) {
-    file_ = std::make_unique<os::file>(space_.folder / ("rows-" + os::random_token(12)), O_RDWR | O_CREAT | O_EXCL);
+    file_ = std::make_unique<os::file>(space_.folder / ("rows-" + os::random_token(12)),
+                                       O_RDWR | O_CREAT | O_EXCL);
     std::filesystem::remove(file_->path());
   }
   const piece placed{file_->size(), stored.size(), bytes.size()};
@@ -53,7 +56,8 @@ byte_buffer spill_file::read(const piece& wanted) const {
     fail(errc::io_failed, "A file of spilled rows in {} is damaged. Check the disk.", space_.folder.string());
   };
   byte_buffer stored;
-  if (file_->read_at(wanted.offset, stored.extend(wanted.stored_size), wanted.stored_size) != wanted.stored_size) {
+  if (file_->read_at(wanted.offset, stored.extend(wanted.stored_size), wanted.stored_size) !=
+      wanted.stored_size) {
     fail_damaged();
   }
   if (wanted.stored_size == wanted.size) return stored;

@@ -60,8 +60,8 @@ class stages::measured final : public row_source {
   std::chrono::nanoseconds spent_{};
 };
 
-stages::stages(query_context& query, const std::vector<physical::node>& operators, std::deque<scan_input>& inputs,
-               std::size_t threads)
+stages::stages(query_context& query, const std::vector<physical::node>& operators,
+               std::deque<scan_input>& inputs, std::size_t threads)
     : query_(query), operators_(operators), inputs_(inputs), threads_(threads), states_(operators.size()) {
   const auto root = static_cast<std::uint32_t>(operators.size() - 1);
   add_stages_beneath(root);
@@ -69,10 +69,12 @@ stages::stages(query_context& query, const std::vector<physical::node>& operator
   for (std::size_t number = 0; number < stages_.size(); ++number) {
     visit_within_stage(stages_[number].root, [&](std::uint32_t place) {
       const physical::node& node = operators_[place];
-      states_[std::holds_alternative<physical::stored>(node.what) ? node.inputs[0] : place].last_reader = number;
+      states_[std::holds_alternative<physical::stored>(node.what) ? node.inputs[0] : place].last_reader =
+          number;
       const auto* join = std::get_if<physical::join>(&node.what);
       if (join == nullptr) return;
-      for (const auto& link : join->key_filters) filters_.resize(std::max<std::size_t>(filters_.size(), link.filter + 1));
+      for (const auto& link : join->key_filters)
+        filters_.resize(std::max<std::size_t>(filters_.size(), link.filter + 1));
     });
   }
   begin_stage();
@@ -84,7 +86,8 @@ void stages::add_stages_beneath(std::uint32_t place) {
   if (std::exchange(states_[place].is_staged, true)) return;
   for (std::size_t i = node.inputs.size(); i-- > 0;) {
     add_stages_beneath(node.inputs[i]);
-    if (std::holds_alternative<physical::exchange>(node.what) || (i == 1 && as_shared_join(node) != nullptr)) {
+    if (std::holds_alternative<physical::exchange>(node.what) ||
+        (i == 1 && as_shared_join(node) != nullptr)) {
       stages_.push_back({node.inputs[i], place});
     }
   }
@@ -94,7 +97,8 @@ void stages::visit_within_stage(std::uint32_t place, const std::function<void(st
   visit(place);
   const physical::node& node = operators_[place];
   if (std::holds_alternative<physical::stored>(node.what)) return;
-  for (const std::uint32_t input : std::span(node.inputs).first(as_shared_join(node) != nullptr ? 1 : node.inputs.size())) {
+  for (const std::uint32_t input :
+       std::span(node.inputs).first(as_shared_join(node) != nullptr ? 1 : node.inputs.size())) {
     visit_within_stage(input, visit);
   }
 }
@@ -106,11 +110,13 @@ std::size_t stages::workers_for(std::uint32_t root) const {
   bool counts_probers = false;
   visit_within_stage(root, [&](std::uint32_t place) {
     const physical::node& node = operators_[place];
-    if (const auto* scan = std::get_if<physical::scan>(&node.what); scan && scan->reads != physical::reading::whole) {
+    if (const auto* scan = std::get_if<physical::scan>(&node.what);
+        scan && scan->reads != physical::reading::whole) {
       rows += inputs_[scan->input].rows();
       morsels += inputs_[scan->input].index().count();
     }
-    if (const auto* read = std::get_if<physical::stored>(&node.what); read && read->reads != physical::reading::whole) {
+    if (const auto* read = std::get_if<physical::stored>(&node.what);
+        read && read->reads != physical::reading::whole) {
       const auto& exchanged = states_[node.inputs[0]].exchanged;
       rows += exchanged->rows;
       morsels += exchanged->index.count();
@@ -122,7 +128,8 @@ std::size_t stages::workers_for(std::uint32_t root) const {
   });
   // Such a build was told how many workers to wait for.
   if (counts_probers) return threads_;
-  return std::clamp<std::size_t>(multiplies_rows ? morsels : std::min(morsels, rows / rows_for_a_worker + 1), 1, threads_);
+  return std::clamp<std::size_t>(multiplies_rows ? morsels : std::min(morsels, rows / rows_for_a_worker + 1),
+                                 1, threads_);
 }
 
 void stages::begin_stage() {
@@ -135,7 +142,8 @@ void stages::run_worker(std::size_t number) {
   worker self = new_worker();
   const auto* exchange = std::get_if<physical::exchange>(&operators_[stages_[current_].taker].what);
   const auto start = std::chrono::steady_clock::now();
-  collected_[number] = collect(query_, exchange != nullptr ? *exchange : physical::exchange(), types(), *make_operators(self));
+  collected_[number] =
+      collect(query_, exchange != nullptr ? *exchange : physical::exchange(), types(), *make_operators(self));
   states_[stages_[current_].taker].nanoseconds_taking += (std::chrono::steady_clock::now() - start).count();
 }
 
@@ -154,7 +162,8 @@ void stages::end_stage() {
     for (auto& each : collected_) rows.push_back(std::move(each[0]));
     state.build = make_shared_build(query_, *join, types(), std::move(rows), threads_, filters_);
   } else {
-    state.rows = state.exchanged.emplace(std::get<physical::exchange>(taker.what), std::move(collected_)).rows;
+    state.rows =
+        state.exchanged.emplace(std::get<physical::exchange>(taker.what), std::move(collected_)).rows;
   }
   state.nanoseconds_taking += (std::chrono::steady_clock::now() - start).count() -
                               static_cast<std::int64_t>(states_[stages_[current_].root].nanoseconds);
@@ -169,13 +178,19 @@ source_ptr stages::make(worker& self, std::uint32_t place) {
   const auto typed = [&](std::size_t i) { return typed_source{input(i), operators_[node.inputs[i]].types}; };
   source_ptr made = std::visit(
       overloads{
-          [&](const physical::scan& plan) { return make_scan(self, plan, inputs_[plan.input], state.next_morsel); },
-          [&](const physical::exchange&) -> source_ptr { fail(errc::internal, "An exchange was read directly."); },
-          [&](const physical::stored& plan) {
-            return make_stored(self, plan, operators_[node.inputs[0]].types, *states_[node.inputs[0]].exchanged,
-                               state.next_morsel);
+          [&](const physical::scan& plan) {
+            return make_scan(self, plan, inputs_[plan.input], state.next_morsel);
           },
-          [&](const physical::each_partition& plan) { return make_each_partition(self, plan, input(0), state.next_morsel); },
+          [&](const physical::exchange&) -> source_ptr {
+            fail(errc::internal, "An exchange was read directly.");
+          },
+          [&](const physical::stored& plan) {
+            return make_stored(self, plan, operators_[node.inputs[0]].types,
+                               *states_[node.inputs[0]].exchanged, state.next_morsel);
+          },
+          [&](const physical::each_partition& plan) {
+            return make_each_partition(self, plan, input(0), state.next_morsel);
+          },
           [&](const physical::filter& plan) { return make_filter(plan, input(0)); },
           [&](const physical::project& plan) { return make_project(query_, plan, input(0)); },
           [&](const physical::expand& plan) { return make_expand(plan, input(0)); },
@@ -205,7 +220,8 @@ std::vector<operator_figures> stages::figures() const {
     std::uint64_t own = states_[place].nanoseconds;
     const bool reads_earlier_stage = std::holds_alternative<physical::stored>(node.what);
     for (std::size_t i = 0; i < node.inputs.size() && !reads_earlier_stage; ++i) {
-      if (i == 0 || as_shared_join(node) == nullptr) own -= std::min(own, states_[node.inputs[i]].nanoseconds.load());
+      if (i == 0 || as_shared_join(node) == nullptr)
+        own -= std::min(own, states_[node.inputs[i]].nanoseconds.load());
     }
     all.push_back({states_[place].rows, (own + states_[place].nanoseconds_taking) / 1000});
   }

@@ -5,11 +5,13 @@
 #include "actors/lib/exec/exchange.hpp"
 #include "actors/lib/exec/join.hpp"
 #include "actors/lib/exec/scan_input.hpp"
+#include "messages/plan/operator_figures.hpp"
 
 namespace sixty::exec {
 
-/// A step's operators, cut into stages that run one after another. Each stage but the last fills an exchange or
-/// the build of a shared join. It holds what a stage leaves for later ones, and makes each worker's operators.
+/// A step's operators, cut into stages that run one after another. Each stage but the last fills an exchange
+/// or the build of a shared join. It holds what a stage leaves for later ones, and makes each worker's
+/// operators.
 class stages {
  public:
   /// The operators and the inputs have to outlast it.

@@ -24,8 +24,8 @@ struct step_surroundings {
   std::function<void(std::optional<error>, std::vector<operator_figures>)> end;
 };
 
-/// One step on one node. Its workers run its stages in turn, and the last to finish a stage starts the next. In
-/// the last stage a worker makes a batch for each credit, and parks when there is none, holding no thread.
+/// One step on one node. Its workers run its stages in turn, and the last to finish a stage starts the next.
+/// In the last stage a worker makes a batch for each credit, and parks when there is none, holding no thread.
 /// Any thread may call it.
 class step_run : public std::enable_shared_from_this<step_run> {
  public:

@@ -9,8 +9,8 @@ namespace sixty::exec {
 /// The bytes of the texts of all the rows. Those of coded columns count only if `counts_coded`.
 std::size_t text_size(vectors::chunk& rows, bool counts_coded);
 
-/// Calls `take` with runs of the rows in turn, and the size of each one's texts that are not coded. That is no
-/// more than `most_bytes`, unless the run is one row.
+/// Calls `take` with runs of the rows in turn, and the size of each one's texts that are not coded. That is
+/// no more than `most_bytes`, unless the run is one row.
 template <class Taker>
 void in_pieces(vectors::chunk& rows, std::size_t most_bytes, const Taker& take) {
   const std::size_t size = text_size(rows, false);

@@ -86,7 +86,8 @@ class previous_round final : public row_source {
     auto* numbers = vectors::array_in<std::int64_t>(numbers_, rows->rows());
     std::iota(numbers, numbers + rows->rows(), rows_given_ + 1);
     rows_given_ += static_cast<std::int64_t>(rows->rows());
-    rows->add({.held = layout::i64, .values = numbers, .range = vectors::value_range{numbers[0], rows_given_}});
+    rows->add(
+        {.held = layout::i64, .values = numbers, .range = vectors::value_range{numbers[0], rows_given_}});
     return rows;
   }
 

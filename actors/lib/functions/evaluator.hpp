@@ -21,8 +21,8 @@ class evaluator {
   evaluator(evaluator&& other) noexcept;
   ~evaluator();
 
-  /// A column for each expression: flat, constant or coded. A condition gives 1, 0 or NULL. They are valid until
-  /// the next call, while `rows` is. It throws T-SQL's errors, and `chunk_too_large`.
+  /// A column for each expression: flat, constant or coded. A condition gives 1, 0 or NULL. They are valid
+  /// until the next call, while `rows` is. It throws T-SQL's errors, and `chunk_too_large`.
   std::span<const vectors::column> evaluate(vectors::chunk& rows);
 
  private:

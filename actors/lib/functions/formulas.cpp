@@ -10,23 +10,13 @@ namespace sixty::functions {
 namespace {
 
 using variables = std::span<const value>;
-using evaluators = std::vector<evaluator>;
+using evaluators = std::vector<row_evaluator>;
 
 /// Nothing can interrupt a call, so this is what ends an endless loop.
 constexpr std::uint64_t most_steps = 10'000'000;
 
 value truth(bool holds) { return value::of_exact(holds ? 1 : 0); }
 bool is_true(const value& condition) { return !condition.null && condition.exact != 0; }
-
-value constant_of(const formula& expression) {
-  if (!expression.constant) return {};
-  if (expression.held == layout::bytes) {
-    return value::of_bytes({expression.constant->begin(), expression.constant->end()});
-  }
-  value read = value::of_exact(0);
-  load_value(expression.held, expression.constant->data(), 0, read);
-  return read;
-}
 
 value compare(const value& left, comparator by, const value& right, layout held) {
   if (left.null || right.null) return {};
@@ -50,7 +40,7 @@ value combine(std::size_t first, std::size_t end, bool deciding,
   return whole;
 }
 
-value choose(const formula& shape, const evaluators& parts, variables given) {
+value choose(const scalar& shape, const evaluators& parts, variables given) {
   if (shape.kind == scalar_kind::coalesce) {
     for (const auto& part : parts) {
       if (value next = part(given); !next.null) return next;
@@ -69,7 +59,7 @@ value choose(const formula& shape, const evaluators& parts, variables given) {
   return {};
 }
 
-value test(const formula& shape, layout held, const evaluators& parts, variables given) {
+value test(const scalar& shape, layout held, const evaluators& parts, variables given) {
   if (shape.kind == scalar_kind::conjunction || shape.kind == scalar_kind::disjunction) {
     return combine(0, parts.size(), shape.kind == scalar_kind::disjunction,
                    [&](std::size_t i) { return parts[i](given); });
@@ -89,46 +79,44 @@ value test(const formula& shape, layout held, const evaluators& parts, variables
   }
 }
 
-void describe(const formula& expression, std::string& text) {
-  text += fmt::format("({} {} {} {} {}", static_cast<int>(expression.kind), static_cast<int>(expression.held),
-                      static_cast<int>(expression.compared_by), expression.variable,
-                      expression.call ? engine_name(*expression.call) : "");
-  if (expression.constant) {
-    text.append(fmt::format(" {} ", expression.constant->size()))
-        .append(expression.constant->begin(), expression.constant->end());
-  }
+void describe(const scalar& expression, std::string& text) {
+  const value& constant = expression.constant;
+  text += fmt::format("({} {} {} {} {} {} {} {} {}", static_cast<int>(expression.kind),
+                      static_cast<int>(expression.compared_by), expression.column,
+                      engine_name(signature_of(expression)), constant.null, constant.exact, constant.real,
+                      constant.bytes.size(), constant.bytes);
   for (const auto& operand : expression.operands) describe(operand, text);
   text += ')';
 }
 
-bool calls_new_guid(const formula& expression) {
-  const auto& call = expression.call;
-  return (call && (call->name == operation::new_guid || makes_guids(call->routine))) ||
+bool calls_new_guid(const scalar& expression) {
+  return expression.is_call(operation::new_guid) ||
+         (expression.is_call(operation::routine) && makes_guids(*expression.routine.steps)) ||
          std::ranges::any_of(expression.operands, calls_new_guid);
 }
 
 }  // namespace
 
-evaluator make_evaluator(const formula& expression) {
+row_evaluator make_evaluator(const scalar& expression) {
   if (expression.kind == scalar_kind::constant) {
-    return [constant = constant_of(expression)](variables /*given*/) { return constant; };
+    return [constant = expression.constant](variables /*given*/) { return constant; };
   }
   if (expression.kind == scalar_kind::column) {
-    return [i = expression.variable](variables given) { return i < given.size() ? given[i] : value(); };
+    return [i = expression.column](variables given) { return i < given.size() ? given[i] : value(); };
   }
   evaluators parts;
   parts.reserve(expression.operands.size());
   for (const auto& operand : expression.operands) parts.push_back(make_evaluator(operand));
   if (expression.kind != scalar_kind::call) {
-    return [shape = formula{expression.kind, expression.held, expression.compared_by},
-            held = expression.operands[0].held, parts = std::move(parts)](variables given) {
+    return [shape = scalar{.kind = expression.kind, .compared_by = expression.compared_by},
+            held = expression.operands[0].type.held_as(), parts = std::move(parts)](variables given) {
       return is_one_of(shape.kind, scalar_kind::choice, scalar_kind::coalesce, scalar_kind::lookup)
                  ? choose(shape, parts, given)
                  : test(shape, held, parts, given);
     };
   }
-  return [compute = make_kernel(*expression.call), takes_nulls = expression.call->name == operation::routine,
-          parts = std::move(parts)](variables given) {
+  return [compute = make_kernel(signature_of(expression)),
+          takes_nulls = expression.called == operation::routine, parts = std::move(parts)](variables given) {
     std::vector<value> arguments;
     arguments.reserve(parts.size());
     for (const auto& part : parts) arguments.push_back(part(given));
@@ -139,7 +127,7 @@ evaluator make_evaluator(const formula& expression) {
 }
 
 kernel make_routine(const std::vector<routine_step>& steps) {
-  std::vector<std::tuple<routine_step::kind, std::uint32_t, evaluator>> prepared;
+  std::vector<std::tuple<routine_step::kind, std::uint32_t, row_evaluator>> prepared;
   prepared.reserve(steps.size());
   for (const auto& [what, target, given] : steps) prepared.emplace_back(what, target, make_evaluator(given));
   return [prepared = std::move(prepared)](variables arguments, value& out) {

@@ -5,9 +5,9 @@
 namespace sixty::functions {
 
 /// A condition gives 1, 0 or NULL. It may keep state, so each thread needs its own.
-using evaluator = std::function<value(std::span<const value> variables)>;
+using row_evaluator = std::function<value(std::span<const value> variables)>;
 
-evaluator make_evaluator(const formula& expression);
+row_evaluator make_evaluator(const scalar& expression);
 kernel make_routine(const std::vector<routine_step>& steps);
 /// Whether it calls NEWID(), itself or through another routine.
 bool makes_guids(const std::vector<routine_step>& steps);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "messages/base/fields.hpp"
-#include "messages/plan/formula.hpp"
+#include "messages/plan/scalar.hpp"
 #include "messages/types/value.hpp"
 
 // T-SQL's scalar operations. The binder folds constants with them and the engine calls them for each row,

@@ -17,7 +17,8 @@ struct kernel_input {
   std::span<const vectors::column> operands;
   /// At most `chunk_rows`.
   std::size_t rows = 0;
-  /// 1 for each row with a NULL operand, or null if none has one. Such a row's result is NULL, and it must not fail.
+  /// 1 for each row with a NULL operand, or null if none has one. Such a row's result is NULL, and it must
+  /// not fail.
   const std::uint8_t* nulls = nullptr;
 };
 
@@ -25,20 +26,21 @@ struct kernel_input {
 class vector_kernel {
  public:
   virtual ~vector_kernel() = default;
-  /// A flat column, with its NULLs. It lies in the kernel's own buffers or in the input's, until the next call.
+  /// A flat column, with its NULLs. It lies in the kernel's own buffers or in the input's, until the next
+  /// call.
   virtual vectors::column run(const kernel_input& input) = 0;
 };
 
-/// A kernel for an expression, and the parts of that expression whose values it wants. They need not be its own
-/// operands: a comparison of two comparison keys may ask for the two texts.
+/// A kernel for an expression, and the parts of that expression whose values it wants. They need not be its
+/// own operands: a comparison of two comparison keys may ask for the two texts.
 struct chosen_kernel {
   /// Null if the family has none for the expression.
   std::unique_ptr<vector_kernel> kernel;
   std::vector<const scalar*> operands;
 };
 
-/// Comparison keys and comparisons of them, LIKE, concatenation, casts from text to text, and the functions of
-/// text, JSON and digests.
+/// Comparison keys and comparisons of them, LIKE, concatenation, casts from text to text, and the functions
+/// of text, JSON and digests.
 chosen_kernel choose_text_kernel(const scalar& expression);
 /// Functions of dates and times, FORMAT, and casts that involve a date or time, or text and a number.
 chosen_kernel choose_conversion_kernel(const scalar& expression);

@@ -23,15 +23,18 @@ class cached_segment {
   virtual ~cached_segment() = default;
 
   virtual std::span<const row_group_extent> row_groups() const = 0;
-  /// From the footer, for a column that the segment has. Nothing unless it is held as integers that fit 64 bits.
-  virtual std::optional<vectors::value_range> range_of(std::size_t row_group, std::int32_t column_id) const = 0;
-  /// All the row group's values of a column that the segment has, decoded if they are not in memory. Numbers are
-  /// flat, and integers are as narrow as can be and have their range. Text is coded or packed.
-  virtual std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column) = 0;
+  /// From the footer, for a column that the segment has. Nothing unless it is held as integers that fit 64
+  /// bits.
+  virtual std::optional<vectors::value_range> range_of(std::size_t row_group,
+                                                       std::int32_t column_id) const = 0;
+  /// All the row group's values of a column that the segment has, decoded if they are not in memory. Numbers
+  /// are flat, and integers are as narrow as can be and have their range. Text is coded or packed.
+  virtual std::shared_ptr<const vectors::column> read(std::size_t row_group,
+                                                      const column_definition& column) = 0;
 };
 
-/// Keeps footers and decoded columns in memory, within a bound. A segment never changes, so nothing in it is ever
-/// stale. It holds no file open. Any thread may use it.
+/// Keeps footers and decoded columns in memory, within a bound. A segment never changes, so nothing in it is
+/// ever stale. It holds no file open. Any thread may use it.
 class segment_cache {
  public:
   explicit segment_cache(std::uint64_t most_bytes);

@@ -18,8 +18,8 @@ struct segment_writer::output {
 };
 
 segment_writer::segment_writer(fs::path path, std::uint32_t distribution,
-                               std::vector<column_definition> columns,
-                               std::unique_ptr<exec::row_sorter> sorter, bool is_archive)
+                               std::vector<column_definition> columns, std::unique_ptr<row_sorter> sorter,
+                               bool is_archive)
     : path_(std::move(path)),
       columns_(std::move(columns)),
       sorter_(std::move(sorter)),

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <span>
 
-#include "actors/lib/exec/row_sorter.hpp"
 #include "actors/lib/os/file.hpp"
 #include "actors/lib/segment/format.hpp"
+#include "actors/lib/segment/row_sorter.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/segment.hpp"
 
@@ -17,7 +17,7 @@ class segment_writer {
  public:
   /// With a sorter, the rows wait in it until the segment is finished.
   segment_writer(fs::path path, std::uint32_t distribution, std::vector<column_definition> columns,
-                 std::unique_ptr<exec::row_sorter> sorter = nullptr, bool is_archive = false);
+                 std::unique_ptr<row_sorter> sorter = nullptr, bool is_archive = false);
   ~segment_writer();
 
   /// Adds one row group. Several threads may do so at once.
@@ -35,7 +35,7 @@ class segment_writer {
 
   fs::path path_;
   std::vector<column_definition> columns_;
-  std::unique_ptr<exec::row_sorter> sorter_;
+  std::unique_ptr<row_sorter> sorter_;
   bool is_archive_;
   std::mutex mutex_;
   std::unique_ptr<output> output_;

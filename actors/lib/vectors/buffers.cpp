@@ -35,7 +35,8 @@ constant_column::constant_column(const value& given, layout held) : view_(null_c
     store(element_.data(), 0, text_.view());
     return;
   }
-  if (const auto small = static_cast<std::int64_t>(given.exact); holds_integers(held) && small == given.exact) {
+  if (const auto small = static_cast<std::int64_t>(given.exact);
+      holds_integers(held) && small == given.exact) {
     view_.range = {small, small};
     view_.held = narrowest_layout(*view_.range);
   }

@@ -8,8 +8,9 @@ namespace sixty::vectors {
 
 /// Up to `chunk_rows` rows on their way from one operator to the next.
 ///
-/// Dropping or repeating rows copies no column. A column's values are fetched when it is first read, so only for
-/// the rows that have survived until then. All that a chunk was made from has to last as long as it is read.
+/// Dropping or repeating rows copies no column. A column's values are fetched when it is first read, so only
+/// for the rows that have survived until then. All that a chunk was made from has to last as long as it is
+/// read.
 class chunk {
  public:
   std::size_t rows() const { return rows_; }
@@ -23,10 +24,12 @@ class chunk {
   }
   /// The same values, never constant or coded.
   column flat(std::size_t position);
-  /// What can be known without fetching: its form, its range and whether it may have NULLs, but not its values.
+  /// What can be known without fetching: its form, its range and whether it may have NULLs, but not its
+  /// values.
   const column& outline(std::size_t position) const { return slots_[position].source; }
 
-  /// Starts again with no columns. With `picked`, these are those rows of the chunks that `add_from` is given.
+  /// Starts again with no columns. With `picked`, these are those rows of the chunks that `add_from` is
+  /// given.
   void reset(std::size_t rows, const std::uint32_t* picked = nullptr);
   /// Row `i` of the chunk is row `picked[i]` of `source`, or just row `i`.
   void add(const column& source, const std::uint32_t* picked = nullptr) {

@@ -65,7 +65,11 @@ column null_column(layout held) {
   static constexpr std::array<std::string_view, padded> empty{std::string_view(no_text.data(), 0)};
   if (held == layout::bytes) return {held, true, empty.data(), is_null.data()};
   if (!holds_integers(held)) return {held, true, zero.data(), is_null.data()};
-  return {.held = layout::u8, .is_constant = true, .values = zero.data(), .nulls = is_null.data(), .range = value_range()};
+  return {.held = layout::u8,
+          .is_constant = true,
+          .values = zero.data(),
+          .nulls = is_null.data(),
+          .range = value_range()};
 }
 
 }  // namespace sixty::vectors

@@ -25,14 +25,14 @@ struct dictionary;
 /// A view of one column's values. It owns nothing, and does not know its length.
 ///
 /// A type that is held as integers may come in any integer layout that has room for the values at hand, so a
-/// decimal(38, 2) may be `u8`. Arrays are aligned. `byte_buffer::slack` bytes can be read past the end of each
-/// array and of each text.
+/// decimal(38, 2) may be `u8`. Arrays are aligned. `byte_buffer::slack` bytes can be read past the end of
+/// each array and of each text.
 struct column {
   layout held = layout::i32;
   /// It has one value, which every row has. It is then not coded.
   bool is_constant = false;
-  /// For `bytes`, an array of `std::string_view`. Where a row is NULL, a number may be anything, and a text is
-  /// some valid view.
+  /// For `bytes`, an array of `std::string_view`. Where a row is NULL, a number may be anything, and a text
+  /// is some valid view.
   const void* values = nullptr;
   /// 1 for each row that is NULL, and otherwise 0. It may be null if no row is.
   const std::uint8_t* nulls = nullptr;
@@ -41,8 +41,8 @@ struct column {
   const dictionary* coded = nullptr;
   /// Of integers that are not NULL and are not codes.
   std::optional<value_range> range;
-  /// If set, the values are rows + 1 offsets into this text, 32 bits each. Only a column at rest is packed so:
-  /// a chunk unpacks it before anyone sees it.
+  /// If set, the values are rows + 1 offsets into this text, 32 bits each. Only a column at rest is packed
+  /// so: a chunk unpacks it before anyone sees it.
   const char* packed_text = nullptr;
 
   template <class T>
@@ -52,7 +52,8 @@ struct column {
   bool is_flat() const { return !is_constant && coded == nullptr && packed_text == nullptr; }
 };
 
-/// Its entries may repeat, and some may be of rows that have been filtered out, so work on them must not fail.
+/// Its entries may repeat, and some may be of rows that have been filtered out, so work on them must not
+/// fail.
 struct dictionary {
   /// No other dictionary ever has it, so it can key what was worked out for the entries.
   std::uint64_t id = 0;

@@ -9,7 +9,8 @@
 namespace sixty::vectors {
 namespace {
 
-constexpr value_range no_values{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::int64_t>::min()};
+constexpr value_range no_values{std::numeric_limits<std::int64_t>::max(),
+                                std::numeric_limits<std::int64_t>::min()};
 /// Remembering which entries have been copied takes a pass over the whole dictionary.
 constexpr std::size_t most_entries_for_each_row = 8;
 
@@ -65,7 +66,9 @@ void column_store::append_numbers(const column& flat, std::size_t rows) {
     } else if (range->least <= range->greatest) {
       range_ = {std::min(range_->least, range->least), std::max(range_->greatest, range->greatest)};
     }
-    const layout needed = !range_ ? layout::i128 : range_->least > range_->greatest ? held_ : narrowest_layout(*range_);
+    const layout needed = !range_                            ? layout::i128
+                          : range_->least > range_->greatest ? held_
+                                                             : narrowest_layout(*range_);
     if (needed != held_) {
       byte_buffer wider;
       with_layout(stored_values(), count_, needed, wider);
@@ -86,7 +89,8 @@ void column_store::append_texts(const column& flat, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     const bool is_null = flat.nulls != nullptr && flat.nulls[i] != 0;
     // A join repeats a value, which may be long, for each of its partners.
-    const bool is_repeat = i > 0 && texts[i].data() == texts[i - 1].data() && texts[i].size() == kept[i - 1].size();
+    const bool is_repeat =
+        i > 0 && texts[i].data() == texts[i - 1].data() && texts[i].size() == kept[i - 1].size();
     kept[i] = is_repeat ? kept[i - 1] : texts_.keep({texts[i].data(), is_null ? 0 : texts[i].size()});
   }
   count_ += count;
@@ -103,7 +107,8 @@ void column_store::append_coded_texts(const column& coded, std::size_t rows) {
     codes_.resize(0);
     append_own_codes(0, count_);
   }
-  if (std::exchange(last_dictionary_, coded.coded->id) != coded.coded->id) own_codes_.assign(coded.coded->size, -1);
+  if (std::exchange(last_dictionary_, coded.coded->id) != coded.coded->id)
+    own_codes_.assign(coded.coded->size, -1);
   auto* added = reinterpret_cast<std::int32_t*>(codes_.extend(rows * sizeof(std::int32_t)));
   std::vector<std::uint32_t> unseen;
   with_codes(coded, [&, own_codes = own_codes_.data()](const auto* codes) {
@@ -133,7 +138,8 @@ column column_store::view() const {
 
 std::size_t column_store::memory() const {
   // A buffer that doubles is three quarters full on average.
-  const std::size_t arrays = stored_.values.size() + (has_nulls_ ? count_ : 0) + (dictionary_ ? codes_.size() : 0);
+  const std::size_t arrays =
+      stored_.values.size() + (has_nulls_ ? count_ : 0) + (dictionary_ ? codes_.size() : 0);
   return arrays + arrays / 3 + texts_.memory() + own_codes_.size() * sizeof(std::int32_t);
 }
 

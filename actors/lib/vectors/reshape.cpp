@@ -37,7 +37,8 @@ const T* pick(const void* from, const Place* __restrict places, std::size_t coun
 template <class Place>
 column pick_rows(column from, const Place* places, std::size_t count, column_buffer& into) {
   if (from.nulls != nullptr) from.nulls = pick<std::uint8_t>(from.nulls, places, count, into.nulls);
-  with_element_size(from.held, [&]<class T>(T) { from.values = pick<T>(from.values, places, count, into.values); });
+  with_element_size(from.held,
+                    [&]<class T>(T) { from.values = pick<T>(from.values, places, count, into.values); });
   return from;
 }
 
@@ -107,8 +108,10 @@ constexpr auto places_of_bits = [] {
 column gather(const column& from, row_list rows, column_buffer& into) {
   if (from.is_constant) return from;
   if (from.packed_text == nullptr) return pick_rows(from, rows.data(), rows.size(), into);
-  column picked = unpack(from, rows.size(), into.values, [places = rows.data()](std::size_t i) { return places[i]; });
-  if (from.nulls != nullptr) picked.nulls = pick<std::uint8_t>(from.nulls, rows.data(), rows.size(), into.nulls);
+  column picked =
+      unpack(from, rows.size(), into.values, [places = rows.data()](std::size_t i) { return places[i]; });
+  if (from.nulls != nullptr)
+    picked.nulls = pick<std::uint8_t>(from.nulls, rows.data(), rows.size(), into.nulls);
   return picked;
 }
 
@@ -124,14 +127,16 @@ column flatten(const column& from, std::size_t rows, column_buffer& into) {
   if (from.is_constant) return repeat(from, rows, into);
   if (from.packed_text != nullptr) return unpack(from, rows, into.values, [](std::size_t i) { return i; });
   if (from.coded == nullptr) return from;
-  return with_codes(from, [&](const auto* codes) { return pick_rows(from.coded->entries, codes, rows, into); });
+  return with_codes(from,
+                    [&](const auto* codes) { return pick_rows(from.coded->entries, codes, rows, into); });
 }
 
 column with_layout(const column& integers, std::size_t rows, layout wanted, byte_buffer& into) {
   if (integers.held == wanted) return integers;
   column changed = integers;
   changed.held = wanted;
-  if (const auto range = range_of(integers); element_size(wanted) > element_size(integers.held)) changed.range = range;
+  if (const auto range = range_of(integers); element_size(wanted) > element_size(integers.held))
+    changed.range = range;
   const std::size_t count = integers.is_constant ? 1 : rows;
   with_integer_type(integers.held, [&]<class From>(From) {
     with_integer_type(wanted, [&]<class To>(To) {

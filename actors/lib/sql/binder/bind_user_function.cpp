@@ -36,7 +36,7 @@ std::vector<routine_step> routine_of(const tsql::module_definition& function, bi
   std::vector<routine_step> steps;
   std::vector<std::uint32_t> first_steps;
   const auto add = [&](routine_step::kind what, std::size_t target, const scalar& given) {
-    steps.push_back({what, static_cast<std::uint32_t>(target), formula_of(given)});
+    steps.push_back({what, static_cast<std::uint32_t>(target), given});
   };
   for (const auto& each : function.code.instructions) {
     first_steps.push_back(steps.size());

@@ -191,9 +191,9 @@ scalar extreme_by_steps(std::vector<scalar> operands, comparator by, const cast_
   auto steps = std::make_shared<std::vector<routine_step>>();
   for (column_id next = 1; next < operands.size(); ++next) {
     const scalar better = extreme_of(list_of(best, make_column(next, type)), by, site);
-    steps->push_back({routine_step::kind::assign, best.column, formula_of(better)});
+    steps->push_back({routine_step::kind::assign, best.column, better});
   }
-  steps->push_back({routine_step::kind::finish, 0, formula_of(best)});
+  steps->push_back({routine_step::kind::finish, 0, best});
   scalar call = make_node(scalar_kind::call, type, std::move(operands));
   call.called = operation::routine;
   call.function = functions::routine_name(*steps);

@@ -56,7 +56,7 @@ const char* destination_of(const op::move& move) {
 double row_size(const placer::planned_step& step) {
   constexpr std::int32_t longest_guess = 50;
   double size = 0;
-  for (const auto& type : step.work.output) {
+  for (const auto& type : step.types) {
     const std::int32_t length = type.is_max()      ? longest_guess
                                 : type.length == 0 ? 16
                                                    : std::min(type.length, longest_guess);
@@ -97,18 +97,17 @@ class document {
     if (step.move) {
       add_move(step, table);
     } else if (plan.target) {
-      add_statement("AllDistributions", "true",
-                    fmt::format("{} {} {}", plan.target->marks_rows ? "MERGE INTO" : "INSERT INTO", table,
-                                step.work.sql));
+      add_statement(
+          "AllDistributions", "true",
+          fmt::format("{} {} {}", plan.target->marks_rows ? "MERGE INTO" : "INSERT INTO", table, step.sql));
     } else {
       const pugi::xml_node operation = add("RETURN");
       add_location(operation, site_of(step.sole_node));
-      add_element(operation, "select", step.work.sql);
+      add_element(operation, "select", step.sql);
     }
-    for (const auto& input : step.work.inputs) {
-      if (const auto feeder = input.moved_by_step) {
-        add_statement(destination_of(*plan.steps[*feeder].move), "false", "DROP TABLE " + temporary(*feeder));
-      }
+    for (const std::uint32_t feeder : step.feeders) {
+      if (is_read_after(plan, feeder, index)) continue;
+      add_statement(destination_of(*plan.steps[feeder].move), "false", "DROP TABLE " + temporary(feeder));
     }
   }
 
@@ -133,7 +132,7 @@ class document {
     std::vector<std::string> columns;
     columns.reserve(step.column_names.size());
     for (std::size_t i = 0; i < step.column_names.size(); ++i) {
-      columns.push_back(bracketed(step.column_names[i]) + " " + ascii_upper(step.work.output[i].name()));
+      columns.push_back(bracketed(step.column_names[i]) + " " + ascii_upper(step.types[i].name()));
     }
     return join(columns, ", ");
   }
@@ -164,7 +163,7 @@ class document {
     add_figure(costs, "average_rowsize", row_size(step));
     costs.append_attribute("output_rows") = fmt::format("{:.0f}", move.expected_rows).c_str();
     if (is_gather) add_location(operation, site_of(step.sole_node));
-    add_element(operation, "source_statement", step.work.sql);
+    add_element(operation, "source_statement", step.sql);
     if (is_gather) add_element(operation, "destination", "Control");
     add_element(operation, "destination_table", table);
     std::string keys;
@@ -181,13 +180,8 @@ void add_keys_and_inputs(step_record& made, const placer::planned_step& step) {
   for (const std::uint32_t position : step.move ? step.work.move->keys : std::vector<std::uint32_t>()) {
     made.keys += (made.keys.empty() ? "" : ", ") + step.column_names[position];
   }
-  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-    if (const auto feeder = step.work.inputs[i].moved_by_step) made.inputs.push_back(*feeder);
-    if (const table_ptr& table = step.inputs[i].table;
-        table && std::ranges::count(made.tables, table->definition.name) == 0) {
-      made.tables.push_back(table->definition.name);
-    }
-  }
+  made.inputs = step.feeders;
+  made.tables = step.tables;
 }
 
 }  // namespace
@@ -215,7 +209,7 @@ std::vector<step_record> step_records(const placer::query_plan& plan, double las
                                    : "ReturnOperation",
         .distribution_type =
             step.sole_node == control_node ? "Unspecified" : std::string(site_of(step.sole_node)),
-        .command = std::string(text_prefix(step.work.sql, longest_command)),
+        .command = std::string(text_prefix(step.sql, longest_command)),
         .is_move = step.move.has_value(),
         .is_fused = plan.fused_on && !is_last,
         .estimated_rows = static_cast<std::uint64_t>(std::llround(rows)),

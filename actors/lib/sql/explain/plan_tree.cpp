@@ -26,8 +26,7 @@ std::string_view reason_for(op::move_kind kind, const relation* consumer) {
 
 class tree_writer {
  public:
-  tree_writer(const column_types& types, const optimizer::estimates& facts, const cluster_shape& shape)
-      : scalars_(types, facts, placer::plan_reader::person), shape_(shape) {}
+  tree_writer(const column_types& types, const cluster_shape& shape) : scalars_(types), shape_(shape) {}
 
   std::string describe(const op::move& move, std::optional<node_id> source, const relation* consumer) const {
     return fmt::format("{}{}, about {}: {}", move_name(move.kind, source), listed(" on ", move.keys),
@@ -117,9 +116,8 @@ std::string_view move_name(op::move_kind kind, std::optional<node_id> source) {
 }
 
 std::vector<std::string> plan_as_tree(const placer::query_plan& plan, const relation& root,
-                                      const column_types& types, const optimizer::estimates& facts,
-                                      const cluster_shape& shape) {
-  tree_writer tree(types, facts, shape);
+                                      const column_types& types, const cluster_shape& shape) {
+  tree_writer tree(types, shape);
   const placer::planned_step& last = plan.steps.back();
   tree.lines.push_back(plan.target ? (plan.target->marks_rows ? "Change " : "Write ") +
                                          bracketed(plan.target->table->definition.name)

@@ -12,7 +12,6 @@ inline constexpr std::string_view fused_note =
 std::string_view move_name(op::move_kind kind, std::optional<node_id> source);
 /// One line for each join, grouping, scan and move, with the reason for each move.
 std::vector<std::string> plan_as_tree(const placer::query_plan& plan, const relation& root,
-                                      const column_types& types, const optimizer::estimates& facts,
-                                      const cluster_shape& shape);
+                                      const column_types& types, const cluster_shape& shape);
 
 }  // namespace sixty::sql::explain

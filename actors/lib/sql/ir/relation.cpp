@@ -31,7 +31,9 @@ column_set columns_given_by(const relation& rows) {
           add_all(given, node.keys);
           inputs_passed_on = 0;
         } else if constexpr (std::is_same_v<Node, op::join>) {
-          inputs_passed_on = is_one_of(node.kind, op::join_kind::semi, op::join_kind::anti) ? 1 : 2;
+          inputs_passed_on =
+              is_one_of(node.kind, op::join_kind::semi, op::join_kind::anti, op::join_kind::mark) ? 1 : 2;
+          if (node.kind == op::join_kind::mark) given.insert(node.mark);
         } else if constexpr (std::is_same_v<Node, op::apply>) {
           inputs_passed_on = node.gives_right_columns() ? 2 : 1;
           if (inputs_passed_on == 1) given.insert(node.result);
@@ -80,7 +82,7 @@ column_set columns_used_by(const relation& rows) {
           if (node.what == op::apply::kind::scalar) used.insert(node.value);
         } else if constexpr (std::is_same_v<Node, op::union_all>) {
           for (const auto& sources : node.sources) add_all(used, sources);
-        } else if constexpr (std::is_same_v<Node, op::previous_round>) {
+        } else if constexpr (std::is_same_v<Node, op::previous_round> || std::is_same_v<Node, op::shared>) {
           add_all(used, node.sources);
         } else if constexpr (std::is_same_v<Node, op::expand>) {
           used.insert(node.packed);

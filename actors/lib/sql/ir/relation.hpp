@@ -10,6 +10,7 @@
 #include "actors/lib/sql/parser/syntax.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
+#include "messages/plan/operators.hpp"
 
 // The bound tree of a query. Nodes never change, so alternative plans can share them.
 // A node passes on all of its inputs' columns, unless its comment says what it gives.
@@ -22,33 +23,6 @@ using column_list = std::vector<column_id>;
 struct sort_key {
   column_id column = 0;
   bool descending = false;
-};
-
-/// Those up to `max` can be split around a move. Those from `quantile_cont` on are only for windows.
-enum class aggregate_function : std::uint8_t {
-  count_rows,
-  count,
-  sum,
-  bit_xor,
-  min,
-  max,
-  var_samp,
-  var_pop,
-  stddev_samp,
-  stddev_pop,
-  string_agg,
-  quantile_cont,
-  quantile_disc,
-  row_number,
-  rank,
-  dense_rank,
-  ntile,
-  percent_rank,
-  cume_dist,
-  lag,
-  lead,
-  first_value,
-  last_value,
 };
 
 struct aggregate_call {
@@ -112,8 +86,9 @@ struct expand {
 };
 
 /// A right join is bound as a left join with its sides swapped. Semi and anti joins give only the left's
-/// columns.
-enum class join_kind : std::uint8_t { inner, left, full, semi, anti };
+/// columns. A mark join gives those and `mark`. A single join is a left join in which a second partner is an
+/// error.
+enum class join_kind : std::uint8_t { inner, left, full, semi, anti, mark, single };
 enum class join_hint : std::uint8_t { none, broadcast_right, shuffle, reduce };
 
 struct join {
@@ -121,6 +96,11 @@ struct join {
   std::vector<scalar> conditions;
   join_hint hint = join_hint::none;
   plan_rule rule = plan_rule::none;
+  /// A bit that is never NULL: whether the row has a partner.
+  column_id mark = 0;
+  /// As placement expects them.
+  double left_rows = 1;
+  double right_rows = 1;
 };
 
 /// Runs its second input for each row of its first, whose columns that may use.
@@ -142,6 +122,9 @@ struct aggregate {
   /// Keys that are equal but spelt differently, such as 'a' and 'A', may be left apart, which is faster.
   bool is_partial = false;
   plan_rule rule = plan_rule::none;
+  /// As placement expects them.
+  double input_rows = 1;
+  double groups = 1;
 };
 
 struct window {
@@ -172,6 +155,16 @@ struct previous_round {
   column_list sources;
 };
 
+/// Gives `columns`, from its input's `sources`. All those in a step that have the very same input compute it
+/// once.
+struct shared {
+  column_list columns;
+  column_list sources;
+};
+
+/// Its input's other rows are hidden from the reader, so nothing that can fail may be moved below it.
+struct barrier {};
+
 enum class move_kind : std::uint8_t { shuffle, broadcast, gather, deal };
 
 /// Only the planner adds these.
@@ -191,7 +184,8 @@ struct move {
 
 struct relation {
   std::variant<op::scan, op::single_row, op::values, op::filter, op::compute, op::expand, op::join, op::apply,
-               op::aggregate, op::window, op::top, op::union_all, op::previous_round, op::move>
+               op::aggregate, op::window, op::top, op::union_all, op::previous_round, op::shared, op::barrier,
+               op::move>
       node;
   std::vector<relation_ptr> inputs;
   /// All that it can give.

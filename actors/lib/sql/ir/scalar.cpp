@@ -1,7 +1,6 @@
 #include "actors/lib/sql/ir/scalar.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "actors/lib/functions/formulas.hpp"
 #include "messages/base/error.hpp"
@@ -12,14 +11,6 @@ namespace {
 constexpr std::size_t max_scalar_size = 50'000;
 
 }  // namespace
-
-bool scalar::operator==(const scalar& other) const {
-  const auto meaning = [](const scalar& of) {
-    return std::tie(of.kind, of.size, of.type, of.column, of.constant, of.called, of.function, of.compared_by,
-                    of.is_outer, of.operands);
-  };
-  return meaning(*this) == meaning(other);
-}
 
 scalar make_column(column_id id, const sql_type& type) {
   return {.kind = scalar_kind::column, .type = type, .column = id, .notes = {collation_source::column}};
@@ -97,18 +88,6 @@ scalar make_comparable(scalar operand) {
   return make_call(operation::comparison_key, key_type, list_of(std::move(operand)));
 }
 
-signature signature_of(const scalar& call) {
-  // The engine keeps a function for each signature, so lengths that cannot matter are left out.
-  const auto general = [&](sql_type type) {
-    if ((type.is_text() || type.is_binary()) && !call.type.is_variant()) type.length = sql_type::max_length;
-    return type;
-  };
-  signature made{call.called, call.function, {}, call.type};
-  if (call.routine.steps) made.routine = *call.routine.steps;
-  for (const auto& operand : call.operands) made.arguments.push_back(general(operand.type));
-  return made;
-}
-
 void add_columns_of(const scalar& expression, column_set& found) {
   if (expression.is_column()) found.insert(expression.column);
   for (const auto& operand : expression.operands) add_columns_of(operand, found);
@@ -157,24 +136,8 @@ scalar as_outer(scalar expression) {
   return expression;
 }
 
-formula formula_of(const scalar& expression) {
-  formula made{expression.kind, expression.type.held_as(), expression.compared_by, expression.column};
-  if (expression.is_constant()) {
-    if (expression.constant.null) return made;
-    auto& bytes = made.constant.emplace(expression.constant.bytes.begin(), expression.constant.bytes.end());
-    if (made.held == layout::bytes) return made;
-    bytes.resize(width_of(made.held));
-    store_value(made.held, bytes.data(), 0, expression.constant);
-    return made;
-  }
-  if (expression.kind == scalar_kind::call) made.call = signature_of(expression);
-  for (const auto& operand : expression.operands) made.operands.push_back(formula_of(operand));
-  return made;
-}
-
 value evaluate(const scalar& expression) {
-  return expression.is_constant() ? expression.constant
-                                  : functions::make_evaluator(formula_of(expression))({});
+  return expression.is_constant() ? expression.constant : functions::make_evaluator(expression)({});
 }
 
 }  // namespace sixty::sql

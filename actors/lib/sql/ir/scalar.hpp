@@ -11,59 +11,7 @@
 
 namespace sixty::sql {
 
-/// Names one column of a query, from the scan or computation that makes it to wherever it is used.
-using column_id = std::uint32_t;
 using column_set = std::set<column_id>;
-
-/// Where a text's collation comes from. The stronger source wins where two meet.
-enum class collation_source : std::uint8_t { literal, column, explicit_clause };
-
-/// What typing needs to know of how an expression was written. Two that differ only in these have the same
-/// value.
-struct scalar_notes {
-  collation_source collated_by = collation_source::literal;
-  /// The bare word NULL, which takes its type from whatever it meets.
-  bool is_untyped = false;
-  /// The word DEFAULT, which is otherwise as NULL is.
-  bool is_default = false;
-  /// A number as it was written, and not one that was computed.
-  bool is_literal = false;
-  /// By T-SQL's rules for the columns of a new table, which are stricter than the truth.
-  bool is_never_null = false;
-  /// T-SQL has it as a sql_variant, whose base type is known and is the expression's type.
-  bool is_variant = false;
-};
-
-/// The steps of a user's function. A call's `function` already tells one from another.
-struct routine_body {
-  std::string name;
-  std::shared_ptr<const std::vector<routine_step>> steps;
-};
-
-/// A bound expression: every name is resolved, and every conversion is an explicit call.
-struct scalar {
-  scalar_kind kind = scalar_kind::constant;
-  sql_type type;
-  std::vector<scalar> operands;
-  column_id column = 0;
-  value constant;
-  operation called = operation::cast;
-  /// Its name, if a built-in function is called.
-  std::string function;
-  comparator compared_by = comparator::equal;
-  /// The column is an enclosing query's.
-  bool is_outer = false;
-  scalar_notes notes;
-  /// The nodes in this tree.
-  std::size_t size = 1;
-  routine_body routine;
-
-  bool is_constant() const { return kind == scalar_kind::constant; }
-  bool is_column() const { return kind == scalar_kind::column; }
-  bool is_call(operation name) const { return kind == scalar_kind::call && called == name; }
-  /// Whether the two compute the same. `notes` and `routine` do not count.
-  bool operator==(const scalar& other) const;
-};
 
 scalar make_column(column_id id, const sql_type& type);
 scalar make_constant(value constant, const sql_type& type);
@@ -89,7 +37,6 @@ std::vector<scalar> list_of(Scalars... each) {
   return list;
 }
 
-signature signature_of(const scalar& call);
 void add_columns_of(const scalar& expression, column_set& found);
 column_set columns_of(const scalar& expression);
 bool uses_own_column(const scalar& expression);
@@ -101,8 +48,6 @@ void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts);
 /// The same expression, as a subquery of its own query sees it.
 scalar as_outer(scalar expression);
 
-/// Its columns' ids become the numbers of variables.
-formula formula_of(const scalar& expression);
 /// Of an expression that uses no column.
 value evaluate(const scalar& expression);
 }  // namespace sixty::sql

@@ -166,6 +166,10 @@ struct operator_placer {
   placed operator()(const op::previous_round& /*round*/) const {
     fail(errc::internal, "A recursion's rows were planned apart from it.");
   }
+  placed operator()(const op::shared& /*shared*/) const {
+    fail(errc::internal, "A shared input has no place.");
+  }
+  placed operator()(const op::barrier& /*barrier*/) const { fail(errc::internal, "A barrier has no place."); }
   placed operator()(const op::move& /*move*/) const { fail(errc::internal, "A query was planned twice."); }
 
   placed with_subquery(const placed& rows, const relation& apply) const {

@@ -87,6 +87,12 @@ void aim_at_table(planned_step& last, const binder::bound_write& write, const pl
 
 }  // namespace
 
+bool is_read_after(const query_plan& plan, std::uint32_t feeder, std::size_t step) {
+  return std::ranges::any_of(std::span(plan.steps).subspan(step + 1), [&](const planned_step& later) {
+    return std::ranges::count(later.feeders, feeder) > 0;
+  });
+}
+
 routing routing_for(const table_version& written, const cluster_shape& shape) {
   const table_definition& table = written.definition;
   if (table.distribution == distribution_kind::replicate) {
@@ -132,20 +138,17 @@ query_planner::query_planner(binder::bound_query query, const cluster_shape& sha
     if (outline_.limit == 0 && is_identity(*select.root, output.id))
       outline_.identities.insert(outputs_.size());
     outline_.column_names.push_back(output.name);
-    outputs_.push_back(query_.types.reference(output.id));
+    outputs_.push_back(output.id);
   }
-  for (const auto& [id, descending] : select.arrangement.order) {
-    outline_.order.push_back({outputs_.size(), descending});
-    outputs_.push_back(make_comparable(query_.types.reference(id)));
-  }
+  column_set wanted(outputs_.begin(), outputs_.end());
+  for (const auto& key : select.arrangement.order) wanted.insert(key.column);
+  needs_ = find_needs(*rows_.root, std::move(wanted));
 }
 
-std::vector<planned_step> query_planner::steps_for(plan_reader reader) {
+std::vector<planned_step> query_planner::steps() const {
   std::vector<planned_step> steps;
-  const bool is_fused = outline_.fused_on && reader == plan_reader::engine;
-  step_writer({query_.types, guess_, reader}, shape_, steps, is_fused)
-      .write_step(*rows_.root, outputs_, is_fused ? outline_.fused_on : rows_.where.sole_node(),
-                  outline_.order, outline_.limit);
+  step_writer(query_.types, needs_, shape_, steps)
+      .write_step(*rows_.root, outputs_, rows_.where.sole_node(), query_.select.arrangement);
   if (outline_.target) aim_at_table(steps.back(), *outline_.target, rows_, query_.select.outputs, shape_);
   return steps;
 }

@@ -8,6 +8,7 @@
 #include "actors/lib/sql/ir/placement.hpp"
 #include "actors/lib/sql/optimizer/narrowing.hpp"
 #include "actors/lib/sql/optimizer/pruning.hpp"
+#include "actors/lib/sql/placement/column_needs.hpp"
 #include "messages/plan/history.hpp"
 #include "messages/plan/step.hpp"
 
@@ -31,6 +32,21 @@ struct planned_step {
   /// How its rows move. Unset if they are returned, or are written on the nodes where they already are.
   std::optional<op::move> move;
   std::vector<std::string> column_names;
+  std::vector<sql_type> types;
+  /// The earlier steps whose rows it reads.
+  std::vector<std::uint32_t> feeders;
+
+  // For people.
+  std::string sql;
+  std::vector<std::string> tables;
+  /// One for each operator.
+  std::vector<std::string> operator_names;
+
+  // Parts of the placed tree, which last as long as the planner does.
+  const relation* root = nullptr;
+  column_list columns;
+  /// The move that stands for its rows. Null for the last step.
+  const relation* moved_to = nullptr;
 };
 
 /// Steps run in order. Each but the last moves its rows, and an input's `moved_by_step` is an index into
@@ -53,7 +69,10 @@ struct query_plan {
   std::vector<std::string> tree;
 };
 
-/// A plan for people has the same steps, in SQL with the query's own names, which the engine could not run.
+/// Whether a step after `step` reads the rows that `feeder` moved.
+bool is_read_after(const query_plan& plan, std::uint32_t feeder, std::size_t step);
+
+/// A plan for people has no operators, and has every move as a step.
 enum class plan_reader : bool { engine, person };
 
 /// Decides where a query's rows go, and writes its steps.
@@ -64,9 +83,13 @@ class query_planner {
 
   /// The plan, but for its steps and what is shown of them.
   const query_plan& outline() const { return outline_; }
-  std::vector<planned_step> steps_for(plan_reader reader);
+  /// With no operators yet.
+  std::vector<planned_step> steps() const;
 
   const placed& rows() const { return rows_; }
+  const op::top& arrangement() const { return query_.select.arrangement; }
+  const column_needs& needs() const { return needs_; }
+  column_types& types() { return query_.types; }
   const column_types& types() const { return query_.types; }
   const optimizer::estimates& guess() const { return guess_; }
 
@@ -77,7 +100,8 @@ class query_planner {
   optimizer::narrowing narrow_;
   placed rows_;
   query_plan outline_;
-  std::vector<scalar> outputs_;
+  column_list outputs_;
+  column_needs needs_;
 };
 
 /// How rows find their distributions in a table.

@@ -25,7 +25,7 @@ error error_of(const pretend_warehouse& shop, const std::string& query, schema::
 }
 
 /// The one comparison in a query's WHERE.
-sql::scalar comparison_in(const sql::binder::bound_query& bound) {
+scalar comparison_in(const sql::binder::bound_query& bound) {
   const sql::relation* rows = bound.select.root.get();
   while (rows->as<sql::op::filter>() == nullptr) rows = rows->inputs.at(0).get();
   return rows->as<sql::op::filter>()->conditions.at(0);
@@ -58,12 +58,12 @@ TEST_CASE("The binder gives each expression T-SQL's type") {
 
 TEST_CASE("The binder converts the side of lower precedence, and converts a constant at once") {
   const pretend_warehouse shop = make_shop();
-  const sql::scalar columns = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE code = store"));
+  const scalar columns = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE code = store"));
   CHECK(columns.operands.at(0).is_call(operation::cast));
   CHECK(columns.operands.at(0).type.name() == "int");
   CHECK(columns.operands.at(1).is_column());
 
-  const sql::scalar constant = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE day = '2024-03-01'"));
+  const scalar constant = comparison_in(shop.bind("SELECT 1 FROM Sales WHERE day = '2024-03-01'"));
   CHECK(constant.operands.at(0).is_column());
   CHECK(constant.operands.at(1).is_constant());
   CHECK(constant.operands.at(1).type.name() == "date");

@@ -87,9 +87,8 @@ TEST_CASE("A move carries only the columns that are needed, and the engine sees 
   const auto plan = plan_of(
       "SELECT s.code FROM Sales s JOIN Visits v ON v.sale = s.id WHERE v.store <> 1 AND s.code <> 'it''s'");
   REQUIRE(plan.steps.size() == 2);
-  CHECK(plan.steps[0].work.output == std::vector{sql_type::of(type_id::bigint)});
+  CHECK(plan.steps[0].types == std::vector{sql_type::of(type_id::bigint)});
   for (const auto& each : plan.steps) {
-    CHECK_THAT(each.work.sql,
-               !Catch::Contains("Sales") && !Catch::Contains("store") && !Catch::Contains("it'"));
+    CHECK_THAT(each.sql, !Catch::Contains("Sales") && !Catch::Contains("store") && !Catch::Contains("it'"));
   }
 }

@@ -4,7 +4,7 @@
 
 #include "actors/lib/exec/moved_rows.hpp"
 
-namespace sixty::exec {
+namespace sixty::parquet {
 
 /// Sorts more rows than memory holds. Each lot is sorted and spilled, and the lots are merged at the end.
 class row_sorter {
@@ -33,4 +33,4 @@ class row_sorter {
   std::vector<std::size_t> lot_ends_;
 };
 
-}  // namespace sixty::exec
+}  // namespace sixty::parquet

@@ -1,11 +1,11 @@
-#include "actors/lib/exec/row_sorter.hpp"
+#include "actors/lib/segment/row_sorter.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "actors/lib/functions/operations.hpp"
 
-namespace sixty::exec {
+namespace sixty::parquet {
 namespace {
 
 /// The merge holds one piece of each lot.
@@ -121,4 +121,4 @@ void row_sorter::drain(const std::function<void(const batch&)>& take) {
   merged.flush();
 }
 
-}  // namespace sixty::exec
+}  // namespace sixty::parquet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "messages/base/fields.hpp"
+
+namespace sixty {
+
+/// What one operator did, summed over its workers.
+struct operator_figures {
+  std::uint64_t rows = 0;
+  /// Without the time of its inputs.
+  std::uint64_t microseconds = 0;
+  SIXTY_FIELDS(rows, microseconds)
+};
+
+}  // namespace sixty
