@@ -1,5 +1,6 @@
 #include "actors/lib/sql/optimizer/column_test.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace sixty::sql::optimizer {
@@ -14,6 +15,12 @@ std::optional<column_test> as_column_test(const scalar& condition) {
     return column_test{sides + 1, mirrored.at(static_cast<std::size_t>(condition.compared_by)), sides};
   }
   return std::nullopt;
+}
+
+bool is_list_of_constants(const scalar& condition) {
+  return condition.kind == scalar_kind::in_list && !condition.operands[0].is_constant() &&
+         std::all_of(condition.operands.begin() + 1, condition.operands.end(),
+                     std::mem_fn(&scalar::is_constant));
 }
 
 }  // namespace sixty::sql::optimizer

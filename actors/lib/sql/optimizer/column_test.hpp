@@ -19,5 +19,7 @@ struct column_test {
 };
 
 std::optional<column_test> as_column_test(const scalar& condition);
+/// Whether it is an IN that tests something other than a constant against nothing but constants.
+bool is_list_of_constants(const scalar& condition);
 
 }  // namespace sixty::sql::optimizer
