@@ -6,6 +6,7 @@
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/modules.hpp"
 #include "actors/lib/sql/binder/table_functions.hpp"
+#include "actors/lib/sql/binder/tree_limits.hpp"
 #include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 
@@ -20,12 +21,11 @@ bound_select bind_view(const found_table& found, const binding& context, tsql::p
     fail_at(where, errc::wrong_object_kind, "'{}' is a {}, and a table or a view is needed here.",
             found.name(), found.kind());
   }
-  bound_select bound;
-  within_module(found, context, where, [&](const tsql::module_definition& view, const binding& own) {
-    bound = bind_subquery(view.body, own);
+  return rows_of_module(found, context, where, [&](const tsql::module_definition& view, const binding& own) {
+    bound_select bound = bind_subquery(view.body, own);
     name_columns(bound.outputs, view.columns, {found.view->name});
+    return bound;
   });
-  return bound;
 }
 
 bound_select bind_system_view(const std::string& name, const database_entry& database, const binding& context,
@@ -214,7 +214,8 @@ bound_source bind_join(const tsql::table_reference& written, bound_source first,
   if (written.join == right || written.join == full) first.names.allow_nulls();
   if (written.join == left || written.join == full || written.join == outer_apply) second.names.allow_nulls();
   first.names.add_all(second.names);
-  return {join_of(written, {first.rows, second.rows}, first.names, context), std::move(first.names)};
+  return {within_limits(join_of(written, {first.rows, second.rows}, first.names, context)),
+          std::move(first.names)};
 }
 
 bound_source bind_source(const tsql::table_reference& table, const binding& context) {
@@ -244,7 +245,7 @@ bound_source bind_from(const std::vector<tsql::table_reference>& tables, const b
   bound_source all{nullptr, scope(context.outer)};
   for (const auto& table : tables) {
     const bound_source next = bind_source(table, context);
-    all.rows = all.rows ? make_relation(op::join{}, {all.rows, next.rows}) : next.rows;
+    all.rows = all.rows ? within_limits(make_relation(op::join{}, {all.rows, next.rows})) : next.rows;
     all.names.add_all(next.names);
   }
   if (tables.empty()) all.rows = make_relation(op::single_row{});

@@ -5,6 +5,7 @@
 
 #include "actors/lib/sql/binder/bind_select.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
+#include "actors/lib/sql/binder/tree_limits.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "actors/lib/sql/parser/token_stream.hpp"
 #include "messages/base/one_of.hpp"
@@ -172,7 +173,9 @@ bound_select with_common_tables(const tsql::query& query, const binding& context
     }
     inner.common_tables = &tables.emplace_back(&table, inner.common_tables);
   }
-  return bind(inner);
+  bound_select bound = bind(inner);
+  within_limits(bound.root);
+  return bound;
 }
 
 bound_select bind_subquery(const tsql::query& query, const binding& context) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/sql/binder/grouping_sets.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
 namespace sixty::sql::binder {
@@ -71,45 +72,15 @@ scalar grouping::over_groups(scalar expression, const std::function<void(column_
   return expression;
 }
 
-relation_ptr grouping::apply_set(const column_set& set, const relation_ptr& input,
-                                 column_list& outputs) const {
-  op::compute fillers;
-  for (const column_id key : node_.keys) {
-    outputs.push_back(set.contains(key) ? key : types_.column_for(make_constant({}, types_[key]), fillers));
-  }
-  for (const auto& call : node_.calls) outputs.push_back(call.result);
-  for (const auto& [flag, key] : flags_) {
-    outputs.push_back(
-        types_.column_for(make_constant(value::of_exact(set.contains(key) ? 0 : 1), types_[flag]), fillers));
-  }
-  return with_computed(groups_of({{set.begin(), set.end()}, node_.calls}, input), std::move(fillers));
-}
-
-/// With GROUP BY, no rows make no groups, even for the set of no keys.
-relation_ptr grouping::groups_of(op::aggregate groups, const relation_ptr& input) const {
-  if (sets_.empty() || !groups.keys.empty()) return make_relation(std::move(groups), {input});
-  const scalar count = types_.reference(types_.add(sql_type::of(type_id::bigint)));
-  groups.calls.push_back({.result = count.column});
-  return with_filter(make_relation(std::move(groups), {input}),
-                     {make_comparison(comparator::greater, count,
-                                      make_constant(value::of_exact(0), count.type), without_dates())});
-}
-
 bool grouping::has_computed_key() const {
   return std::ranges::any_of(keys_, [](const auto& key) { return !key.first.is_column(); });
 }
 
 relation_ptr grouping::apply(relation_ptr input) const {
   input = with_computed(std::move(input), inputs_);
-  if (sets_.size() < 2) return groups_of(node_, input);
-  // The union gives the ids that a single grouping would, so what is above it need not know.
-  op::union_all all{node_.keys};
-  for (const auto& call : node_.calls) all.columns.push_back(call.result);
-  for (const auto& [flag, key] : flags_) all.columns.push_back(flag);
-  std::vector<relation_ptr> branches;
-  branches.reserve(sets_.size());
-  for (const auto& set : sets_) branches.push_back(apply_set(set, input, all.sources.emplace_back()));
-  return make_relation(std::move(all), std::move(branches));
+  if (sets_.empty()) return make_relation(node_, {input});
+  return sets_.size() == 1 ? groups_of(node_, input, types_)
+                           : group_by_sets({node_, sets_, flags_}, input, types_);
 }
 
 }  // namespace sixty::sql::binder

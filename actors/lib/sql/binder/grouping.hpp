@@ -32,8 +32,6 @@ class grouping {
 
  private:
   std::optional<column_id> key_column(const scalar& expression) const;
-  relation_ptr groups_of(op::aggregate groups, const relation_ptr& input) const;
-  relation_ptr apply_set(const column_set& set, const relation_ptr& input, column_list& outputs) const;
 
   column_types& types_;
   op::compute inputs_;

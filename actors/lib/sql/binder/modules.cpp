@@ -11,6 +11,15 @@ namespace sixty::sql::binder {
 
 using tsql::fail_at;
 
+namespace {
+
+bool may_hide_rows(const relation& rows) {
+  if (rows.as<op::compute>() != nullptr) return may_hide_rows(*rows.inputs[0]);
+  return rows.as<op::scan>() == nullptr && rows.as<op::barrier>() == nullptr;
+}
+
+}  // namespace
+
 void within_module(const found_table& found, const binding& context, tsql::position where,
                    const std::function<void(const tsql::module_definition&, const binding&)>& bind) {
   const object_names objects = context.objects.inside(found);
@@ -29,6 +38,19 @@ void within_module(const found_table& found, const binding& context, tsql::posit
     fail_at(where, fault->number, "The {} '{}' cannot be used. In its definition: {}", found.kind(),
             found.name(), fault->message);
   }
+}
+
+bound_select rows_of_module(
+    const found_table& found, const binding& context, tsql::position where,
+    const std::function<bound_select(const tsql::module_definition&, const binding&)>& bind) {
+  const std::size_t reads_before = context.objects.reads_through_modules();
+  bound_select rows;
+  within_module(found, context, where,
+                [&](const tsql::module_definition& module, const binding& own) { rows = bind(module, own); });
+  if (context.objects.reads_through_modules() > reads_before && may_hide_rows(*rows.root)) {
+    rows.root = make_relation(op::barrier{}, {rows.root});
+  }
+  return rows;
 }
 
 variable_map declare_variables(const tsql::script& code, const object_names& objects) {
@@ -83,14 +105,12 @@ variable_map with_arguments(const tsql::script& code, std::vector<scalar> argume
 bound_select bind_inline_function(const tsql::table_reference& written, const binding& context) {
   const found_table found = function_named(written.name, "IF", context);
   const auto arguments = expression_binder(context, scope(context.outer), {}).bind_values(written.arguments);
-  bound_select rows;
-  within_module(
+  return rows_of_module(
       found, context, written.name.where, [&](const tsql::module_definition& function, binding own) {
         const variable_map variables = with_arguments(function.code, arguments, own, written.name.where);
         own.variables = &variables;
-        rows = bind_subquery(function.body, own);
+        return bind_subquery(function.body, own);
       });
-  return rows;
 }
 
 }  // namespace sixty::sql::binder

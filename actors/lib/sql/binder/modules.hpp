@@ -13,6 +13,11 @@ inline constexpr std::uint32_t max_call_depth = 32;
 /// Calls `bind` where names mean what they mean in the module's own database. An error then names the module.
 void within_module(const found_table& found, const binding& context, tsql::position where,
                    const std::function<void(const tsql::module_definition&, const binding&)>& bind);
+/// The same, for a view or a table function. If it reads what the identity itself may not, its rows are
+/// behind an op::barrier, so that no error of the reader's making can tell of a row that it hides.
+bound_select rows_of_module(
+    const found_table& found, const binding& context, tsql::position where,
+    const std::function<bound_select(const tsql::module_definition&, const binding&)>& bind);
 /// All of them, as NULLs of their types.
 variable_map declare_variables(const tsql::script& code, const object_names& objects);
 /// Converts the value to the variable's type.

@@ -74,7 +74,9 @@ class object_names {
   void require_through_views(std::string_view permission, const found_table& object,
                              tsql::position where) const;
   /// Whether a view or a function has reached something that the identity itself may not.
-  bool has_read_through_module() const { return shared_->has_read_through_module; }
+  bool has_read_through_module() const { return reads_through_modules() > 0; }
+  /// How often one has.
+  std::size_t reads_through_modules() const { return shared_->reads_through_modules; }
   /// Throws in strict mode. `what` completes "Synapse does not support".
   void beyond_synapse(tsql::position where, std::string_view what) const;
   /// Whether that would throw.
@@ -104,7 +106,7 @@ class object_names {
     /// A snapshot has a tempdb only once its session has changed something.
     database_entry no_temporaries;
     std::optional<snapshot> visible;
-    bool has_read_through_module = false;
+    std::size_t reads_through_modules = 0;
   };
 
   void require_by(const module_link& link, std::string_view permission, const found_table& object,

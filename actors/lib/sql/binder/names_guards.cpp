@@ -48,7 +48,7 @@ void object_names::require_by(const module_link& link, std::string_view permissi
   const bool is_use = permission == "SELECT" || permission == "INSERT" || permission == "UPDATE" ||
                       permission == "DELETE" || permission == "EXECUTE";
   if (is_use && link.database == object.database->id && link.owner == schema::owner_of(object.securable())) {
-    shared_->has_read_through_module |= !path_.empty();
+    if (!path_.empty()) ++shared_->reads_through_modules;
     return;
   }
   throw failure(

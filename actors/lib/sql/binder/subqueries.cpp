@@ -3,15 +3,19 @@
 #include <span>
 
 #include "actors/lib/sql/binder/scope.hpp"
+#include "actors/lib/sql/binder/tree_limits.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
 namespace sixty::sql::binder {
 namespace {
 
-/// The filter goes beneath the select list, whose expressions may be what fails.
+/// The filter goes beneath the select list, whose expressions and subqueries may be what fails.
 relation_ptr guarded(const relation_ptr& rows, const scalar& guard) {
-  if (rows->as<op::compute>() == nullptr) return with_filter(rows, {guard});
-  return make_relation(rows->node, {guarded(rows->inputs[0], guard)});
+  if (rows->as<op::compute>() == nullptr && rows->as<op::apply>() == nullptr)
+    return with_filter(rows, {guard});
+  std::vector<relation_ptr> inputs = rows->inputs;
+  inputs[0] = guarded(inputs[0], guard);
+  return make_relation(rows->node, std::move(inputs));
 }
 
 }  // namespace
@@ -61,7 +65,7 @@ column_set subqueries::outer_columns() const {
 }
 
 relation_ptr subqueries::apply_to(relation_ptr input) const {
-  for (const auto& [how, rows] : found_) input = make_relation(how, {input, rows});
+  for (const auto& [how, rows] : found_) input = within_limits(make_relation(how, {input, rows}));
   return input;
 }
 

@@ -1,6 +1,7 @@
 #include "actors/lib/sql/explain/plan_tree.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "actors/lib/sql/placement/scalar_writer.hpp"
 #include "messages/base/words.hpp"
@@ -9,9 +10,10 @@ namespace sixty::sql::explain {
 namespace {
 
 std::string_view reason_for(op::move_kind kind, const relation* consumer) {
-  const bool is_join =
-      consumer != nullptr && (consumer->as<op::join>() != nullptr || consumer->as<op::apply>() != nullptr);
+  const bool is_join = consumer != nullptr && consumer->as<op::join>() != nullptr;
   if (consumer == nullptr) return "each row goes to the distribution that will store it";
+  if (consumer->as<op::shared>() != nullptr)
+    return "the rows are kept, since several parts of the query read them";
   if (kind == op::move_kind::deal) return "one node has these rows, and the others need their share";
   if (kind == op::move_kind::broadcast) return "with a copy on every node, the other side need not move";
   if (kind == op::move_kind::gather) {
@@ -36,6 +38,13 @@ class tree_writer {
 
   void add(const relation& rows, const relation* consumer, const std::string& margin, bool is_last) {
     if (rows.as<op::compute>() != nullptr) return add(*rows.inputs[0], consumer, margin, is_last);
+    if (rows.as<op::shared>() != nullptr) {
+      const auto [entry, is_new] = shared_.emplace(rows.inputs[0].get(), shared_.size() + 1);
+      lines.push_back(fmt::format("{}{}Shared rows {}{}", margin, is_last ? "└─ " : "├─ ", entry->second,
+                                  is_new ? "" : ", again"));
+      if (is_new) add(*rows.inputs[0], &rows, margin + (is_last ? "   " : "│  "), true);
+      return;
+    }
     const auto* move = rows.as<op::move>();
     lines.push_back(
         margin + (is_last ? "└─ " : "├─ ") +
@@ -78,7 +87,7 @@ class tree_writer {
   }
 
   std::string describe(const relation& rows, const relation* consumer) {
-    constexpr std::array joins{"Inner", "Left", "Full", "Semi", "Anti"};
+    constexpr std::array joins{"Inner", "Left", "Full", "Semi", "Anti", "Mark", "Single"};
     if (const auto* scan = rows.as<op::scan>()) {
       return describe(*scan, consumer != nullptr ? consumer->as<op::filter>() : nullptr);
     }
@@ -95,13 +104,16 @@ class tree_writer {
       return top->limit ? "Top " + with_commas(*top->limit) : "Offset";
     }
     if (const auto* all = rows.as<op::union_all>()) return all->is_recursive ? "Recursion" : "Union all";
-    if (rows.as<op::apply>() != nullptr) return "Subquery, for each row of the first input";
+    if (rows.as<op::barrier>() != nullptr)
+      return "Barrier: nothing above can fail for a row that the view hides";
     if (rows.as<op::expand>() != nullptr) return "Table function";
     return rows.as<op::previous_round>() != nullptr ? "The last round's rows" : "One row";
   }
 
   placer::scalar_writer scalars_;
   cluster_shape shape_;
+  /// A number for each input of an op::shared that has been shown.
+  std::map<const relation*, std::size_t> shared_;
 };
 
 }  // namespace

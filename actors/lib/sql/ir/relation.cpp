@@ -6,8 +6,8 @@
 namespace sixty::sql {
 namespace {
 
-constexpr std::uint32_t max_height = 600;
-constexpr std::size_t max_size = 200'000;
+constexpr std::uint32_t max_height = 5000;
+constexpr std::size_t max_size = 2'000'000;
 
 void add_all(column_set& to, const auto& more) { to.insert(more.begin(), more.end()); }
 
@@ -117,11 +117,10 @@ relation_ptr make_relation(decltype(relation::node) node, std::vector<relation_p
   auto made = std::make_shared<relation>(std::move(node), std::move(inputs));
   for (const auto& input : made->inputs) {
     made->height = std::max(made->height, input->height + 1);
-    made->size += input->size;
+    if (made->as<op::shared>() == nullptr) made->size += input->size;
   }
   if (made->height > max_height || made->size > max_size) {
-    fail(errc::nesting_too_deep,
-         "The query is too large, with its views and common tables written out. Break it into smaller ones.");
+    fail(errc::nesting_too_deep, "The query's plan is too large. Break the query into smaller ones.");
   }
   made->columns = columns_given_by(*made);
   made->outer = outer_columns_of(*made);

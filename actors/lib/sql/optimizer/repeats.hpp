@@ -1,19 +1,15 @@
 #pragma once
 
-#include <map>
-
 #include "actors/lib/sql/ir/relation.hpp"
 
 namespace sixty::sql::optimizer {
 
-/// A grouping that a query has in several places, as when it reads a common table or a view twice.
-struct repeated_grouping {
-  const relation* first = nullptr;
-  /// For each place, the first too: which of the first's columns each of its own is.
-  std::map<const relation*, std::map<column_id, column_id>> places;
-};
-
-/// Those that are sure to give the same rows, moves aside. One that is within another comes before it.
-std::vector<repeated_grouping> repeated_groupings(const relation& root);
+/// ShareRepeats computes once, as an op::shared, a grouping or a costly join that a query has in several
+/// places, as when it reads a common table or a view twice. Rows that no place wants are filtered out first.
+///
+/// Copies stay apart where each would read other tables anyway. In
+///   FROM AllSales a JOIN AllSales b ON ... WHERE a.Channel = 'web' AND b.Channel = 'store'
+/// each filter leaves one input of the view's UNION ALL.
+void share_repeats(bound_select& select, column_types& types);
 
 }  // namespace sixty::sql::optimizer

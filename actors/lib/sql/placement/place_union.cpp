@@ -3,25 +3,11 @@
 #include <algorithm>
 
 #include "actors/lib/sql/placement/place.hpp"
-#include "actors/lib/sql/placement/place_apply.hpp"
 
 namespace sixty::sql::placer {
 namespace {
 
 using kind = placement::kind;
-
-/// An input's placement, in terms of the union's own columns.
-placement as_seen_above(placement where, const column_list& sources, const column_list& columns) {
-  for (auto& alike : where.keys) {
-    column_set outputs;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (alike.contains(sources[i])) outputs.insert(columns[i]);
-    }
-    if (outputs.empty()) return {kind::scattered};
-    alike = std::move(outputs);
-  }
-  return where;
-}
 
 placed together(const op::union_all& all, const std::vector<placed>& inputs) {
   placed rows{.where = as_seen_above(inputs[0].where, all.sources[0], all.columns), .rows = 0};
@@ -38,13 +24,47 @@ placed together(const op::union_all& all, const std::vector<placed>& inputs) {
   return rows;
 }
 
+/// A recursion's step runs on the control node, with all else that it reads gathered there.
+placed place_step(const planning& context, const relation_ptr& step, double rows_in_a_round) {
+  if (step->outer.empty()) return context.gather(place(context, step));
+  placed made{.rows = rows_in_a_round};
+  std::vector<relation_ptr> roots;
+  std::vector<double> rows;
+  for (const auto& input : step->inputs) {
+    const placed part = place_step(context, input, rows_in_a_round);
+    roots.push_back(part.root);
+    rows.push_back(part.rows);
+    made.cost += part.cost;
+  }
+  auto node = step->node;
+  if (auto* join = std::get_if<op::join>(&node)) {
+    join->left_rows = rows[0];
+    join->right_rows = rows[1];
+  }
+  made.root = make_relation(std::move(node), std::move(roots));
+  return made;
+}
+
 }  // namespace
+
+placement as_seen_above(placement where, const column_list& sources, const column_list& columns) {
+  for (auto& alike : where.keys) {
+    column_set outputs;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (alike.contains(sources[i])) outputs.insert(columns[i]);
+    }
+    if (outputs.empty()) return {kind::scattered};
+    alike = std::move(outputs);
+  }
+  return where;
+}
 
 placed place_union(const planning& context, const op::union_all& all,
                    const std::vector<relation_ptr>& inputs) {
   // Each round needs all of the last one's rows.
   if (all.is_recursive) {
-    return together(all, {context.gather(place(context, inputs[0])), place_on_control(context, inputs[1])});
+    const placed anchor = context.gather(place(context, inputs[0]));
+    return together(all, {anchor, place_step(context, inputs[1], anchor.rows)});
   }
 
   op::union_all spread{all.columns};

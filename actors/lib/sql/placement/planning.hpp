@@ -15,6 +15,8 @@ struct planning {
   optimizer::narrowing& narrow;
   /// The most rows that any part of the query is expected to have.
   double& most_rows;
+  /// The input of each op::shared, once it is placed.
+  mutable std::map<relation_ptr, placed> shared_inputs;
 
   placed shuffle(const placed& input, const std::vector<column_id>& keys) const;
   /// Only the compute nodes get the rows, so the result may only be joined to distributed ones.
