@@ -1,4 +1,7 @@
+#include "actors/lib/functions/math_builtins.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -17,10 +20,26 @@ double checked(double number) {
   return number;
 }
 
-double logarithm(double number) { return number > 0 ? std::log(number) : NAN; }
+double natural_logarithm(double number) { return number > 0 ? std::log(number) : NAN; }
 
-builtin of_float(std::string_view name, double (*compute)(double)) {
-  return {name, "F", always(type_id::float_), [=](call c) { c.give_real(checked(compute(c.real(0)))); }};
+constexpr auto float_functions = std::to_array<std::pair<std::string_view, float_function>>({
+    {"ACOS", std::acos},
+    {"ASIN", std::asin},
+    {"ATAN", std::atan},
+    {"COS", std::cos},
+    {"COT", [](double x) -> double { return x == 0 ? NAN : 1 / std::tan(x); }},
+    {"EXP", std::exp},
+    {"LOG", natural_logarithm},
+    {"LOG10", [](double x) -> double { return x > 0 ? std::log10(x) : NAN; }},
+    {"SIN", std::sin},
+    {"SQRT", std::sqrt},
+    {"SQUARE", [](double x) { return x * x; }},
+    {"TAN", std::tan},
+});
+
+builtin of_float(std::string_view name) {
+  return {name, "F", always(type_id::float_),
+          [compute = find_float_function(name)](call c) { c.give_real(checked(compute(c.real(0)))); }};
 }
 
 double first_as_float(call c) {
@@ -68,16 +87,7 @@ void round(call c) {
     return values::set_exact(values::rescale({kept.value_or(0), 0}, c.result.scale - places), c.result,
                              c.out);
   }
-  if (places < 0) {
-    const double unit = std::pow(10.0, std::min(-places, 308));
-    return c.give_real((mode == values::rounding::toward_zero ? std::trunc(c.real(0) / unit)
-                                                              : std::round(c.real(0) / unit)) *
-                           unit +
-                       0.0);
-  }
-  const auto units =
-      places <= sql_type::max_precision ? values::from_double(c.real(0), places, mode) : std::nullopt;
-  c.give_real(units ? values::to_double({*units, places}) : c.real(0));
+  c.give_real(round_float(c.real(0), places, mode == values::rounding::toward_zero));
 }
 
 void sign(call c) {
@@ -98,7 +108,6 @@ sql_type sign_type(std::span<const argument_facts> arguments) {
 
 void power(call c) {
   const double base = first_as_float(c);
-  if (base == 0 && c.real(1) < 0) checked(NAN);
   // Whole powers of integers are exact, which doubles are not past 2^53.
   if (c.result.id == type_id::bigint && std::abs(base) > 1 && c.real(1) >= 0 &&
       c.real(1) == std::trunc(c.real(1))) {
@@ -106,7 +115,7 @@ void power(call c) {
     for (int done = 0; done < c.real(1); ++done) c.give(c.out.exact * c.given[0].exact);
     return;
   }
-  give_converted(c, std::pow(base, c.real(1)));
+  give_converted(c, float_power(base, c.real(1)));
 }
 
 /// Of TOP, OFFSET or FETCH. The second argument is the greatest that is allowed.
@@ -119,6 +128,34 @@ void checked_count(call c) {
 
 }  // namespace
 
+float_function find_float_function(std::string_view name) {
+  const auto* found = std::ranges::find(float_functions, name, &decltype(float_functions)::value_type::first);
+  return found != float_functions.end() ? found->second : nullptr;
+}
+
+double logarithm(double number, double base) {
+  return base == 1 ? NAN : natural_logarithm(number) / natural_logarithm(base);
+}
+
+double angle_of(double y, double x) { return y == 0 && x == 0 ? NAN : std::atan2(y, x); }
+
+double float_power(double base, double exponent) {
+  if (exponent == 2) return base * base;
+  return base == 0 && exponent < 0 ? NAN : std::pow(base, exponent);
+}
+
+double round_float(double number, int places, bool cuts) {
+  if (places < 0) {
+    const double unit = -places <= 22 ? static_cast<double>(values::powers_of_ten[-places])
+                                      : std::pow(10.0, std::min(-places, 308));
+    return (cuts ? std::trunc(number / unit) : std::round(number / unit)) * unit + 0.0;
+  }
+  const auto mode = cuts ? values::rounding::toward_zero : values::rounding::half_away_from_zero;
+  const auto units =
+      places <= sql_type::max_precision ? values::from_double(number, places, mode) : std::nullopt;
+  return units ? values::to_double({*units, places}) : number;
+}
+
 std::vector<builtin> math_builtins() {
   using std::numbers::pi;
   const result_rule real = always(type_id::float_);
@@ -128,35 +165,30 @@ std::vector<builtin> math_builtins() {
          c.result.is_float() ? c.give_real(std::abs(c.real(0)))
                              : c.give(std::max(c.given[0].exact, -c.given[0].exact));
        }},
-      of_float("ACOS", std::acos),
-      of_float("ASIN", std::asin),
-      of_float("ATAN", std::atan),
-      {"ATN2", "FF", real,
-       [](call c) {
-         c.give_real(checked(c.real(0) == 0 && c.real(1) == 0 ? NAN : std::atan2(c.real(0), c.real(1))));
-       }},
+      of_float("ACOS"),
+      of_float("ASIN"),
+      of_float("ATAN"),
+      {"ATN2", "FF", real, [](call c) { c.give_real(checked(angle_of(c.real(0), c.real(1)))); }},
       {"CEILING", "N", whole_number_type, [](call c) { to_whole(c, true); }},
-      of_float("COS", std::cos),
-      of_float("COT", [](double x) -> double { return x == 0 ? NAN : 1 / std::tan(x); }),
+      of_float("COS"),
+      of_float("COT"),
       {"DEGREES", "N", widened_decimal(18), [](call c) { give_converted(c, first_as_float(c) * 180 / pi); }},
-      of_float("EXP", std::exp),
+      of_float("EXP"),
       {"FLOOR", "N", whole_number_type, [](call c) { to_whole(c, false); }},
       {"LOG", "Ff", real,
        [](call c) {
-         c.give_real(checked(!c.has(1)        ? logarithm(c.real(0))
-                             : c.real(1) == 1 ? NAN
-                                              : logarithm(c.real(0)) / logarithm(c.real(1))));
+         c.give_real(checked(c.has(1) ? logarithm(c.real(0), c.real(1)) : natural_logarithm(c.real(0))));
        }},
-      of_float("LOG10", [](double x) -> double { return x > 0 ? std::log10(x) : NAN; }),
+      of_float("LOG10"),
       {"PI", "", real, [](call c) { c.give_real(pi); }},
       {"POWER", "NF", widened_decimal(std::nullopt), power},
       {"RADIANS", "N", widened_decimal(18), [](call c) { give_converted(c, first_as_float(c) * pi / 180); }},
       {"ROUND", "NIi", first_argument_type, round},
       {"SIGN", "N", sign_type, sign},
-      of_float("SIN", std::sin),
-      of_float("SQRT", std::sqrt),
-      of_float("SQUARE", [](double x) { return x * x; }),
-      of_float("TAN", std::tan),
+      of_float("SIN"),
+      of_float("SQRT"),
+      of_float("SQUARE"),
+      of_float("TAN"),
       {"checked_count", "NN", first_argument_type, checked_count},
   };
 }

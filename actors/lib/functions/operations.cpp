@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "actors/lib/functions/builtin.hpp"
-#include "actors/lib/functions/formulas.hpp"
 #include "actors/lib/functions/like.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/compare_text.hpp"
@@ -207,7 +206,6 @@ kernel on_base_types(const builtin& function, const signature& call) {
 
 kernel make_kernel(const signature& call) {
   if (call.name == operation::like) return make_like(call);
-  if (call.name == operation::routine) return make_routine(call.routine);
   if (call.name != operation::builtin) {
     return [call](arguments given, value& out) { evaluate(call, given, out); };
   }

@@ -1,7 +1,7 @@
 // The part of expression_binder that binds calls of users' scalar functions. One that is a single expression,
 // or has queries, becomes an expression of its caller. Any other is run statement by statement for each row,
 // on the nodes.
-#include "actors/lib/functions/formulas.hpp"
+#include "actors/lib/functions/routine_name.hpp"
 #include "actors/lib/sql/binder/assignments.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/modules.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "actors/lib/functions/formulas.hpp"
+#include "actors/lib/functions/routine_name.hpp"
 #include "actors/lib/sql/binder/text_rules.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "actors/lib/values/hash.hpp"

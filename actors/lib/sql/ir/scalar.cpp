@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "actors/lib/functions/formulas.hpp"
+#include "actors/lib/functions/expression_facts.hpp"
+#include "actors/lib/functions/expression_value.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::sql {
@@ -104,11 +105,7 @@ bool uses_own_column(const scalar& expression) {
                                 : std::ranges::any_of(expression.operands, uses_own_column);
 }
 
-bool is_volatile(const scalar& expression) {
-  return expression.is_call(operation::new_guid) ||
-         (expression.is_call(operation::routine) && functions::makes_guids(*expression.routine.steps)) ||
-         std::ranges::any_of(expression.operands, is_volatile);
-}
+bool is_volatile(const scalar& expression) { return functions::is_volatile(expression); }
 
 void add_conjuncts(scalar condition, std::vector<scalar>& conjuncts) {
   if (condition.kind == scalar_kind::conjunction) {
@@ -136,8 +133,6 @@ scalar as_outer(scalar expression) {
   return expression;
 }
 
-value evaluate(const scalar& expression) {
-  return expression.is_constant() ? expression.constant : functions::make_evaluator(expression)({});
-}
+value evaluate(const scalar& expression) { return functions::value_of(expression); }
 
 }  // namespace sixty::sql

@@ -1,0 +1,127 @@
+#include "actors/lib/functions/float_kernels.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+#include "actors/lib/functions/number_kernels.hpp"
+
+namespace sixty::functions {
+namespace {
+
+/// The greatest power of ten that a double holds exactly.
+constexpr int most_exact_digits = 22;
+
+class number_kernel final : public vector_kernel {
+ public:
+  number_kernel(const scalar& call, number_function compute) : call_(call), compute_(std::move(compute)) {}
+
+  column run(const kernel_input& input) override {
+    math_.start(input);
+    if (const auto computed = compute_({call_, input.operands, math_})) return *computed;
+    if (!by_rows_) by_rows_ = make_row_kernel(call_);
+    return by_rows_->run(input);
+  }
+
+ private:
+  const scalar& call_;
+  number_function compute_;
+  exact_math math_;
+  std::unique_ptr<vector_kernel> by_rows_;
+};
+
+/// False too if one is not a number.
+bool are_within(const double* numbers, double limit, const exact_math& math) {
+  const mask_byte* nulls = math.nulls();
+  return vectors::vectorized([=, rows = math.rows()] {
+    // The bits of doubles are in the order of their sizes, so a larger one makes this difference negative.
+    const auto room = [=](std::size_t row) {
+      return std::bit_cast<std::int64_t>(limit) - (load<std::int64_t>(numbers, row) & INT64_MAX);
+    };
+    std::int64_t signs = 0;
+    for (std::size_t row = 0; nulls == nullptr && row < rows; ++row) signs |= room(row);
+    for (std::size_t row = 0; nulls != nullptr && row < rows; ++row)
+      signs |= room(row) & (std::int64_t{nulls[row]} - 1);
+    return signs >= 0;
+  });
+}
+
+const double* exact_to_doubles(const number_call& c, exact_column number, int scale) {
+  const auto unit = static_cast<double>(values::powers_of_ten[scale]);
+  if (scale > most_exact_digits || !c.math.lies_within(number, exact_as_double)) {
+    const auto* units = static_cast<const int128*>(c.math.array_of(number, layout::i128));
+    auto* results = c.math.make_array<double>();
+    for (std::size_t row = 0; row < c.math.rows(); ++row) {
+      results[row] = c.is_null(row) ? 0 : values::to_double({units[row], scale});
+    }
+    return results;
+  }
+  const auto divided = [&]<class T>(const T* units) {
+    if (scale == 0) return c.for_each_row([=](std::size_t row) { return static_cast<double>(units[row]); });
+    return c.for_each_row([=](std::size_t row) { return static_cast<double>(units[row]) / unit; });
+  };
+  if (number.bounds.least >= INT32_MIN && number.bounds.greatest <= INT32_MAX) {
+    return divided(static_cast<const std::int32_t*>(c.math.array_of(number, layout::i32)));
+  }
+  return divided(static_cast<const std::int64_t*>(c.math.array_of(number, layout::i64)));
+}
+
+std::optional<column> doubles_to_exact(const number_call& c, const double* numbers) {
+  const sql_type& type = c.call.type;
+  const std::size_t rows = c.math.rows();
+  if (type.id == type_id::bit) {
+    auto* bits = c.math.make_array<mask_byte>();
+    for (std::size_t row = 0; row < rows; ++row) bits[row] = numbers[row] != 0 ? 1 : 0;
+    return truth_of(bits, c.math.nulls());
+  }
+  if (type.is_integer() && are_within(numbers, 9e18, c.math)) {
+    auto* whole = c.math.make_array<std::int64_t>();
+    for (std::size_t row = 0; row < rows; ++row)
+      whole[row] = c.is_null(row) ? 0 : static_cast<std::int64_t>(numbers[row]);
+    return c.give(c.math.measured(layout::i64, whole));
+  }
+  if (type.is_integer() || !are_within(numbers, DBL_MAX, c.math)) return std::nullopt;
+  auto* units = c.math.make_array<int128>();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto converted = values::from_double(c.is_null(row) ? 0 : numbers[row], type.scale,
+                                               values::rounding::half_away_from_zero);
+    if (!converted) return std::nullopt;
+    units[row] = *converted;
+  }
+  return c.give(c.math.measured(layout::i128, units));
+}
+
+}  // namespace
+
+const double* number_call::doubles(std::size_t i) const {
+  const column& given = operands[i];
+  if (vectors::holds_integers(given.held)) return exact_to_doubles(*this, exact(i), type(i).scale);
+  if (given.is_constant) {
+    const double only = given.held == layout::f32 ? *given.as<float>() : *given.as<double>();
+    return for_each_row([=](std::size_t) { return only; });
+  }
+  if (given.held == layout::f64) return given.as<double>();
+  return for_each_row([narrow = given.as<float>()](std::size_t row) { return narrow[row]; });
+}
+
+std::optional<column> number_call::give(const exact_column& units) const {
+  return call.called == operation::try_cast ? math.finish_or_null(units, call.type)
+                                            : math.finish(units, call.type);
+}
+
+std::optional<column> number_call::give(const double* numbers) const {
+  if (!call.type.is_float()) return doubles_to_exact(*this, numbers);
+  const bool is_real = call.type.id == type_id::real;
+  if (!are_within(numbers, is_real ? FLT_MAX : DBL_MAX, math)) return std::nullopt;
+  if (!is_real) return column{.held = layout::f64, .values = numbers, .nulls = math.nulls()};
+  auto* narrow = math.make_array<float>();
+  vectors::vectorized([=, rows = math.rows()] {
+    for (std::size_t row = 0; row < rows; ++row) narrow[row] = static_cast<float>(numbers[row]);
+  });
+  return column{.held = layout::f32, .values = narrow, .nulls = math.nulls()};
+}
+
+chosen_kernel make_number_kernel(const scalar& call, number_function compute) {
+  return on_own_operands(std::make_unique<number_kernel>(call, std::move(compute)), call);
+}
+
+}  // namespace sixty::functions
