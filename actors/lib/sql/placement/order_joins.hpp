@@ -1,24 +1,14 @@
 #pragma once
 
-#include <utility>
-
+#include "actors/lib/sql/optimizer/rebuild.hpp"
 #include "actors/lib/sql/placement/planning.hpp"
 
 namespace sixty::sql::placer {
 
-/// Inner-joins all inputs, each under the conditions that it completes, which are removed. It starts from the
-/// smallest input and greedily adds whichever costs least, preferring one that an equality ties to those
-/// already joined.
-placed order_joins(const planning& context, std::vector<placed> inputs, std::vector<scalar>& conditions);
-
-/// Removes and returns the conditions that satisfy `wanted`.
-template <class Predicate>
-std::vector<scalar> take_conditions(std::vector<scalar>& conditions, const Predicate& wanted) {
-  std::vector<scalar> taken;
-  for (auto& condition : std::exchange(conditions, {})) {
-    (wanted(condition) ? taken : conditions).push_back(std::move(condition));
-  }
-  return taken;
-}
+/// Puts the joins of the region that starts at `top` in the order that costs least. It tries all orders of a
+/// few inputs, bushy ones too, and first makes more than that few by joining greedily. It takes a product
+/// only where the inputs cannot be joined without one. `prepare` is applied to each input.
+relation_ptr order_joins(const planning& context, const relation_ptr& top,
+                         const optimizer::input_rewriter::pass& prepare);
 
 }  // namespace sixty::sql::placer

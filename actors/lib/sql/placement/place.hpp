@@ -4,8 +4,10 @@
 
 namespace sixty::sql::placer {
 
-/// Adds the moves that a bound tree needs. `conditions` are filters from above; each goes as far down as it
-/// may.
-placed place(const planning& context, const relation_ptr& node, std::vector<scalar> conditions = {});
+/// Applies the rules that need estimates to a query that has been rewritten, and places it.
+placed place_query(const planning& context, const bound_select& select);
+
+/// Adds the moves that a tree needs. Its joins keep their order.
+placed place(const planning& context, const relation_ptr& node);
 
 }  // namespace sixty::sql::placer

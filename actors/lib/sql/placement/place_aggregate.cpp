@@ -7,37 +7,50 @@
 namespace sixty::sql::placer {
 namespace {
 
-placed in_place(const planning& context, const op::aggregate& aggregate, const placed& input) {
-  placed grouped{make_relation(aggregate, {input.root}), input.where,
-                 context.guess.groups(aggregate.keys, input.rows), input.cost};
+placed in_place(const planning& context, op::aggregate aggregate, const placed& input) {
+  aggregate.input_rows = input.rows;
+  aggregate.groups =
+      std::min(context.guess.profile_of(input.root).groups(aggregate.keys), std::max(input.rows, 1.0));
+  placed grouped{make_relation(aggregate, {input.root}), input.where, aggregate.groups, input.cost};
   for (auto& alike : grouped.where.keys) {
     std::erase_if(alike, [&](column_id id) { return !grouped.root->columns.contains(id); });
   }
+  if (std::ranges::any_of(grouped.where.keys, &column_set::empty))
+    grouped.where = {placement::kind::scattered};
   return grouped;
 }
 
 placed bring_groups_together(const planning& context, const op::aggregate& aggregate, const placed& input) {
-  return aggregate.keys.empty() ? context.gather(input) : context.shuffle(input, aggregate.keys);
+  if (aggregate.keys.empty()) return context.gather(input);
+  return context.shuffle(input, context.spreading_keys(aggregate.keys, input.root));
+}
+
+placed on_each_node(const planning& context, const op::aggregate& partial, const placed& input) {
+  placed partials = in_place(context, partial, input);
+  partials.rows = std::min(partials.rows * context.shape.nodes, std::max(input.rows, 1.0));
+  return partials;
 }
 
 placed split(const planning& context, const op::aggregate& aggregate, const placed& input) {
-  op::aggregate partial = aggregate;
   op::aggregate final = aggregate;
+  op::aggregate partial = split_calls(final, context.types);
   final.rule = plan_rule::split_aggregate;
   partial.is_partial = std::ranges::none_of(aggregate.calls, &aggregate_call::distinct);
-  for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
-    const aggregate_call& call = aggregate.calls[i];
-    const bool is_count = is_one_of(call.function, aggregate_function::count_rows, aggregate_function::count);
-    partial.calls[i].result = context.types.add(context.types[call.result]);
-    // Without keys every node gives a row even for no input, so a sum of counts is never NULL.
-    final.calls[i] = {is_count ? aggregate_function::sum : call.function, {partial.calls[i].result}};
-    final.calls[i].result = call.result;
-  }
-  placed partials = in_place(context, partial, input);
-  partials.where = {placement::kind::scattered};
-  partials.rows = std::min(partials.rows * context.shape.nodes, std::max(input.rows, 1.0));
-  return in_place(context, final, bring_groups_together(context, aggregate, partials));
+  // Without keys every node gives a row even for no input, so a sum of counts is never NULL.
+  return in_place(context, final,
+                  bring_groups_together(context, aggregate, on_each_node(context, partial, input)));
 }
+
+/// Whether a key is sure to have so many values that a node would seldom find two rows to add up.
+bool has_small_groups(const planning& context, const op::aggregate& aggregate, const placed& input) {
+  constexpr double least_rows = 2'000'000;
+  return input.rows >= least_rows && std::ranges::any_of(aggregate.keys, [&](column_id key) {
+           const optimizer::column_profile column = context.guess.profile_of(input.root).of(key);
+           return column.is_counted && column.distinct * context.shape.nodes >= 2 * input.rows;
+         });
+}
+
+}  // namespace
 
 bool can_split(const op::aggregate& aggregate) {
   return std::ranges::all_of(aggregate.calls, [](const aggregate_call& call) {
@@ -46,7 +59,18 @@ bool can_split(const op::aggregate& aggregate) {
   });
 }
 
-}  // namespace
+op::aggregate split_calls(op::aggregate& final, column_types& types) {
+  op::aggregate partial = final;
+  for (std::size_t i = 0; i < final.calls.size(); ++i) {
+    aggregate_call& call = partial.calls[i];
+    const bool is_count = is_one_of(call.function, aggregate_function::count_rows, aggregate_function::count);
+    const column_id total = std::exchange(call.result, types.add(types[call.result]));
+    final.calls[i] = {.function = is_count ? aggregate_function::sum : call.function,
+                      .arguments = {call.result},
+                      .result = total};
+  }
+  return partial;
+}
 
 bool depends_on_order(const op::aggregate& aggregate, const column_types& types) {
   return !can_split(aggregate) || std::ranges::any_of(aggregate.calls, [&](const aggregate_call& call) {
@@ -54,16 +78,17 @@ bool depends_on_order(const op::aggregate& aggregate, const column_types& types)
   });
 }
 
-placed place_aggregate(const planning& context, op::aggregate aggregate, const placed& input) {
-  context.narrow.use_in_sums(aggregate, *input.root);
+placed place_aggregate(const planning& context, const op::aggregate& aggregate, const placed& input) {
   // Copies computed on several nodes could disagree.
   if (depends_on_order(aggregate, context.types) && !input.where.is_distributed()) {
     return in_place(context, aggregate, context.gather(input));
   }
   const column_set keys(aggregate.keys.begin(), aggregate.keys.end());
   if (input.where.keeps_together(keys)) return in_place(context, aggregate, input);
-  if (!can_split(aggregate))
+  if (aggregate.is_partial) return on_each_node(context, aggregate, input);
+  if (!can_split(aggregate) || has_small_groups(context, aggregate, input)) {
     return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
+  }
 
   // Partial DISTINCT aggregates add up only if no value is on two nodes.
   column_set distinct_arguments;

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "actors/lib/sql/placement/place_aggregate.hpp"
+#include "actors/lib/sql/optimizer/conditions.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::sql::placer {
@@ -14,60 +13,21 @@ using kind = placement::kind;
 constexpr std::size_t left = 0;
 constexpr std::size_t right = 1;
 
-/// The two sides of an equality, the left input's first.
-using equality = std::array<const scalar*, 2>;
+using optimizer::equality;
 using equalities = std::vector<equality>;
 using input_pair = std::array<placed, 2>;
-
-std::optional<equality> as_equality(const scalar& condition, const relation& left_rows,
-                                    const relation& right_rows) {
-  if (condition.kind != scalar_kind::comparison || condition.compared_by != comparator::equal) {
-    return std::nullopt;
-  }
-  for (const auto& [first, second] : {std::pair(0, 1), std::pair(1, 0)}) {
-    const equality sides{&condition.operands[first], &condition.operands[second]};
-    if (can_compute(left_rows, *sides[left]) && can_compute(right_rows, *sides[right]) &&
-        !can_compute(right_rows, *sides[left]) && !can_compute(left_rows, *sides[right])) {
-      return sides;
-    }
-  }
-  return std::nullopt;
-}
 
 bool hashes_as(const scalar& expression, const column_set& alike) {
   const auto id = hashed_column(expression);
   return id && alike.contains(*id);
 }
 
-/// Whether it gives the same rows each time that it is computed.
-bool is_repeatable(const relation& rows, const column_types& types) {
-  const auto* aggregate = rows.as<op::aggregate>();
-  const auto* join = rows.as<op::join>();
-  return rows.as<op::top>() == nullptr && rows.as<op::window>() == nullptr && !has_volatile(rows) &&
-         (aggregate == nullptr || !depends_on_order(*aggregate, types)) &&
-         (join == nullptr || std::ranges::none_of(join->conditions, is_volatile)) &&
-         std::ranges::all_of(rows.inputs, [&](const auto& input) { return is_repeatable(*input, types); });
-}
-
-double rows_scanned_by(const relation& rows) {
-  const auto* scan = rows.as<op::scan>();
-  double total = scan != nullptr ? static_cast<double>(scan->table->rows) : 0;
-  for (const auto& input : rows.inputs) total += rows_scanned_by(*input);
-  return total;
-}
-
-std::size_t size_of(const relation& rows) {
-  std::size_t total = 1;
-  for (const auto& input : rows.inputs) total += size_of(*input);
-  return total;
-}
-
 class join_placer {
  public:
-  join_placer(const planning& context, const op::join& join, input_pair inputs, bool feeds_subquery)
-      : context_(context), join_(join), inputs_(std::move(inputs)), feeds_subquery_(feeds_subquery) {
+  join_placer(const planning& context, const op::join& join, input_pair inputs)
+      : context_(context), join_(join), inputs_(std::move(inputs)) {
     for (const auto& condition : join.conditions) {
-      if (const auto sides = as_equality(condition, *inputs_[left].root, *inputs_[right].root)) {
+      if (const auto sides = optimizer::as_equality(condition, *inputs_[left].root, *inputs_[right].root)) {
         equalities_.push_back(*sides);
       }
     }
@@ -127,8 +87,12 @@ class join_placer {
   placed joined(const input_pair& sides) const {
     op::join join = join_;
     join.rule = best_rule_;
-    return {make_relation(std::move(join), {sides[left].root, sides[right].root}), result_placement(sides),
-            estimated_rows(), sides[left].cost + sides[right].cost};
+    join.left_rows = sides[left].rows;
+    join.right_rows = sides[right].rows;
+    const relation_ptr root = make_relation(std::move(join), {sides[left].root, sides[right].root});
+    placement where = result_placement(sides);
+    if (join_.kind == op::join_kind::inner) add_equal_columns(where, *root);
+    return {root, std::move(where), context_.guess.rows_of(root), sides[left].cost + sides[right].cost};
   }
 
  private:
@@ -194,12 +158,14 @@ class join_placer {
     constexpr std::size_t largest_tree = 16;
     const auto& [small, large] = inputs_;
     if (join_.hint != op::join_hint::none || join_.kind == op::join_kind::inner || large.rows < least_rows ||
-        !on_hashed_columns(right).empty() || (context_.shape.nodes == 1 && !feeds_subquery_)) {
+        !on_hashed_columns(right).empty() || context_.shape.nodes == 1) {
       return false;
     }
-    return pairs_of_equal_keys() <= most_kept * large.rows &&
+    const relation_ptr matched =
+        make_relation(op::join{op::join_kind::semi, join_.conditions}, {large.root, small.root});
+    return context_.guess.rows_of(matched) <= most_kept * large.rows &&
            small.rows * context_.shape.nodes <= (1 - most_kept) * large.rows &&
-           size_of(*small.root) <= largest_tree &&
+           small.root->size <= largest_tree &&
            2 * rows_scanned_by(*small.root) <= rows_scanned_by(*large.root) && can_reduce_by(small);
   }
 
@@ -216,18 +182,22 @@ class join_placer {
     if (!inputs_[side].where.is_distributed()) return;
     // These may be what keeps a key from failing, as with n <> 0 AND id = 70 / n.
     std::vector<scalar> guards;
-    std::ranges::copy_if(join_.conditions, std::back_inserter(guards),
-                         [&](const scalar& condition) { return can_compute(*keys.root, condition); });
+    std::ranges::copy_if(join_.conditions, std::back_inserter(guards), [&](const scalar& condition) {
+      return optimizer::can_compute(*keys.root, condition);
+    });
     if (!guards.empty()) keys = context_.filter(keys, std::move(guards));
     op::compute computed;
     op::aggregate distinct{.is_partial = true, .rule = plan_rule::reduce};
     op::join semi{op::join_kind::semi};
-    for (const auto& sides : equalities_) {
-      const column_id id = context_.types.column_for(*sides[1 - side], computed);
+    for (const auto& condition : join_.conditions) {
+      const auto sides = optimizer::as_equality(condition, *inputs_[left].root, *inputs_[right].root);
+      if (!sides) continue;
+      const column_id id = context_.types.column_for(*(*sides)[1 - side], computed);
       if (std::ranges::count(distinct.keys, id) == 0) distinct.keys.push_back(id);
       semi.conditions.push_back(
-          make_condition(scalar_kind::comparison, {*sides[side], context_.types.reference(id)}));
+          make_condition(condition.kind, {*(*sides)[side], context_.types.reference(id)}));
     }
+    distinct.input_rows = distinct.groups = keys.rows;
     keys.root = make_relation(std::move(distinct), {with_computed(keys.root, std::move(computed))});
     if (keys.where.what != kind::replicated) keys = context_.broadcast(keys);
     inputs_[side] = place_join(context_, semi, inputs_[side], keys);
@@ -302,31 +272,9 @@ class join_placer {
   }
 
   double distinct_values(const equality& sides) const {
-    return std::max(context_.guess.distinct_values(*sides[left], inputs_[left].rows),
-                    context_.guess.distinct_values(*sides[right], inputs_[right].rows));
-  }
-
-  /// The columns of one key are seldom independent, so together they have no more values than the larger
-  /// input has rows.
-  double pairs_of_equal_keys() const {
-    double key_values = 1;
-    for (const auto& sides : equalities_) key_values *= distinct_values(sides);
-    const auto [smaller, larger] = std::minmax(inputs_[left].rows, inputs_[right].rows);
-    return smaller * larger / std::min(key_values, larger);
-  }
-
-  double estimated_rows() const {
-    constexpr double other_condition_share = 0.5;
-    constexpr double most_rows = 1e18;
-    const double matches =
-        pairs_of_equal_keys() * std::pow(other_condition_share, join_.conditions.size() - equalities_.size());
-    if (join_.kind == op::join_kind::semi) return std::clamp(matches, 1.0, inputs_[left].rows);
-    if (join_.kind == op::join_kind::anti) return std::max(inputs_[left].rows / 2, 1.0);
-    const double kept = join_.kind == op::join_kind::inner ? 1
-                        : join_.kind == op::join_kind::left
-                            ? inputs_[left].rows
-                            : std::max(inputs_[left].rows, inputs_[right].rows);
-    return std::clamp(matches, std::min(kept, most_rows), most_rows);
+    const optimizer::estimates& guess = context_.guess;
+    return std::max(guess.profile_of(*sides[left], guess.profile_of(inputs_[left].root)).distinct,
+                    guess.profile_of(*sides[right], guess.profile_of(inputs_[right].root)).distinct);
   }
 
   /// An outer join fills a side with NULLs wherever its partner was, so that side's columns no longer say
@@ -359,8 +307,6 @@ class join_placer {
   const planning& context_;
   const op::join& join_;
   input_pair inputs_;
-  /// The right input's rows are worked on before they meet the left's, so fewer are better even on one node.
-  bool feeds_subquery_;
   equalities equalities_;
   input_pair best_;
   plan_rule best_rule_ = plan_rule::none;
@@ -369,17 +315,8 @@ class join_placer {
 }  // namespace
 
 placed place_join(const planning& context, const op::join& join, const placed& left, const placed& right) {
-  join_placer placer(context, join, {left, right}, false);
+  join_placer placer(context, join, {left, right});
   return placer.joined(placer.evenest());
-}
-
-std::array<placed, 2> place_join_inputs(const planning& context, const op::join& join, const placed& left,
-                                        const placed& right) {
-  return join_placer(context, join, {left, right}, true).cheapest();
-}
-
-bool equates(const scalar& condition, const relation& left, const relation& right) {
-  return as_equality(condition, left, right).has_value();
 }
 
 }  // namespace sixty::sql::placer

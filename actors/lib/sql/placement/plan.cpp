@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/sql/optimizer/rewrite.hpp"
 #include "actors/lib/sql/placement/place.hpp"
 #include "actors/lib/sql/placement/step_writer.hpp"
 
@@ -85,6 +86,11 @@ void aim_at_table(planned_step& last, const binder::bound_write& write, const pl
   for (std::size_t i = 0; i < table.columns.size(); ++i) last.column_names[i] = table.columns[i].name;
 }
 
+binder::bound_query rewritten(binder::bound_query query) {
+  optimizer::rewrite(query.select, query.types);
+  return query;
+}
+
 }  // namespace
 
 bool is_read_after(const query_plan& plan, std::uint32_t feeder, std::size_t step) {
@@ -122,13 +128,10 @@ flow_target target_for(const table_version& table) {
 }
 
 query_planner::query_planner(binder::bound_query query, const cluster_shape& shape)
-    : query_(std::move(query)),
-      shape_(shape),
-      guess_(query_.select, query_.types),
-      narrow_(query_.types, guess_) {
+    : query_(rewritten(std::move(query))), shape_(shape), guess_(query_.select, query_.types) {
   const bound_select& select = query_.select;
   double most_rows = 0;
-  rows_ = place({query_.types, guess_, shape, query_.keeps_join_order, narrow_, most_rows}, select.root);
+  rows_ = place_query({query_.types, guess_, shape, query_.keeps_join_order, most_rows}, select);
 
   outline_ = {.target = query_.write, .limit = select.arrangement.limit};
   outline_.fused_on =

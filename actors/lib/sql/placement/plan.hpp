@@ -6,7 +6,7 @@
 
 #include "actors/lib/sql/binder/bind_statement.hpp"
 #include "actors/lib/sql/ir/placement.hpp"
-#include "actors/lib/sql/optimizer/narrowing.hpp"
+#include "actors/lib/sql/optimizer/estimates.hpp"
 #include "actors/lib/sql/optimizer/pruning.hpp"
 #include "actors/lib/sql/placement/column_needs.hpp"
 #include "messages/plan/history.hpp"
@@ -97,7 +97,6 @@ class query_planner {
   binder::bound_query query_;
   cluster_shape shape_;
   optimizer::estimates guess_;
-  optimizer::narrowing narrow_;
   placed rows_;
   query_plan outline_;
   column_list outputs_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "actors/lib/sql/optimizer/carry_tests.hpp"
+#include "actors/lib/sql/placement/place_aggregate.hpp"
+
 namespace sixty::sql::placer {
 namespace {
 
@@ -21,6 +24,7 @@ placed moved(const planning& context, const placed& input, op::move how, placeme
 placed planning::shuffle(const placed& input, const std::vector<column_id>& keys) const {
   placement hashed{placement::kind::hashed};
   for (const column_id key : keys) hashed.keys.push_back({key});
+  add_equal_columns(hashed, *input.root);
   return moved(*this, input, {op::move_kind::shuffle, keys}, std::move(hashed), 1);
 }
 
@@ -40,30 +44,83 @@ placed planning::deal(const placed& input) const {
 }
 
 placed planning::filter(placed input, std::vector<scalar> conditions) const {
+  if (conditions.empty()) return input;
   if (std::ranges::any_of(conditions, is_volatile) && !input.where.is_distributed()) input = gather(input);
-  input.rows = std::max(input.rows * guess.selectivity(conditions), 1.0);
   input.root = with_filter(input.root, std::move(conditions));
+  input.rows = guess.rows_of(input.root);
   return input;
+}
+
+placement planning::placement_of(const op::scan& scan) const {
+  const table_definition& table = scan.table->definition;
+  if (table.distribution == distribution_kind::replicate) {
+    return {placement::kind::replicated, {}, shape.node_of(home_of(*scan.table, shape))};
+  }
+  placement where{table.hash_columns.empty() ? placement::kind::scattered : placement::kind::hashed};
+  for (const std::int32_t id : table.hash_columns)
+    where.keys.push_back({scan.columns[table.position_of(id)]});
+  return where;
+}
+
+column_list planning::spreading_keys(const column_list& keys, const relation_ptr& rows) const {
+  constexpr double largest_share = 0.05;
+  const double plenty = 20.0 * shape.distributions;
+  const optimizer::profile& among = guess.profile_of(rows);
+  // A number is cheaper to hash than a text.
+  const auto merit = [&](column_id key) {
+    const optimizer::column_profile column = among.of(key);
+    const bool is_even = column.is_counted && column.distinct >= plenty &&
+                         guess.heaviest(types.reference(key)).share <= largest_share;
+    return std::tuple(is_even, types[key].held_as() != layout::bytes, column.distinct);
+  };
+  if (keys.size() < 2) return keys;
+  const column_id best = std::ranges::max(keys, {}, merit);
+  return std::get<0>(merit(best)) ? column_list{best} : keys;
+}
+
+void add_equal_columns(placement& where, const relation& rows) {
+  if (where.keys.empty()) return;
+  optimizer::known_facts facts;
+  facts.add(rows);
+  for (auto& alike : where.keys) {
+    for (std::size_t before = 0; std::exchange(before, alike.size()) != alike.size();) {
+      for (const scalar* equal : facts.equalities()) {
+        const auto first = hashed_column(equal->operands[0]);
+        const auto second = hashed_column(equal->operands[1]);
+        if (first && second && (alike.contains(*first) || alike.contains(*second)))
+          alike.insert({*first, *second});
+      }
+    }
+  }
 }
 
 bool has_volatile(const relation& node) {
   if (const auto* compute = node.as<op::compute>()) {
     return std::ranges::any_of(compute->columns, [](const auto& each) { return is_volatile(each.second); });
   }
+  if (const auto* join = node.as<op::join>()) return std::ranges::any_of(join->conditions, is_volatile);
   const auto* filter = node.as<op::filter>();
   return filter != nullptr && std::ranges::any_of(filter->conditions, is_volatile);
+}
+
+bool is_repeatable(const relation& rows, const column_types& types) {
+  const auto* aggregate = rows.as<op::aggregate>();
+  return rows.as<op::top>() == nullptr && rows.as<op::window>() == nullptr && !has_volatile(rows) &&
+         (aggregate == nullptr || !depends_on_order(*aggregate, types)) &&
+         std::ranges::all_of(rows.inputs, [&](const auto& input) { return is_repeatable(*input, types); });
+}
+
+double rows_scanned_by(const relation& rows) {
+  const auto* scan = rows.as<op::scan>();
+  double total = scan != nullptr ? static_cast<double>(scan->table->rows) : 0;
+  for (const auto& input : rows.inputs) total += rows_scanned_by(*input);
+  return total;
 }
 
 distribution_id home_of(const table_version& table, const cluster_shape& shape) {
   const auto largest =
       std::ranges::max_element(table.segments, {}, [](const auto& each) { return each->file.bytes; });
   return largest != table.segments.end() ? (*largest)->file.distribution : shape.distributions;
-}
-
-bool can_compute(const relation& rows, const scalar& expression) {
-  if (expression.is_column()) return rows.columns.contains(expression.column);
-  return std::ranges::all_of(expression.operands,
-                             [&](const scalar& operand) { return can_compute(rows, operand); });
 }
 
 }  // namespace sixty::sql::placer

@@ -2,7 +2,6 @@
 
 #include "actors/lib/sql/ir/placement.hpp"
 #include "actors/lib/sql/optimizer/estimates.hpp"
-#include "actors/lib/sql/optimizer/narrowing.hpp"
 
 namespace sixty::sql::placer {
 
@@ -12,7 +11,6 @@ struct planning {
   const optimizer::estimates& guess;
   cluster_shape shape;
   bool keeps_join_order = false;
-  optimizer::narrowing& narrow;
   /// The most rows that any part of the query is expected to have.
   double& most_rows;
   /// The input of each op::shared, once it is placed.
@@ -26,12 +24,19 @@ struct planning {
   /// Spreads rows that one node computes over all of them.
   placed deal(const placed& input) const;
   placed filter(placed input, std::vector<scalar> conditions) const;
+
+  placement placement_of(const op::scan& scan) const;
+  /// Those to shuffle on so that rows which agree on `keys` meet: just one, if it has plenty of values.
+  column_list spreading_keys(const column_list& keys, const relation_ptr& rows) const;
 };
 
-/// Whether `rows` has all the columns that `expression` uses.
-bool can_compute(const relation& rows, const scalar& expression);
+/// Adds to each hashed column those that the joins in `rows` have made equal to it.
+void add_equal_columns(placement& where, const relation& rows);
 /// Whether the node itself computes something volatile.
 bool has_volatile(const relation& node);
+/// Whether it gives the same rows each time that it is computed.
+bool is_repeatable(const relation& rows, const column_types& types);
+double rows_scanned_by(const relation& rows);
 /// The distribution that holds a replicated table's rows, or most of them.
 distribution_id home_of(const table_version& table, const cluster_shape& shape);
 
