@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "actors/lib/sql/optimizer/repeats.hpp"
 #include "actors/lib/sql/optimizer/rewrite.hpp"
+#include "actors/lib/sql/optimizer/unnest.hpp"
 #include "actors/lib/sql/placement/place.hpp"
 #include "actors/lib/sql/placement/step_writer.hpp"
 
@@ -87,6 +89,8 @@ void aim_at_table(planned_step& last, const binder::bound_write& write, const pl
 }
 
 binder::bound_query rewritten(binder::bound_query query) {
+  optimizer::unnest(query.select, query.types);
+  optimizer::share_repeats(query.select, query.types);
   optimizer::rewrite(query.select, query.types);
   return query;
 }
