@@ -8,7 +8,9 @@ sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors mes
 sixty_library(actors/lib/text USES actors/lib/os actors/lib/values
               LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
 sixty_library(actors/lib/store USES actors/lib/os)
-sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/os LINKS PkgConfig::liblz4 PkgConfig::libzstd)
+sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
+              LINKS PkgConfig::gmpxx PkgConfig::libbrotlidec PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd
+                    PkgConfig::snappy)
 sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy PkgConfig::liblz4)
 sixty_library(actors/lib/schema USES actors/lib/functions)
 

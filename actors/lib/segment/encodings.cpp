@@ -56,8 +56,10 @@ void put_bit_packed(byte_buffer& out, std::span<const std::uint32_t> numbers, un
   pack(out, last.data(), last.size(), width);
 }
 
+void put_packed_run_header(byte_buffer& out, std::size_t count) { put_varint(out, (count + 7) / 8 << 1 | 1); }
+
 void put_packed_run(byte_buffer& out, std::span<const std::uint32_t> numbers, unsigned width) {
-  put_varint(out, (numbers.size() + 7) / 8 << 1 | 1);
+  put_packed_run_header(out, numbers.size());
   put_bit_packed(out, numbers, width);
 }
 

@@ -7,21 +7,8 @@ namespace {
 
 using kind = thrift_writer::kind;
 
-enum physical_type : std::uint8_t {
-  boolean = 0,
-  int32 = 1,
-  int64 = 2,
-  float32 = 4,
-  float64 = 5,
-  byte_array = 6,
-  fixed = 7
-};
-enum converted_type : std::uint8_t { utf8 = 0, decimal = 5, date = 6, uint8 = 11, int16 = 16 };
-constexpr int optional_repetition = 1;
-constexpr int data_page = 0;
-constexpr int dictionary_page = 2;
-
 physical_type physical_type_of(const sql_type& type) {
+  using enum physical_type;
   switch (type.held_as()) {
     case layout::i64: return int64;
     case layout::i128: return fixed;
@@ -34,17 +21,17 @@ physical_type physical_type_of(const sql_type& type) {
 
 void put_schema_element(thrift_writer& out, const column_definition& column) {
   const sql_type& type = column.type;
-  out.i32(1, physical_type_of(type));
-  if (physical_type_of(type) == fixed) out.i32(2, sizeof(int128));
-  out.i32(3, optional_repetition);
+  out.choice(1, physical_type_of(type));
+  if (physical_type_of(type) == physical_type::fixed) out.i32(2, sizeof(int128));
+  out.choice(3, repetition::optional);
   out.binary(4, stored_name(column.id));
-  if (type.is_text()) out.i32(6, utf8);
-  if (type.id == type_id::date) out.i32(6, date);
-  if (type.id == type_id::tinyint) out.i32(6, uint8);
-  if (type.id == type_id::smallint) out.i32(6, int16);
+  if (type.is_text()) out.choice(6, converted_type::utf8);
+  if (type.id == type_id::date) out.choice(6, converted_type::date);
+  if (type.id == type_id::tinyint) out.choice(6, converted_type::uint8);
+  if (type.id == type_id::smallint) out.choice(6, converted_type::int16);
   if (const bool is_offset = type.id == type_id::datetimeoffset;
       is_offset || type.id == type_id::decimal || type.is_money()) {
-    out.i32(6, decimal);
+    out.choice(6, converted_type::decimal);
     out.i32(7, is_offset ? 0 : type.scale);
     out.i32(8, is_offset ? sql_type::max_precision : type.precision);
   }
@@ -54,14 +41,14 @@ void put_schema_element(thrift_writer& out, const column_definition& column) {
 void put_column_metadata(thrift_writer& out, const column_definition& column, const row_group& group,
                          const column_chunk& chunk) {
   const bool has_dictionary = chunk.values == encoding::rle_dictionary;
-  out.i32(1, physical_type_of(column.type));
+  out.choice(1, physical_type_of(column.type));
   out.list(2, kind::i32, has_dictionary ? 3 : 2);
   if (has_dictionary) out.i32_element(static_cast<int>(encoding::plain));
   out.i32_element(static_cast<int>(encoding::rle));
   out.i32_element(static_cast<int>(chunk.values));
   out.list(3, kind::binary, 1);
   out.binary_element(stored_name(column.id));
-  out.i32(4, static_cast<int>(chunk.compression));
+  out.choice(4, chunk.compression);
   out.i64(5, group.rows);
   out.i64(6, chunk.uncompressed_size);
   out.i64(7, chunk.stored_size);
@@ -95,15 +82,15 @@ void put_row_group(thrift_writer& out, const std::vector<column_definition>& col
 void put_page_header(byte_buffer& out, const page_header& page) {
   thrift_writer header(out);
   header.structure_element([&] {
-    header.i32(1, page.is_dictionary ? dictionary_page : data_page);
+    header.choice(1, page.is_dictionary ? page_type::dictionary : page_type::data);
     header.i32(2, static_cast<std::int64_t>(page.uncompressed_size));
     header.i32(3, static_cast<std::int64_t>(page.stored_size));
     header.structure(page.is_dictionary ? 7 : 5, [&] {
       header.i32(1, static_cast<std::int64_t>(page.value_count));
-      header.i32(2, static_cast<int>(page.values));
+      header.choice(2, page.values);
       if (page.is_dictionary) return;
-      header.i32(3, static_cast<int>(encoding::rle));
-      header.i32(4, static_cast<int>(encoding::rle));
+      header.choice(3, encoding::rle);
+      header.choice(4, encoding::rle);
     });
   });
 }

@@ -12,15 +12,50 @@ namespace sixty::parquet {
 
 inline constexpr std::string_view magic = "PAR1";
 
-enum class encoding : std::uint8_t {
-  plain = 0,
-  rle = 3,
-  delta_binary_packed = 5,
-  delta_length_byte_array = 6,
-  rle_dictionary = 8,
+enum class physical_type : std::uint8_t { boolean, int32, int64, int96, float32, float64, byte_array, fixed };
+
+enum class converted_type : std::uint8_t {
+  utf8,
+  map,
+  map_key_value,
+  list,
+  enumeration,
+  decimal,
+  date,
+  time_millis,
+  time_micros,
+  timestamp_millis,
+  timestamp_micros,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  int8,
+  int16,
+  int32,
+  int64,
+  json,
+  bson,
+  interval,
 };
 
-enum class codec : std::uint8_t { none = 0, zstd = 6, lz4_raw = 7 };
+enum class repetition : std::uint8_t { required, optional, repeated };
+
+enum class encoding : std::uint8_t {
+  plain = 0,
+  plain_dictionary = 2,
+  rle = 3,
+  bit_packed = 4,
+  delta_binary_packed = 5,
+  delta_length_byte_array = 6,
+  delta_byte_array = 7,
+  rle_dictionary = 8,
+  byte_stream_split = 9,
+};
+
+enum class codec : std::uint8_t { none, snappy, gzip, lzo, brotli, lz4_hadoop, zstd, lz4_raw };
+
+enum class page_type : std::uint8_t { data, index, dictionary, data_v2 };
 
 struct page_header {
   bool is_dictionary = false;

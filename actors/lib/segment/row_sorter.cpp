@@ -45,7 +45,7 @@ row_sorter::row_sorter(std::vector<sql_type> types, std::vector<merge_key> order
       keyed_types_(types_),
       order_(std::move(order)),
       batch_size_(batch_size),
-      pieces_(no_memory_, std::move(spill_folder)) {
+      pieces_(std::move(spill_folder)) {
   for (auto& [position, descending] : order_) {
     if (!functions::needs_comparison_key(types_.at(position))) continue;
     keyed_types_.push_back(functions::comparison_key_type(types_[position]));
@@ -81,7 +81,7 @@ void row_sorter::add(std::span<const batch> lot) {
                     [&](auto left, auto right) { return goes_before(order_, rows, left, rows, right); });
 
   const std::scoped_lock lock(mutex_);
-  batch_maker sorted(keyed_types_, piece_size, [&](const batch& piece) { pieces_.spill(piece); });
+  batch_maker sorted(keyed_types_, piece_size, [&](const batch& piece) { pieces_.add(piece); });
   for (const std::uint32_t row : places) sorted.add(rows, row);
   sorted.flush();
   lot_ends_.push_back(pieces_.batch_count());

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 
-#include "actors/lib/exec/moved_rows.hpp"
+#include "actors/lib/segment/batch_file.hpp"
+#include "messages/plan/flow.hpp"
 
 namespace sixty::parquet {
 
@@ -26,9 +28,8 @@ class row_sorter {
   std::vector<sql_type> keyed_types_;
   std::vector<merge_key> order_;
   std::size_t batch_size_;
-  os::memory_budget no_memory_{0};
   std::mutex mutex_;
-  moved_set pieces_;
+  batch_file pieces_;
   /// Each lot is the pieces from the end of the one before.
   std::vector<std::size_t> lot_ends_;
 };

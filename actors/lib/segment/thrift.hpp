@@ -26,6 +26,10 @@ class thrift_writer {
   explicit thrift_writer(byte_buffer& out) : out_(out) {}
 
   void i32(int id, std::int64_t number) { put_zigzag(field(id, kind::i32), number); }
+  template <class Enum>
+  void choice(int id, Enum chosen) {
+    i32(id, static_cast<std::int64_t>(chosen));
+  }
   void i64(int id, std::uint64_t number) {
     put_zigzag(field(id, kind::i64), static_cast<std::int64_t>(number));
   }

@@ -41,14 +41,17 @@ std::int64_t last_change_of(const fs::path& path) {
 
 }  // namespace
 
-void check_segment(const fs::path& path, const segment_file& expected) {
-  const bool exists = fs::exists(path);
-  if (exists && checksum_of(os::file(path, O_RDONLY)) == expected.checksum) return;
+void fail_segment(const segment_file& segment, std::string_view state) {
   fail(errc::damaged_segment,
        "The segment {} of distribution {} is {}. Put the file back from a backup, or drop the table and load "
        "it again.",
-       expected.name, expected.distribution,
-       exists ? "damaged: its checksum is not the one it was written with" : "missing");
+       segment.name, segment.distribution, state);
+}
+
+void check_segment(const fs::path& path, const segment_file& expected) {
+  if (!fs::exists(path)) fail_segment(expected, "missing");
+  if (checksum_of(os::file(path, O_RDONLY)) == expected.checksum) return;
+  fail_segment(expected, "damaged: its checksum is not the one it was written with");
 }
 
 std::string segment_store::name_for(const flow_id& flow, distribution_id distribution,
@@ -65,14 +68,27 @@ void segment_store::trust(const fs::path& path) {
 bool segment_store::trusts(const fs::path& path) const {
   const std::int64_t changed = last_change_of(path);
   const std::scoped_lock lock(mutex_);
+  return is_trusted_as(path, changed);
+}
+
+bool segment_store::is_trusted_as(const fs::path& path, std::int64_t changed) const {
   const auto found = trusted_.find(path.native());
   return changed != 0 && found != trusted_.end() && found->second == changed;
 }
 
 void segment_store::verify(const fs::path& path, const segment_file& expected) {
-  if (trusts(path)) return;
-  check_segment(path, expected);
-  trust(path);
+  const std::int64_t changed = last_change_of(path);
+  std::unique_lock lock(mutex_);
+  checked_.wait(lock, [&] { return !being_checked_.contains(path.native()); });
+  if (is_trusted_as(path, changed)) return;
+  being_checked_.insert(path.native());
+  lock.unlock();
+  const auto fault = attempt([&] { check_segment(path, expected); });
+  lock.lock();
+  being_checked_.erase(path.native());
+  checked_.notify_all();
+  if (fault) throw failure(*fault);
+  trusted_[path.native()] = changed;
 }
 
 void segment_store::adopt(const fs::path& draft, const fs::path& path, const segment_file& expected) {

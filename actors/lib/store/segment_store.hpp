@@ -1,8 +1,10 @@
 #pragma once
 
-#include <map>
+#include <condition_variable>
 #include <mutex>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "actors/lib/os/file.hpp"
@@ -12,6 +14,8 @@
 
 namespace sixty::storage {
 
+/// `state` is "missing", or "damaged" and how.
+[[noreturn]] void fail_segment(const segment_file& segment, std::string_view state);
 /// Reads the whole file, and throws if it is missing or damaged.
 void check_segment(const fs::path& path, const segment_file& expected);
 
@@ -44,11 +48,17 @@ class segment_store {
   void collect_garbage(const fs::path& folder, const sweep& live);
 
  private:
+  /// Under the lock.
+  bool is_trusted_as(const fs::path& path, std::int64_t changed) const;
+
   fs::path store_;
   fs::path copies_;
   mutable std::mutex mutex_;
   /// Each with when it was last changed.
-  std::map<std::string, std::int64_t> trusted_;
+  std::unordered_map<std::string, std::int64_t> trusted_;
+  /// Threads that want one of these wait for the thread that is reading it.
+  std::set<std::string> being_checked_;
+  std::condition_variable checked_;
 };
 
 }  // namespace sixty::storage
