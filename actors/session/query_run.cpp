@@ -16,6 +16,7 @@ class delta_rows {
       : wanted_(wanted), columns_(builders_for(types_of(wanted))) {}
 
   void add(const segment& delta, row_id first_row_id) {
+    rows_ += delta.live_rows();
     for (std::size_t i = 0; i < wanted_.size(); ++i) {
       const column_statistics* stored = delta.statistics_of(wanted_[i].id);
       const value initial = stored != nullptr ? value() : values::initial_value(wanted_[i]);
@@ -30,11 +31,12 @@ class delta_rows {
     }
   }
 
-  batch finish() { return finish_batch(std::move(columns_)); }
+  batch finish() { return columns_.empty() ? batch{rows_} : finish_batch(std::move(columns_)); }
 
  private:
   const std::vector<column_definition>& wanted_;
   std::vector<column_builder> columns_;
+  std::uint32_t rows_ = 0;
 };
 
 void add_segments(step_input& input, const sql::placer::planned_input& planned, const cluster_shape& shape,

@@ -35,6 +35,8 @@ struct planned_step {
   std::vector<sql_type> types;
   /// The earlier steps whose rows it reads.
   std::vector<std::uint32_t> feeders;
+  /// It reads all the rows itself, so the moves beneath it do nothing.
+  bool is_fused = false;
 
   // For people.
   std::string sql;

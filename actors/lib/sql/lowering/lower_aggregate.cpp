@@ -1,0 +1,176 @@
+#include <algorithm>
+
+#include "actors/lib/sql/lowering/lower_calls.hpp"
+
+namespace sixty::sql::lowering {
+namespace {
+
+using enum aggregate_function;
+
+bool is_distinct(const aggregate_call& call) { return call.distinct && !is_one_of(call.function, min, max); }
+
+bool adds_up(const aggregate_call& call) {
+  return is_one_of(call.function, count_rows, count, sum, bit_xor, min, max);
+}
+
+bool can_split(const aggregate_call& call) { return adds_up(call) && !is_distinct(call); }
+
+/// Turns `call` into one that gives a part of its result, and gives the call that adds the parts up.
+aggregate_call split(aggregate_call& call, column_types& types) {
+  aggregate_call total{is_one_of(call.function, count_rows, count) ? sum : call.function,
+                       {types.add(types[call.result])}};
+  total.result = std::exchange(call.result, total.arguments[0]);
+  return total;
+}
+
+class aggregate_lowering {
+ public:
+  aggregate_lowering(operator_list& list, const column_set& needed, fragment& rows)
+      : list_(list), needed_(needed), rows_(rows) {}
+
+  void lower(op::aggregate groups) {
+    if (const auto value = only_distinct_value(groups))
+      return count_distinct_by_grouping(std::move(groups), *value);
+    if (rows_.divided.keeps_together({groups.keys.begin(), groups.keys.end()})) return group_in_place(groups);
+    if (groups.is_partial) return group_partly(groups);
+    if (std::ranges::all_of(groups.calls, can_split) && (!rows_.is_reduced || groups.keys.empty())) {
+      op::aggregate parts = groups;
+      for (std::size_t i = 0; i < parts.calls.size(); ++i)
+        groups.calls[i] = split(parts.calls[i], list_.types);
+      group_partly(parts);
+    }
+    const column_list keys = groupable_keys(groups);
+    column_list kept = keys;
+    std::ranges::copy_if(groups.keys, std::back_inserter(kept),
+                         [&](column_id key) { return std::ranges::count(keys, key) == 0 && is_needed(key); });
+    list_.keep(rows_, with_arguments(std::move(kept), groups.calls));
+    if (keys.empty()) {
+      list_.gather(rows_);
+    } else {
+      list_.repartition(rows_, keys, partitions_for(groups.groups));
+    }
+    group_by(groups, keys);
+  }
+
+ private:
+  bool is_needed(column_id id) const { return needed_.contains(id) || also_needed_.contains(id); }
+
+  /// The column of which all the DISTINCT calls are, if the others can be added up.
+  static std::optional<column_id> only_distinct_value(const op::aggregate& groups) {
+    column_set values;
+    for (const auto& call : groups.calls) {
+      if (!adds_up(call)) return std::nullopt;
+      if (is_distinct(call)) values.insert(call.arguments[0]);
+    }
+    return values.size() == 1 ? std::optional(*values.begin()) : std::nullopt;
+  }
+
+  /// Groups by the value as well and then without it, so that all the workers share the work, and it can
+  /// spill.
+  void count_distinct_by_grouping(op::aggregate groups, column_id value) {
+    if (std::ranges::count(groups.keys, value) == 0) {
+      const column_id own = list_.compute(rows_, {list_.groupable(value)})[0];
+      for (auto& call : groups.calls) {
+        if (is_distinct(call)) call.arguments[0] = own;
+      }
+      if (own != value) distinct_key_ = own;
+      value = own;
+    }
+    op::aggregate by_value{
+        .keys = groups.keys, .input_rows = groups.input_rows, .groups = groups.input_rows / 2};
+    if (std::ranges::count(groups.keys, value) == 0) by_value.keys.push_back(value);
+    also_needed_.insert(by_value.keys.begin(), by_value.keys.end());
+    column_set counts;
+    for (auto& call : groups.calls) {
+      if (is_distinct(call)) {
+        call.distinct = false;
+        continue;
+      }
+      if (is_one_of(call.function, count_rows, count)) counts.insert(call.result);
+      call = split(by_value.calls.emplace_back(call), list_.types);
+    }
+    lower(std::move(by_value));
+    groups.is_partial = false;
+    lower(groups);
+    if (groups.keys.empty()) make_zero_if_null(counts);
+  }
+
+  /// A sum of no counts is NULL.
+  void make_zero_if_null(const column_set& counts) {
+    std::vector<std::pair<column_id, scalar>> columns;
+    for (const column_id id : rows_.columns) {
+      scalar own = list_.types.reference(id);
+      if (counts.contains(id)) {
+        own = make_node(scalar_kind::coalesce, list_.types[id],
+                        {own, make_constant(value::of_exact(0), own.type)});
+      }
+      columns.emplace_back(id, std::move(own));
+    }
+    list_.project(rows_, columns);
+  }
+
+  column_list groupable_keys(const op::aggregate& groups) {
+    std::vector<scalar> keys;
+    keys.reserve(groups.keys.size());
+    for (const column_id key : groups.keys) {
+      keys.push_back(key == distinct_key_ ? list_.types.reference(key) : list_.groupable(key));
+    }
+    return list_.compute(rows_, std::move(keys));
+  }
+
+  void group_in_place(const op::aggregate& groups) { group_by(groups, groupable_keys(groups)); }
+
+  /// Texts that are equal but spelt differently stay apart, for the later grouping to bring together.
+  void group_partly(op::aggregate groups) {
+    list_.settle(rows_);
+    groups.is_partial = true;
+    put_aggregate(groups.keys, with_comparable_arguments(list_, rows_, groups.calls), true);
+    rows_.is_reduced = true;
+  }
+
+  /// Each worker has all the rows of its groups.
+  void group_by(const op::aggregate& groups, const column_list& keys) {
+    std::vector<aggregate_call> calls = with_comparable_arguments(list_, rows_, groups.calls);
+    for (auto& call : calls) call.order = list_.comparable(rows_, call.order);
+    // A group of equal texts shows the same spelling whatever order its rows come in.
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const column_id shown = groups.keys[i];
+      if (keys[i] != shown && is_needed(shown))
+        calls.push_back({.function = min, .arguments = {shown}, .result = shown});
+    }
+    rows_.divided.needs_partitions = true;
+    put_aggregate(keys, calls, false);
+    rows_.is_reduced = false;
+  }
+
+  void put_aggregate(const column_list& keys, const std::vector<aggregate_call>& calls, bool is_partial) {
+    physical::aggregate plan{.keys = rows_.positions_of(keys), .is_partial = is_partial};
+    column_list columns = keys;
+    for (const auto& call : calls) {
+      plan.calls.emplace_back(by_position(rows_, call)).order = by_position(rows_, call.order);
+      columns.push_back(call.result);
+    }
+    std::erase_if(rows_.targets, [&](const auto& each) { return std::ranges::count(keys, each.first) == 0; });
+    rows_.constants.clear();
+    list_.put_on(rows_, std::move(plan), std::move(columns), is_partial ? "Partial aggregate" : "Aggregate");
+  }
+
+  operator_list& list_;
+  const column_set& needed_;
+  column_set also_needed_;
+  /// A comparison key that is grouped by, and needs no key of its own.
+  std::optional<column_id> distinct_key_;
+  fragment& rows_;
+};
+
+}  // namespace
+
+fragment lower_aggregate(operator_list& list, const op::aggregate& aggregate, fragment rows,
+                         const column_set& needed) {
+  op::aggregate groups = aggregate;
+  std::erase_if(groups.calls, [&](const aggregate_call& call) { return !needed.contains(call.result); });
+  aggregate_lowering(list, needed, rows).lower(std::move(groups));
+  return rows;
+}
+
+}  // namespace sixty::sql::lowering
