@@ -6,11 +6,12 @@
 
 namespace sixty {
 
-/// Takes commits in turn. The store is touched only on this actor's own thread, since commits wait for the
+/// Takes commits in turn. The store is touched only in this actor's own lane, since commits wait for the
 /// disk.
 class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
  public:
-  catalog_actor(actor_context context, catalog_store& store) : actor_of(std::move(context)), store_(store) {}
+  catalog_actor(actor_context context, catalog_store& store, os::thread_pool& pool)
+      : actor_of(std::move(context)), store_(store), writer_(pool, 1) {}
 
   void on(commit_changes&& request, receipt mail);
   void on(const collect_garbage& request, receipt mail);
@@ -20,8 +21,7 @@ class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
 
  private:
   catalog_store& store_;
-
-  os::thread_pool writer_{1};
+  os::lane writer_;
 };
 
 }  // namespace sixty

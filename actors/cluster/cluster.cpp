@@ -20,13 +20,14 @@ void note(os::log_level level, std::string_view text) { os::log(level, "control"
 }  // namespace
 
 cluster_actor::cluster_actor(actor_context context, cluster_description description, snapshot_ptr latest,
-                             job_id first_job, warehouse_host& host)
+                             job_id first_job, warehouse_host& host, os::thread_pool& pool)
     : actor_of(std::move(context)),
       description_(std::move(description)),
       latest_(std::move(latest)),
       host_(host),
       shape_(first_shape()),
-      roster_(description_, shape_, first_job << 20) {
+      roster_(description_, shape_, first_job << 20),
+      host_calls_(pool, 1) {
   // Here and not in `start`, which a client might overtake.
   send<control_interface>(0, state());
 }
@@ -97,7 +98,7 @@ void cluster_actor::keep_wanted_nodes() {
   tell_peers();
   ++host_requests_;
   offload(
-      host_pool_, [&host = host_, nodes = wanted_nodes_] { host.keep_nodes(nodes); },
+      host_calls_, [&host = host_, nodes = wanted_nodes_] { host.keep_nodes(nodes); },
       [this](const std::optional<error>& fault) {
         if (fault) note(os::log_level::error, fault->message);
         if (--host_requests_ == 0 && !fault) hosted_nodes_ = wanted_nodes_;

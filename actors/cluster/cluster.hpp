@@ -18,7 +18,7 @@ class cluster_actor : public actor_of<cluster_interface, cluster_actor> {
  public:
   /// Control has to be there already. No earlier run has used the job id `first_job` or any above it.
   cluster_actor(actor_context context, cluster_description description, snapshot_ptr latest, job_id first_job,
-                warehouse_host& host);
+                warehouse_host& host, os::thread_pool& pool);
 
   void start() override;
   void on(new_snapshot&& news);
@@ -97,7 +97,7 @@ class cluster_actor : public actor_of<cluster_interface, cluster_actor> {
   /// Control has yet to say that the jobs which this pause lets finish have ended.
   bool is_draining_ = false;
   std::vector<await_cluster> waiters_;
-  os::thread_pool host_pool_{1};
+  os::lane host_calls_;
 };
 
 }  // namespace sixty

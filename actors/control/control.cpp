@@ -15,8 +15,11 @@ void note(os::log_level level, job_id job, std::string_view text) { os::log(leve
 
 }  // namespace
 
-control_actor::control_actor(actor_context context, control_settings settings)
-    : actor_of(std::move(context)), settings_(std::move(settings)), next_job_(settings_.activity->next_id) {}
+control_actor::control_actor(actor_context context, control_settings settings, os::thread_pool& pool)
+    : actor_of(std::move(context)),
+      settings_(std::move(settings)),
+      next_job_(settings_.activity->next_id),
+      password_checks_(pool, 1) {}
 
 void control_actor::start() { settings_.host->spawn_session(mover_session, settings_for_session()); }
 

@@ -31,7 +31,7 @@ struct control_settings {
   warehouse_host* host = nullptr;
   server_loaders* loaders = nullptr;
   system_views::activity_log* activity = nullptr;
-  os::thread_pool* background = nullptr;
+  os::lane* background = nullptr;
   bool is_strict_by_default = false;
 };
 
@@ -39,7 +39,7 @@ struct control_settings {
 /// passes on to the cluster actor and the mover what they need to know of them.
 class control_actor : public actor_of<control_interface, control_actor> {
  public:
-  control_actor(actor_context context, control_settings settings);
+  control_actor(actor_context context, control_settings settings, os::thread_pool& pool);
 
   void start() override;
   void on(open_session&& request);
@@ -138,7 +138,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   /// Including those of clients that have since gone.
   std::size_t passwords_unchecked_ = 0;
   os::password_checker passwords_;
-  os::thread_pool password_pool_{1};
+  os::lane password_checks_;
 };
 
 }  // namespace sixty

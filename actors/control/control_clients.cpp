@@ -62,7 +62,7 @@ void control_actor::on(open_session&& request) {
   const principal& checked = is_known ? *login : *server.with_id(owner_id);
   std::string password = std::exchange(request.password, {});
   offload(
-      password_pool_,
+      password_checks_,
       [&passwords = passwords_, hash = checked.password_hash, password = std::move(password), is_known,
        refused = login_failure(request)] {
         if (!passwords.matches(hash, is_known ? password : os::random_token(32))) throw failure(refused);

@@ -21,7 +21,7 @@ struct session_settings {
   node_limits limits;
   system_views::activity_log* activity = nullptr;
   /// For work that is too long for a turn.
-  os::thread_pool* background = nullptr;
+  os::lane* background = nullptr;
   server_loaders* loaders = nullptr;
   warehouse_host* host = nullptr;
   std::uint32_t configured_nodes = 1;

@@ -4,14 +4,15 @@
 
 namespace sixty {
 
-loader_actor::loader_actor(actor_context context, load_request request)
+loader_actor::loader_actor(actor_context context, load_request request, os::thread_pool& pool)
     : actor_of(std::move(context)),
       request_(std::move(request)),
       scheduler_(std::make_shared<chunk_scheduler>(request_.files, request_.grant)),
       outlets_(request_.grant.doors.size()),
       totals_{std::vector<std::uint64_t>(outlets_.size())},
       tally_(request_.files.options.rejects, request_.files.options.values.rules),
-      rejects_(request_.files.options.rejects, request_.grant.columns) {}
+      rejects_(request_.files.options.rejects, request_.grant.columns),
+      reading_(pool, 1) {}
 
 loader_actor::~loader_actor() { request_.files.progress->cancelled = true; }
 
@@ -24,7 +25,7 @@ void loader_actor::read_ahead() {
   auto next = std::make_shared<std::optional<scheduled_chunk>>();
   const auto end = tally_.fails_load() ? std::optional(tally_.blamed()) : std::nullopt;
   offload(
-      reading_thread_, [scheduler = scheduler_, next, end] { *next = scheduler->next(end); },
+      reading_, [scheduler = scheduler_, next, end] { *next = scheduler->next(end); },
       [this, next](const std::optional<error>& fault) {
         is_reading_ = false;
         has_read_all_ = !*next;

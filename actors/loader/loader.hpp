@@ -19,13 +19,13 @@ struct load_request {
   std::function<void(load_totals, std::optional<error>)> on_end;
 };
 
-/// Reads files on a thread of its own, and gives each chunk to the DMS that has the least to do, once that
+/// Reads files in a lane of its own, and gives each chunk to the DMS that has the least to do, once that
 /// grants credit. It holds only a few chunks, so a full mailbox anywhere downstream slows it to match.
 ///
 /// Chunks are converted in any order. The bad row that it reports is the one that comes first in the files.
 class loader_actor : public actor_of<loader_interface, loader_actor> {
  public:
-  loader_actor(actor_context context, load_request request);
+  loader_actor(actor_context context, load_request request, os::thread_pool& pool);
   ~loader_actor() override;
 
   void start() override { read_ahead(); }
@@ -70,7 +70,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   text::reject_tally tally_;
   text::reject_file rejects_;
   std::optional<error> fault_;
-  os::thread_pool reading_thread_{1};
+  os::lane reading_;
 };
 
 }  // namespace sixty

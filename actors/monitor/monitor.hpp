@@ -30,12 +30,13 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
  public:
   /// With a `disk_timeout` of zero it does not watch the disk.
   monitor_actor(actor_context context, const actor_host& host, monitored_process& process,
-                std::uint32_t distributions, std::chrono::seconds disk_timeout)
+                std::uint32_t distributions, std::chrono::seconds disk_timeout, os::thread_pool& pool)
       : actor_of(std::move(context)),
         host_(host),
         process_(process),
         distributions_(distributions),
-        disk_timeout_(disk_timeout) {}
+        disk_timeout_(disk_timeout),
+        disk_(pool, 1) {}
 
   void start() override;
   void on(const ask_metrics& asked);
@@ -78,7 +79,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
   std::map<job_id, actor_metrics> loaders_;
   /// The latest loads that have ended stay on show, since their totals are what one asks for afterwards.
   std::deque<job_id> ended_loaders_;
-  os::thread_pool disk_{1};
+  os::lane disk_;
 };
 
 }  // namespace sixty

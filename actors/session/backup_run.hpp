@@ -1,7 +1,6 @@
 #pragma once
 
 #include "actors/host/services.hpp"
-#include "actors/lib/os/thread_pool.hpp"
 #include "actors/session/command.hpp"
 #include "actors/session/job_link.hpp"
 #include "actors/session/statement_run.hpp"

@@ -56,9 +56,11 @@ text::load_files files_to_load(std::vector<std::string> paths, load_options opti
           }};
 }
 
-door_feed::door_feed(socket_context& context, const warehouse_route& route, job_id job, load_request request)
+door_feed::door_feed(socket_context& context, const warehouse_route& route, job_id job, load_request request,
+                     os::thread_pool& pool)
     : job_(job),
       request_(std::move(request)),
+      pool_(pool),
       host_(*this, [this](const error& bug) { post([this, bug] { finish({}, bug); }); }) {
   for (const auto& each : request_.grant.doors) {
     doors_.push_back(open_door(context, route, each));
@@ -125,7 +127,7 @@ void door_feed::on(const protocol::door_reply& reply) {
   own.on_end = [this](const load_totals& totals, const std::optional<error>& fault) {
     post([=, this] { finish(totals, fault); });
   };
-  host_.spawn<loader_actor>(job_, "client", std::move(own));
+  host_.spawn<loader_actor>(job_, "client", std::move(own), pool_);
 }
 
 void door_feed::to_door(std::size_t number, const dms_interface::message& message) {

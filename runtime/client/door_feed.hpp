@@ -11,7 +11,8 @@ namespace sixty {
 class door_feed : public address_book {
  public:
   /// The request's `on_end` is called from `pump`.
-  door_feed(socket_context& context, const warehouse_route& route, job_id job, load_request request);
+  door_feed(socket_context& context, const warehouse_route& route, job_id job, load_request request,
+            os::thread_pool& pool);
 
   /// Does what there is to do, without waiting.
   void pump();
@@ -30,6 +31,7 @@ class door_feed : public address_book {
 
   job_id job_;
   load_request request_;
+  os::thread_pool& pool_;
   clock::time_point started_ = clock::now();
   std::deque<channel> doors_;
   std::size_t doors_open_ = 0;

@@ -67,7 +67,7 @@ class load_job {
       outcome_.totals = totals;
       session_.send(finish_load{totals, fault});
     };
-    feed_.emplace(session_.context(), session_.route(), job_, request_);
+    feed_.emplace(session_.context(), session_.route(), job_, request_, pool_);
   }
 
   /// Reports progress, and cancels the load if the watcher says so.
@@ -85,6 +85,8 @@ class load_job {
   bool cancelled_ = false;
   bool may_commit_ = false;
   load_outcome outcome_;
+  /// The client's, which only lends the loader a thread.
+  os::thread_pool pool_{1};
   std::optional<door_feed> feed_;
 };
 

@@ -19,11 +19,12 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
   for (const auto& each : plan.hosts) cluster.hosts.push_back(each.host);
   const auto [first_job, end_of_jobs] = catalog.reserve_jobs();
   const snapshot_ptr latest = catalog.latest();
-  loaders_ =
-      std::make_unique<copy_loaders>(context, warehouse_route{layout_.local_prefix()}, book, plan.imports);
+  os::thread_pool& pool = nodes_.pool();
+  loaders_ = std::make_unique<copy_loaders>(context, warehouse_route{layout_.local_prefix()}, book,
+                                            plan.imports, pool);
   activity_ = std::make_unique<system_views::activity_log>(
       std::make_unique<history_store>(layout_.folder.history()), first_job);
-  host_.spawn<catalog_actor>(0, layout_.name, catalog);
+  host_.spawn<catalog_actor>(0, layout_.name, catalog, pool);
   // Each is spawned before the one that first writes to it.
   host_.spawn<mover_actor>(0, layout_.name,
                            mover_settings{nodes_.limits().delta_limit, layout_.options.is_embedded}, latest);
@@ -39,9 +40,10 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
                                               .host = this,
                                               .loaders = loaders_.get(),
                                               .activity = activity_.get(),
-                                              .background = background_.get(),
-                                              .is_strict_by_default = plan.is_strict});
-  host_.spawn<cluster_actor>(0, layout_.name, std::move(cluster), latest, first_job, *this);
+                                              .background = &background_,
+                                              .is_strict_by_default = plan.is_strict},
+                             pool);
+  host_.spawn<cluster_actor>(0, layout_.name, std::move(cluster), latest, first_job, *this, pool);
 }
 
 void control_services::save_history() {
@@ -52,7 +54,7 @@ void control_services::save_history() {
 }
 
 void control_services::end_work() {
-  background_.reset();
+  background_.close();
   loaders_.reset();
 }
 

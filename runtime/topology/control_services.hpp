@@ -17,7 +17,11 @@ namespace sixty {
 class control_services : public warehouse_host {
  public:
   control_services(const process_layout& layout, actor_host& host, local_nodes& nodes, node_sockets& sockets)
-      : layout_(layout), host_(host), nodes_(nodes), sockets_(sockets) {}
+      : layout_(layout),
+        host_(host),
+        nodes_(nodes),
+        sockets_(sockets),
+        background_(nodes.pool(), most_background_tasks) {}
 
   void spawn_actors(catalog_store& catalog, socket_context& context, address_book& book,
                     const warehouse_endpoints& endpoints);
@@ -34,14 +38,16 @@ class control_services : public warehouse_host {
   void stop() override;
 
  private:
+  /// Sessions parse and prepare in the background, and one slow statement must not keep another waiting.
+  static constexpr std::size_t most_background_tasks = 64;
+
   const process_layout& layout_;
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
   std::unique_ptr<system_views::activity_log> activity_;
   std::unique_ptr<copy_loaders> loaders_;
-  /// Sessions parse and prepare on it, and one slow statement must not keep another waiting.
-  std::unique_ptr<os::thread_pool> background_ = std::make_unique<os::thread_pool>(64);
+  os::lane background_;
 };
 
 }  // namespace sixty

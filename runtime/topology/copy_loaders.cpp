@@ -71,9 +71,9 @@ server_loaders::handle copy_loaders::load(const flow_id& flow, copy_source sourc
     door_feed feed(context_, route_, flow.job,
                    {.files = files,
                     .grant = grant,
-                    .on_end = [&](const load_totals& totals, const std::optional<error>& fault) {
-                      outcome = {totals, fault, flow};
-                    }});
+                    .on_end = [&](const load_totals& totals,
+                                  const std::optional<error>& fault) { outcome = {totals, fault, flow}; }},
+                   pool_);
     for (auto next_report = clock::now(); !files.progress->cancelled; feed.wait({})) {
       feed.pump();
       if (!outcome && clock::now() < next_report) continue;

@@ -9,11 +9,13 @@
 
 namespace sixty {
 
-/// Runs each COPY INTO's loader on a thread of its own, through the same doors as a client's.
+/// Runs each COPY INTO's loader on a thread of its own, through the same doors as a client's. The thread
+/// waits for credit, so it cannot be the pool's.
 class copy_loaders : public server_loaders {
  public:
-  copy_loaders(socket_context& context, warehouse_route route, address_book& book, import_rules rules)
-      : context_(context), route_(std::move(route)), book_(book), rules_(std::move(rules)) {}
+  copy_loaders(socket_context& context, warehouse_route route, address_book& book, import_rules rules,
+               os::thread_pool& pool)
+      : context_(context), route_(std::move(route)), book_(book), rules_(std::move(rules)), pool_(pool) {}
 
   handle infer(const flow_id& flow, copy_source source, std::uint32_t distributions) override;
   handle load(const flow_id& flow, copy_source source, load_grant grant) override;
@@ -26,6 +28,7 @@ class copy_loaders : public server_loaders {
   warehouse_route route_;
   address_book& book_;
   import_rules rules_;
+  os::thread_pool& pool_;
   std::mutex mutex_;
   /// Last, so that they have ended before anything that they use is destroyed.
   std::list<std::future<void>> running_;

@@ -12,7 +12,7 @@ void local_nodes::add(node_id id, std::uint64_t memory) {
   if (layout_.options.is_embedded) limits.cache = 0;  // It would not outlast the command.
   std::unique_lock lock(mutex_);
   node& added = nodes_
-                    .try_emplace(id, id, layout_.plan().shape.distributions, limits, *pools_,
+                    .try_emplace(id, id, layout_.plan().shape.distributions, limits, pools_,
                                  layout_.folder.store(), layout_.folder.fresh_scratch(node_name(id)))
                     .first->second;
   lock.unlock();

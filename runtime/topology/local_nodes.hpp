@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "actors/host/actor_host.hpp"
@@ -11,11 +10,11 @@
 
 namespace sixty {
 
-/// The nodes that run in this process, and the pools that they share. Any thread may call it.
+/// The nodes that run in this process, and the process's thread pool. Any thread may call it.
 class local_nodes {
  public:
   local_nodes(const process_layout& layout, actor_host& host, node_limits limits)
-      : layout_(layout), host_(host), limits_(limits), pools_(std::in_place, limits.threads) {}
+      : layout_(layout), host_(host), limits_(limits), pools_(limits.threads) {}
 
   /// Makes the node, and spawns its DMS, engine and distributions.
   void add(node_id id, std::uint64_t memory);
@@ -23,9 +22,10 @@ class local_nodes {
   /// Null unless it is a compute node of this process.
   const load_tickets* tickets_of(node_id id) const;
   const node_limits& limits() const { return limits_; }
-  bool is_disk_idle() const { return pools_->disk.idle(); }
-  /// Waits for the tasks that are running, and drops the others. The actors have to have stopped.
-  void end_work() { pools_.reset(); }
+  os::thread_pool& pool() { return pools_.compute; }
+  bool is_disk_idle() const { return pools_.disk.idle(); }
+  /// Waits for the nodes' tasks that are running, and drops the others. The actors have to have stopped.
+  void end_work() { pools_.close(); }
 
  private:
   const process_layout& layout_;
@@ -33,7 +33,7 @@ class local_nodes {
   node_limits limits_;
   mutable std::mutex mutex_;
   std::map<node_id, node> nodes_;
-  std::optional<worker_pools> pools_;
+  worker_pools pools_;
 };
 
 }  // namespace sixty

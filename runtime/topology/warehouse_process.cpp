@@ -68,7 +68,8 @@ void warehouse_process::parts::spawn_actors() {
   nodes_->add(options.node, nodes_->limits().memory);
   health_ = std::make_unique<process_health>(layout_, *nodes_, *sockets_);
   host_->spawn<monitor_actor>(options.node, layout_.name, *host_, *health_, options.plan.shape.distributions,
-                              options.is_embedded ? std::chrono::seconds(0) : options.plan.disk_timeout);
+                              options.is_embedded ? std::chrono::seconds(0) : options.plan.disk_timeout,
+                              nodes_->pool());
   if (!layout_.is_control()) return;
   control_ = std::make_unique<control_services>(layout_, *host_, *nodes_, *sockets_);
   control_->spawn_actors(*catalog_, context_, *this, clients_->endpoints());

@@ -69,7 +69,8 @@ struct ready_cluster {
 
   lone_actor around;
   counting_host host;
-  cluster_actor cluster{around.context(), {node_placement::processes, 2}, scaled_to(2), 1, host};
+  os::thread_pool pool{1};
+  cluster_actor cluster{around.context(), {node_placement::processes, 2}, scaled_to(2), 1, host, pool};
   cluster_state state;
   int answers = 0;
 };
