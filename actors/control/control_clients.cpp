@@ -30,7 +30,6 @@ session_settings control_actor::settings_for_session() const {
           .database = std::string(default_database),
           .shape = cluster_.shape,
           .limits = settings_.limits,
-          .activity = settings_.activity,
           .background = settings_.background,
           .loaders = settings_.loaders,
           .host = settings_.host,
@@ -62,7 +61,7 @@ void control_actor::on(open_session&& request) {
   const principal& checked = is_known ? *login : *server.with_id(owner_id);
   std::string password = std::exchange(request.password, {});
   offload(
-      password_pool_,
+      password_checks_,
       [&passwords = passwords_, hash = checked.password_hash, password = std::move(password), is_known,
        refused = login_failure(request)] {
         if (!passwords.matches(hash, is_known ? password : os::random_token(32))) throw failure(refused);
@@ -115,7 +114,7 @@ void control_actor::spawn_session(const open_session& request, principal_id logi
   own.application = request.application;
   own.peer = request.peer;
   own.owns_folder = request.owns_folder && held.is_administrator() && !request.signed_in;
-  own.is_recorded = !request.is_watcher;
+  if (!request.is_watcher) own.id = next_job_++;
   own.reports_statements = request.reports_statements;
   clients_[request.client] = login_id;
   settings_.host->spawn_session(request.client, std::move(own));

@@ -11,7 +11,7 @@ void local_nodes::add(node_id id, std::uint64_t memory) {
   limits.memory = memory;
   std::unique_lock lock(mutex_);
   node& added = nodes_
-                    .try_emplace(id, id, layout_.plan().shape.distributions, limits, *pools_,
+                    .try_emplace(id, id, layout_.plan().shape.distributions, limits, pools_,
                                  layout_.folder.store(), layout_.folder.fresh_scratch(node_name(id)))
                     .first->second;
   lock.unlock();
@@ -31,10 +31,9 @@ std::vector<node_id> local_nodes::ids() const {
   return all;
 }
 
-const load_tickets* local_nodes::tickets_of(node_id id) const {
+bool local_nodes::has(node_id id) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = nodes_.find(id);
-  return id == control_node || found == nodes_.end() ? nullptr : &found->second.tickets;
+  return nodes_.contains(id);
 }
 
 }  // namespace sixty

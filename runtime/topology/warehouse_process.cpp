@@ -51,7 +51,7 @@ void warehouse_process::parts::start() {
   }
   host_ = std::make_unique<actor_host>(*this, [this](const error& bug) { on_bug(bug); });
   nodes_ = std::make_unique<local_nodes>(layout_, *host_, layout_.limits_among(node_count));
-  sockets_ = std::make_unique<node_sockets>(layout_, context_, *this, *host_, *nodes_);
+  sockets_ = std::make_unique<node_sockets>(layout_, context_, *this, *host_);
   if (layout_.is_control()) {
     clients_ = std::make_unique<client_listeners>(layout_, context_, *this, sockets_->server_keys());
   }
@@ -68,7 +68,8 @@ void warehouse_process::parts::spawn_actors() {
   nodes_->add(options.node, nodes_->limits().memory);
   health_ = std::make_unique<process_health>(layout_, *nodes_, *sockets_);
   host_->spawn<monitor_actor>(options.node, layout_.name, *host_, *health_, options.plan.shape.distributions,
-                              options.is_embedded ? std::chrono::seconds(0) : options.plan.disk_timeout);
+                              options.is_embedded ? std::chrono::seconds(0) : options.plan.disk_timeout,
+                              nodes_->pool());
   if (!layout_.is_control()) return;
   control_ = std::make_unique<control_services>(layout_, *host_, *nodes_, *sockets_);
   control_->spawn_actors(*catalog_, context_, *this, clients_->endpoints());
@@ -78,9 +79,8 @@ warehouse_process::parts::~parts() {
   // Nothing more comes in, from clients or from other nodes.
   if (clients_) clients_->stop();
   if (sockets_) sockets_->stop();
-  // The actors end, so no more work is started, and the history is complete.
+  // The actors end, so no more work is started. The history actor saves what is left as it ends.
   if (host_) host_->stop();
-  if (control_) control_->save_history();
   // The work that they had started ends. Until it has, it may use any part and send mail.
   if (nodes_) nodes_->end_work();
   if (control_) control_->end_work();
@@ -98,7 +98,8 @@ void warehouse_process::parts::deliver(envelope mail) {
   node_id home = control_node;
   switch (mail.to.kind) {
     case role::client: return clients_->deliver(std::move(mail));
-    case role::loader: return sockets_->send_to_loader(std::move(mail));
+    case role::door:
+    case role::loader: return sockets_->send_to_door(std::move(mail));
     case role::distribution: home = mail.to.number >> 32; break;
     case role::dms:
     case role::engine:
