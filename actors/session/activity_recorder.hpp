@@ -56,6 +56,8 @@ class activity_recorder {
   void note_sent(const flow_closed& closed, const cluster_shape& shape);
   void note_returned(node_id node, const batch& rows);
   void end_share(node_id node);
+  /// The current step's.
+  std::vector<operator_record>& operators() { return step().operators; }
   void end_step();
 
   /// The next news is to have the running request.

@@ -143,9 +143,25 @@ void query_run::release_inputs() {
   }
 }
 
+void query_run::note_figures(const std::vector<operator_figures>& figures) {
+  // The history is kept in memory, so a huge plan shows only its top.
+  constexpr std::size_t most_recorded = 300;
+  const sql::placer::planned_step& planned = plan_.steps[current_];
+  auto& recorded = link_.recorder.operators();
+  const std::size_t first = figures.size() - std::min(figures.size(), most_recorded);
+  for (std::uint32_t place = first + recorded.size(); place < figures.size(); ++place) {
+    recorded.push_back({place, planned.work.operators.at(place).inputs, planned.operator_names.at(place)});
+  }
+  for (auto& each : recorded) {
+    each.rows += figures.at(each.place).rows;
+    each.microseconds += figures.at(each.place).microseconds;
+  }
+}
+
 void query_run::on(const flow_closed& closed) {
   if (closed.flow != flow_of(current_)) return;
   link_.recorder.note_sent(closed, link_.shape);
+  note_figures(closed.figures);
   if (write_) return write_->on(closed);
   for (const auto& [to, rows, bytes] : closed.sent) {
     moved_[current_][to] += rows;
@@ -176,6 +192,7 @@ void query_run::on(returned_rows&& returned) {
 void query_run::on(const return_ended& ended) {
   if (ended.flow != flow_of(current_)) return;
   link_.recorder.end_share(ended.node);
+  note_figures(ended.figures);
   merger_->end(ended.node, ended.batches);
   deliver();
 }

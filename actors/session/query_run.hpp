@@ -40,6 +40,7 @@ class query_run : public statement_run {
   step step_for(node_id node) const;
   void start_step();
   void release_inputs();
+  void note_figures(const std::vector<operator_figures>& figures);
 
   job_link& link_;
   sql::placer::query_plan plan_;

@@ -22,6 +22,17 @@ struct step_share {
   SIXTY_FIELDS(node, has_run, ended, rows, bytes, rows_received, bytes_received)
 };
 
+/// One operator of a step, with what it did on all the nodes together.
+struct operator_record {
+  /// Its place among the step's operators, and those of its inputs.
+  std::uint32_t place = 0;
+  std::vector<std::uint32_t> inputs;
+  std::string name;
+  std::uint64_t rows = 0;
+  std::uint64_t microseconds = 0;
+  SIXTY_FIELDS(place, inputs, name, rows, microseconds)
+};
+
 struct step_record {
   // In PDW's words.
   std::string operation;
@@ -39,11 +50,13 @@ struct step_record {
   std::int64_t started = 0;
   std::int64_t ended = 0;
   std::vector<step_share> shares;
+  /// Empty until a node has finished.
+  std::vector<operator_record> operators;
 
   std::uint64_t total(std::uint64_t step_share::* part) const;
   step_share& share_of(node_id node);
   SIXTY_FIELDS(operation, distribution_type, command, is_move, is_fused, keys, inputs, tables, estimated_rows,
-               estimated_bytes, started, ended, shares)
+               estimated_bytes, started, ended, shares, operators)
 };
 
 struct table_use {

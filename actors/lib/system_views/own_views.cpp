@@ -120,6 +120,23 @@ void add_step(source s, const request_record& r, std::size_t index, const step_r
          has_figures ? cell(slowest->node) : std::nullopt, step.command});
 }
 
+/// From the top down, with each operator before its inputs. An exchange that several read is listed once.
+void add_operators(source s, const request_record& r, std::size_t index, const step_record& step) {
+  if (step.operators.empty()) return;
+  const std::uint32_t first = step.operators[0].place;
+  std::vector<bool> is_listed(step.operators.size());
+  std::vector<std::pair<std::uint32_t, int>> unlisted{{step.operators.back().place, 0}};
+  for (int number = 0; !unlisted.empty();) {
+    const auto [place, depth] = unlisted.back();
+    unlisted.pop_back();
+    if (place < first || is_listed.at(place - first)) continue;
+    is_listed[place - first] = true;
+    const operator_record& each = step.operators[place - first];
+    s.add({request_name(r.id), index, number++, depth, each.name, each.rows, each.microseconds});
+    for (std::size_t i = each.inputs.size(); i-- > 0;) unlisted.emplace_back(each.inputs[i], depth + 1);
+  }
+}
+
 }  // namespace
 
 view_list own_views() {
@@ -155,6 +172,10 @@ view_list own_views() {
        "estimated_rows bigint, row_count bigint, bytes bigint, elapsed_ms bigint, slowest_node int, command "
        "nvarchar(4000)",
        for_steps(add_step)},
+      {"sys.sixty_request_operators",
+       "request_id nvarchar(32), step_index int, operator_index int, depth int, operator nvarchar(200), "
+       "row_count bigint, worker_microseconds bigint",
+       for_steps(add_operators)},
   };
 }
 

@@ -18,6 +18,14 @@ export interface Step {
   slowest_node: number | null;
   command: string;
 }
+export interface Operator {
+  step_index: number;
+  operator_index: number;
+  depth: number;
+  operator: string;
+  row_count: number;
+  worker_microseconds: number;
+}
 type Point = { x: number; y: number };
 type Box = { width: number; height: number; step?: Step; table?: string };
 
@@ -64,8 +72,32 @@ function Figures({ step }: { step: Step }): JSX.Element {
   );
 }
 
+function Operators({ operators }: { operators: Operator[] }): JSX.Element | null {
+  if (operators.length === 0) return null;
+  return (
+    <table class="operators">
+      <thead>
+        <tr>
+          <th>Operator</th>
+          <th class="number">Rows</th>
+          <th class="number">Time, over all workers</th>
+        </tr>
+      </thead>
+      <tbody>
+        {operators.map((each) => (
+          <tr key={each.operator_index}>
+            <td style={{ paddingLeft: `${each.depth + 0.5}em` }}>{each.operator}</td>
+            <td class="number">{count(each.row_count)}</td>
+            <td class="number">{duration(Math.round(each.worker_microseconds / 1000))}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
 /** Rows flow from left to right. A line is thicker for more bytes, and the longest step is outlined. */
-export function Plan({ steps }: { steps: Step[] }): JSX.Element {
+export function Plan({ steps, operators }: { steps: Step[]; operators: Operator[] }): JSX.Element {
   const [chosen, choose] = useState<number>();
   const graph = arrange(steps);
   const { width, height } = graph.graph() as Box;
@@ -117,7 +149,14 @@ export function Plan({ steps }: { steps: Step[] }): JSX.Element {
           {boxes}
         </div>
       </div>
-      {chosen === undefined ? <p class="quiet">Choose a step to see its SQL.</p> : <pre>{steps[chosen]?.command}</pre>}
+      {chosen === undefined ? (
+        <p class="quiet">Choose a step to see its SQL and its operators.</p>
+      ) : (
+        <>
+          <pre>{steps[chosen]?.command}</pre>
+          <Operators operators={operators.filter((each) => each.step_index === chosen)} />
+        </>
+      )}
     </>
   );
 }

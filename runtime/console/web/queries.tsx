@@ -3,7 +3,7 @@ import { literal, select, usePolled } from "./api";
 import { Editor } from "./editor";
 import { count, dateOf, duration, size } from "./format";
 import { Listing, Panel, Pending } from "./parts";
-import { Plan, type Step } from "./plan";
+import { type Operator, Plan, type Step } from "./plan";
 import type { Runner } from "./runner";
 
 export interface Request {
@@ -30,10 +30,11 @@ function Details({ id }: { id: string }): JSX.Element {
     Promise.all([
       select<Request>("", `SELECT * FROM sys.sixty_requests ${its}`),
       select<Step>("", `SELECT * FROM sys.sixty_request_steps ${its} ORDER BY step_index`),
+      select<Operator>("", `SELECT * FROM sys.sixty_request_operators ${its} ORDER BY step_index, operator_index`),
     ]),
   );
   if (!polled.value) return <Pending polled={polled} />;
-  const [[request], steps] = polled.value;
+  const [[request], steps, operators] = polled.value;
   if (!request) return <p class="quiet">The history has no {id}.</p>;
   return (
     <Panel
@@ -42,7 +43,11 @@ function Details({ id }: { id: string }): JSX.Element {
     >
       <pre>{request.command}</pre>
       {request.error_message && <pre class="problem">{request.error_message}</pre>}
-      {steps.length > 0 ? <Plan key={id} steps={steps} /> : <p class="quiet">It has no steps on the nodes.</p>}
+      {steps.length > 0 ? (
+        <Plan key={id} steps={steps} operators={operators} />
+      ) : (
+        <p class="quiet">It has no steps on the nodes.</p>
+      )}
     </Panel>
   );
 }
