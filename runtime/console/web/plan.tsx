@@ -2,6 +2,7 @@ import { graphlib, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { count, duration, size } from "./format";
+import { Listing } from "./parts";
 
 export interface Step {
   step_index: number;
@@ -72,27 +73,17 @@ function Figures({ step }: { step: Step }): JSX.Element {
   );
 }
 
-function Operators({ operators }: { operators: Operator[] }): JSX.Element | null {
-  if (operators.length === 0) return null;
+function Operators({ operators }: { operators: Operator[] }): JSX.Element {
   return (
-    <table class="operators">
-      <thead>
-        <tr>
-          <th>Operator</th>
-          <th class="number">Rows</th>
-          <th class="number">Time, over all workers</th>
-        </tr>
-      </thead>
-      <tbody>
-        {operators.map((each) => (
-          <tr key={each.operator_index}>
-            <td style={{ paddingLeft: `${each.depth + 0.5}em` }}>{each.operator}</td>
-            <td class="number">{count(each.row_count)}</td>
-            <td class="number">{duration(Math.round(each.worker_microseconds / 1000))}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <Listing
+      polled={{ value: operators }}
+      empty="It has no figures for operators."
+      columns={[
+        ["Operator", (each) => `${"\u2002".repeat(each.depth)}${each.operator}`],
+        ["Rows", (each) => count(each.row_count), "number"],
+        ["Time, over all workers", (each) => duration(Math.round(each.worker_microseconds / 1000)), "number"],
+      ]}
+    />
   );
 }
 
