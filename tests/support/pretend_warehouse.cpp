@@ -42,15 +42,19 @@ void pretend_warehouse::define(std::string_view batch) {
   for (const auto& each : parsed.instructions) schema::apply_changes(changes_of(each.what, names()), view_);
 }
 
-void pretend_warehouse::add_table(const std::string& declaration, std::int64_t rows) {
+void pretend_warehouse::add_table(const std::string& declaration, std::int64_t rows,
+                                  const std::map<std::string, std::int64_t>& value_counts) {
   const tsql::script parsed = tsql::parse_batch("CREATE TABLE " + declaration);
   const change_list changes = changes_of(parsed.instructions.at(0).what, names());
   auto table = std::make_shared<table_version>(std::get<change::create_table>(changes.at(0)).definition);
   table->rows = rows;
   table->segments.push_back(std::make_shared<segment>(segment{{1}, 0, table->statistics}));
-  for (auto& column : table->statistics) {
+  for (std::size_t position = 0; auto& column : table->statistics) {
     column.bytes = rows * 8;
-    for (std::int64_t i = 0; i < rows; i += 1 + rows / 100'000) column.sketch.add(values::hash_integer(i));
+    const auto given = value_counts.find(table->definition.columns[position++].name);
+    const std::int64_t count = given != value_counts.end() ? given->second : rows;
+    const std::int64_t step = given != value_counts.end() ? 1 : 1 + rows / 100'000;
+    for (std::int64_t i = 0; i < count; i += step) column.sketch.add(values::hash_integer(i));
   }
   schema_entry& dbo = view_.databases.at(name_key(default_database)).schemas.at(name_key("dbo"));
   dbo.tables.add(table->definition.id, table->definition.name, table);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -16,9 +17,10 @@ class pretend_warehouse {
 
   /// Applies a batch that only changes the catalog: tables, views, schemas, users, roles and permissions.
   void define(std::string_view batch);
-  /// Makes a table that only claims to have rows, with every value different. `declaration` is what follows
-  /// CREATE TABLE.
-  void add_table(const std::string& declaration, std::int64_t rows);
+  /// Makes a table that only claims to have rows, with every value different unless `value_counts` names the
+  /// column. `declaration` is what follows CREATE TABLE.
+  void add_table(const std::string& declaration, std::int64_t rows,
+                 const std::map<std::string, std::int64_t>& value_counts = {});
 
   schema::identity user(const std::string& name) const;
   object_id id_of(std::string_view object) const;

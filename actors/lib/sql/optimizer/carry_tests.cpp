@@ -8,7 +8,7 @@
 namespace sixty::sql::optimizer {
 namespace {
 
-constexpr std::size_t most_facts = 100;
+constexpr std::size_t most_facts = 50;
 
 bool is_test(const scalar& condition) { return as_column_test(condition) || is_list_of_constants(condition); }
 std::size_t position_of_term(const scalar& test) { return test.operands[0].is_constant() ? 1 : 0; }

@@ -4,7 +4,7 @@
 
 namespace sixty::sql::optimizer {
 
-/// Equalities, and comparisons with constants, that hold for some rows. It keeps only the first hundred or
+/// Equalities, and comparisons with constants, that hold for some rows. It keeps only the first fifty or
 /// so, and points into the conditions that it is given.
 class known_facts {
  public:
