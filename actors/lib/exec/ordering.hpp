@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "actors/lib/exec/query_context.hpp"
+#include "actors/lib/vectors/buffers.hpp"
+
+namespace sixty::exec {
+
+/// How a sorted row differs from the one before. The first keys may be said to form groups.
+enum row_mark : std::uint8_t { same_keys, new_keys, new_group };
+
+/// Finds the order of rows that are in memory. Rows with equal keys keep their order.
+///
+/// Keys are packed into words, each in as few bits as its range allows, and the words are sorted. Whatever
+/// did not fit is looked at later, and only for the rows that are still tied.
+class ordering {
+ public:
+  struct key {
+    /// Flat, constant or coded.
+    vectors::column values;
+    bool descending = false;
+  };
+
+  /// The most memory that it takes.
+  static constexpr std::size_t bytes_for_each_row = 32;
+
+  explicit ordering(const query_context& query) : query_(&query) {}
+
+  void sort(std::span<const key> keys, std::size_t count, std::size_t group_keys = 0);
+
+  /// The rows in order. The caller may change both arrays.
+  std::span<std::uint32_t> rows() { return {reinterpret_cast<std::uint32_t*>(rows_.data()), count_}; }
+  /// A `row_mark` for each of those.
+  std::span<std::uint8_t> marks() { return {reinterpret_cast<std::uint8_t*>(marks_.data()), count_}; }
+
+ private:
+  struct field;
+  struct ranked_entries;
+  struct tie {
+    std::uint32_t begin = 0;
+    std::uint32_t count = 0;
+    /// Its texts are known to agree on this many bytes.
+    std::uint32_t agreed = 0;
+  };
+
+  vectors::column rank_entries(const vectors::column& coded, ranked_entries& into) const;
+  static void add_fields(vectors::column numbers, std::size_t count, field common,
+                         std::vector<field>& fields);
+  /// Returns whether there are any.
+  bool find_ties();
+  /// Uses up the fields.
+  void sort_by_fields(std::vector<field>& fields);
+  void pack(const field& source, int bits, std::uint64_t* words, std::size_t first, std::size_t count);
+  void sort_by_text(const key& texts, row_mark mark);
+  void sort_tie_by_text(const key& texts, row_mark mark, tie tied);
+
+  const query_context* query_;
+  std::size_t count_ = 0;
+  /// No row has been moved, and all are tied.
+  bool is_untouched_ = true;
+  byte_buffer rows_;
+  byte_buffer marks_;
+  std::vector<tie> ties_;
+  byte_buffer tied_rows_;
+  byte_buffer words_;
+  byte_buffer spare_;
+  vectors::column_buffer gathered_;
+  vectors::column_buffer flattened_;
+};
+
+}  // namespace sixty::exec

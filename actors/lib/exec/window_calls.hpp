@@ -1,0 +1,21 @@
+#pragma once
+
+#include "actors/lib/exec/window_place.hpp"
+
+// The functions of a window. Each is made anew once the rows are sorted, and its plan and type outlast it.
+namespace sixty::exec {
+
+using call_ptr = std::unique_ptr<window_call>;
+
+/// Ranks, tiles and shares, which need no values but the keys.
+call_ptr make_ranking_call(const physical::call& plan);
+/// `lag` and `lead`, and `first_value` and `last_value` unless they ignore NULLs.
+call_ptr make_offset_call(const physical::call& plan, sorted_rows& all);
+/// The others. The partitions are in the order of a percentile's argument. A call that is `distinct` has a
+/// last argument that is 1 in the first row of each value.
+call_ptr make_frame_call(const physical::call& plan, const sql_type& result, sorted_rows& all);
+
+/// Those rows of a column of integers, flat and in 64 bits.
+vectors::column as_bigints(vectors::chunk& rows, std::size_t position, byte_buffer& into);
+
+}  // namespace sixty::exec

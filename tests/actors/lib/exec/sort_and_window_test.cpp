@@ -1,0 +1,565 @@
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <map>
+#include <random>
+#include <set>
+
+#include "actors/lib/exec/sort.hpp"
+#include "actors/lib/exec/window.hpp"
+#include "actors/lib/values/decimal.hpp"
+#include "actors/lib/vectors/column_store.hpp"
+#include "actors/lib/vectors/reshape.hpp"
+
+namespace sixty::exec {
+namespace {
+
+using enum aggregate_function;
+using row = std::vector<value>;
+using table = std::vector<row>;
+using vectors::column;
+
+const sql_type bigint = sql_type::of(type_id::bigint);
+const sql_type real = sql_type::of(type_id::float_);
+const sql_type wide = sql_type::decimal(38, 0);
+const sql_type text = sql_type::sized(type_id::varbinary, sql_type::max_length);
+
+struct dice {
+  std::mt19937_64 engine;
+  std::size_t below(std::size_t limit) { return engine() % limit; }
+  template <class T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+};
+
+int compare(const value& left, const value& right) {
+  if (left.null || right.null) return static_cast<int>(right.null) - static_cast<int>(left.null);
+  if (left.exact != right.exact) return left.exact < right.exact ? -1 : 1;
+  if (left.real != right.real) return left.real < right.real ? -1 : 1;
+  return left.bytes.compare(right.bytes);
+}
+
+int compare(const std::vector<merge_key>& order, const row& left, const row& right) {
+  for (const merge_key& key : order) {
+    if (const int sign = compare(left[key.position], right[key.position]))
+      return key.descending ? -sign : sign;
+  }
+  return 0;
+}
+
+table in_order(table rows, const std::vector<merge_key>& order) {
+  std::ranges::stable_sort(
+      rows, [&](const row& left, const row& right) { return compare(order, left, right) < 0; });
+  return rows;
+}
+
+value random_value(dice& random, const sql_type& type, int bits) {
+  const auto number = static_cast<std::int64_t>(random.engine()) >> (64 - std::min(bits, 64));
+  if (type.is_float()) return value::of_real(static_cast<float>(number) * random.one_of({1.0, -1.0, 0.125}));
+  if (type == wide)
+    return value::of_exact(bits > 64 ? int128{number} * (std::int64_t{1} << 40) + random.below(3) : number);
+  if (type != text) return value::of_exact(number);
+  std::string bytes(random.one_of({0, 0, 5, 20}), 'p');
+  for (std::size_t left = random.below(bits / 4 + 2); left > 0; --left)
+    bytes += random.one_of({'\0', 'a', 'p', '\xff'});
+  return value::of_bytes(bytes);
+}
+
+/// Adds a column that has about that many different values.
+void add_column(table& rows, dice& random, const sql_type& type, std::size_t different, int most_bits = 80) {
+  const int bits = std::min(most_bits, random.one_of({2, 7, 15, 30, 64, 80}));
+  const int nulls_in_ten = random.one_of({0, 0, 1, 9});
+  std::vector<value> choices(different);
+  for (value& each : choices) each = random_value(random, type, bits);
+  for (row& each : rows)
+    each.push_back(std::cmp_less(random.below(10), nulls_in_ten) ? value()
+                                                                 : choices[random.below(different)]);
+}
+
+table numbered(std::size_t count) {
+  table rows;
+  for (std::size_t i = 0; i < count; ++i) rows.push_back({value::of_exact(i)});
+  return rows;
+}
+
+/// Gives rows in chunks of any size, with each column in any form.
+class table_source final : public row_source {
+ public:
+  table_source(table rows, std::vector<sql_type> types, std::uint64_t seed)
+      : rows_(std::move(rows)),
+        types_(std::move(types)),
+        random_{std::mt19937_64(seed)},
+        forms_(types_.size()) {}
+
+  void open() override { next_ = 0; }
+
+  vectors::chunk* next() override {
+    const std::size_t count =
+        std::min<std::size_t>(rows_.size() - next_, random_.one_of({1, 100, 2048, 2048}));
+    if (count == 0) return nullptr;
+    given_.reset(count);
+    for (std::size_t i = 0; i < types_.size(); ++i)
+      given_.add(column_of(i, std::span(rows_).subspan(next_, count)));
+    next_ += count;
+    return &given_;
+  }
+
+ private:
+  struct form {
+    std::optional<vectors::column_store> values;
+    byte_buffer other;
+    vectors::dictionary entries;
+  };
+
+  column column_of(std::size_t position, std::span<const row> rows) {
+    form& made = forms_[position];
+    const layout held = types_[position].held_as();
+    made.values.emplace(held);
+    const bool is_coded = random_.below(3) == 0;
+    const auto is_less = [](const value& left, const value& right) { return compare(left, right) < 0; };
+    std::map<value, std::int32_t, decltype(is_less)> known;
+    auto* codes = vectors::array_in<std::int32_t>(made.other, rows.size());
+    for (const row& each : rows) {
+      const auto [found, is_new] = known.emplace(each[position], made.values->rows());
+      if (is_new || !is_coded) made.values->append(vectors::constant_column(each[position], held).view(), 1);
+      *codes++ = found->second;
+    }
+    column values = made.values->view();
+    if (known.size() == 1 && random_.below(2) == 0) {
+      values.is_constant = true;
+    } else if (is_coded) {
+      made.entries = {vectors::new_dictionary_id(), made.values->rows(), values};
+      values = {.held = layout::i32, .values = made.other.data(), .coded = &made.entries};
+    } else if (vectors::holds_integers(held) && random_.below(2) == 0) {
+      values = with_layout(values, rows.size(), held, made.other);
+      values.range.reset();
+    }
+    return values;
+  }
+
+  table rows_;
+  std::vector<sql_type> types_;
+  dice random_;
+  std::vector<form> forms_;
+  std::size_t next_ = 0;
+  vectors::chunk given_;
+};
+
+/// Gives the same chunk for ever.
+struct endless_source final : row_source {
+  void open() override {}
+  vectors::chunk* next() override { return &given; }
+  vectors::chunk given;
+};
+
+struct step {
+  explicit step(std::uint64_t memory) : node(memory) { disk.folder = std::filesystem::temp_directory_path(); }
+
+  node_memory node;
+  spill_space disk;
+  query_context query{node, disk};
+};
+
+typed_source source_of(const table& rows, const std::vector<sql_type>& types, std::uint64_t seed = 0) {
+  return {std::make_unique<table_source>(rows, types, seed), types};
+}
+
+table read_all(row_source& source) {
+  table rows;
+  source.open();
+  while (vectors::chunk* given = source.next()) {
+    REQUIRE((given->rows() > 0 && given->rows() <= vectors::chunk_rows));
+    rows.resize(rows.size() + given->rows(), row(given->width()));
+    for (std::size_t position = 0; position < given->width(); ++position) {
+      const column values = (*given)[position];
+      for (std::size_t i = 0; i < given->rows(); ++i) {
+        value& read = rows[rows.size() - given->rows() + i][position];
+        read_value(values, i, read);
+        if (!read.null && values.range &&
+            (read.exact < values.range->least || read.exact > values.range->greatest)) {
+          FAIL("A value lies outside its column's range.");
+        }
+      }
+    }
+  }
+  return rows;
+}
+
+void require_same(const table& found, const table& expected, double tolerance = 0) {
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (std::size_t k = 0; k < expected[i].size(); ++k) {
+      const value& one = found[i].at(k);
+      const value& other = expected[i][k];
+      if (compare(one, other) == 0) continue;
+      if (!one.null && !other.null && one.real != other.real &&
+          std::abs(one.real - other.real) < tolerance * (1 + std::abs(other.real)))
+        continue;
+      FAIL("Row " << i << ", column " << k << ": " << one.null << ' ' << static_cast<std::int64_t>(one.exact)
+                  << ' ' << one.real << " in place of " << other.null << ' '
+                  << static_cast<std::int64_t>(other.exact) << ' ' << other.real);
+    }
+  }
+}
+
+/// A first column that numbers the rows, and keys of any type after it.
+struct keyed_rows {
+  keyed_rows(dice& random, std::size_t count, std::size_t keys) : rows(numbered(count)) {
+    for (std::size_t i = 0; i < keys; ++i) {
+      types.push_back(random.one_of({bigint, bigint, real, sql_type::of(type_id::real), wide, text, text}));
+      add_column(rows, random, types.back(), random.one_of<std::size_t>({1, 3, 50, count + 1}));
+      order.push_back({i + 1, random.below(2) == 0});
+    }
+  }
+
+  table rows;
+  std::vector<sql_type> types{bigint};
+  std::vector<merge_key> order;
+};
+
+value aggregate_of(const physical::call& call, std::span<const row> frame) {
+  if (call.function == count_rows) return value::of_exact(frame.size());
+  std::vector<const row*> rows;
+  std::set<std::pair<int128, std::string>> seen;
+  for (const row& each : frame) {
+    const value& given = each[call.arguments[0]];
+    const bool takes_nulls = is_one_of(call.function, first_value, last_value) && !call.ignores_nulls;
+    if (given.null && !takes_nulls) continue;
+    if (!call.distinct || seen.emplace(given.exact, given.bytes).second) rows.push_back(&each);
+  }
+  if (call.function == count) return value::of_exact(rows.size());
+  if (rows.empty()) return {};
+  const auto value_of = [&](const row* each) -> const value& { return (*each)[call.arguments[0]]; };
+  const auto is_less = [&](const row* left, const row* right) {
+    return compare((*left)[call.arguments.back()], (*right)[call.arguments.back()]) < 0;
+  };
+  if (call.function == first_value) return value_of(rows.front());
+  if (call.function == last_value) return value_of(rows.back());
+  if (call.function == min) return value_of(*std::ranges::min_element(rows, is_less));
+  if (call.function == max) return value_of(*std::ranges::max_element(rows, is_less));
+  const auto size = static_cast<double>(rows.size());
+  if (is_one_of(call.function, quantile_cont, quantile_disc)) {
+    std::ranges::sort(rows, is_less);
+    if (call.parameter.real < 0) std::ranges::reverse(rows);
+    const double share = std::abs(call.parameter.real);
+    std::size_t place = 0;
+    while (static_cast<double>(place + 1) / size < share) ++place;
+    if (call.function == quantile_disc) return value_of(rows[place]);
+    const double exact = share * (size - 1);
+    const double low = value_of(rows[static_cast<std::size_t>(exact)]).real;
+    return value::of_real(low + (value_of(rows[static_cast<std::size_t>(std::ceil(exact))]).real - low) *
+                                    (exact - std::floor(exact)));
+  }
+  value total = value::of_exact(0);
+  for (const row* each : rows) {
+    total.exact =
+        call.function == bit_xor ? total.exact ^ value_of(each).exact : total.exact + value_of(each).exact;
+    total.real += value_of(each).real;
+    if (call.function == string_agg)
+      total.bytes += (each == rows[0] ? "" : call.parameter.bytes) + value_of(each).bytes;
+  }
+  if (is_one_of(call.function, sum, bit_xor, string_agg)) return total;
+  const double divisor = is_one_of(call.function, var_samp, stddev_samp) ? size - 1 : size;
+  double variance = 0;
+  for (const row* each : rows) variance += std::pow(value_of(each).real - total.real / size, 2) / divisor;
+  if (divisor == 0) return {};
+  return value::of_real(is_one_of(call.function, var_samp, var_pop) ? variance : std::sqrt(variance));
+}
+
+value shifted(const physical::call& call, std::span<const row> rows, std::int64_t at) {
+  const value offset = call.arguments.size() > 1 ? rows[at][call.arguments[1]] : value::of_exact(1);
+  if (offset.null) return {};
+  std::int64_t other = at;
+  for (int128 left = offset.exact; left > 0;) {
+    other += call.function == lag ? -1 : 1;
+    if (other < 0 || other >= std::ssize(rows))
+      return call.arguments.size() > 2 ? rows[at][call.arguments[2]] : value();
+    if (!call.ignores_nulls || !rows[other][call.arguments[0]].null) --left;
+  }
+  return rows[other][call.arguments[0]];
+}
+
+/// By the definition, for one row of a sorted partition.
+value result_of(const physical::call& call, const std::vector<merge_key>& order, std::span<const row> rows,
+                std::int64_t at) {
+  const std::int64_t size = std::ssize(rows);
+  std::int64_t before = 0;
+  std::int64_t reached = 0;
+  std::int64_t different = 1;
+  for (std::int64_t i = 0; i < size && compare(order, rows[i], rows[at]) <= 0; ++i, ++reached) {
+    if (compare(order, rows[i], rows[at]) < 0) ++before;
+    if (i > 0 && compare(order, rows[i - 1], rows[i]) != 0) ++different;
+  }
+  switch (call.function) {
+    case row_number: return value::of_exact(at + 1);
+    case rank: return value::of_exact(before + 1);
+    case dense_rank: return value::of_exact(different);
+    case percent_rank:
+      return value::of_real(size == 1 ? 0 : static_cast<double>(before) / static_cast<double>(size - 1));
+    case cume_dist: return value::of_real(static_cast<double>(reached) / static_cast<double>(size));
+    case lag:
+    case lead: return shifted(call, rows, at);
+    case quantile_cont:
+    case quantile_disc: return aggregate_of(call, rows);
+    case ntile: {
+      const int128 tiles = rows[at][call.arguments[0]].exact;
+      int128 tile = 0;
+      for (int128 filled = 0; filled <= at; ++tile) filled += size / tiles + (tile < size % tiles ? 1 : 0);
+      return value::of_exact(tile);
+    }
+    default: break;
+  }
+  const auto [counts_rows, start, end] = call.rows;
+  std::int64_t first = start ? before : 0;
+  std::int64_t last = end ? reached : size;
+  if (counts_rows && start) first = std::clamp<std::int64_t>(at + *start, 0, size);
+  if (counts_rows && end) last = std::clamp<std::int64_t>(at + *end + 1, first, size);
+  return aggregate_of(call, rows.subspan(first, last - first));
+}
+
+/// Rows with keys for a window, and after those the arguments for every function.
+struct window_case : keyed_rows {
+  window_case(dice& random, std::size_t count) : keyed_rows(random, count, random.below(4)) {
+    plan.columns = {0};
+    for (const std::size_t partition_keys = random.below(order.size() + 1); const merge_key& key : order) {
+      if (key.position <= partition_keys) {
+        plan.partition.push_back(key.position);
+      } else {
+        plan.order.push_back(key);
+      }
+    }
+  }
+
+  std::uint32_t argument(dice& random, const sql_type& type, int most_bits = 80) {
+    add_column(rows, random, types.emplace_back(type), random.one_of<std::size_t>({4, 5000}), most_bits);
+    return types.size() - 1;
+  }
+
+  std::uint32_t computed(const std::function<value(const row&)>& value_of) {
+    for (row& each : rows) each.push_back(value_of(each));
+    types.push_back(bigint);
+    return types.size() - 1;
+  }
+
+  void add_call(dice& random, aggregate_function function) {
+    physical::call call{.function = function, .ignores_nulls = function >= lag && random.below(2) == 0};
+    call.rows = random.one_of<physical::frame>({{},
+                                                {false, 0, {}},
+                                                {false, 0, 0},
+                                                {false, {}, {}},
+                                                {true, {}, 0},
+                                                {true, -2, 3},
+                                                {true, 0, {}},
+                                                {true, -5, -2},
+                                                {true, 1, 1},
+                                                {true, {}, -1},
+                                                {true, 2, 2500},
+                                                {true, -4500, 0}});
+    sql_type result = is_one_of(function, percent_rank, cume_dist) ? real : bigint;
+    if (is_one_of(function, min, max, quantile_disc, lag, lead, first_value, last_value)) {
+      result = random.one_of({bigint, real, wide, text});
+      call.arguments = {argument(random, result)};
+    }
+    if (is_one_of(function, count, sum, bit_xor)) {
+      const sql_type given = function == sum ? random.one_of({bigint, wide, real}) : bigint;
+      call.arguments = {argument(random, given, given == wide ? 80 : 15)};
+      if (function == sum) result = given;
+      call.distinct = given != real && !call.rows.start && random.below(2) == 0;
+    } else if (is_one_of(function, var_samp, var_pop, stddev_samp, stddev_pop, quantile_cont)) {
+      call.arguments = {argument(random, result = real, 15)};
+    } else if (function == string_agg) {
+      call.arguments = {argument(random, result = text)};
+      call.parameter = value::of_bytes(", ");
+      if (rows.size() > 1000) call.rows = {true, -3, 1};
+    } else if (function == ntile) {
+      call.arguments = {
+          computed([tiles = random.one_of({1, 4, 100000})](const row&) { return value::of_exact(tiles); })};
+    } else if (is_one_of(function, min, max) && random.below(3) == 0) {
+      call.arguments.push_back(computed([&](const row& each) {
+        return each.back().null ? value() : value::of_exact(each[0].exact * 7919 % 100003);
+      }));
+    } else if (is_one_of(function, lag, lead) && random.below(3) != 0) {
+      call.arguments.push_back(computed([&](const row&) {
+        return random.below(20) == 0
+                   ? value()
+                   : value::of_exact(random.one_of<std::int64_t>({0, 1, 3, 2500, INT64_MAX}));
+      }));
+      if (random.below(2) == 0) call.arguments.push_back(argument(random, result));
+    }
+    if (is_one_of(function, quantile_cont, quantile_disc))
+      call.parameter = value::of_real(random.one_of({0.0, 0.07, 0.5, 1.0, -0.3, -1.0}));
+    plan.calls.push_back(call);
+    results.push_back(result);
+  }
+
+  /// Calls `visit` with each sorted partition.
+  void for_each_partition(const std::function<void(std::span<const row>)>& visit) const {
+    const table sorted = in_order(rows, order);
+    const std::vector<merge_key> partition(order.begin(), order.begin() + std::ssize(plan.partition));
+    for (auto begin = sorted.begin(), end = begin; begin != sorted.end(); begin = end) {
+      while (end != sorted.end() && compare(partition, *begin, *end) == 0) ++end;
+      visit({begin, end});
+    }
+  }
+
+  physical::window plan;
+  std::vector<sql_type> results{bigint};
+};
+
+TEST_CASE("A sort gives what a stable sort by comparison does, in memory and on disk") {
+  std::uint64_t spilled = 0;
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    dice random{std::mt19937_64(seed)};
+    const keyed_rows given(random, seed % 40 == 0 ? 70000 : random.one_of({0, 1, 30, 700, 700, 6000}),
+                           random.below(4));
+    physical::sort plan{given.order};
+    if (seed % 2 == 1) plan.limit = random.one_of<std::int64_t>({0, 1, 10, 10, 1500, INT64_MAX});
+    plan.offset = random.one_of({0, 0, 3, 2100});
+    table expected = in_order(given.rows, given.order);
+    expected.erase(expected.begin(), expected.begin() + std::min(plan.offset, std::ssize(expected)));
+    if (plan.limit && *plan.limit < std::ssize(expected)) expected.resize(*plan.limit);
+
+    step own(seed % 3 == 1 ? 200 * kibibyte : gibibyte);
+    const source_ptr sorted = make_sort(own.query, plan, source_of(given.rows, given.types, seed));
+    require_same(read_all(*sorted), expected);
+    if (given.rows.size() < 1000) require_same(read_all(*sorted), expected);
+    spilled += own.query.spill.bytes_written();
+    CHECK(own.disk.used == 0);
+  }
+  CHECK(spilled > 0);
+}
+
+TEST_CASE("A merge gives its runs' rows in order") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    dice random{std::mt19937_64(seed)};
+    const keyed_rows given(random, random.one_of({5, 5000}), 2);
+    std::vector<source_ptr> runs;
+    for (auto begin = given.rows.begin(); begin != given.rows.end();) {
+      const auto end =
+          std::min(given.rows.end() - begin, random.one_of<std::ptrdiff_t>({0, 2, 300, 2500})) + begin;
+      runs.push_back(source_of(in_order({begin, end}, given.order), given.types, seed).rows);
+      begin = end;
+    }
+    step own(gibibyte);
+    require_same(read_all(*make_merge(own.query, given.order, given.types, std::move(runs))),
+                 in_order(given.rows, given.order));
+  }
+}
+
+TEST_CASE("A window's functions give what their definitions do, in memory and on disk") {
+  std::uint64_t spilled = 0;
+  constexpr auto functions = static_cast<std::uint64_t>(last_value) + 1;
+  for (std::uint64_t seed = 0; seed < 8 * functions; ++seed) {
+    CAPTURE(seed);
+    dice random{std::mt19937_64(seed)};
+    const std::uint64_t round = seed / functions;
+    window_case given(random, round < 2 ? 5000 : random.one_of({0, 1, 40, 200, 200}));
+    given.add_call(random, static_cast<aggregate_function>(seed % functions));
+    for (int i = 0; i < 2; ++i)
+      given.add_call(random, static_cast<aggregate_function>(random.below(functions)));
+    // Each further sort may leave peers in another order, so the rows' numbers settle it.
+    if (!given.plan.order.empty() || random.below(2) == 0) {
+      const bool sorts_again = std::ranges::any_of(given.plan.calls, [](const physical::call& call) {
+        return call.distinct || is_one_of(call.function, quantile_cont, quantile_disc);
+      });
+      if (sorts_again) given.order.push_back(given.plan.order.emplace_back());
+    } else {
+      for (physical::call& call : given.plan.calls) call.rows = {};
+      const auto needs_order = [](const physical::call& call) {
+        return call.function == string_agg || call.function >= row_number;
+      };
+      if (std::ranges::any_of(given.plan.calls, needs_order))
+        given.order.push_back(given.plan.order.emplace_back());
+    }
+
+    step own(round % 2 == 0 ? 200 * kibibyte : gibibyte);
+    const source_ptr window =
+        make_window(own.query, given.plan, given.results, source_of(given.rows, given.types, seed));
+    if (given.rows.size() < 1000) read_all(*window);
+    const table all = in_order(read_all(*window), {{0}});
+    REQUIRE(all.size() == given.rows.size());
+    table found;
+    table expected;
+    given.for_each_partition([&](std::span<const row> rows) {
+      for (std::int64_t at = 0; at < std::ssize(rows); ++at) {
+        if (rows.size() > 200 && random.below(rows.size()) > 25 && at % 2048 != 0 &&
+            at + 1 != std::ssize(rows))
+          continue;
+        found.push_back(all[rows[at][0].exact]);
+        expected.push_back({rows[at][0]});
+        for (const auto& call : given.plan.calls)
+          expected.back().push_back(result_of(call, given.plan.order, rows, at));
+      }
+    });
+    require_same(found, expected, 1e-7);
+    spilled += own.query.spill.bytes_written();
+    CHECK(own.disk.used == 0);
+  }
+  CHECK(spilled > 0);
+}
+
+TEST_CASE("A window that may drop the higher ranks keeps all the others") {
+  for (std::uint64_t seed = 0; seed < 36; ++seed) {
+    CAPTURE(seed);
+    dice random{std::mt19937_64(seed)};
+    window_case given(random, 3000);
+    given.add_call(random, random.one_of({row_number, rank, dense_rank}));
+    step own(seed % 2 == 0 ? 200 * kibibyte : gibibyte);
+    const auto lowest_ranks = [&, highest = random.one_of({1, 3, 200})](bool may_drop) {
+      if (may_drop) given.plan.highest_rank = highest;
+      table rows = read_all(
+          *make_window(own.query, given.plan, given.results, source_of(given.rows, given.types, seed)));
+      std::erase_if(rows, [&](const row& each) { return each[1].exact > highest; });
+      return in_order(rows, {{0}});
+    };
+    const table expected = lowest_ranks(false);
+    require_same(lowest_ranks(true), expected);
+  }
+}
+
+TEST_CASE("A window's sum is refused only if a frame's total does not fit") {
+  const int128 largest = values::powers_of_ten[38] - 1;
+  const std::vector types{wide};
+  const physical::window plan{.calls = {{.function = sum, .arguments = {0}}}};
+  step own(gibibyte);
+  const auto total_of = [&](std::initializer_list<int128> numbers) {
+    table rows;
+    for (const int128 each : numbers) rows.push_back({value::of_exact(each)});
+    return read_all(*make_window(own.query, plan, types, source_of(rows, types)))[0][0].exact;
+  };
+  CHECK((total_of({largest, largest, largest, -largest, -largest}) == largest));
+  CHECK_THROWS_WITH(total_of({largest, 1}), Catch::Contains("overflow"));
+  CHECK_THROWS_WITH(total_of({largest, largest, largest}), Catch::Contains("overflow"));
+}
+
+TEST_CASE("The first rows of an endless input are numbered at once") {
+  auto rows = std::make_unique<endless_source>();
+  rows->given.reset(vectors::chunk_rows);
+  const std::vector types{bigint};
+  const physical::window numbering{.calls = {{.function = row_number}}};
+  const physical::sort top{.limit = 2, .offset = 5000};
+  step own(mebibyte);
+  const source_ptr first =
+      make_sort(own.query, top, {make_window(own.query, numbering, types, {std::move(rows)}), types});
+  require_same(read_all(*first), {{value::of_exact(5001)}, {value::of_exact(5002)}});
+}
+
+TEST_CASE("Long values are sorted and windowed within the budget") {
+  const std::vector types{bigint, text};
+  table rows = numbered(200);
+  for (row& each : rows)
+    each.push_back(value::of_bytes(std::string(200'000, 'x') +
+                                   std::to_string(1000 + static_cast<int>(each[0].exact) * 37 % 200)));
+  const physical::window plan{.order = {{1}}, .calls = {{.function = lag, .arguments = {1}}}, .columns = {0}};
+  step own(8 * mebibyte);
+  const table found = read_all(*make_window(own.query, plan, types, source_of(rows, types)));
+  table expected = in_order(rows, plan.order);
+  for (std::size_t i = expected.size(); i-- > 0;) expected[i][1] = i > 0 ? expected[i - 1][1] : value();
+  require_same(found, expected);
+  CHECK(own.query.memory.peak() < 6 * mebibyte);
+}
+
+}  // namespace
+}  // namespace sixty::exec
