@@ -2,6 +2,7 @@
 
 #include "actors/lib/functions/float_kernels.hpp"
 #include "actors/lib/functions/number_kernels.hpp"
+#include "actors/lib/values/calendar.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -45,6 +46,22 @@ std::optional<column> exact_arithmetic(const number_call& c) {
   }
 }
 
+/// A datetime plus or minus another, which is nearly always a constant number of whole days.
+std::optional<column> move_by_days(const number_call& c) {
+  if (!c.operands[1].is_constant) return std::nullopt;
+  const int128 shift = bounds_of(c.operands[1]).least - values::base_date_ticks;
+  if (shift % values::ticks_per_day != 0) return std::nullopt;
+  const exact_column given{bounds_of(c.operands[0]), c.operands[0].held, c.operands[0].values};
+  exact_column moved = c.math.combine(c.call.called, given, exactly(shift));
+  const auto is_valid = [&](int128 ticks) {
+    return ticks >= 0 && ticks < INT64_MAX / 2 &&
+           values::from_moment({static_cast<std::int64_t>(ticks)}, c.call.type);
+  };
+  if (!is_valid(moved.bounds.least) || !is_valid(moved.bounds.greatest)) c.math.measure(moved);
+  if (!is_valid(moved.bounds.least) || !is_valid(moved.bounds.greatest)) return std::nullopt;
+  return c.math.finish(moved, sql_type::of(type_id::bigint));
+}
+
 std::optional<column> negate(const number_call& c) {
   if (c.call.type.is_exact()) return c.give(c.math.subtract(exactly(0), c.exact(0)));
   return c.give(c.for_each_row([given = c.doubles(0)](std::size_t row) { return 0 - given[row]; }));
@@ -63,6 +80,10 @@ std::optional<column> cast(const number_call& c) {
 }  // namespace
 
 chosen_kernel choose_arithmetic_kernel(const scalar& expression) {
+  if ((expression.is_call(operation::add) || expression.is_call(operation::subtract)) &&
+      expression.type.counts_days() && expression.operands[0].type == expression.type) {
+    return make_number_kernel(expression, move_by_days);
+  }
   if (expression.kind != scalar_kind::call || !expression.type.is_number() ||
       !std::ranges::all_of(expression.operands, &sql_type::is_number, &scalar::type)) {
     return {};

@@ -61,6 +61,8 @@ class exact_math {
   exact_column indicator(const exact_column& number, range_test test);
   exact_column sign(const exact_column& number);
 
+  /// Makes its bounds as close as they can be.
+  void measure(exact_column& number) const;
   /// Measures the number if its bounds leave that in doubt.
   bool lies_within(exact_column& number, values::exact_range range);
   /// A flat array. Values that the layout has no room for wrap round.
@@ -74,7 +76,6 @@ class exact_math {
  private:
   byte_buffer& next_buffer();
   exact_column give_up();
-  void measure(exact_column& number) const;
   bool has_zero(const exact_column& number);
   const void* widening_product(const exact_column& left, const exact_column& right, layout wanted);
   template <class T>

@@ -45,26 +45,6 @@ bool are_within(const double* numbers, double limit, const exact_math& math) {
   });
 }
 
-const double* exact_to_doubles(const number_call& c, exact_column number, int scale) {
-  const auto unit = static_cast<double>(values::powers_of_ten[scale]);
-  if (scale > most_exact_digits || !c.math.lies_within(number, exact_as_double)) {
-    const auto* units = static_cast<const int128*>(c.math.array_of(number, layout::i128));
-    auto* results = c.math.make_array<double>();
-    for (std::size_t row = 0; row < c.math.rows(); ++row) {
-      results[row] = c.is_null(row) ? 0 : values::to_double({units[row], scale});
-    }
-    return results;
-  }
-  const auto divided = [&]<class T>(const T* units) {
-    if (scale == 0) return c.for_each_row([=](std::size_t row) { return static_cast<double>(units[row]); });
-    return c.for_each_row([=](std::size_t row) { return static_cast<double>(units[row]) / unit; });
-  };
-  if (number.bounds.least >= INT32_MIN && number.bounds.greatest <= INT32_MAX) {
-    return divided(static_cast<const std::int32_t*>(c.math.array_of(number, layout::i32)));
-  }
-  return divided(static_cast<const std::int64_t*>(c.math.array_of(number, layout::i64)));
-}
-
 std::optional<column> doubles_to_exact(const number_call& c, const double* numbers) {
   const sql_type& type = c.call.type;
   const std::size_t rows = c.math.rows();
@@ -80,6 +60,8 @@ std::optional<column> doubles_to_exact(const number_call& c, const double* numbe
     return c.give(c.math.measured(layout::i64, whole));
   }
   if (type.is_integer() || !are_within(numbers, DBL_MAX, c.math)) return std::nullopt;
+  if (const auto quick = c.units(numbers, type.scale, values::rounding::half_away_from_zero))
+    return c.give(*quick);
   auto* units = c.math.make_array<int128>();
   for (std::size_t row = 0; row < rows; ++row) {
     const auto converted = values::from_double(c.is_null(row) ? 0 : numbers[row], type.scale,
@@ -92,9 +74,49 @@ std::optional<column> doubles_to_exact(const number_call& c, const double* numbe
 
 }  // namespace
 
+const double* number_call::doubles(exact_column number, int scale) const {
+  const auto unit = static_cast<double>(values::powers_of_ten[scale]);
+  if (scale > most_exact_digits || !math.lies_within(number, exact_as_double)) {
+    const auto* given = static_cast<const int128*>(math.array_of(number, layout::i128));
+    auto* results = math.make_array<double>();
+    for (std::size_t row = 0; row < math.rows(); ++row) {
+      results[row] = is_null(row) ? 0 : values::to_double({given[row], scale});
+    }
+    return results;
+  }
+  const auto divided = [&]<class T>(const T* given) {
+    if (scale == 0) return for_each_row([=](std::size_t row) { return static_cast<double>(given[row]); });
+    return for_each_row([=](std::size_t row) { return static_cast<double>(given[row]) / unit; });
+  };
+  if (number.bounds.least >= INT32_MIN && number.bounds.greatest <= INT32_MAX) {
+    return divided(static_cast<const std::int32_t*>(math.array_of(number, layout::i32)));
+  }
+  return divided(static_cast<const std::int64_t*>(math.array_of(number, layout::i64)));
+}
+
+std::optional<exact_column> number_call::units(const double* numbers, int scale,
+                                               values::rounding mode) const {
+  if (scale > most_exact_digits) return std::nullopt;
+  const auto unit = static_cast<double>(values::powers_of_ten[scale]);
+  if (!are_within(numbers, 0x1p50 / unit, math)) return std::nullopt;
+  auto* __restrict results = math.make_array<std::int64_t>();
+  const std::int64_t rounds = mode == values::rounding::half_away_from_zero ? 1 : 0;
+  for (std::size_t row = 0; row < math.rows(); ++row) {
+    const double halves = is_null(row) ? 0 : numbers[row] * (2 * unit);
+    const auto whole = static_cast<std::int64_t>(halves);
+    results[row] = whole / 2 + whole % 2 * rounds;
+    // The product may have been rounded onto the point where the result changes, but never past it.
+    const int is_on_edge =
+        static_cast<int>((whole & 1) == rounds) & static_cast<int>(static_cast<double>(whole) == halves);
+    if (is_on_edge != 0 && whole != 0)
+      results[row] = static_cast<std::int64_t>(*values::from_double(numbers[row], scale, mode));
+  }
+  return math.measured(layout::i64, results);
+}
+
 const double* number_call::doubles(std::size_t i) const {
   const column& given = operands[i];
-  if (vectors::holds_integers(given.held)) return exact_to_doubles(*this, exact(i), type(i).scale);
+  if (vectors::holds_integers(given.held)) return doubles(exact(i), type(i).scale);
   if (given.is_constant) {
     const double only = given.held == layout::f32 ? *given.as<float>() : *given.as<double>();
     return for_each_row([=](std::size_t) { return only; });

@@ -17,6 +17,9 @@ struct number_call {
   exact_column exact(std::size_t i) const { return exact_math::given(operands[i], type(i)); }
   /// An operand of any type of number, as the nearest doubles.
   const double* doubles(std::size_t i) const;
+  const double* doubles(exact_column number, int scale) const;
+  /// The units of doubles at a scale. Nothing if some are too large to be worked out quickly.
+  std::optional<exact_column> units(const double* numbers, int scale, values::rounding mode) const;
   /// What `compute` gives for each row's number, even for rows that are NULL.
   template <class Compute>
   const double* for_each_row(Compute compute) const {

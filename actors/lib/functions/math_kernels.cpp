@@ -64,12 +64,14 @@ result round(call c) {
   if (!std::ranges::all_of(c.operands.subspan(1), &column::is_constant)) return std::nullopt;
   const auto places = static_cast<int>(std::clamp<int128>(c.exact(1).bounds.least, -400, 400));
   const bool cuts = c.operands.size() > 2 && c.exact(2).bounds.least != 0;
+  const auto mode = cuts ? values::rounding::toward_zero : values::rounding::half_away_from_zero;
   if (c.call.type.is_float()) {
-    return give_each(
-        c, [=, given = c.doubles(0)](std::size_t row) { return round_float(given[row], places, cuts); });
+    const double* given = c.doubles(0);
+    if (const auto units = places >= 0 ? c.units(given, places, mode) : std::nullopt)
+      return c.give(c.doubles(*units, places));
+    return give_each(c, [=](std::size_t row) { return round_float(given[row], places, cuts); });
   }
   const int dropped = std::max(c.call.type.scale - places, 0);
-  const auto mode = cuts ? values::rounding::toward_zero : values::rounding::half_away_from_zero;
   return c.give(c.math.shifted(c.math.shifted(c.exact(0), -dropped, mode), dropped));
 }
 

@@ -161,13 +161,27 @@ void next_round(arguments given, value& out) {
        "The recursion went past {} rounds. Raise the limit with OPTION (MAXRECURSION n).", given[1].exact);
 }
 
-void new_guid(value& out) {
-  out.bytes.resize(16);
-  randombytes_buf(out.bytes.data(), out.bytes.size());
-  // Version 4, which is the random kind.
-  out.bytes[6] = static_cast<char>((out.bytes[6] & 0x0F) | 0x40);
-  out.bytes[8] = static_cast<char>((out.bytes[8] & 0x3F) | 0x80);
-}
+/// Asks the system for the bytes of many values at once.
+class guid_maker {
+ public:
+  void operator()(arguments /*given*/, value& out) {
+    if (used_ == random_.size()) {
+      randombytes_buf(random_.data(), random_.size());
+      used_ = 0;
+    }
+    out.bytes.assign(&random_[used_], guid_size);
+    used_ += guid_size;
+    // Version 4, which is the random kind.
+    out.bytes[6] = static_cast<char>((out.bytes[6] & 0x0F) | 0x40);
+    out.bytes[8] = static_cast<char>((out.bytes[8] & 0x3F) | 0x80);
+  }
+
+ private:
+  static constexpr std::size_t guid_size = 16;
+
+  std::array<char, 64 * guid_size> random_{};
+  std::size_t used_ = random_.size();
+};
 
 void evaluate(const signature& call, arguments given, value& out) {
   const value& first = given[0];
@@ -182,7 +196,6 @@ void evaluate(const signature& call, arguments given, value& out) {
     case operation::negate: negate(first, call.result, out); break;
     case operation::concatenate: concatenate(given, call.result, out); break;
     case operation::next_round: next_round(given, out); break;
-    case operation::new_guid: new_guid(out); break;
     default: arithmetic(call, given, out);
   }
 }
@@ -206,6 +219,7 @@ kernel on_base_types(const builtin& function, const signature& call) {
 
 kernel make_kernel(const signature& call) {
   if (call.name == operation::like) return make_like(call);
+  if (call.name == operation::new_guid) return guid_maker();
   if (call.name != operation::builtin) {
     return [call](arguments given, value& out) { evaluate(call, given, out); };
   }

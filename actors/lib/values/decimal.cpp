@@ -4,6 +4,7 @@
 #include <gmpxx.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <limits>
 
@@ -11,6 +12,8 @@ namespace sixty::values {
 namespace {
 
 constexpr int128 too_large = powers_of_ten.back();
+/// Five to this power leaves room in 128 bits for a double's digits and a few more.
+constexpr int most_fives = 30;
 
 uint128 magnitude(int128 units) {
   return units < 0 ? -static_cast<uint128>(units) : static_cast<uint128>(units);
@@ -21,7 +24,26 @@ std::optional<int128> checked(int128 units) {
   return units;
 }
 
-// Results whose working outgrows 128 bits take the slow way, through exact fractions.
+/// `first * second / divisor`, worked in 256 bits.
+std::optional<int128> product_over(int128 first, int128 second, int128 divisor, rounding mode) {
+  using limbs = std::array<mp_limb_t, 2>;
+  const auto below = std::bit_cast<limbs>(magnitude(divisor));
+  std::array<mp_limb_t, 4> product{};
+  mpn_mul_n(product.data(), std::bit_cast<limbs>(magnitude(first)).data(),
+            std::bit_cast<limbs>(magnitude(second)).data(), 2);
+  std::array<mp_limb_t, 4> quotient{};
+  limbs rest{};
+  mpn_tdiv_qr(quotient.data(), rest.data(), 0, product.data(), product.size(), below.data(),
+              below[1] != 0 ? 2 : 1);
+  if (quotient[2] != 0 || quotient[3] != 0 || load<uint128>(quotient.data()) >= too_large)
+    return std::nullopt;
+  const bool rounds_away =
+      mode == rounding::half_away_from_zero && 2 * std::bit_cast<uint128>(rest) >= magnitude(divisor);
+  const int128 size = load<int128>(quotient.data()) + (rounds_away ? 1 : 0);
+  return checked((first ^ second ^ divisor) < 0 ? -size : size);
+}
+
+// Other results whose working outgrows 128 bits take the slow way, through exact fractions.
 mpz_class wide_power(int exponent) {
   mpz_class power;
   mpz_ui_pow_ui(power.get_mpz_t(), 10, exponent);
@@ -93,12 +115,19 @@ std::optional<int128> multiply(decimal left, decimal right, int scale) {
   if (int128 product = 0; !__builtin_mul_overflow(left.units, right.units, &product)) {
     return rescale({product, left.scale + right.scale}, scale);
   }
+  if (const int dropped = left.scale + right.scale - scale;
+      dropped >= 0 && dropped <= sql_type::max_precision) {
+    return product_over(left.units, right.units, powers_of_ten[dropped], rounding::half_away_from_zero);
+  }
   return units_of(fraction(left) * fraction(right), scale, rounding::half_away_from_zero);
 }
 
 std::optional<int128> divide(decimal left, decimal right, int scale) {
   if (const auto dividend = rescale(left, scale + right.scale, rounding::toward_zero)) {
     return *dividend / right.units;
+  }
+  if (const int added = scale + right.scale - left.scale; added >= 0 && added <= sql_type::max_precision) {
+    return product_over(left.units, powers_of_ten[added], right.units, rounding::toward_zero);
   }
   return units_of(fraction(left) / fraction(right), scale, rounding::toward_zero);
 }
@@ -115,7 +144,19 @@ std::optional<int128> from_double(double number, int scale, rounding mode) {
   if (scale == 0 && mode == rounding::toward_zero && std::abs(number) < 1e18) {
     return static_cast<std::int64_t>(number);
   }
-  return units_of(mpq_class(number), scale, mode);
+  // The double is `digits` over a power of two, and ten is five times two.
+  const auto bits = std::bit_cast<std::uint64_t>(number);
+  const std::uint64_t digits = (bits & ((1ULL << 52) - 1)) | 1ULL << 52;
+  const int halvings = 1075 - static_cast<int>(bits >> 52 & 0x7FF) - scale;
+  if (scale > most_fives) return units_of(mpq_class(number), scale, mode);
+  if (halvings >= 128) return 0;
+  int128 size = digits * (powers_of_ten[scale] >> scale);
+  if (halvings > 0) {
+    size = (size + (mode == rounding::half_away_from_zero ? int128{1} << (halvings - 1) : 0)) >> halvings;
+  } else if (halvings <= -127 || __builtin_mul_overflow(size, int128{1} << -halvings, &size)) {
+    return std::nullopt;
+  }
+  return checked(number < 0 ? -size : size);
 }
 
 double to_double(decimal number) {
@@ -123,6 +164,19 @@ double to_double(decimal number) {
   if (magnitude(number.units) < (1ULL << 53) && number.scale <= 22) {
     return static_cast<double>(static_cast<std::int64_t>(number.units)) /
            static_cast<double>(powers_of_ten[number.scale]);
+  }
+  if (number.units != 0 && number.scale <= most_fives) {
+    const uint128 size = magnitude(number.units);
+    const auto fives = static_cast<uint128>(powers_of_ten[number.scale] >> number.scale);
+    const int doublings = 56 + std::countl_zero(size) - std::countl_zero(fives);
+    const uint128 dividend = size << std::max(doublings, 0);
+    const uint128 divisor = fives << std::max(-doublings, 0);
+    const auto quotient = static_cast<std::int64_t>(dividend / divisor);
+    // The quotient has more bits than a double, so its last one can say that something was left over.
+    const auto rounded = static_cast<double>(quotient | (quotient * divisor != dividend ? 1 : 0));
+    const auto unit =
+        std::bit_cast<double>(static_cast<std::uint64_t>(1023 - doublings - number.scale) << 52);
+    return number.units < 0 ? -rounded * unit : rounded * unit;
   }
   const std::string text = to_string(number);
   double nearest = 0;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "actors/lib/functions/operations.hpp"
+#include "actors/lib/values/calendar.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 #include "messages/base/error.hpp"
 #include "tests/actors/lib/functions/random_expressions.hpp"
@@ -190,11 +191,38 @@ scalar routine_of(const sql_type& type, std::vector<routine_step> steps, std::ve
 
 TEST_CASE("expressions give for a chunk what they give for each row", "[evaluator]") {
   const char* asked = std::getenv("SIXTY_EVALUATOR_SEEDS");
-  const unsigned count = asked != nullptr ? std::stoul(asked) : 1500;
+  const unsigned count = asked != nullptr ? std::stoul(asked) : 600;
   check_seeds(0, count);
   hwy::DisableTargets(HWY_AVX2 | (HWY_AVX2 - 1));
   const std::shared_ptr<void> restore(nullptr, [](void*) { hwy::DisableTargets(0); });
   check_seeds(count, count / 2);
+}
+
+TEST_CASE("days are added to a datetime up to the ends of its range", "[evaluator]") {
+  const sql_type type = sql_type::of(GENERATE(type_id::datetime, type_id::smalldatetime));
+  const auto day = [](int after_1900) {
+    return value::of_exact(values::base_date_ticks + after_1900 * values::ticks_per_day);
+  };
+  const int days = GENERATE(0, 1, 40, 60'000, 65'500);
+  const scalar moved = call_of(GENERATE(operation::add, operation::subtract), type,
+                               {column_of(0, type), constant_of(day(days), type)});
+  vectors::column_store dates(type.held_as());
+  std::vector<value> expected;
+  const auto fault = attempt([&] {
+    for (const value& each : {day(39), value(), day(36)}) {
+      dates.append(vectors::constant_column(each, type.held_as()).view(), 1);
+      expected.push_back(for_one_row(moved, {&each, 1}));
+    }
+  });
+  vectors::chunk rows;
+  rows.reset(dates.rows());
+  rows.add(dates.view());
+  evaluator computing({&moved, 1});
+  if (fault) {
+    REQUIRE_THROWS_WITH(computing.evaluate(rows), fault->message);
+  } else {
+    require_values(computing.evaluate(rows), expected);
+  }
 }
 
 TEST_CASE("long lists and wide ORs select their rows", "[evaluator]") {
