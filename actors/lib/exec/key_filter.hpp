@@ -21,6 +21,9 @@ class key_filter {
                                    std::uint32_t* found) const = 0;
 };
 
+/// Of a flat column of integers of any length. Null if some do not fit 64 bits.
+std::shared_ptr<const key_filter> make_key_filter(const vectors::column& keys, std::size_t rows);
+
 /// By their numbers in the plan. One is null until its join has been built, or if it would not be worth
 /// testing.
 using key_filters = std::vector<std::shared_ptr<const key_filter>>;
