@@ -204,7 +204,7 @@ column key_table::show_part(std::size_t part, std::size_t first, std::size_t cou
   per_row<std::int64_t> numbers;
   std::int64_t* unpacked = held == layout::i64 ? array_in<std::int64_t>(into, count) : numbers.data();
   packing_.unpack(part, words_.words(packing_.word_of(part)) + first, count, unpacked);
-  return with_layout({.held = layout::i64, .values = unpacked}, count, held, into);
+  return vectors::with_layout({.held = layout::i64, .values = unpacked}, count, held, into);
 }
 
 column key_table::show(std::size_t position, std::size_t first, std::size_t count,

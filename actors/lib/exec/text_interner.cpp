@@ -13,6 +13,7 @@ constexpr std::uint64_t hash_of_null = 1;
 class hashed_texts {
  public:
   hashed_texts(const vectors::column& flat, std::size_t rows) : texts(flat.as<std::string_view>()) {
+    hashes[0] = hash_of_null;  // The compiler cannot tell that there is a row.
     for (std::size_t row = 0; row < rows; ++row) hashes[row] = hash_bytes(texts[row]);
     if (flat.nulls == nullptr) return;
     auto* emptied = reinterpret_cast<std::string_view*>(emptied_.data());

@@ -52,6 +52,7 @@ class key_runs {
 template <class WordAt>
 const std::uint64_t* digests(std::size_t words, std::size_t rows, per_row<std::uint64_t>& into,
                              const WordAt& word_at) {
+  into[0] = 0;  // The compiler cannot tell that there is a row.
   const std::uint64_t* so_far = word_at(0);
   for (std::size_t word = 1; word < words; ++word) {
     const std::uint64_t* next = word_at(word);
