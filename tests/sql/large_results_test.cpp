@@ -6,7 +6,7 @@
 using namespace sixty;
 using namespace sixty::test;
 
-// The engine splits its work among threads only past about 120,000 rows, which the logic files never reach.
+// Work is split among threads only past some thousands of rows, which the logic files never reach.
 TEST_CASE("Whatever depends on order holds for results that several threads give") {
   constexpr int count = 600'000;
   const int nodes = GENERATE(1, 2);

@@ -1,7 +1,5 @@
 #include <catch2/catch.hpp>
 
-#include <thread>
-
 #include "messages/base/words.hpp"
 #include "tests/support/values.hpp"
 #include "tests/support/warehouse.hpp"
@@ -11,17 +9,6 @@ using namespace sixty;
 using namespace sixty::test;
 
 namespace {
-
-std::vector<fs::path> cached_files(const warehouse& running) {
-  std::vector<fs::path> found;
-  for (const auto& node : fs::directory_iterator(running.data / "run")) {
-    std::error_code absent;
-    for (const auto& each : fs::directory_iterator(node.path() / "cache", absent)) {
-      found.push_back(each.path());
-    }
-  }
-  return found;
-}
 
 std::string random_change(dice& roll) {
   return fmt::format(fmt::runtime(roll.pick(
@@ -34,11 +21,11 @@ std::string random_change(dice& roll) {
 
 }  // namespace
 
-TEST_CASE("Answers are the same with the cache cold, warm, partly filled or deleted, and after any change") {
+TEST_CASE("Answers are the same from columns in memory as from a cold start, after any change") {
   const int seed = GENERATE(1, 2);
   dice roll(seed);
   warehouse cached(seed == 1 ? "single" : "processes", {"warehouse.distributions=32", "node.memory=1GiB"});
-  warehouse plain("single", {"warehouse.distributions=1", "node.cache=0"});
+  warehouse plain("single", {"warehouse.distributions=1"});
   const std::string rows = lines(4000, [&](int i) {
     return fmt::format("{},{},{}", i, roll.one_in(9) ? "" : std::to_string(roll.below(99)),
                        roll.pick({"", "a", "B", "é"}));
@@ -59,42 +46,25 @@ TEST_CASE("Answers are the same with the cache cold, warm, partly filled or dele
   };
 
   compare("nothing");
-  for (int tries = 0; cached_files(cached).empty(); ++tries) {
-    REQUIRE(tries < 600);
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
   for (int round = 0; round < 14; ++round) {
-    // Long enough for it to fill, now and then.
-    std::this_thread::sleep_for(std::chrono::milliseconds(roll.one_in(2) ? 500 : 0));
-    compare("a wait");
     const std::string change = random_change(roll);
     CHECK(cached.ask(change).fault.has_value() == plain.ask(change).fault.has_value());
+    if (round % 5 == 4) {
+      REQUIRE(plain.run({"stop"}).status == 0);
+      plain.start("single", {"warehouse.distributions=1"});
+    }
     compare(change);
-    if (round % 5 != 4) continue;
-    for (const auto& each : cached_files(cached)) fs::remove(each);
-    compare("deleting the cache");
   }
-  CHECK(cached_files(plain).empty());
 }
 
-TEST_CASE("A self-join that a query repeats keeps its two sides apart, on a cached table") {
-  warehouse running("single", {"node.memory=1GiB"});
-  running.rows("CREATE TABLE t (a int, b int, c int, noise int) WITH (DISTRIBUTION = REPLICATE)");
-  // Without the noise it would be too small to be cached.
-  dice roll(1);
-  running.fill("t", lines(100'000, [&](int i) {
-                 return fmt::format("{},{},{},{}", i, i + 1, 10 * i, roll.below(1'000'000'000));
-               }));
+TEST_CASE("A self-join that a query repeats keeps its two sides apart") {
+  warehouse running("single");
+  running.rows("CREATE TABLE t (a int, b int, c int) WITH (DISTRIBUTION = REPLICATE)");
+  running.fill("t", lines(100'000, [&](int i) { return fmt::format("{},{},{}", i, i + 1, 10 * i); }));
   const auto half = [](const char* column) {
     return fmt::format("SELECT x.c, y.{} FROM t x JOIN t y ON y.a = x.b WHERE x.c < 30 AND y.c < 30", column);
   };
-  for (int tries = 0, since_cached = 0; since_cached < 10; ++tries) {
-    REQUIRE(tries < 300);
-    REQUIRE(running.rows(half("a") + " UNION ALL " + half("b") + " ORDER BY 1, 2") ==
-            words{"0|1", "0|2", "10|2", "10|3"});
-    since_cached += cached_files(running).empty() ? 0 : 1;
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
+  CHECK(running.rows(half("a") + " UNION ALL " + half("b") + " ORDER BY 1, 2") == words{"0|1", "0|2", "10|2", "10|3"});
 }
 
 TEST_CASE("A grouping that a query repeats is read once on one node, and near twins are kept apart") {
@@ -149,14 +119,6 @@ TEST_CASE("A grouping that a query repeats is read once on one node, and near tw
   fused.rows(
       "WITH p AS (SELECT a, SUM(b) AS v FROM t GROUP BY a) SELECT a FROM p WHERE v = (SELECT MAX(v) FROM p)");
   CHECK(fused.session().ask<jobs_report>(protocol::jobs()).jobs.back().segments_read == 4);
-}
-
-TEST_CASE("The engine works as before once it has released its dead buffers") {
-  warehouse running("single", {"warehouse.distributions=1", with_deltas});
-  running.rows("CREATE TABLE t (n int); INSERT t VALUES (1), (2), (2)");
-  CHECK(running.rows("DECLARE @i int = 0, @total int = 0; WHILE @i < 2100 BEGIN "
-                     "SET @total += (SELECT COUNT(DISTINCT n) FROM t); SET @i += 1 END; SELECT @total") ==
-        words{"4200"});
 }
 
 TEST_CASE("Text compares alike whether or not its column is known to be plain") {
