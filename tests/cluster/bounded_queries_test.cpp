@@ -13,7 +13,8 @@ namespace {
 void make_wide_table(warehouse& running) {
   running.rows("CREATE TABLE t (id int, k int, s varchar(600)) WITH (DISTRIBUTION = ROUND_ROBIN)");
   running.fill("t", lines(100'000, [](int i) {
-                 return fmt::format("{},{},{:06}{}", i, i % 2 == 0 ? 0 : i, i * 7919LL % 100'000, std::string(594, 'x'));
+                 return fmt::format("{},{},{:06}{}", i, i % 2 == 0 ? 0 : i, i * 7919LL % 100'000,
+                                    std::string(594, 'x'));
                }));
 }
 
@@ -39,7 +40,8 @@ TEST_CASE("Joins, groupings, sorts and windows that do not fit in memory all fin
   std::vector<std::future<answer>> answers;
   answers.reserve(hungry_queries.size());
   for (const auto& each : hungry_queries) {
-    answers.push_back(std::async(std::launch::async, [session = running.connect(), &each] { return ask(*session, each.first); }));
+    answers.push_back(std::async(std::launch::async,
+                                 [session = running.connect(), &each] { return ask(*session, each.first); }));
   }
   for (std::size_t i = 0; i < answers.size(); ++i) {
     const answer given = answers[i].get();
@@ -65,29 +67,37 @@ TEST_CASE("Long computed values are made a few at a time") {
   running.rows("CREATE TABLE t (n int)");
   running.fill("t", lines(400, [](int i) { return std::to_string(1'000'000 + i); }));
   const std::uint64_t before = peak_memory(running.server());
-  CHECK(running.rows("SELECT MAX(LEN(REVERSE(REPLICATE(CAST('x' AS varchar(max)), n)))) FROM t") == words{"1000399"});
+  CHECK(running.rows("SELECT MAX(LEN(REVERSE(REPLICATE(CAST('x' AS varchar(max)), n)))) FROM t") ==
+        words{"1000399"});
   // All of them would take twice this, even without a sanitizer's own memory.
   CHECK(peak_memory(running.server()) - before < 390 * mebibyte);
 }
 
 TEST_CASE("TOP ends the numbering of billions of cross-joined rows") {
   warehouse running(GENERATE("single", "threads"), {"node.spill_limit=0"});
-  CHECK(running.rows("WITH a AS (SELECT 1 x UNION ALL SELECT 1), b AS (SELECT 1 x FROM a, a o), c AS (SELECT 1 x FROM b, b o), "
-                     "d AS (SELECT 1 x FROM c, c o), e AS (SELECT 1 x FROM d, d o), f AS (SELECT 1 x FROM e, e o) "
-                     "SELECT TOP 3 ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) FROM f") == words{"1", "2", "3"});
+  CHECK(running.rows(
+            "WITH a AS (SELECT 1 x UNION ALL SELECT 1), b AS (SELECT 1 x FROM a, a o), c AS (SELECT 1 x FROM "
+            "b, b o), "
+            "d AS (SELECT 1 x FROM c, c o), e AS (SELECT 1 x FROM d, d o), f AS (SELECT 1 x FROM e, e o) "
+            "SELECT TOP 3 ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) FROM f") == words{"1", "2", "3"});
   running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
   running.fill("t", lines(65'536, [](int i) { return std::to_string(i); }));
-  CHECK(running.rows("SELECT TOP 3 ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) FROM t, t u") == words{"1", "2", "3"});
-  CHECK(running.rows("SELECT n FROM (SELECT ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) n FROM t, t u) d WHERE n <= 2 ORDER BY n") ==
-        words{"1", "2"});
+  CHECK(running.rows("SELECT TOP 3 ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) FROM t, t u") ==
+        words{"1", "2", "3"});
+  CHECK(running.rows("SELECT n FROM (SELECT ROW_NUMBER() OVER (ORDER BY (SELECT NULL)) n FROM t, t u) d "
+                     "WHERE n <= 2 ORDER BY n") == words{"1", "2"});
 }
 
 TEST_CASE("Each operator's rows are shown") {
   warehouse running(GENERATE("single", "processes"), {"warehouse.distributions=8"});
   running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
   running.fill("t", lines(20'000, [](int i) { return std::to_string(i % 100); }));
-  CHECK(running.rows("SELECT n, COUNT(*) FROM t WHERE n % 2 = 0 GROUP BY n OPTION (LABEL = 'shown')").size() == 50);
-  CHECK(running.rows("SELECT o.operator, o.row_count FROM sys.sixty_request_operators o JOIN sys.sixty_requests r "
-                     "ON r.request_id = o.request_id WHERE r.[label] = 'shown' AND o.operator IN ('Aggregate', 'Scan [t]') "
-                     "ORDER BY o.operator_index") == words{"Aggregate|50", "Scan [t]|10000"});
+  CHECK(
+      running.rows("SELECT n, COUNT(*) FROM t WHERE n % 2 = 0 GROUP BY n OPTION (LABEL = 'shown')").size() ==
+      50);
+  CHECK(running.rows(
+            "SELECT o.operator, o.row_count FROM sys.sixty_request_operators o JOIN sys.sixty_requests r "
+            "ON r.request_id = o.request_id WHERE r.[label] = 'shown' AND o.operator IN ('Aggregate', 'Scan "
+            "[t]') "
+            "ORDER BY o.operator_index") == words{"Aggregate|50", "Scan [t]|10000"});
 }

@@ -115,15 +115,19 @@ TEST_CASE("Tables that were stored under the earlier order of text give right an
   }
 }
 
-TEST_CASE("Released segments of every type and encoding read as they did, from a data folder and from its backup") {
+TEST_CASE(
+    "Released segments of every type and encoding read as they did, from a data folder and from its backup") {
   warehouse old;
   const fs::path unpacked = old.scratch.path();
-  REQUIRE(process({"/bin/tar", "-xzf", sources() / "tests/formats/segments_1.tar.gz", "-C", unpacked}).finish().status == 0);
+  REQUIRE(process({"/bin/tar", "-xzf", sources() / "tests/formats/segments_1.tar.gz", "-C", unpacked})
+              .finish()
+              .status == 0);
   const warehouse restored;
   REQUIRE(restored.run({"restore", unpacked / "backup"}).status == 0);
   for (const warehouse* each : {&std::as_const(old), &restored}) {
     CHECK(each->segment_files().size() >= 2);
-    const outcome rows = each->run({"sql", "--format", "csv", "-q", "SELECT * FROM plain ORDER BY n; SELECT * FROM packed ORDER BY n"});
+    const outcome rows = each->run(
+        {"sql", "--format", "csv", "-q", "SELECT * FROM plain ORDER BY n; SELECT * FROM packed ORDER BY n"});
     const outcome sum = process({"/usr/bin/sha256sum", old.scratch.write("rows.csv", rows.output)}).finish();
     CHECK(sum.output.substr(0, 64) + "\n" == os::read_file(unpacked / "rows.sha256"));
   }

@@ -64,7 +64,8 @@ TEST_CASE("A self-join that a query repeats keeps its two sides apart") {
   const auto half = [](const char* column) {
     return fmt::format("SELECT x.c, y.{} FROM t x JOIN t y ON y.a = x.b WHERE x.c < 30 AND y.c < 30", column);
   };
-  CHECK(running.rows(half("a") + " UNION ALL " + half("b") + " ORDER BY 1, 2") == words{"0|1", "0|2", "10|2", "10|3"});
+  CHECK(running.rows(half("a") + " UNION ALL " + half("b") + " ORDER BY 1, 2") ==
+        words{"0|1", "0|2", "10|2", "10|3"});
 }
 
 TEST_CASE("A grouping that a query repeats is read once on one node, and near twins are kept apart") {

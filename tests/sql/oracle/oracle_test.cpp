@@ -23,11 +23,14 @@ class oracle {
  public:
   oracle() {
     sqlite3_open(":memory:", &database_);
-    sqlite3_create_collation(database_, "tsql", SQLITE_UTF8, nullptr, [](void*, int size, const void* left, int other_size, const void* right) {
-      return key_of({static_cast<const char*>(left), static_cast<std::size_t>(size)})
-          .compare(key_of({static_cast<const char*>(right), static_cast<std::size_t>(other_size)}));
-    });
-    sqlite3_progress_handler(database_, 100'000, [](void* left) { return --*static_cast<int*>(left) < 0 ? 1 : 0; }, &patience_);
+    sqlite3_create_collation(
+        database_, "tsql", SQLITE_UTF8, nullptr,
+        [](void*, int size, const void* left, int other_size, const void* right) {
+          return key_of({static_cast<const char*>(left), static_cast<std::size_t>(size)})
+              .compare(key_of({static_cast<const char*>(right), static_cast<std::size_t>(other_size)}));
+        });
+    sqlite3_progress_handler(
+        database_, 100'000, [](void* left) { return --*static_cast<int*>(left) < 0 ? 1 : 0; }, &patience_);
     // Its Bloom filters take texts that are equal under a collation for different.
     sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, database_, bloom_filters);
   }
@@ -63,7 +66,8 @@ words canonical(words rows) {
     for (const char column : std::string_view("knbsdmf")) {
       std::string cell(rest.substr(0, rest.find('|')));
       rest.remove_prefix(std::min(rest.size(), cell.size() + 1));
-      if (cell != "NULL" && column == 's') cell = replace_all(replace_all(ascii_lower(trim_end(cell)), "É", "é"), "Ж", "ж");
+      if (cell != "NULL" && column == 's')
+        cell = replace_all(replace_all(ascii_lower(trim_end(cell)), "É", "é"), "Ж", "ж");
       if (cell != "NULL" && column == 'm') cell = std::to_string(std::stoll(replace_all(cell, ".", "")));
       if (cell != "NULL" && column == 'f') cell = std::to_string(std::stod(cell) + 0.0);
       same += cell + '|';
@@ -75,20 +79,30 @@ words canonical(words rows) {
 }
 
 void make_table(const std::string& name, int count, dice& roll, warehouse& running, oracle& sqlite) {
-  const std::string layout = roll.pick({"HASH(k)", "HASH(k)", "HASH(k)", "HASH(s)", "HASH(n, d)", "ROUND_ROBIN", "REPLICATE"});
-  running.rows(fmt::format("CREATE TABLE {} (k int, n int, b bigint, s nvarchar(20), d date, m decimal({}, 2), f float) WITH (DISTRIBUTION = {})",
-                           name, roll.pick({"9", "18", "25"}), layout));
-  std::string inserts = fmt::format("CREATE TABLE {} (k int, n int, b int, s text COLLATE tsql, d text, m int, f real);", name);
+  const std::string layout =
+      roll.pick({"HASH(k)", "HASH(k)", "HASH(k)", "HASH(s)", "HASH(n, d)", "ROUND_ROBIN", "REPLICATE"});
+  running.rows(
+      fmt::format("CREATE TABLE {} (k int, n int, b bigint, s nvarchar(20), d date, m decimal({}, 2), f "
+                  "float) WITH (DISTRIBUTION = {})",
+                  name, roll.pick({"9", "18", "25"}), layout));
+  std::string inserts =
+      fmt::format("CREATE TABLE {} (k int, n int, b int, s text COLLATE tsql, d text, m int, f real);", name);
   const std::string text = lines(count, [&](int i) {
     const int cents = roll.below(2000);
-    words cells{std::to_string(name == "skewed" && roll.one_in(2) ? 100 : count > 1000 ? i : roll.below(count * 3)),
+    words cells{std::to_string(name == "skewed" && roll.one_in(2) ? 100
+                               : count > 1000                     ? i
+                                                                  : roll.below(count * 3)),
                 std::to_string(roll.below(14) - 3),
-                roll.pick({"0", "255", "256", "-32769", "2147483648", "9223372036854775807", "-9223372036854775807", std::to_string(i)}),
-                roll.pick({"a", "A", "a ", "é", "É", "e", "ab", "Жук", "жук", "word " + std::to_string(roll.below(count))}),
+                roll.pick({"0", "255", "256", "-32769", "2147483648", "9223372036854775807",
+                           "-9223372036854775807", std::to_string(i)}),
+                roll.pick({"a", "A", "a ", "é", "É", "e", "ab", "Жук", "жук",
+                           "word " + std::to_string(roll.below(count))}),
                 fmt::format("2024-0{}-1{}", 1 + roll.below(9), roll.below(9)),
                 fmt::format("{}.{:02}", cents / 100, cents % 100),
                 fmt::format("{}", roll.below(60) / 4.0)};
-    words literals{cells[0], cells[1], cells[2], "'" + cells[3] + "'", "'" + cells[4] + "'", std::to_string(cents), cells[6]};
+    words literals{
+        cells[0], cells[1], cells[2], "'" + cells[3] + "'", "'" + cells[4] + "'", std::to_string(cents),
+        cells[6]};
     if (const std::size_t absent = roll.below(20); absent < cells.size()) {
       cells[absent].clear();
       literals[absent] = "NULL";
@@ -117,7 +131,8 @@ void compare_with_sqlite(unsigned seed, unsigned queries) {
   warehouse running(topology, settings);
   oracle sqlite;
   dice roll(seed);
-  for (const auto& [name, count] : {std::pair("large", 10'000), {"skewed", 9'000}, {"middle", 300}, {"small", 12}, {"empty", 0}}) {
+  for (const auto& [name, count] :
+       {std::pair("large", 10'000), {"skewed", 9'000}, {"middle", 300}, {"small", 12}, {"empty", 0}}) {
     make_table(name, count, roll, running, sqlite);
   }
   unsigned compared = 0;
@@ -131,7 +146,8 @@ void compare_with_sqlite(unsigned seed, unsigned queries) {
     CHECK(given.fault.value_or(error()).message.empty());
     if (given.fault) continue;
     words differing;
-    std::ranges::set_symmetric_difference(canonical(given.rows), canonical(*expected), std::back_inserter(differing));
+    std::ranges::set_symmetric_difference(canonical(given.rows), canonical(*expected),
+                                          std::back_inserter(differing));
     CAPTURE(given.rows.size(), expected->size());
     differing.resize(std::min<std::size_t>(differing.size(), 4));
     CHECK(differing == words());

@@ -6,12 +6,12 @@
 
 namespace sixty::test {
 
-/// Writes random queries that mean the same in T-SQL and in SQLite. Where the two spell something differently,
-/// the text has `<<one|other>>`.
+/// Writes random queries that mean the same in T-SQL and in SQLite. Where the two spell something
+/// differently, the text has `<<one|other>>`.
 ///
-/// Every table and every subquery has the same columns, so any can stand in for any other: `k` and `n` are ints,
-/// `b` is a bigint with extreme values, `s` is text, `d` a date, `m` a decimal (in SQLite, its hundredths) and `f` a
-/// float whose sums are exact.
+/// Every table and every subquery has the same columns, so any can stand in for any other: `k` and `n` are
+/// ints, `b` is a bigint with extreme values, `s` is text, `d` a date, `m` a decimal (in SQLite, its
+/// hundredths) and `f` a float whose sums are exact.
 class random_query {
  public:
   explicit random_query(unsigned seed) : roll_(seed) {}

@@ -40,9 +40,6 @@ fragment lower_window(operator_list& list, const op::window& window, fragment ro
   };
   list.keep(rows, still_needed());
   if (partition.empty()) {
-    // Numbering rows in no order streams, so a TOP above can end it.
-    if (calls.size() == 1 && calls[0].function == aggregate_function::row_number && calls[0].order.empty())
-      list.read_whole(rows);
     list.gather(rows);
   } else if (!rows.divided.keeps_together({partition.begin(), partition.end()})) {
     list.repartition(rows, partition, window_partitions);

@@ -111,7 +111,6 @@ void operator_list::settle(fragment& rows) {
 }
 
 void operator_list::read_whole(fragment& rows) {
-  if (rows.divided.what != division::kind::open) return;
   set_reading(rows, physical::reading::whole);
   rows.divided = {division::kind::single};
 }

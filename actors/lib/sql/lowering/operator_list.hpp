@@ -29,7 +29,7 @@ class operator_list {
 
   /// Has the workers divide the rows in the cheapest way that its operators allow.
   void settle(fragment& rows);
-  /// Has one worker do all of the fragment's own work, unless it has settled.
+  /// Has one worker read a scan of few rows.
   void read_whole(fragment& rows);
   /// Brings all the rows to one worker, after all of them have done the fragment's work.
   void gather(fragment& rows, std::vector<merge_key> order = {});

@@ -5,26 +5,10 @@
 #include "actors/lib/sql/lowering/lower_calls.hpp"
 #include "actors/lib/sql/lowering/lower_join.hpp"
 #include "actors/lib/sql/lowering/lower_union.hpp"
+#include "actors/lib/sql/optimizer/first_numbers.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::sql::lowering {
-namespace {
-
-/// The column that a condition sets an upper bound on, and the bound.
-std::optional<std::pair<column_id, std::int64_t>> upper_bound_in(const scalar& condition) {
-  if (condition.kind != scalar_kind::comparison) return std::nullopt;
-  const scalar& tested = condition.operands[0];
-  const scalar& bound = condition.operands[1];
-  const bool is_upper =
-      is_one_of(condition.compared_by, comparator::equal, comparator::less, comparator::less_or_equal);
-  if (!is_upper || !tested.is_column() || !tested.type.is_integer() || !bound.is_constant() ||
-      bound.constant.null) {
-    return std::nullopt;
-  }
-  return std::pair(tested.column, static_cast<std::int64_t>(std::max<int128>(bound.constant.exact, 1)));
-}
-
-}  // namespace
 
 step_builder::step_builder(placer::query_planner& planner, const cluster_shape& shape,
                            std::span<const placer::planned_step> earlier, placer::planned_step& step)
@@ -96,7 +80,8 @@ fragment step_builder::lower(const op::filter& filter, const relation& rows) {
   const relation* ranked = input;
   while (ranked->as<op::compute>() != nullptr) ranked = ranked->inputs[0].get();
   for (const auto& condition : filter.conditions) {
-    const auto bound = ranked->as<op::window>() != nullptr ? upper_bound_in(condition) : std::nullopt;
+    const auto bound =
+        ranked->as<op::window>() != nullptr ? optimizer::upper_bound_in(condition) : std::nullopt;
     if (bound && !ranked->inputs[0]->columns.contains(bound->first)) highest_ranks_[ranked] = *bound;
   }
   fragment passed = lower(*input);
