@@ -64,8 +64,9 @@ class renamer {
     const bool changes =
         inputs != rows->inputs || !rows->outer.empty() ||
         std::ranges::any_of(rows->columns, [&](column_id id) { return names_.contains(id); });
-    return copies_[rows.get()] =
-               changes ? make_relation(renamed(rows->node, names_), std::move(inputs)) : rows;
+    if (!changes) return copies_[rows.get()] = rows;
+    relation_node node = renamed(rows->node, names_);
+    return copies_[rows.get()] = make_relation(std::move(node), std::move(inputs));
   }
 
  private:

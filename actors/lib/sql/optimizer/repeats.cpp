@@ -221,8 +221,8 @@ class sharer {
       std::vector<use*> others;
       for (use* other : std::span(uses).subspan(1)) {
         auto names = same_rows(*first.rows, *other->rows);
-        if (names) other->names = *std::move(names);
         (names ? same : others).push_back(other);
+        if (names) other->names = *std::move(names);
       }
       if (same.size() > 1) {
         share_by_label(std::move(same), first.rows);

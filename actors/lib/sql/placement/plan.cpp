@@ -28,9 +28,10 @@ std::optional<op::move> move_for_write(const table_definition& table, const plac
   return is_in_place ? std::nullopt : std::optional(move);
 }
 
-void add_tables(const relation& rows, std::set<const table_version*>& tables) {
+void add_tables(const relation& rows, std::set<const table_version*>& tables, std::set<const relation*>& seen) {
+  if (!seen.insert(&rows).second) return;
   if (const auto* scan = rows.as<op::scan>()) tables.insert(scan->table.get());
-  for (const auto& input : rows.inputs) add_tables(*input, tables);
+  for (const auto& input : rows.inputs) add_tables(*input, tables, seen);
 }
 
 bool is_identity(const relation& rows, column_id id) {
@@ -48,7 +49,8 @@ bool is_identity(const relation& rows, column_id id) {
 std::optional<node_id> node_with_all_rows(const relation& rows, const cluster_shape& shape,
                                           bool is_small_read) {
   std::set<const table_version*> tables;
-  add_tables(rows, tables);
+  std::set<const relation*> seen;
+  add_tables(rows, tables, seen);
   const bool has_files = std::ranges::any_of(tables, [](const table_version* table) {
     return std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
   });
