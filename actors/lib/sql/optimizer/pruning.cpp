@@ -80,7 +80,17 @@ segment_test test_for(const op::scan& scan, const column_test& test) {
   };
 }
 
+segment_test null_test(const op::scan& scan, const scalar& tested) {
+  const std::size_t position = std::ranges::find(scan.columns, hashed_column(tested)) - scan.columns.begin();
+  if (position == scan.columns.size()) return nullptr;
+  return [id = scan.table->definition.columns[position].id](const segment& each) {
+    const column_statistics* stored = each.statistics_of(id);
+    return stored == nullptr || stored->nulls > 0;
+  };
+}
+
 segment_test test_for(const op::scan& scan, const scalar& condition) {
+  if (condition.kind == scalar_kind::is_null) return null_test(scan, condition.operands[0]);
   if (const auto test = as_column_test(condition)) return test_for(scan, *test);
   std::vector<segment_test> parts;
   const bool is_list = condition.kind == scalar_kind::in_list;

@@ -7,6 +7,8 @@
 namespace sixty::sql::placer {
 namespace {
 
+constexpr double many_rows = 100'000;
+
 placed in_place(const planning& context, op::aggregate aggregate, const placed& input) {
   aggregate.input_rows = input.rows;
   aggregate.groups =
@@ -48,6 +50,25 @@ bool has_small_groups(const planning& context, const op::aggregate& aggregate, c
            const optimizer::column_profile column = context.guess.profile_of(input.root).of(key);
            return column.is_counted && column.distinct * context.shape.nodes >= 2 * input.rows;
          });
+}
+
+/// Too few to share the work of many rows evenly among the distributions.
+bool has_few_groups(const planning& context, const op::aggregate& aggregate, const placed& input) {
+  return aggregate.keys.empty() ||
+         (context.shape.nodes > 1 && input.rows >= many_rows &&
+          context.guess.profile_of(input.root).groups(aggregate.keys) < context.shape.distributions);
+}
+
+/// Each node drops its repeated rows before they move, if it has many and no call counts them.
+placed without_repeats(const planning& context, const op::aggregate& aggregate, const placed& input) {
+  column_set read(aggregate.keys.begin(), aggregate.keys.end());
+  for (const auto& call : aggregate.calls) {
+    if (!call.distinct) return input;
+    read.insert(call.arguments[0]);
+  }
+  if (input.rows < many_rows || context.shape.nodes == 1) return input;
+  const placed fewer = on_each_node(context, {.keys = {read.begin(), read.end()}, .is_partial = true}, input);
+  return fewer.rows < input.rows / 3 ? fewer : input;
 }
 
 }  // namespace
@@ -99,10 +120,11 @@ placed place_aggregate(const planning& context, const op::aggregate& aggregate, 
                           [&](column_id id) { return input.where.keeps_together({id}); })) {
     return split(context, aggregate, input);
   }
-  if (keys.empty() && distinct_arguments.size() == 1) {
-    return split(context, aggregate, context.shuffle(input, {*distinct_arguments.begin()}));
+  const placed fewer = without_repeats(context, aggregate, input);
+  if (distinct_arguments.size() == 1 && has_few_groups(context, aggregate, input)) {
+    return split(context, aggregate, context.shuffle(fewer, {*distinct_arguments.begin()}));
   }
-  return in_place(context, aggregate, bring_groups_together(context, aggregate, input));
+  return in_place(context, aggregate, bring_groups_together(context, aggregate, fewer));
 }
 
 }  // namespace sixty::sql::placer

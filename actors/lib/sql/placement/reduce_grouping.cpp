@@ -110,7 +110,10 @@ relation_ptr reduced_input(const planning& context, const relation& node, std::s
     const bool is_one_step =
         context.shape.nodes == 1 ||
         likely_placement(context, *grouping->inputs[0]).keeps_together({keys.begin(), keys.end()});
-    if (is_one_step && context.guess.rows_of(other) < context.guess.rows_of(groups)) break;
+    const bool sends_filter = node.as<op::join>()->kind != op::join_kind::single && key.type.is_whole() &&
+                              condition.kind == scalar_kind::comparison &&
+                              context.guess.rows_of(other) < context.guess.rows_of(groups);
+    if (is_one_step && sends_filter) break;
     key_finder finder(context, grouping->inputs[0], condition.kind, std::move(key));
     finder.search(other, *(*sides)[1 - side]);
     if (finder.saving <= saving) continue;
