@@ -30,7 +30,7 @@ external_sort::external_sort(query_context& query, std::span<const sql_type> typ
       limit_(limit),
       memory_(query.memory),
       held_(types),
-      ordering_(query),
+      ordering_([&query] { query.check_cancelled(); }),
       bound_(keys_) {}
 
 std::size_t external_sort::block_size() const {
@@ -47,7 +47,7 @@ void external_sort::clear() {
   // Small buffers are kept, since the next partition will need as much.
   if (most_held_bytes_ > query_.memory.floor()) {
     held_ = row_block(types_);
-    ordering_ = ordering(query_);
+    ordering_.release();
     most_held_bytes_ = 0;
   }
   memory_.force(0);
@@ -117,7 +117,7 @@ void external_sort::in_slices(chunk& added, const std::function<void(chunk&)>& t
 }
 
 bool external_sort::reserve() {
-  const std::size_t bytes = held_.memory() + held_.rows * ordering::bytes_for_each_row;
+  const std::size_t bytes = held_.memory() + held_.rows * vectors::ordering::bytes_for_each_row;
   most_held_bytes_ = std::max(most_held_bytes_, bytes);
   if (held_.rows < most_held_rows && memory_.try_resize(bytes)) return true;
   memory_.force(bytes);
@@ -144,7 +144,7 @@ void external_sort::hold(chunk& added) {
 
 void external_sort::sort_keys(std::size_t rows,
                               const std::function<vectors::column(std::size_t)>& column_at) {
-  std::vector<ordering::key> keys;
+  std::vector<vectors::ordering::key> keys;
   keys.reserve(keys_.size());
   for (const merge_key& key : keys_) keys.push_back({column_at(key.position), key.descending});
   ordering_.sort(keys, rows, group_keys_);
@@ -164,12 +164,12 @@ void external_sort::drop_past_limit() {
     std::uint64_t rank = 0;
     for (std::size_t i = 0; i < order_.size(); ++i) {
       const std::uint8_t mark = marked[i];
-      const std::uint64_t same_group = mark == new_group ? 0 : ~std::uint64_t{0};
+      const std::uint64_t same_group = mark == vectors::new_group ? 0 : ~std::uint64_t{0};
       number = (number & same_group) + 1;
       if (counted_as == aggregate_function::dense_rank) {
-        rank = (rank & same_group) + (mark != same_keys ? 1 : 0);
+        rank = (rank & same_group) + (mark != vectors::same_keys ? 1 : 0);
       } else {
-        rank = counted_as == aggregate_function::row_number || mark != same_keys ? number : rank;
+        rank = counted_as == aggregate_function::row_number || mark != vectors::same_keys ? number : rank;
       }
       rows[kept] = rows[i];
       marked[kept] = mark;
@@ -213,7 +213,7 @@ void external_sort::spill() {
   run.finish();
   order_ = {};
   held_ = row_block(types_);
-  ordering_ = ordering(query_);
+  ordering_.release();
   most_held_bytes_ = 0;
   memory_.force(0);
 }

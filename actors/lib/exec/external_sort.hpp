@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "actors/lib/exec/key_comparison.hpp"
-#include "actors/lib/exec/ordering.hpp"
 #include "actors/lib/exec/row_buffer.hpp"
+#include "actors/lib/vectors/ordering.hpp"
 
 namespace sixty::exec {
 
@@ -66,7 +66,7 @@ class external_sort {
   row_block held_;
   std::size_t most_held_bytes_ = 0;
   std::size_t longest_row_ = 0;
-  ordering ordering_;
+  vectors::ordering ordering_;
   vectors::row_list order_;
   bool is_in_order_ = false;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "actors/lib/vectors/ordered_bits.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 #include "actors/lib/vectors/vectorized.hpp"
 
@@ -71,9 +72,9 @@ void compare_numbers(const T* values, const cell& bound, outcome to) {
 }
 
 void compare_texts(const std::string_view* texts, std::string_view limit, outcome to) {
-  const std::uint64_t limit_prefix = text_prefix(limit);
+  const std::uint64_t limit_prefix = vectors::text_prefix(limit);
   for (std::size_t row = 0; row < to.rows; ++row) {
-    const std::uint64_t prefix = text_prefix(texts[row]);
+    const std::uint64_t prefix = vectors::text_prefix(texts[row]);
     const int sign =
         prefix == limit_prefix ? texts[row].compare(limit) : sign_of_difference(prefix, limit_prefix);
     to.before[row] = to.descending ? sign > 0 : sign < 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "actors/lib/vectors/chunk.hpp"
@@ -8,23 +7,6 @@
 
 // Sort keys compare with NULL lowest, -0.0 equal to 0.0, and text by its bytes.
 namespace sixty::exec {
-
-/// The first eight bytes of a text that has slack, with zeros for any that it lacks, as a number that orders
-/// it.
-inline std::uint64_t text_prefix(std::string_view text) {
-  const std::uint64_t own = text.size() < 8 ? (std::uint64_t{1} << 8 * text.size()) - 1 : ~std::uint64_t{0};
-  return __builtin_bswap64(load<std::uint64_t>(text.data()) & own);
-}
-
-/// A number of as many bits that orders it.
-template <class Real>
-std::uint64_t ordered_bits(Real number) {
-  using bits_type = std::conditional_t<std::is_same_v<Real, double>, std::int64_t, std::int32_t>;
-  // Adding zero makes -0.0 into 0.0.
-  const auto bits = std::bit_cast<bits_type>(number + Real{0});
-  return static_cast<std::make_unsigned_t<bits_type>>(
-      bits ^ ((bits < 0 ? -1 : 0) | std::numeric_limits<bits_type>::min()));
-}
 
 /// Negative, zero or positive. The columns are of one type, in any form and layout.
 int compare_values(const vectors::column& left, std::size_t left_row, const vectors::column& right,

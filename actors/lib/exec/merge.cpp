@@ -2,9 +2,9 @@
 #include <ranges>
 
 #include "actors/lib/exec/key_comparison.hpp"
-#include "actors/lib/exec/ordering.hpp"
 #include "actors/lib/exec/row_buffer.hpp"
 #include "actors/lib/exec/sort.hpp"
+#include "actors/lib/vectors/ordering.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
 namespace sixty::exec {
@@ -25,7 +25,7 @@ class merge final : public row_source {
         runs_(std::move(runs)),
         memory_(query.memory),
         round_(types),
-        ordering_(query) {}
+        ordering_([&query] { query.check_cancelled(); }) {}
 
   void open() override {
     cursors_.clear();
@@ -112,8 +112,8 @@ class merge final : public row_source {
     for (cursor& each : cursors_) {
       if (each.stretch_end > each.next) round_.append(*pass_on(each));
     }
-    memory_.force(round_.memory() + round_.rows * ordering::bytes_for_each_row);
-    std::vector<ordering::key> keys;
+    memory_.force(round_.memory() + round_.rows * vectors::ordering::bytes_for_each_row);
+    std::vector<vectors::ordering::key> keys;
     keys.reserve(order_.size());
     for (const merge_key& key : order_) keys.push_back({round_.columns[key.position].view(), key.descending});
     ordering_.sort(keys, round_.rows);
@@ -122,7 +122,7 @@ class merge final : public row_source {
 
   chunk* finish() {
     round_ = row_block(types_);
-    ordering_ = ordering(query_);
+    ordering_.release();
     memory_.force(0);
     return nullptr;
   }
@@ -134,7 +134,7 @@ class merge final : public row_source {
   reservation memory_;
   std::vector<cursor> cursors_;
   row_block round_;
-  ordering ordering_;
+  vectors::ordering ordering_;
   /// The round's rows that have not been given yet.
   vectors::row_list left_;
   chunk given_;

@@ -68,18 +68,20 @@ void sorted_rows::store(row_source& merged) {
   vectors::chunk marked;
   while (vectors::chunk* rows = merged.next()) {
     auto* marks = vectors::array_in<std::uint8_t>(buffer, rows->rows());
-    std::fill_n(marks, rows->rows(), same_keys);
+    std::fill_n(marks, rows->rows(), vectors::same_keys);
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const column values = (*rows)[keys[i].position];
-      const row_mark mark = i < sorter_.group_keys() ? new_group : new_keys;
-      if (previous.is_set() && marks[0] == same_keys && compare_values(values, 0, previous.key(i), 0) != 0) {
+      const vectors::row_mark mark = i < sorter_.group_keys() ? vectors::new_group : vectors::new_keys;
+      if (previous.is_set() && marks[0] == vectors::same_keys &&
+          compare_values(values, 0, previous.key(i), 0) != 0) {
         marks[0] = mark;
       }
       for (std::size_t row = 1; row < rows->rows(); ++row) {
-        if (marks[row] == same_keys && compare_values(values, row, values, row - 1) != 0) marks[row] = mark;
+        if (marks[row] == vectors::same_keys && compare_values(values, row, values, row - 1) != 0)
+          marks[row] = mark;
       }
     }
-    if (stored_->rows() == 0) marks[0] = new_group;
+    if (stored_->rows() == 0) marks[0] = vectors::new_group;
     previous.set(*rows, rows->rows() - 1);
     marked.reset(rows->rows());
     for (std::size_t i = 0; i + 1 < marked_types_.size(); ++i) marked.add_from(*rows, i);

@@ -5,6 +5,7 @@
 #include "actors/lib/exec/window_calls.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/decimal.hpp"
+#include "actors/lib/vectors/ordered_bits.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
 namespace sixty::exec {
@@ -387,14 +388,15 @@ class best_row_call final : public folding_call<best<Key>, Add> {
       for (std::size_t i = 0; i < rows.rows(); ++i) set(i, first + i, nulls[i] == 0);
     } else if constexpr (std::is_same_v<Add, best_text>) {
       keys.for_each<std::string_view>(
-          rows, [=](auto i, auto text, bool is_present) { set(i, text_prefix(text), is_present); });
+          rows, [=](auto i, auto text, bool is_present) { set(i, vectors::text_prefix(text), is_present); });
     } else if (vectors::holds_integers(this->all().layout_of(keys.position()))) {
       constexpr Key sign_bit = Key{1} << (8 * sizeof(Key) - 1);
       keys.for_each<Key>(rows,
                          [=](auto i, Key number, bool is_present) { set(i, number ^ sign_bit, is_present); });
     } else {
-      keys.for_each<double>(
-          rows, [=](auto i, auto number, bool is_present) { set(i, ordered_bits(number), is_present); });
+      keys.for_each<double>(rows, [=](auto i, auto number, bool is_present) {
+        set(i, vectors::ordered_bits(number), is_present);
+      });
     }
   }
 

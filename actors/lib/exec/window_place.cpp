@@ -40,7 +40,7 @@ const std::int64_t* window_place::begins_of(stretches& level) const {
   return begins;
 }
 
-std::int64_t window_place::next_mark(row_mark least) {
+std::int64_t window_place::next_mark(vectors::row_mark least) {
   for (std::int64_t row = page_.end(); row < all_.size();) {
     const sorted_rows::page later = all_.page_around(row);
     const std::uint8_t* end = later.marks + later.count;

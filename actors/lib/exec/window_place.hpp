@@ -38,7 +38,7 @@ class window_place {
  private:
   /// The stretches of rows that start at such a mark or a higher one.
   struct stretches {
-    row_mark starts_at = new_keys;
+    vectors::row_mark starts_at = vectors::new_keys;
     bool has_begins = false;
     bool has_ends = false;
     /// Of the last row that was asked about.
@@ -50,12 +50,12 @@ class window_place {
 
   const std::int64_t* begins_of(stretches& level) const;
   const std::int64_t* ends_of(stretches& level);
-  std::int64_t next_mark(row_mark least);
+  std::int64_t next_mark(vectors::row_mark least);
 
   sorted_rows& all_;
   sorted_rows::page page_;
   vectors::chunk rows_;
-  stretches partitions_{.starts_at = new_group};
+  stretches partitions_{.starts_at = vectors::new_group};
   stretches peers_;
   byte_buffer frame_begins_;
   byte_buffer frame_ends_;

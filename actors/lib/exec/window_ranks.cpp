@@ -46,7 +46,8 @@ class ranking_call final : public window_call {
   column dense_ranks(const window_place& here) {
     std::int64_t rank = last_rank_;
     const column made = numbers(here, [&rank, marks = here.marks()](std::int64_t i) {
-      return rank = rank * static_cast<int>(marks[i] != new_group) + static_cast<int>(marks[i] != same_keys);
+      return rank = rank * static_cast<int>(marks[i] != vectors::new_group) +
+                    static_cast<int>(marks[i] != vectors::same_keys);
     });
     last_rank_ = rank;
     return made;

@@ -1,9 +1,10 @@
 #include "actors/lib/segment/row_sorter.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "actors/lib/functions/operations.hpp"
+#include "actors/lib/vectors/ordering.hpp"
+#include "actors/lib/vectors/reshape.hpp"
 
 namespace sixty::parquet {
 namespace {
@@ -36,6 +37,23 @@ class batch_maker {
   std::function<void(const batch&)> take_;
   std::vector<column_builder> columns_;
 };
+
+/// The batch has to be a copy, whose arrays are aligned and have slack.
+std::vector<std::uint32_t> places_in_order(const batch& rows, const std::vector<merge_key>& order) {
+  std::vector<vectors::column_buffer> views(order.size());
+  std::vector<vectors::ordering::key> keys;
+  keys.reserve(order.size());
+  for (const auto& [position, descending] : order) {
+    const column_view& source = rows.columns[position];
+    vectors::column values{.held = source.held, .values = source.values.data()};
+    if (!source.nulls.empty()) values.nulls = reinterpret_cast<const std::uint8_t*>(source.nulls.data());
+    if (source.held == layout::bytes) values.packed_text = source.text.data();
+    keys.push_back({flatten(values, rows.rows, views[keys.size()]), descending});
+  }
+  vectors::ordering sorter;
+  sorter.sort(keys, rows.rows);
+  return {sorter.rows().begin(), sorter.rows().end()};
+}
 
 }  // namespace
 
@@ -75,10 +93,7 @@ void row_sorter::add(std::span<const batch> lot) {
   batch rows = concatenate(lot);
   const batch keys = keyed_.empty() ? batch() : finish_batch(comparison_keys(rows));
   rows.columns.insert(rows.columns.end(), keys.columns.begin(), keys.columns.end());
-  std::vector<std::uint32_t> places(rows.rows);
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::sort(places,
-                    [&](auto left, auto right) { return goes_before(order_, rows, left, rows, right); });
+  const std::vector<std::uint32_t> places = places_in_order(rows, order_);
 
   const std::scoped_lock lock(mutex_);
   batch_maker sorted(keyed_types_, piece_size, [&](const batch& piece) { pieces_.add(piece); });

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "actors/lib/exec/query_context.hpp"
 #include "actors/lib/vectors/buffers.hpp"
 
-namespace sixty::exec {
+namespace sixty::vectors {
 
 /// How a sorted row differs from the one before. The first keys may be said to form groups.
 enum row_mark : std::uint8_t { same_keys, new_keys, new_group };
@@ -18,16 +18,20 @@ class ordering {
  public:
   struct key {
     /// Flat, constant or coded.
-    vectors::column values;
+    column values;
     bool descending = false;
   };
 
   /// The most memory that it takes.
   static constexpr std::size_t bytes_for_each_row = 32;
 
-  explicit ordering(const query_context& query) : query_(&query) {}
+  /// It calls `check` now and then, which may throw to stop it.
+  explicit ordering(std::function<void()> check = [] {}) : check_(std::move(check)) {}
 
   void sort(std::span<const key> keys, std::size_t count, std::size_t group_keys = 0);
+
+  /// Gives back its memory.
+  void release() { *this = ordering(std::move(check_)); }
 
   /// The rows in order. The caller may change both arrays.
   std::span<std::uint32_t> rows() { return {reinterpret_cast<std::uint32_t*>(rows_.data()), count_}; }
@@ -44,9 +48,8 @@ class ordering {
     std::uint32_t agreed = 0;
   };
 
-  vectors::column rank_entries(const vectors::column& coded, ranked_entries& into) const;
-  static void add_fields(vectors::column numbers, std::size_t count, field common,
-                         std::vector<field>& fields);
+  column rank_entries(const column& coded, ranked_entries& into) const;
+  static void add_fields(column numbers, std::size_t count, field common, std::vector<field>& fields);
   /// Returns whether there are any.
   bool find_ties();
   /// Uses up the fields.
@@ -55,7 +58,7 @@ class ordering {
   void sort_by_text(const key& texts, row_mark mark);
   void sort_tie_by_text(const key& texts, row_mark mark, tie tied);
 
-  const query_context* query_;
+  std::function<void()> check_;
   std::size_t count_ = 0;
   /// No row has been moved, and all are tied.
   bool is_untouched_ = true;
@@ -65,8 +68,8 @@ class ordering {
   byte_buffer tied_rows_;
   byte_buffer words_;
   byte_buffer spare_;
-  vectors::column_buffer gathered_;
-  vectors::column_buffer flattened_;
+  column_buffer gathered_;
+  column_buffer flattened_;
 };
 
-}  // namespace sixty::exec
+}  // namespace sixty::vectors

@@ -1,12 +1,13 @@
-#include "actors/lib/exec/radix_sort.hpp"
+#include "actors/lib/vectors/radix_sort.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "actors/lib/vectors/vectorized.hpp"
 
-namespace sixty::exec {
+namespace sixty::vectors {
 namespace {
 
 using word = std::uint64_t;
@@ -31,7 +32,7 @@ void sort_by_counting(word* words, word* spare, std::size_t count) {
     std::copy_n(spare, count, words);
   };
   if (count <= most_for_scalar_counting) return place_each();
-  vectors::vectorized(place_each);
+  vectorized(place_each);
 }
 
 /// Orders them by one digit, and keeps the order of those that agree on it.
@@ -39,7 +40,7 @@ void deal(const word* __restrict from, word* __restrict to, std::size_t count, i
   std::array<std::uint32_t, 1U << widest_digit> next;  // NOLINT(*-member-init): only a part is used.
   const word mask = (word{1} << bits) - 1;
   std::fill_n(next.begin(), mask + 1, 0);
-  vectors::vectorized([=, next = next.data()] {
+  vectorized([=, next = next.data()] {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) ++next[from[i] >> shift & mask];
     std::exclusive_scan(next, next + mask + 1, next, 0U);
@@ -49,7 +50,7 @@ void deal(const word* __restrict from, word* __restrict to, std::size_t count, i
 }
 
 int highest_varying_bit(const word* words, std::size_t count) {
-  return vectors::vectorized([=] {
+  return vectorized([=] {
     word varying = 0;
     for (std::size_t i = 0; i < count; ++i) varying |= words[i] ^ words[0];
     return static_cast<int>(std::bit_width(varying));
@@ -58,11 +59,11 @@ int highest_varying_bit(const word* words, std::size_t count) {
 
 }  // namespace
 
-void radix_sort(const query_context& query, std::span<word> words, word* spare, int place_bits) {
+void radix_sort(const std::function<void()>& check, std::span<word> words, word* spare, int place_bits) {
   const std::size_t count = words.size();
   if (count <= most_for_counting) return sort_by_counting(words.data(), spare, count);
   if (std::ranges::is_sorted(words)) return;
-  query.check_cancelled();
+  check();
 
   const int top = highest_varying_bit(words.data(), count);
   const int width = top - place_bits;
@@ -88,8 +89,8 @@ void radix_sort(const query_context& query, std::span<word> words, word* spare, 
     if ((words[end] ^ words[end - 1]) >= least_difference) continue;
     const std::size_t begin = end - 1;
     while (end < count && (words[end] ^ words[begin]) < least_difference) ++end;
-    radix_sort(query, words.subspan(begin, end - begin), spare, place_bits);
+    radix_sort(check, words.subspan(begin, end - begin), spare, place_bits);
   }
 }
 
-}  // namespace sixty::exec
+}  // namespace sixty::vectors

@@ -1,18 +1,16 @@
-#include "actors/lib/exec/ordering.hpp"
+#include "actors/lib/vectors/ordering.hpp"
 
 #include <algorithm>
 #include <list>
 #include <numeric>
 
-#include "actors/lib/exec/key_comparison.hpp"
-#include "actors/lib/exec/radix_sort.hpp"
+#include "actors/lib/vectors/ordered_bits.hpp"
+#include "actors/lib/vectors/radix_sort.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 #include "actors/lib/vectors/vectorized.hpp"
 
-namespace sixty::exec {
+namespace sixty::vectors {
 
-using vectors::array_in;
-using vectors::column;
 using word = std::uint64_t;
 
 /// Up to 64 bits of a key, which compare as an unsigned number.
@@ -29,7 +27,7 @@ struct ordering::field {
 
 struct ordering::ranked_entries {
   byte_buffer ranks;
-  vectors::dictionary entries;
+  dictionary entries;
 };
 
 namespace {
@@ -48,13 +46,23 @@ std::size_t common_length(const char* left, const char* right, std::size_t most)
   return most;
 }
 
+/// Asks early for the texts of the rows after `at`, which lie all over memory, as their views do.
+[[gnu::always_inline]] inline void prefetch_after(const std::string_view* views, row_list rows,
+                                                  std::size_t at, std::size_t agreed) {
+  constexpr std::size_t distance = 16;
+  if (at + 2 * distance < rows.size()) __builtin_prefetch(views + rows[at + 2 * distance]);
+  if (at + distance < rows.size()) __builtin_prefetch(views[rows[at + distance]].data() + agreed);
+}
+
 /// How many bytes all those texts start with, or nothing if they are all the same.
-std::optional<std::size_t> common_start(const column& texts, vectors::row_list rows, std::size_t agreed) {
+std::optional<std::size_t> common_start(const column& texts, row_list rows, std::size_t agreed) {
   const auto* views = texts.as<std::string_view>();
   const std::string_view first = views[rows[0]];
   std::size_t common = first.size() - agreed;
   bool sizes_agree = true;
-  for (const std::uint32_t row : rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    prefetch_after(views, rows, i, agreed);
+    const std::uint32_t row = rows[i];
     if (agreed == 0 && texts.nulls != nullptr && texts.nulls[row] != 0) return 0;
     const std::string_view other = views[row];
     sizes_agree &= other.size() == first.size();
@@ -88,7 +96,7 @@ void ordering::sort(std::span<const key> keys, std::size_t count, std::size_t gr
     } else if (is_text) {
       sort_by_fields(fields);
       if (!find_ties()) return;
-      vectors::column_buffer views;
+      column_buffer views;
       sort_by_text({flatten(values, count, views), keys[i].descending},
                    i < group_keys ? new_group : new_keys);
       continue;
@@ -100,7 +108,7 @@ void ordering::sort(std::span<const key> keys, std::size_t count, std::size_t gr
 
 column ordering::rank_entries(const column& coded, ranked_entries& into) const {
   const std::size_t size = coded.coded->size;
-  ordering entries(*query_);
+  ordering entries(check_);
   const key only{coded.coded->entries};
   entries.sort({&only, 1}, size);
   auto* ranks = array_in<std::int32_t>(into.ranks, size);
@@ -124,7 +132,7 @@ void ordering::add_fields(column numbers, std::size_t count, field common, std::
     return fields.emplace_back(common);
   };
   if (numbers.nulls != nullptr) add(1).is_null_flag = true;
-  if (!vectors::holds_integers(numbers.held)) {
+  if (!holds_integers(numbers.held)) {
     add(static_cast<int>(8 * width_of(numbers.held)));
   } else if (const auto range = numbers.range ? numbers.range : measure_range(numbers, count); !range) {
     add(64).is_upper_half = true;
@@ -158,8 +166,8 @@ void ordering::pack(const field& source, int bits, word* words, std::size_t firs
                                             : gather(source.values, {tied + first, count}, gathered_),
                               count, flattened_);
   const auto add = [&](auto code_of) {
-    vectors::vectorized([=, nulls = part.nulls, shift = source.bits - bits, mask = lowest_bits(bits),
-                         flip = source.descending ? ~word{0} : 0] {
+    vectorized([=, nulls = part.nulls, shift = source.bits - bits, mask = lowest_bits(bits),
+                flip = source.descending ? ~word{0} : 0] {
       for (std::size_t i = 0; i < count; ++i) {
         const word code = code_of(i) & (nulls != nullptr ? word{nulls[i]} - 1 : ~word{0});
         words[i] = words[i] << bits | ((code ^ flip) >> shift & mask);
@@ -204,9 +212,9 @@ void ordering::sort_by_fields(std::vector<field>& fields) {
       if (!source.is_of_group) below_group += taken.back();
     }
     word* words = array_in<word>(words_, total);
-    for (std::size_t first = 0; first < total; first += vectors::chunk_rows) {
-      query_->check_cancelled();
-      const std::size_t count = std::min(vectors::chunk_rows, total - first);
+    for (std::size_t first = 0; first < total; first += chunk_rows) {
+      check_();
+      const std::size_t count = std::min(chunk_rows, total - first);
       std::fill_n(words + first, count, 0);
       for (std::size_t i = 0; i < taken.size(); ++i)
         pack(fields[next + i], taken[i], words + first, first, count);
@@ -220,8 +228,8 @@ void ordering::sort_by_fields(std::vector<field>& fields) {
     const auto* tied = is_untouched_ ? nullptr : reinterpret_cast<const std::uint32_t*>(tied_rows_.data());
     for (const tie each : ties_) {
       for (std::size_t i = 0; i < each.count; ++i) words[i] = words[i] << place_bits | i;
-      radix_sort(*query_, {words, each.count}, spare, place_bits);
-      vectors::vectorized([=, sorted = rows().data() + each.begin, marked = marks().data() + each.begin] {
+      radix_sort(check_, {words, each.count}, spare, place_bits);
+      vectorized([=, sorted = rows().data() + each.begin, marked = marks().data() + each.begin] {
         const std::size_t count = each.count;
         for (std::size_t i = 0; i < count; ++i) {
           const auto place = static_cast<std::uint32_t>(words[i] & lowest_bits(place_bits));
@@ -250,7 +258,7 @@ void ordering::sort_by_text(const key& texts, row_mark mark) {
     return rows().subspan(later.begin, std::min<std::size_t>(later.count, lookahead));
   };
   while (!ties_.empty()) {
-    query_->check_cancelled();
+    check_();
     for (const std::uint32_t row : first_rows_of(2 * lookahead)) __builtin_prefetch(views + row);
     for (const std::uint32_t row : first_rows_of(lookahead)) __builtin_prefetch(views[row].data());
     const tie tied = ties_.back();
@@ -278,13 +286,14 @@ void ordering::sort_tie_by_text(const key& texts, row_mark mark, tie tied) {
   word* words = array_in<word>(words_, count);
   auto* before = array_in<std::uint32_t>(tied_rows_, count);
   for (std::size_t i = 0; i < count; ++i) {
+    prefetch_after(views, sorted, i, agreed);
     const std::uint32_t row = before[i] = sorted[i];
     const std::string_view rest(views[row].data() + agreed, views[row].size() - agreed);
     word code = text_prefix(rest) >> (64 - 8 * bytes) << tag_bits | std::min<word>(rest.size() + 1, goes_on);
     if (nulls != nullptr) code &= word{nulls[row]} - 1;
     words[i] = (code ^ flip) << place_bits | i;
   }
-  radix_sort(*query_, {words, count}, array_in<word>(spare_, count), place_bits);
+  radix_sort(check_, {words, count}, array_in<word>(spare_, count), place_bits);
 
   std::uint8_t* marked = marks().data() + tied.begin;
   for (std::size_t i = 0; i < count; ++i) sorted[i] = before[words[i] & lowest_bits(place_bits)];
@@ -298,4 +307,4 @@ void ordering::sort_tie_by_text(const key& texts, row_mark mark, tie tied) {
   }
 }
 
-}  // namespace sixty::exec
+}  // namespace sixty::vectors
