@@ -1,9 +1,11 @@
 """Measures sixty beside its peers. Run it on an otherwise idle machine; it exits 1 if a target is missed."""
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from . import etl, growth, insight, load, nodes, queries, skew, tds, workload
+from . import etl, growth, insight, load, nodes, queries, ratios, skew, tds, workload
+from .contest import Options
 
 
 def main() -> int:
@@ -15,6 +17,23 @@ def main() -> int:
         added.add_argument("--rounds", type=int, default=rounds, help=f"of which the best counts (default: {rounds})")
         return added
 
+    def add_contest(run: Callable[[Options], bool], scale: float, rounds: int, topologies: list[str]) -> None:
+        added = add(run.__name__.removeprefix("run_"), run.__doc__, rounds)
+        added.add_argument("--scale", type=float, default=scale, help=f"(default: {scale})")
+        added.add_argument("--topology", choices=ratios.TOPOLOGIES, help=f"(default: {' and '.join(topologies)})")
+        added.add_argument("--only", nargs="+", default=[], metavar="QUERY", help="as the output names them")
+        added.add_argument("--keep", type=Path, metavar="FOLDER",
+                           help="for tuning: the loaded data and DuckDB's times stay there for the next run")
+        added.set_defaults(run=lambda given: run(Options(
+            given.scale, given.rounds, [given.topology] if given.topology else topologies, given.only, given.keep)))
+
+    add_contest(ratios.run_tpch, 3, 3, ratios.TOPOLOGIES)
+    add_contest(ratios.run_restarted, 3, 1, ratios.TOPOLOGIES)
+    add_contest(ratios.run_merged, 3, 3, ratios.TOPOLOGIES)
+    add_contest(ratios.run_limited, 10, 2, [ratios.SINGLE])
+    add_contest(ratios.run_tpcds, 1, 3, ratios.TOPOLOGIES)
+    add_contest(ratios.run_everyday, 1, 3, ratios.TOPOLOGIES)
+    add_contest(ratios.run_functions, 1, 3, ratios.TOPOLOGIES)
     loading = add("load", load.__doc__, 5)
     loading.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
     loading.add_argument("--only", choices=["speed", "memory"])

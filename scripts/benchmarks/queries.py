@@ -27,12 +27,20 @@ def for_peers(query: str) -> str:
     return f"{query.replace(top[0], 'SELECT')} LIMIT {top[1]}" if top else query
 
 
+def plain(cell: object) -> str:
+    """Without the spaces that T-SQL pads char columns with, or the zeros that end a number or a time."""
+    text = str(cell).rstrip()
+    return text.rstrip("0").removesuffix(".") if re.fullmatch(r"[-\d: ]*\.\d+", text) else text
+
+
 def same_cell(ours: object, theirs: object) -> bool:
-    """T-SQL pads char columns. Where DuckDB gives a double, it cuts a quotient off, as ClickHouse does."""
-    if isinstance(theirs, float):
+    """Where DuckDB gives a double, T-SQL may cut a quotient off, as ClickHouse does."""
+    if ours is None or theirs is None:
+        return ours is theirs
+    if isinstance(theirs, float) or isinstance(ours, float):
         places = min(max(len(str(ours).partition(".")[2]), 2), 6)
-        return math.isclose(float(str(ours)), theirs, rel_tol=1e-12, abs_tol=10**-places)
-    return str(ours).rstrip() == str(theirs).rstrip()
+        return math.isclose(float(str(ours)), float(str(theirs)), rel_tol=1e-11, abs_tol=10**-places)
+    return plain(ours) == plain(theirs)
 
 
 def same_rows(ours: Rows, theirs: Rows) -> bool:

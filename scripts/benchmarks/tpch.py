@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(os.environ["SIXTY_CACHE"])
-GENERATOR = "build/generate"
+GENERATOR = os.environ.get("SIXTY_GENERATOR", "build/generate")
 LINEITEM_BYTES_PER_SCALE = 760e6
 MONEY = "decimal(15,2)"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-SIXTY = "build/sixty"
+SIXTY = os.environ.get("SIXTY_PROGRAM", "build/sixty")
 
 
 def judge(claim: str, holds: bool) -> bool:
