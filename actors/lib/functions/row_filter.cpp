@@ -138,7 +138,8 @@ struct row_filter::state {
   }
 
   vectors::row_list select(vectors::chunk& rows) {
-    const bool is_timed = conditions.size() > 1 && (++chunks <= 4 || chunks % chunks_between_timings == 0);
+    ++chunks;
+    const bool is_timed = conditions.size() > 1 && (chunks <= 4 || chunks % chunks_between_timings == 0);
     frame& whole = graph.start(rows);
     if (rows.rows() <= rows_at_once) {
       const vectors::row_list selected = select(whole, &whole, is_timed);

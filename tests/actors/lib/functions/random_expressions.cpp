@@ -112,7 +112,7 @@ scalar random_expressions::function(const sql_type& type, int depth) {
   const auto call = [&](const char* name, std::vector<scalar> operands) {
     return call_of(operation::builtin, type, std::move(operands), name);
   };
-  const scalar first = of_type(type, depth - 1);
+  scalar first = of_type(type, depth - 1);
   switch (below(type.is_integer() || type == real ? 8 : 5)) {
     case 0: return call(pick({"ABS", "SIGN", "DEGREES", "RADIANS"}), {first});
     case 1:
