@@ -1,7 +1,7 @@
 # Plain libraries.
 sixty_library(actors/lib/os USES messages/plan LINKS PkgConfig::libsodium Threads::Threads spdlog::spdlog)
-sixty_library(actors/lib/values USES messages/catalog LINKS FastFloat::fast_float PkgConfig::gmpxx)
 sixty_library(actors/lib/vectors USES messages/batch LINKS PkgConfig::libhwy)
+sixty_library(actors/lib/values USES actors/lib/vectors messages/catalog LINKS FastFloat::fast_float PkgConfig::gmpxx)
 sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors messages/plan
               LINKS PkgConfig::icu-i18n PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libsodium
                     nlohmann_json::nlohmann_json)

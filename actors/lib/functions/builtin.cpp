@@ -54,7 +54,7 @@ sql_type first_argument_type(std::span<const argument_facts> arguments) { return
 
 result_rule position_in(std::size_t argument) {
   return [=](auto arguments) {
-    return sql_type::of(arguments[argument].type.is_max() ? type_id::bigint : type_id::int_);
+    return arguments[argument].type.is_max() ? sql_type::of(type_id::bigint) : sql_type::of(type_id::int_);
   };
 }
 

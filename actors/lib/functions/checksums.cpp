@@ -7,9 +7,11 @@
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/hash.hpp"
-#include "actors/lib/values/sort_weights.hpp"
+#include "actors/lib/values/weight_table.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
+#include "actors/lib/values/binary_forms.hpp"
+#include "actors/lib/values/utf8.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -59,8 +61,15 @@ std::uint32_t binary_checksum(const value& given, const sql_type& type) {
 std::uint32_t sum_of_weights(std::string_view text) {
   std::uint32_t sum = 0;
   values::sort_weight base;
-  while (!text.empty()) {
-    for (const values::sort_weight& weight : values::weights_of(take_character(text), collation{})) {
+  const auto& table = values::weight_table::of({});
+  for (const char *at = text.data(), *end = at + text.size(); at < end;) {
+    if (const std::uint8_t rank = values::is_high(*at) ? 0 : table.plain_ascii()[*at]) {
+      base = {.rank = rank};
+      sum = followed_by(sum, values::string_sort_number(base));
+      ++at;
+      continue;
+    }
+    for (const values::sort_weight& weight : table.weights(values::next_character(at, end))) {
       if (weight.what == values::sort_weight::kind::accent) {
         sum ^= std::uint32_t{values::string_sort_number(base, weight)} << 8;
         continue;
@@ -76,11 +85,14 @@ std::uint32_t sum_of_weights(std::string_view text) {
 /// N'1'.
 std::uint32_t sum_of_bases(std::string_view text, collation rules) {
   std::string weights;
-  while (!text.empty()) {
-    for (const values::sort_weight& weight : values::weights_of(take_character(text), rules)) {
+  weights.reserve(3 * text.size());
+  const auto& table = values::weight_table::of(rules);
+  for (const char *at = text.data(), *end = at + text.size(); at < end;) {
+    for (const values::sort_weight& weight : table.weights(values::next_character(at, end))) {
       if (weight.what == values::sort_weight::kind::tie_breaker) continue;
-      weights.append(
-          {static_cast<char>(weight.what), static_cast<char>(weight.rank), static_cast<char>(weight.form)});
+      weights += static_cast<char>(weight.what);
+      weights += static_cast<char>(weight.rank);
+      weights += static_cast<char>(weight.form);
       if (weight.character != 0) append_character(weights, weight.character);
     }
   }
@@ -114,6 +126,7 @@ bool has_sql_server_checksum(const sql_type& type, bool is_binary_checksum) {
 }
 
 std::string stored_bytes(std::string_view bytes, const sql_type& type) {
+  if (std::string scratch; type.is_text()) return std::string(values::encoded_text(bytes, type.is_national(), scratch));
   value encoded;
   values::convert(value::of_bytes(std::string(bytes)), type,
                   sql_type::sized(type_id::varbinary, sql_type::max_length), encoded);

@@ -7,6 +7,7 @@
 #include "actors/lib/values/moment_parts.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "actors/lib/functions/date_parts.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -14,40 +15,14 @@ namespace {
 using call = const invocation&;
 using facts = std::span<const argument_facts>;
 
-enum date_part : std::uint8_t {
-  year,
-  quarter,
-  month,
-  week,
-  iso_week,
-  day_of_year,
-  weekday,
-  day,
-  hour,
-  minute,
-  second,
-  millisecond,
-  microsecond,
-  nanosecond,
-  tz_offset
-};
+using enum date_part;
 
 constexpr std::array part_names{
     "year yy yyyy",   "quarter qq q",   "month mm m",      "week wk ww",    "iso_week isowk isoww",
     "dayofyear dy y", "weekday dw w",   "day dd d",        "hour hh",       "minute mi n",
     "second ss s",    "millisecond ms", "microsecond mcs", "nanosecond ns", "tzoffset tz"};
 
-/// For the parts from week to microsecond.
-std::int64_t ticks_in(date_part part) {
-  constexpr std::array<std::int64_t, 5> from_hour{60 * values::ticks_per_minute, values::ticks_per_minute,
-                                                  values::ticks_per_second, 10'000, 10};
-  return part <= iso_week ? 7 * values::ticks_per_day
-         : part <= day    ? values::ticks_per_day
-                          : from_hour.at(part - hour);
-}
-
-int months_in(date_part part) { return part == year ? 12 : part == quarter ? 3 : 1; }
-std::int64_t month_count(values::civil_date date) { return date.year * 12 + date.month - 1; }
+std::string_view part_name(date_part part) { return split(part_names.at(static_cast<std::size_t>(part)), ' ')[0]; }
 values::moment moment_at(call c, std::size_t i) { return values::to_moment(c.given[i].exact, c.types[i]); }
 
 /// The first argument, if the type has that part.
@@ -57,7 +32,7 @@ date_part part_for(call c, const sql_type& type, bool may_be_missing = false) {
                           (type.id == type_id::time && (part < hour || part == tz_offset)) ||
                           (type.counts_days() && part == tz_offset);
   if (is_missing && !may_be_missing) {
-    fail(errc::bad_date_part, "The type {} has no {}.", name_of(type.id), split(part_names.at(part), ' ')[0]);
+    fail(errc::bad_date_part, "The type {} has no {}.", name_of(type.id), part_name(part));
   }
   return part;
 }
@@ -74,18 +49,18 @@ std::int64_t part_of(date_part part, values::moment when, const sql_type& type,
   const std::int64_t days = when.ticks / values::ticks_per_day;  // Day 0 was a Monday.
   const std::int64_t days_into_year = values::to_days(date) - values::to_days({date.year, 1, 1});
   switch (part) {
-    case year: return date.year;
-    case quarter: return (date.month + 2) / 3;
-    case month: return date.month;
-    case day: return date.day;
+    case year:
+    case quarter:
+    case month:
+    case day: return calendar_part(part, date);
     case day_of_year: return days_into_year + 1;
     case weekday: return (days + 8 - first_weekday) % 7 + 1;
     case week: return (days_into_year + (days - days_into_year + 8 - first_weekday) % 7) / 7 + 1;
     case iso_week:
       return (part_of(day_of_year, {(days - days % 7 + 3) * values::ticks_per_day}, type) + 6) / 7;
-    case hour: return when.time_of_day() / ticks_in(hour);
+    case hour:
     case minute:
-    case second: return when.ticks / ticks_in(part) % 60;
+    case second: return clock_part(part, when.ticks);
     case millisecond:
       return (when.ticks % values::ticks_per_second + (type.id == type_id::datetime ? 5000 : 0)) /
              ticks_in(part);
@@ -114,7 +89,7 @@ std::int64_t add_months(values::moment when, int128 months) {
   values::civil_date date = when.date();
   const int128 count = month_count(date) + months;
   if (count < 12 || count >= 12 * 10'000) return -1;
-  date = {static_cast<int>(count / 12), static_cast<int>(count % 12) + 1, date.day};
+  date = {static_cast<int>(count) / 12, static_cast<int>(count) % 12 + 1, date.day};
   while (!values::is_valid(date)) --date.day;
   return values::days_to_ticks(values::to_days(date)) + when.time_of_day();
 }
@@ -144,12 +119,9 @@ void date_diff(call c) {
     fail(errc::date_part_not_counted, "DATEDIFF cannot count that part.");
   const auto boundaries = [&](std::size_t i) -> int128 {
     const std::int64_t ticks = values::utc_ticks(c.given[i].exact, c.types[i]);
-    if (part <= month) return month_count(values::moment{ticks}.date()) / months_in(part);
+    if (part <= day) return boundaries_until(part, ticks / values::ticks_per_day);
     if (part == nanosecond) return int128{ticks} * 100;
-    return (ticks + (part == week                                                ? values::ticks_per_day
-                     : part == millisecond && c.types[i].id == type_id::datetime ? 5000
-                                                                                 : 0)) /
-           ticks_in(part);
+    return (ticks + (part == millisecond && c.types[i].id == type_id::datetime ? 5000 : 0)) / ticks_in(part);
   };
   c.out.exact = boundaries(2) - boundaries(1);
   if (!values::range_of(c.result).holds(c.out.exact)) {
@@ -168,7 +140,7 @@ void date_trunc(call c) {
   const int digits_needed = part == microsecond ? 6 : part == millisecond ? 3 : 0;
   if (part == weekday || part > microsecond || c.result.scale < digits_needed) {
     fail(errc::bad_date_part, "DATETRUNC cannot cut a {} to its {}.", c.result.name(),
-         split(part_names.at(part), ' ')[0]);
+         part_name(part));
   }
   values::moment when = moment_at(c, 1);
   if (part <= month) {

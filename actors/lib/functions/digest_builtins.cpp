@@ -1,12 +1,6 @@
-// MD4 is left only under its old name, outside the provider that is loaded by default.
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/evp.h>
-#include <openssl/md4.h>
-
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <map>
 
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/checksums.hpp"
@@ -15,6 +9,7 @@
 #include "actors/lib/values/hash.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "actors/lib/functions/digests.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -22,24 +17,11 @@ namespace {
 using call = const invocation&;
 
 void hash_bytes(call c) {
-  static const std::map<std::string, const EVP_MD*> algorithms{{"MD5", EVP_md5()},
-                                                               {"SHA", EVP_sha1()},
-                                                               {"SHA1", EVP_sha1()},
-                                                               {"SHA2_256", EVP_sha256()},
-                                                               {"SHA2_512", EVP_sha512()}};
-  const std::string name = ascii_upper(trim_end(c.text(0)));
-  if (name == "MD2") fail(errc::unsupported, "sixty does not support MD2. Use SHA2_256.");
-  if (name != "MD4" && !algorithms.contains(name)) return c.give_null();
-  const std::string input = stored_bytes(c.text(1), c.types[1]);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  unsigned int size = MD4_DIGEST_LENGTH;
-  if (name == "MD4") {
-    MD4(reinterpret_cast<const unsigned char*>(input.data()), input.size(), digest.data());
-  } else if (EVP_Digest(input.data(), input.size(), digest.data(), &size, algorithms.at(name), nullptr) !=
-             1) {
-    fail(errc::unsupported, "This machine's OpenSSL does not allow {}.", name);
-  }
-  c.give({reinterpret_cast<const char*>(digest.data()), size});
+  const auto chosen = find_digest(c.text(0));
+  if (!chosen) return c.give_null();
+  std::array<char, digest::most_size> made{};
+  chosen->write(stored_bytes(c.text(1), c.types[1]), made.data());
+  c.give({made.data(), chosen->size});
 }
 
 /// For a function whose last argument is text or binary, and is not converted.

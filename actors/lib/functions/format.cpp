@@ -6,6 +6,7 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
+#include "actors/lib/values/write_digits.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -41,44 +42,45 @@ maybe_text standard_date_format(char letter, const culture& local) {
   }
 }
 
-/// A run of `count` of one letter, for a date with its time.
-maybe_text spell_date(char letter, std::size_t count, values::moment when, const culture& local) {
-  const values::civil_date date = when.date();
+void append_number(std::string& text, std::uint64_t number, std::size_t least) {
+  constexpr std::size_t most_digits = 20;
+  if (least > most_digits) text.append(least - most_digits, '0');
+  std::array<char, most_digits> digits;  // NOLINT(*-member-init): only what is set is read.
+  text.append(digits.data(), values::write_number(number, static_cast<int>(std::min(least, most_digits)), digits.data()) - digits.data());
+}
+
+/// A run of `count` of one letter.
+void spell(char letter, std::size_t count, values::moment when, values::civil_date date, const culture& local,
+           std::string& text) {
   const std::int64_t seconds = when.time_of_day() / values::ticks_per_second;
-  const auto number = [&](std::int64_t n) {
-    return fmt::format("{:0{}}", n, std::min<std::size_t>(count, 2));
-  };
+  const auto number = [&](std::int64_t n) { append_number(text, n, std::min<std::size_t>(count, 2)); };
+  const auto word = [&](std::string_view spelled) { text += spelled; };
   switch (letter) {
-    case 'd': return count < 3 ? number(date.day) : std::string(local.weekday_text(when, count == 3));
-    case 'M': return count < 3 ? number(date.month) : std::string(local.month_text(date.month, count == 3));
-    case 'y': return count < 3 ? number(date.year % 100) : fmt::format("{:0{}}", date.year, count);
-    case 'g': return std::string(local.era);
+    case 'd': return count < 3 ? number(date.day) : word(local.weekday_text(when, count == 3));
+    case 'M': return count < 3 ? number(date.month) : word(local.month_text(date.month, count == 3));
+    case 'y': return count < 3 ? number(date.year % 100) : append_number(text, date.year, count);
+    case 'g': return word(local.era);
     case 'H': return number(seconds / 3600);
     case 'h': return number((seconds / 3600 + 11) % 12 + 1);
     case 'm': return number(seconds / 60 % 60);
     case 's': return number(seconds % 60);
     case 'f':
     case 'F': {
-      if (count > 7) return std::nullopt;
-      const std::string digits = values::format_fraction(when, 7).substr(1, count);
-      return letter == 'f' ? digits : std::string(trim_end(digits, '0'));
+      std::array<char, 7> digits{};
+      values::write_number(when.ticks % values::ticks_per_second, digits.size(), digits.data());
+      const std::string_view shown(digits.data(), count);
+      return word(letter == 'f' ? shown : trim_end(shown, '0'));
     }
     case 't': {
-      const std::string_view half = split(local.halves_of_day, ',').at(seconds / (std::int64_t{12} * 3600));
-      return std::string(count == 1 ? text_prefix(half, 1) : half);
+      const std::size_t comma = local.halves_of_day.find(',');
+      const std::string_view half = seconds < std::int64_t{12} * 3600 ? local.halves_of_day.substr(0, comma) : local.halves_of_day.substr(comma + 1);
+      return word(count == 1 ? text_prefix(half, 1) : half);
     }
     default:
-      return count > 2
-                 ? values::format_offset(when.offset_minutes)
-                 : values::format_offset(when.offset_minutes)[0] + number(std::abs(when.offset_minutes) / 60);
+      if (count > 2) return word(values::format_offset(when.offset_minutes));
+      text += when.offset_minutes < 0 ? '-' : '+';
+      return number(std::abs(when.offset_minutes) / 60);
   }
-}
-
-/// The same for a time, which .NET takes as a span: it has 0 days, and its hours go to 23.
-maybe_text spell_span(char letter, std::size_t count, values::moment when, const culture& local) {
-  if (letter == 'd') return count <= 8 ? maybe_text(std::string(count, '0')) : std::nullopt;
-  if (count > 2 && ascii_lower(letter) != 'f') return std::nullopt;
-  return spell_date(letter == 'h' ? 'H' : letter, count, when, local);
 }
 
 /// Whether a quote, backslash or percent sign at the start lacks what has to follow it.
@@ -87,11 +89,27 @@ bool is_unfinished(std::string_view format) {
   return format == "\\" || format == "%" || format.starts_with("%%");
 }
 
-maybe_text custom_moment(values::moment when, const sql_type& type, std::string_view format,
-                         const culture& local) {
+/// A run of one letter, or else text that stands for itself.
+struct format_step {
+  char letter = 0;
+  std::size_t count = 0;
+  std::string literal;
+};
+/// Nothing for a format that is not valid.
+using format_steps = std::optional<std::vector<format_step>>;
+
+/// .NET takes a time as a span: it has 0 days, and its hours go to 23.
+std::optional<format_step> step_for(char letter, std::size_t count, bool is_span) {
+  if (ascii_lower(letter) == 'f') return count <= 7 ? std::optional(format_step{letter, count}) : std::nullopt;
+  if (!is_span) return format_step{letter, count};
+  if (count > (letter == 'd' ? 8 : 2)) return std::nullopt;
+  return letter == 'd' ? format_step{.literal = std::string(count, '0')} : format_step{letter == 'h' ? 'H' : letter, count};
+}
+
+format_steps custom_steps(const sql_type& type, std::string_view format, const culture& local) {
   const bool is_span = type.id == type_id::time;
   const std::string_view letters = is_span ? "dhmsfF" : "dMygHhmsfFtz";
-  std::string text;
+  std::vector<format_step> steps;
   while (!format.empty()) {
     if (is_unfinished(format)) return std::nullopt;
     const bool is_single = format[0] == '%';
@@ -99,65 +117,87 @@ maybe_text custom_moment(values::moment when, const sql_type& type, std::string_
     const char next = format[0];
     if (letters.find(next) != npos) {
       const std::size_t count = is_single ? 1 : std::min(format.find_first_not_of(next), format.size());
-      const auto part = is_span ? spell_span(next, count, when, local) : spell_date(next, count, when, local);
-      if (!part) return std::nullopt;
-      if (next == 'F' && part->empty() && !is_span && text.ends_with('.')) text.pop_back();
-      text += *part;
+      const auto step = step_for(next, count, is_span);
+      if (!step) return std::nullopt;
+      steps.push_back(*step);
       format.remove_prefix(count);
       continue;
     }
     if (is_span && next != '\\' && next != '\'' && next != '"') return std::nullopt;
     const std::string_view literal = take_format_literal(format);
     if (next != 'K') {
-      text += next == '/' ? local.date_mark : literal;
+      steps.push_back({.literal = std::string(next == '/' ? local.date_mark : literal)});
     } else if (type.id == type_id::datetimeoffset) {
-      text += values::format_offset(when.offset_minutes);
+      steps.push_back({'z', 3});
     }
   }
-  return text;
+  return steps;
 }
 
-maybe_text formatted_time(values::moment when, const sql_type& type, std::string_view format,
-                          const culture& local) {
-  if (format.size() > 1) return custom_moment(when, type, format, local);
-  const bool has_fraction = when.ticks % values::ticks_per_second != 0;
-  std::string pattern;
-  if (format == "G") {
-    pattern = fmt::format(R"(d\:hh\:mm\:ss'{}'fffffff)", local.decimal_mark);
-  } else if (format == "g") {
-    pattern = R"(h\:mm\:ss)" + (has_fraction ? fmt::format("'{}'FFFFFFF", local.decimal_mark) : "");
-  } else if (format.empty() || format == "c" || same_word(format, "t")) {
-    pattern = has_fraction ? R"(hh\:mm\:ss\.fffffff)" : R"(hh\:mm\:ss)";
-  } else {
-    return std::nullopt;
+maybe_text standard_time_format(std::string_view format, bool has_fraction, const culture& local) {
+  if (format == "G") return fmt::format(R"(d\:hh\:mm\:ss'{}'fffffff)", local.decimal_mark);
+  if (format == "g") return R"(h\:mm\:ss)" + (has_fraction ? fmt::format("'{}'FFFFFFF", local.decimal_mark) : "");
+  if (!format.empty() && format != "c" && !same_word(format, "t")) return std::nullopt;
+  return has_fraction ? R"(hh\:mm\:ss\.fffffff)" : R"(hh\:mm\:ss)";
+}
+
+class moment_format final : public value_format {
+ public:
+  moment_format(const sql_type& type, std::string_view format, const culture& local)
+      : type_(type),
+        is_universal_(type.id != type_id::time && (format == "u" || same_word(format, "r"))),
+        local_(is_universal_ ? find_culture() : local),
+        steps_(steps_for(format, local, true)),
+        whole_second_steps_(type.id == type_id::time ? steps_for(format, local, false) : std::nullopt) {}
+
+  bool append(const value& given, std::string& text) const override {
+    values::moment when = values::to_moment(given.exact, type_);
+    // .NET is handed the milliseconds that a datetime shows.
+    if (type_.id == type_id::datetime) when.ticks = (when.ticks + 5'000) / 10'000 * 10'000;
+    if (is_universal_) when = {when.ticks - when.offset_minutes * values::ticks_per_minute};
+    const bool is_span = type_.id == type_id::time;
+    const format_steps& steps = is_span && when.ticks % values::ticks_per_second == 0 ? whole_second_steps_ : steps_;
+    if (!steps) return false;
+    const values::civil_date date = when.date();
+    for (const auto& [letter, count, literal] : *steps) {
+      const std::size_t before = text.size();
+      if (letter != 0) spell(letter, count, when, date, local_, text);
+      for (const char each : literal) text += each;
+      if (letter == 'F' && text.size() == before && !is_span && text.ends_with('.')) text.pop_back();
+    }
+    return true;
   }
-  return custom_moment(when, type, pattern, local);
-}
 
-maybe_text formatted_moment(int128 stored, const sql_type& type, std::string_view format,
-                            const culture& local) {
-  values::moment when = values::to_moment(stored, type);
-  if (type.id == type_id::time) return formatted_time(when, type, format, local);
-  // .NET is handed the milliseconds that a datetime shows.
-  if (type.id == type_id::datetime) when.ticks = (when.ticks + 5'000) / 10'000 * 10'000;
-  if (format.size() > 1) return custom_moment(when, type, format, local);
-  const bool has_offset = type.id == type_id::datetimeoffset;
-  auto pattern = standard_date_format(format.empty() ? 'G' : format[0], local);
-  if (!pattern || (has_offset && format == "U")) return std::nullopt;
-  if (has_offset && format.empty()) *pattern += " zzz";
-  const bool is_universal = format == "u" || same_word(format, "r");
-  if (is_universal) when = {when.ticks - when.offset_minutes * values::ticks_per_minute};
-  return custom_moment(when, type, *pattern, is_universal ? find_culture() : local);
-}
+  bool shows_only_day() const override {
+    if (type_.id == type_id::time || type_.id == type_id::datetimeoffset || !steps_) return false;
+    return type_.id == type_id::date ||
+           std::ranges::all_of(*steps_, [](char letter) { return is_one_of(letter, '\0', 'd', 'M', 'y', 'g'); }, &format_step::letter);
+  }
+
+ private:
+  format_steps steps_for(std::string_view format, const culture& local, bool has_fraction) const {
+    if (format.size() > 1) return custom_steps(type_, format, local_);
+    const bool has_offset = type_.id == type_id::datetimeoffset;
+    auto pattern = type_.id == type_id::time ? standard_time_format(format, has_fraction, local)
+                                             : standard_date_format(format.empty() ? 'G' : format[0], local);
+    if (!pattern || (has_offset && format == "U")) return std::nullopt;
+    if (has_offset && format.empty()) *pattern += " zzz";
+    return custom_steps(type_, *pattern, local_);
+  }
+
+  sql_type type_;
+  bool is_universal_;
+  const culture& local_;
+  format_steps steps_;
+  /// For a time.
+  format_steps whole_second_steps_;
+};
 
 /// The binder adds the culture of the session's language, if none is given.
 void format(const invocation& c) {
-  const culture& local = find_culture(c.text(2));
-  const sql_type& type = c.types[0];
-  const auto text = type.is_number() ? formatted_number(c.given[0], type, c.text(1), local)
-                                     : formatted_moment(c.given[0].exact, type, c.text(1), local);
-  if (!text) return c.give_null();
-  c.give(*text);
+  std::string text;
+  if (!make_format(c.types[0], c.text(1), find_culture(c.text(2)))->append(c.given[0], text)) return c.give_null();
+  c.give(text);
 }
 
 sql_type formatted_type(std::span<const argument_facts> arguments) {
@@ -177,6 +217,11 @@ std::string_view take_format_literal(std::string_view& format) {
   const std::string_view text = format.substr(0, is_quoted ? format.find(first) : 1);
   format.remove_prefix(std::min(text.size() + (is_quoted ? 1 : 0), format.size()));
   return text;
+}
+
+std::unique_ptr<value_format> make_format(const sql_type& type, std::string_view format, const culture& local) {
+  if (type.is_number()) return make_number_format(type, format, local);
+  return std::make_unique<moment_format>(type, format, local);
 }
 
 builtin format_builtin() { return {"FORMAT", "ATt", formatted_type, format}; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -26,14 +27,14 @@ struct spelt_number {
       digits = values::to_string(values::decimal{is_negative ? -number.exact : number.exact});
       point = static_cast<int>(digits.size()) - type.scale;
     }
-    digits = trim_end(digits, '0');
+    digits.resize(trim_end(digits, '0').size());
   }
 
   void round_to(int places) {
     const int kept = point + places;
     if (std::cmp_less_equal(digits.size(), kept)) return;
     const bool goes_up = kept >= 0 && digits[kept] >= '5';
-    digits = trim_end(digits.substr(0, std::max(kept, 0)), goes_up ? '9' : '0');
+    digits.resize(trim_end(std::string_view(digits).substr(0, std::max(kept, 0)), goes_up ? '9' : '0').size());
     if (goes_up && digits.empty()) {
       digits = "0";
       ++point;
@@ -47,14 +48,8 @@ struct spelt_number {
     return digits.empty() ? 0 : std::exchange(point, whole) - whole;
   }
 
-  /// `count` digits from the one at `first`, with zeros where there are none.
-  std::string span(int first, int count) const {
-    std::string text;
-    for (int i = first; i < first + count; ++i) {
-      text += i >= 0 && std::cmp_less(i, digits.size()) ? digits[i] : '0';
-    }
-    return text;
-  }
+  /// Zero where there is none.
+  char digit_at(int place) const { return place >= 0 && std::cmp_less(place, digits.size()) ? digits[place] : '0'; }
 
   bool is_negative;
   std::string digits;
@@ -96,36 +91,34 @@ class picture {
     return number;
   }
 
-  /// Without its sign.
-  std::string fill(const spelt_number& given, const culture& local) const {
-    spelt_number number = rounded(given);
+  /// Appends a number that it has `rounded`, without its sign.
+  void fill(spelt_number& number, const culture& local, std::string& text) const {
     const int exponent = has_exponent_ ? number.scale_to(whole_, places_) : 0;
     const int whole_digits = std::max(number.digits.empty() ? 0 : number.point, least_whole_);
-    std::string fraction = number.span(number.point, places_);
-    fraction.resize(std::max<std::size_t>(trim_end(fraction, '0').size(), least_places_));
-    std::string text;
+    int places = places_;
+    while (places > least_places_ && number.digit_at(number.point + places - 1) == '0') --places;
     int digits_left = whole_digits;
     // The first placeholder takes all the digits for which there is no other.
     const auto write_whole_down_to = [&](int rest) {
       for (; digits_left > rest; --digits_left) {
-        text += number.span(number.point - digits_left, 1);
+        text += number.digit_at(number.point - digits_left);
         if (is_grouped_ && digits_left > 3 && (digits_left - 4) % local.group_size == 0)
           text += local.group_mark;
       }
     };
     int placeholders = 0;
     for (const auto& [kind, literal] : parts_) {
-      text += kind == 'e' ? exponent_text(literal, exponent) : std::string(literal);
+      if (kind == 'e') text += exponent_text(literal, exponent);
+      if (kind == 0) text += literal;
       if (kind == '.') write_whole_down_to(0);
-      if (kind == '.' && !fraction.empty()) text += local.decimal_mark;
+      if (kind == '.' && places > 0) text += local.decimal_mark;
       if (kind != '#') continue;
       if (const int place = placeholders++ - whole_; place < 0) {
         write_whole_down_to(-place - 1);
-      } else if (std::cmp_less(place, fraction.size())) {
-        text += fraction[place];
+      } else if (place < places) {
+        text += number.digit_at(number.point + place);
       }
     }
-    return text;
   }
 
  private:
@@ -170,16 +163,30 @@ class picture {
   bool has_exponent_ = false;
 };
 
-std::string custom(const spelt_number& number, std::string_view format, const culture& local) {
-  const picture positive(format);
-  const picture negative(format);
-  const picture zero(format);
-  const bool has_own_sign = number.is_negative && !negative.empty();
-  const picture& chosen = has_own_sign ? negative : positive;
-  if (chosen.rounded(number).digits.empty()) {
-    return (zero.empty() ? positive : zero).fill(chosen.rounded(number), local);
+/// A custom format. It points into the text that it was read from.
+class sections {
+ public:
+  explicit sections(std::string_view format) : positive_(format), negative_(format), zero_(format) {}
+
+  void append(const spelt_number& number, const culture& local, std::string& text) const {
+    const bool has_own_sign = number.is_negative && !negative_.empty();
+    const picture& chosen = has_own_sign ? negative_ : positive_;
+    spelt_number rounded = chosen.rounded(number);
+    if (rounded.digits.empty()) return (zero_.empty() ? positive_ : zero_).fill(rounded, local, text);
+    if (number.is_negative && !has_own_sign) text += '-';
+    chosen.fill(rounded, local, text);
   }
-  return (number.is_negative && !has_own_sign ? "-" : "") + chosen.fill(number, local);
+
+ private:
+  picture positive_;
+  picture negative_;
+  picture zero_;
+};
+
+std::string custom(const spelt_number& number, std::string_view format, const culture& local) {
+  std::string text;
+  sections(format).append(number, local, text);
+  return text;
 }
 
 /// The digits that .NET shows of a float unless it is asked for more, and the most that it has.
@@ -213,47 +220,72 @@ std::string round_trip(const value& number, const sql_type& type, const culture&
   return general(number, type, 'G', is_enough ? usual_digits(type) : most_digits(type), local);
 }
 
+class number_format final : public value_format {
+ public:
+  number_format(const sql_type& type, std::string_view format, const culture& local) : type_(type), local_(local) {
+    if (format.empty()) format = "G";
+    if (is_ascii_letter(format[0]) && format.size() <= 3 && std::ranges::all_of(format.substr(1), is_digit)) {
+      letter_ = format[0];
+      const char lower = ascii_lower(letter_);
+      if (lower == 'c') size_ = local.currency_places;
+      if (lower == 'e') size_ = 6;
+      if (lower == 'f' || lower == 'n' || lower == 'p') size_ = 2;
+      std::from_chars(format.data() + 1, format.data() + format.size(), size_);
+    }
+    custom_ = letter_ == 0 ? std::string(format) : as_custom();
+    if (!custom_.empty()) sections_.emplace(custom_);
+  }
+  number_format(const number_format&) = delete;
+  number_format& operator=(const number_format&) = delete;
+
+  bool append(const value& number, std::string& text) const override {
+    const char lower = ascii_lower(letter_);
+    if (sections_) {
+      sections_->append(spelt_for(number, type_, lower == 'e' ? size_ + 1 : 0), local_, text);
+    } else if (lower == 'g') {
+      text += general(number, type_, letter_, size_, local_);
+    } else if (lower == 'r' && type_.is_float()) {
+      text += round_trip(number, type_, local_);
+    } else if (lower == 'x' && type_.is_integer()) {
+      const auto bits = static_cast<std::uint64_t>(number.exact & ((int128{1} << 8 * width_of(type_.held_as())) - 1));
+      text += letter_ == 'x' ? fmt::format("{:0{}x}", bits, size_) : fmt::format("{:0{}X}", bits, size_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+ private:
+  /// Empty if no custom format does what the standard one does.
+  std::string as_custom() const {
+    const std::string zeros(size_, '0');
+    const auto in_form = [&](std::string_view form) {
+      return replace_all(replace_all(form, "n", "#,0." + zeros), "$", local_.currency);
+    };
+    switch (ascii_lower(letter_)) {
+      case 'c': return in_form(local_.currency_form);
+      case 'd': return type_.is_integer() ? std::string(std::max(size_, 1), '0') : "";
+      case 'e': return fmt::format("0.{}{}+000", zeros, letter_);
+      case 'f': return "0." + zeros;
+      case 'n': return in_form("n");
+      case 'p': return in_form(local_.percent_form);
+      default: return "";
+    }
+  }
+
+  sql_type type_;
+  const culture& local_;
+  /// Of a standard format.
+  char letter_ = 0;
+  int size_ = 0;
+  std::string custom_;
+  std::optional<sections> sections_;
+};
+
 }  // namespace
 
-std::optional<std::string> formatted_number(const value& number, const sql_type& type,
-                                            std::string_view format, const culture& local) {
-  if (format.empty()) format = "G";
-  const spelt_number spelt = spelt_for(number, type, 0);
-  if (!is_ascii_letter(format[0]) || format.size() > 3 || !std::ranges::all_of(format.substr(1), is_digit)) {
-    return custom(spelt, format, local);
-  }
-  const char letter = ascii_lower(format[0]);
-  int size = 0;
-  if (letter == 'c') size = local.currency_places;
-  if (letter == 'e') size = 6;
-  if (letter == 'f' || letter == 'n' || letter == 'p') size = 2;
-  std::from_chars(format.data() + 1, format.data() + format.size(), size);
-  const std::string zeros(size, '0');
-  const auto in_form = [&](std::string_view form) {
-    return custom(spelt, replace_all(replace_all(form, "n", "#,0." + zeros), "$", local.currency), local);
-  };
-  switch (letter) {
-    case 'c': return in_form(local.currency_form);
-    case 'd':
-      if (!type.is_integer()) return std::nullopt;
-      return custom(spelt, size == 0 ? "0" : zeros, local);
-    case 'e':
-      return custom(spelt_for(number, type, size + 1), fmt::format("0.{}{}+000", zeros, format[0]), local);
-    case 'f': return custom(spelt, "0." + zeros, local);
-    case 'g': return general(number, type, format[0], size, local);
-    case 'n': return in_form("n");
-    case 'p': return in_form(local.percent_form);
-    case 'r':
-      if (!type.is_float()) return std::nullopt;
-      return round_trip(number, type, local);
-    case 'x': {
-      if (!type.is_integer()) return std::nullopt;
-      const auto bits =
-          static_cast<std::uint64_t>(number.exact & ((int128{1} << 8 * width_of(type.held_as())) - 1));
-      return format[0] == 'x' ? fmt::format("{:0{}x}", bits, size) : fmt::format("{:0{}X}", bits, size);
-    }
-    default: return std::nullopt;
-  }
+std::unique_ptr<value_format> make_number_format(const sql_type& type, std::string_view format, const culture& local) {
+  return std::make_unique<number_format>(type, format, local);
 }
 
 }  // namespace sixty::functions

@@ -8,14 +8,28 @@
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
+#include "messages/base/bytes.hpp"
+#include "messages/base/one_of.hpp"
 
 namespace sixty::functions::json {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n";
-constexpr std::string_view digits = "0123456789";
 constexpr std::string_view escape_letters = "\"\\/bfnrt";
 constexpr std::string_view escaped_characters = "\"\\/\b\f\n\r\t";
+
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+/// The place of the first quote, backslash or control from `at`, or else the text's size.
+std::size_t end_of_plain_run(std::string_view text, std::size_t at) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  for (; at + 8 <= text.size(); at += 8) {
+    const auto bytes = load<std::uint64_t>(text.data() + at);
+    const std::uint64_t borrows = ((bytes ^ '"' * ones) - ones) | ((bytes ^ '\\' * ones) - ones) | (bytes - ' ' * ones);
+    if (const std::uint64_t found = borrows & ~bytes & 0x80 * ones) return at + std::countr_zero(found) / 8;
+  }
+  while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<unsigned char>(text[at]) >= ' ') ++at;
+  return at;
+}
 
 /// Reads from the left, and no further than it is asked to. Each `take` gives nothing if it finds a fault.
 class reader {
@@ -24,7 +38,7 @@ class reader {
 
   /// After any blanks.
   std::string_view rest() {
-    take_any_of(blanks);
+    while (!rest_.empty() && rest_[0] <= ' ' && is_blank(rest_[0])) rest_.remove_prefix(1);
     return rest_;
   }
 
@@ -34,9 +48,13 @@ class reader {
     return true;
   }
 
-  std::string_view take_any_of(std::string_view characters) {
-    return take(rest_.find_first_not_of(characters));
+  bool accept(char mark) {
+    if (!rest().starts_with(mark)) return false;
+    rest_.remove_prefix(1);
+    return true;
   }
+
+  std::string_view take_digits() { return take(std::ranges::find_if_not(rest_, [](char c) { return is_digit(c); }) - rest_.begin()); }
 
   std::string_view take_word() {
     const auto is_in_word = [](char c) {
@@ -47,10 +65,9 @@ class reader {
 
   std::optional<std::string_view> take_string() {
     if (!rest().starts_with('"')) return std::nullopt;
-    for (std::size_t at = 1; at < rest_.size() && static_cast<unsigned char>(rest_[at]) >= ' '; ++at) {
+    for (std::size_t at = 1; (at = end_of_plain_run(rest_, at)) < rest_.size(); ++at) {
       if (rest_[at] == '"') return take(at + 1);
-      if (rest_[at] != '\\') continue;
-      if (++at == rest_.size()) break;
+      if (rest_[at] != '\\' || ++at == rest_.size()) break;
       const bool is_sound = rest_[at] == 'u'
                                 ? rest_.find_first_not_of("0123456789abcdefABCDEF", at + 1) > at + 4
                                 : escape_letters.find(rest_[at]) != std::string_view::npos;
@@ -62,11 +79,12 @@ class reader {
   /// With its colon.
   std::optional<std::string_view> take_key() {
     const auto key = take_string();
-    return key && accept(":") ? key : std::nullopt;
+    return key && accept(':') ? key : std::nullopt;
   }
 
   std::optional<std::string_view> take_part() {
     const char* start = rest().data();
+    if (!is_container(rest_)) return take_scalar() ? std::optional(std::string_view(start, rest_.data())) : std::nullopt;
     // What closes each container that is open. A loop, so that no depth can overflow the stack.
     std::string closers;
     do {
@@ -77,25 +95,32 @@ class reader {
       } else if (!take_scalar()) {
         return std::nullopt;
       }
-      while (!closers.empty() && accept({&closers.back(), 1})) closers.pop_back();
-      if (!closers.empty() && !accept(",")) return std::nullopt;
+      while (!closers.empty() && accept(closers.back())) closers.pop_back();
+      if (!closers.empty() && !accept(',')) return std::nullopt;
     } while (!closers.empty());
     return std::string_view(start, rest_.data());
   }
 
   /// Moves to the start of a member of the container that comes next. False if it has none such, or a fault.
   bool enter(const path::step& wanted) {
-    if (!accept(wanted.is_index ? "[" : "{")) return false;
+    if (!accept(wanted.is_index ? '[' : '{')) return false;
     for (std::size_t index = 0; !rest().starts_with(']'); ++index) {
       const auto key = wanted.is_index ? std::nullopt : take_key();
       if (!wanted.is_index && !key) return false;
-      if ((key ? unquoted(*key) : std::to_string(index)) == wanted.key) return true;
-      if (!take_part() || !accept(",")) return false;
+      if (key ? stands_for(*key, wanted.key) : std::to_string(index) == wanted.key) return true;
+      if (!take_part() || !accept(',')) return false;
     }
     return false;
   }
 
  private:
+  static bool stands_for(std::string_view string, std::string_view wanted) {
+    // An escape is longer than what it stands for.
+    if (string.size() < wanted.size() + 2 || (string[1] != '\\' && !wanted.empty() && string[1] != wanted[0])) return false;
+    const auto plain = plainly_unquoted(string);
+    return plain ? *plain == wanted : unquoted(string) == wanted;
+  }
+
   std::string_view take(std::size_t size) {
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(taken.size());
@@ -103,37 +128,37 @@ class reader {
   }
 
   bool take_one_of(std::string_view characters) {
-    return !rest_.empty() && characters.find(rest_[0]) != std::string_view::npos && !take(1).empty();
+    return !rest_.empty() && std::ranges::count(characters, rest_[0]) > 0 && !take(1).empty();
   }
 
   bool take_number() {
     take_one_of("-");
-    const std::string_view whole = take_any_of(digits);
+    const std::string_view whole = take_digits();
     if (whole.empty() || (whole.size() > 1 && whole[0] == '0')) return false;
-    if (take_one_of(".") && take_any_of(digits).empty()) return false;
+    if (take_one_of(".") && take_digits().empty()) return false;
     if (!take_one_of("eE")) return true;
     take_one_of("+-");
-    return !take_any_of(digits).empty();
+    return !take_digits().empty();
   }
 
   bool take_scalar() {
     if (rest().starts_with('"')) return take_string().has_value();
     const bool is_read = accept("true") || accept("false") || accept("null") || take_number();
-    return is_read && (rest_.empty() || rest_.substr(0, 1).find_first_of(",]} \t\r\n") == 0);
+    return is_read && (rest_.empty() || is_one_of(rest_[0], ',', ']', '}') || is_blank(rest_[0]));
   }
 
   std::string_view rest_;
 };
 
 std::optional<path::step> take_step(reader& text) {
-  if (text.accept("[")) {
+  if (text.accept('[')) {
     text.rest();
-    const std::string_view index = text.take_any_of(digits);
-    if (index.empty() || !text.accept("]")) return std::nullopt;
+    const std::string_view index = text.take_digits();
+    if (index.empty() || !text.accept(']')) return std::nullopt;
     return path::step{std::string(index.substr(std::min(index.find_first_not_of('0'), index.size() - 1))),
                       true};
   }
-  if (!text.accept(".")) return std::nullopt;
+  if (!text.accept('.')) return std::nullopt;
   if (text.rest().starts_with('"')) {
     const auto key = text.take_string();
     return key ? std::optional(path::step{unquoted(*key)}) : std::nullopt;
@@ -143,7 +168,7 @@ std::optional<path::step> take_step(reader& text) {
 }
 
 /// Nothing if the steps lead nowhere, or through a fault.
-std::optional<std::string_view> part_at(std::string_view text, const std::vector<path::step>& steps) {
+[[gnu::flatten]] std::optional<std::string_view> part_at(std::string_view text, const std::vector<path::step>& steps) {
   reader reading(text);
   if (!std::ranges::all_of(steps, [&](const path::step& each) { return reading.enter(each); }))
     return std::nullopt;
@@ -152,7 +177,7 @@ std::optional<std::string_view> part_at(std::string_view text, const std::vector
 
 }  // namespace
 
-bool is_document(std::string_view text) {
+[[gnu::flatten]] bool is_document(std::string_view text) {
   reader reading(text);
   return is_container(reading.rest()) && reading.take_part() && reading.rest().empty();
 }
@@ -172,9 +197,15 @@ std::vector<member> members_of(std::string_view container) {
     std::string key =
         container[0] == '{' ? unquoted(reading.take_key().value()) : std::to_string(members.size());
     members.push_back({std::move(key), start, reading.take_part().value()});
-    reading.accept(",");
+    reading.accept(',');
   }
   return members;
+}
+
+std::optional<std::string_view> plainly_unquoted(std::string_view part) {
+  if (part[0] != '"') return part;
+  if (end_of_plain_run(part, 1) + 1 < part.size()) return std::nullopt;
+  return part.substr(1, part.size() - 2);
 }
 
 std::string unquoted(std::string_view part) {
@@ -203,7 +234,7 @@ path::path(std::string_view text, bool may_append) {
   reader reading(text);
   appends = may_append && reading.accept("append");
   is_strict = !reading.accept("lax") && reading.accept("strict");
-  bool is_sound = reading.accept("$");
+  bool is_sound = reading.accept('$');
   while (is_sound && !reading.rest().empty()) {
     const auto next = take_step(reading);
     is_sound = next.has_value();
@@ -224,7 +255,7 @@ std::optional<std::string_view> path::follow(std::string_view part) const {
 }
 
 std::optional<std::string_view> path::find_in(std::string_view document) const {
-  const auto found = is_container(trim(document)) ? part_at(document, steps) : std::nullopt;
+  const auto found = is_container(reader(document).rest()) ? part_at(document, steps) : std::nullopt;
   // A number at the very end may have lost digits.
   if (found && (found->end() != document.end() || !is_digit(found->back()))) return found;
   checked(document);

@@ -26,6 +26,8 @@ struct member {
 std::vector<member> members_of(std::string_view container);
 /// A string's characters, or any other part as it is.
 std::string unquoted(std::string_view part);
+/// The same, unless it has an escape.
+std::optional<std::string_view> plainly_unquoted(std::string_view part);
 std::string quoted(std::string_view text);
 
 struct path {

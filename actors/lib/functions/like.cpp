@@ -3,12 +3,17 @@
 #include <algorithm>
 
 #include "actors/lib/values/compare_text.hpp"
+#include "actors/lib/values/text_measures.hpp"
+#include "actors/lib/vectors/column.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
 namespace sixty::functions {
 namespace {
+
+using outline = values::sought_text::outline;
+using vectors::block_size;
 
 /// Keeps the last pattern, which is nearly always the next row's too.
 class like_kernel {
@@ -18,15 +23,12 @@ class like_kernel {
         is_national_(std::ranges::any_of(call.arguments, &sql_type::is_national)) {}
 
   void operator()(std::span<const value> given, value& out) {
-    std::string_view escape = given.size() > 2 ? std::string_view(given[2].bytes) : "";
+    const std::string_view escape = given.size() > 2 ? std::string_view(given[2].bytes) : "";
     if (!pattern_ || given[1].bytes != pattern_text_ || escape != escape_) {
-      if (given.size() > 2 && text_length(escape) != 1) {
-        fail(errc::bad_escape, "The ESCAPE of a LIKE has to be one character.");
-      }
+      pattern_.emplace(given[1].bytes, given.size() > 2 ? std::optional(escape_character(escape)) : std::nullopt,
+                       rules_, is_national_);
       pattern_text_ = given[1].bytes;
       escape_ = escape;
-      pattern_.emplace(pattern_text_, escape.empty() ? std::nullopt : std::optional(take_character(escape)),
-                       rules_, is_national_);
     }
     out.exact = pattern_->matches(given[0].bytes) ? 1 : 0;
   }
@@ -47,47 +49,227 @@ bool accept(std::string_view& text, std::optional<char32_t> wanted) {
   return true;
 }
 
+const char* end_of(std::string_view text) { return text.data() + text.size(); }
+
+/// The first block from `at` in which the sieve finds something, and what it finds. While `is_ascii`, it uses the
+/// quicker test.
+template <class Blocks>
+std::uint32_t sift_on(const char*& at, const char* end, const vectors::byte_sieve& sieve, bool& is_ascii) {
+  constexpr std::size_t overlap = vectors::byte_sieve::length - 1;
+  for (; is_ascii && at < end; at += block_size) {
+    if ((Blocks::high(at) | Blocks::high(at + overlap)) != 0) break;
+    if (const std::uint32_t found = Blocks::template sift<true>(at, sieve)) return found;
+  }
+  is_ascii = is_ascii && at >= end;
+  for (; at < end; at += block_size) {
+    if (const std::uint32_t found = Blocks::template sift<false>(at, sieve)) return found;
+  }
+  return 0;
+}
+
+/// The rows in which the sieve finds something. One search spans the texts that follow each other in memory.
+template <class Blocks>
+std::size_t sift_rows(std::span<const std::string_view> texts, const vectors::byte_sieve sieve, std::uint32_t* rows) {
+  constexpr std::uintptr_t widest_gap = 16;
+  const auto address = [](const char* at) { return reinterpret_cast<std::uintptr_t>(at); };
+  std::size_t count = 0;
+  bool is_ascii = true;
+  for (std::size_t row = 0, after = 0; row < texts.size(); row = after) {
+    const char* end = end_of(texts[after++]);
+    while (after < texts.size() && address(texts[after].data()) - address(end) <= widest_gap) end = end_of(texts[after++]);
+    const char* at = texts[row].data();
+    while (const std::uint32_t found = sift_on<Blocks>(at, end, sieve, is_ascii)) {
+      at += std::countr_zero(found);
+      if (at >= end) break;
+      while (end_of(texts[row]) <= at) ++row;
+      rows[count++] = row;
+      at = end_of(texts[row]);
+    }
+  }
+  return count;
+}
+
+template <class Test>
+std::size_t rows_passing(std::span<const std::string_view> texts, std::uint32_t* rows, Test test) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    rows[count] = row;
+    count += test(texts[row]) ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
+
+/// A % never has to take more than up to the first match of the part that follows, unless that is the last.
+template <class Blocks>
+class like_pattern::matcher {
+ public:
+  explicit matcher(const like_pattern& pattern) : pattern_(pattern), parts_(pattern.parts_) {}
+
+  bool matches(std::string_view text) {
+    text = as_matched(text);
+    return holds_with_some_blanks(text, [&](const char* end) {
+      const char* const after = end_of_part(parts_[0], text.data(), end);
+      return after != nullptr && rest_matches(1, after, end);
+    });
+  }
+
+  std::size_t position_in(std::string_view text) {
+    if (!parts_[0].empty() || parts_.size() == 1 || parts_[1].empty()) return matches(text) ? 1 : 0;
+    text = as_matched(text);
+    const char* const end = end_of(text);
+    for (const char* at = text.data(); (at = find_part(parts_[1], at, end).start) != nullptr; at = next_letter(at, end)) {
+      const bool holds = holds_with_some_blanks({at, end}, [&](const char* cut) {
+        const char* const after = end_of_part(parts_[1], at, cut);
+        return after != nullptr && rest_matches(2, after, cut);
+      });
+      if (holds) return values::length_of<Blocks>({text.data(), at}) + 1;
+    }
+    return 0;
+  }
+
+ private:
+  using match = values::sought_text::match;
+
+  const char* next_letter(const char* at, const char* end) const { return values::after_letter(at, end, *pattern_.table_); }
+
+  std::string_view as_matched(std::string_view text) {
+    return pattern_.splits_pairs_ && values::has_pairs<Blocks>(text) ? split_pairs(text) : text;
+  }
+  [[gnu::noinline]] std::string_view split_pairs(std::string_view text) {
+    halves_.resize(0);
+    halves_.append(in_halves(text));
+    return halves_.view();
+  }
+
+  /// Tries the text's own end, and then those that leave out some trailing blanks, if they may be.
+  template <class Test>
+  bool holds_with_some_blanks(std::string_view text, Test holds_until) const {
+    const char* end = end_of(text);
+    const bool may_drop = !pattern_.counts_blanks_ && (parts_.size() == 1 || !parts_.back().empty()) && text.ends_with(' ');
+    const char* next = may_drop ? end_of(vectors::without_end_blanks<Blocks>(text)) : end;
+    const char* const stop = next + std::min<std::size_t>(end - next, pattern_.length_ + 1);
+    for (; !holds_until(end); end = next++) {
+      if (next == stop) return false;
+    }
+    return true;
+  }
+
+  /// Null unless it matches at `at`.
+  const char* end_of_part(const part& wanted, const char* at, const char* end) const {
+    for (const element& each : wanted) {
+      if (at == end) return nullptr;
+      at = each.literal ? each.literal->template end_of_match<Blocks>(at, end) : end_of_letter(each, at, end);
+      if (at == nullptr) return nullptr;
+    }
+    return at;
+  }
+
+  const char* end_of_letter(const element& wanted, const char* at, const char* end) const {
+    const char* after = at;
+    const char32_t character = values::next_character(after, end);
+    if (values::is_at_mark(after, end)) {
+      after = next_letter(at, end);
+    } else if (character < wanted.takes_character.size() && wanted.takes_character[character] != 0) {
+      return wanted.takes_character[character] > 0 ? after : nullptr;
+    }
+    return (wanted.ranges.empty() ? wanted.negated : pattern_.takes(wanted, {at, after})) ? after : nullptr;
+  }
+
+  match find_part(const part& wanted, const char* at, const char* end) const {
+    const element& first = wanted[0];
+    for (; at < end; at = next_letter(at, end)) {
+      if (first.literal) {
+        const match found = first.literal->template find<Blocks>(at, end);
+        if (found.start == nullptr || wanted.size() == 1) return found;
+        at = found.start;
+      } else if (at = skip_refused(first, at, end); at == end) {
+        break;
+      }
+      if (const char* const after = end_of_part(wanted, at, end)) return {at, after};
+    }
+    return {};
+  }
+
+  static const char* skip_refused(const element& wanted, const char* at, const char* end) {
+    std::array<char, block_size> unused;  // NOLINT(*-member-init): it is only written.
+    const std::size_t skipped = vectors::first_where(
+        {at, end}, [&](const char* block) { return Blocks::translate(block, wanted.refuses, unused.data()); });
+    // With its accent, the last of them is another letter.
+    return at + skipped - (skipped > 0 && values::is_at_mark(at + skipped, end) ? 1 : 0);
+  }
+
+  /// Whether the parts from `next`, if there are any, match from a % at `at`.
+  bool rest_matches(std::size_t next, const char* at, const char* end) const {
+    if (next == parts_.size()) return at == end;
+    for (;; ++next) {
+      if (parts_[next].empty()) return true;
+      match found;
+      // The last part is looked for again until it is found at the end.
+      for (;; at = next_letter(found.start, end)) {
+        found = find_part(parts_[next], at, end);
+        if (found.start == nullptr) return false;
+        if (next + 1 < parts_.size()) break;
+        if (found.end == end) return true;
+      }
+      at = found.end;
+    }
+  }
+
+  const like_pattern& pattern_;
+  std::span<const part> parts_;
+  byte_buffer halves_;
+};
 
 like_pattern::like_pattern(std::string_view pattern, std::optional<char32_t> escape, collation rules,
                            bool is_national)
-    : rules_(rules.for_text(is_national)), counts_blanks_(is_national), is_ascii_(is_ascii(pattern)) {
+    : table_(&values::weight_table::of(rules.for_text(is_national))),
+      counts_blanks_(is_national),
+      splits_pairs_(has_surrogates(pattern)),
+      parts_(1) {
   const std::string halves = in_halves(pattern);
-  for (std::string_view rest = halves; !rest.empty();) {
+  std::string literal;
+  const auto end_literal = [&] {
+    if (!literal.empty()) parts_.back().push_back({.literal = values::sought_text(literal, *table_)});
+    literal.clear();
+  };
+  const auto add_letter = [&](element letter) {
+    end_literal();
+    parts_.back().push_back(std::move(letter));
+    splits_pairs_ = true;
+  };
+  const auto add_literal = [&](char32_t character) {
+    // Appended to the others, a half would be joined to the one before it.
+    std::string alone;
+    append_character(alone, character);
+    literal += alone;
+  };
+  for (std::string_view rest = halves; !rest.empty(); ++length_) {
     const char32_t next = take_character(rest);
     if (next == escape && rest.empty()) {
-      elements_.emplace_back();
+      add_letter({});
     } else if (next == escape) {
       add_literal(take_character(rest));
     } else if (next == '%') {
-      elements_.push_back({.any_run = true});
+      end_literal();
+      if (parts_.size() == 1 || !parts_.back().empty()) parts_.emplace_back();
     } else if (next == '_') {
-      elements_.push_back({.negated = true});
+      add_letter({.negated = true});
     } else if (next == '[') {
-      elements_.push_back(read_class(rest, escape));
+      add_letter(read_class(rest, escape));
     } else {
       add_literal(next);
     }
   }
-}
-
-void like_pattern::add_literal(char32_t character) {
-  std::string letter;
-  append_character(letter, character);
-  const bool goes_on =
-      !elements_.empty() && last_literal_ + elements_[last_literal_].literal_elements == elements_.size();
-  if (!goes_on) last_literal_ = elements_.size();
-  const std::string key = key_of(letter);
-  elements_.push_back({.ranges = {{key, key}}});
-  elements_[last_literal_].literal += letter;
-  ++elements_[last_literal_].literal_elements;
+  end_literal();
 }
 
 like_pattern::element like_pattern::read_class(std::string_view& pattern,
                                                std::optional<char32_t> escape) const {
   const auto take_member = [&] {
     accept(pattern, escape);
-    return pattern.empty() ? std::string() : key_of(values::take_letter(pattern, rules_));
+    return pattern.empty() ? std::string() : key_of(values::take_letter(pattern, table_->rules()));
   };
   element choice{.negated = escape != '^' && accept(pattern, '^')};
   while (!accept(pattern, ']')) {
@@ -99,113 +281,102 @@ like_pattern::element like_pattern::read_class(std::string_view& pattern,
   return choice;
 }
 
-std::string like_pattern::key_of(std::string_view letter) const {
+[[gnu::noinline]] std::string like_pattern::key_of(std::string_view letter) const {
   std::string key;
-  values::append_comparison_key(key, letter, rules_);
+  values::append_comparison_key(key, letter, table_->rules());
   return key;
 }
 
-bool like_pattern::takes(const element& wanted, std::string_view letter) const {
-  if (wanted.ranges.empty()) return wanted.negated;
+[[gnu::noinline]] bool like_pattern::takes(const element& wanted, std::string_view letter) const {
   const std::string key = key_of(letter);
-  return wanted.negated != std::ranges::any_of(wanted.ranges, [&](const auto& range) {
-           return range.first <= key && key <= range.second;
-         });
-}
-
-template <bool IsAscii>
-std::size_t like_pattern::take_next(std::size_t next, std::string_view& text) const {
-  const element& wanted = elements_[next];
-  if (!IsAscii && wanted.literal_elements > 0) {
-    const std::size_t size = values::match_at_start(text, wanted.literal, rules_);
-    if (size == std::string_view::npos) return 0;
-    text.remove_prefix(size);
-    return wanted.literal_elements;
+  const bool is_taken = wanted.negated != std::ranges::any_of(wanted.ranges, [&](const auto& range) {
+                          return range.first <= key && key <= range.second;
+                        });
+  const char32_t character = take_character(letter);
+  if (letter.empty() && character <= 0xFFFF) {
+    if (character >= wanted.takes_character.size()) wanted.takes_character.resize((character | 0xFF) + 1);
+    wanted.takes_character[character] = is_taken ? 1 : -1;
   }
-  std::string_view letter = text.substr(0, 1);
-  if constexpr (IsAscii) {
-    text.remove_prefix(1);
-  } else {
-    letter = values::take_letter(text, rules_);
-    if (letter.size() > 1) return takes(wanted, letter) ? 1 : 0;
-  }
-  std::int8_t& known = wanted.takes_ascii[static_cast<unsigned char>(letter[0])];
-  if (known == 0) known = takes(wanted, letter) ? 1 : -1;
-  return known > 0 ? 1 : 0;
+  return is_taken;
 }
 
-/// Testing two characters at once makes for far fewer false starts.
-void like_pattern::skip_to_possible(std::size_t first, std::string_view& text) const {
-  static const element anything;
-  const auto& leads = elements_[first].takes_ascii;
-  const auto& follows = (first + 1 < elements_.size() ? elements_[first + 1] : anything).takes_ascii;
-  const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
-  std::size_t at = 0;
-  while (at + 1 < text.size() && (leads[bytes[at]] | follows[bytes[at + 1]]) < 0) ++at;
-  text.remove_prefix(at);
-}
-
-template <bool IsAscii>
-bool like_pattern::matches_all(std::size_t next, std::string_view text) const {
-  // Only the latest % is ever retried, which keeps the work within text times pattern.
-  std::size_t after_run = 0;
-  std::string_view run_end;
-  while (!text.empty()) {
-    if (next < elements_.size() && elements_[next].any_run) {
-      after_run = ++next;
-      if (next == elements_.size()) return true;
-      run_end = text;
-    } else if (const std::size_t taken = next < elements_.size() ? take_next<IsAscii>(next, text) : 0) {
-      next += taken;
-    } else if (after_run == 0) {
-      return false;
-    } else {
-      // The run takes in all up to the next character with which the rest could start.
-      next = after_run;
-      if constexpr (IsAscii) {
-        run_end.remove_prefix(1);
-        skip_to_possible(next, run_end);
-      } else {
-        values::take_letter(run_end, rules_);
+void like_pattern::prepare() {
+  if (std::exchange(is_prepared_, true)) return;
+  for (part& each : parts_) {
+    for (element& wanted : each) {
+      if (wanted.literal) wanted.literal->prepare();
+      for (char c = ' '; !wanted.literal && &wanted == each.data() && c < '\x7F'; ++c) {
+        wanted.refuses[c] = takes(wanted, {&c, 1}) ? 0 : 1;
       }
-      text = run_end;
     }
   }
-  while (next < elements_.size() && elements_[next].any_run) ++next;
-  return next == elements_.size();
 }
 
-bool like_pattern::matches_from(std::size_t next, std::string_view text, bool is_plain) const {
-  const auto matches_start = [&](std::size_t size) {
-    return is_plain ? matches_all<true>(next, text.substr(0, size))
-                    : matches_all<false>(next, text.substr(0, size));
-  };
-  if (matches_start(text.size())) return true;
-  if (counts_blanks_ || !text.ends_with(' ')) return false;
-  const std::size_t least = trim_end(text).size();
-  for (std::size_t blanks = 0; least + blanks < text.size() && blanks <= elements_.size(); ++blanks) {
-    if (matches_start(least + blanks)) return true;
+std::size_t like_pattern::find_candidates(std::span<const std::string_view> texts, std::uint32_t* rows) const {
+  const auto outline_of = [](const element& wanted) { return wanted.literal ? wanted.literal->known_outline() : nullptr; };
+  if (const outline* first = parts_[0].empty() ? nullptr : outline_of(parts_[0][0])) {
+    return rows_passing(texts, rows, [=](std::string_view text) { return first->may_start_at(text.data()); });
   }
-  return false;
+  const element* longest = nullptr;
+  const auto worth = [](const element* wanted) {
+    return wanted == nullptr ? 0 : std::min(wanted->literal->text().size(), vectors::byte_sieve::length);
+  };
+  for (const part& each : parts_) {
+    for (const element& wanted : each) {
+      if (outline_of(wanted) != nullptr && worth(&wanted) > worth(longest)) longest = &wanted;
+    }
+  }
+  if (const outline* last = parts_.back().empty() ? nullptr : outline_of(parts_.back().back())) {
+    return vectors::with_blocks([&]<class Blocks>(Blocks) {
+      return rows_passing(texts, rows, [&](std::string_view text) {
+        if (text.empty()) return false;
+        if (text.back() == ' ' && last->may_end_with[' '] == 0) text = vectors::without_end_blanks<Blocks>(text);
+        return !text.empty() && (last->may_end_with[static_cast<std::uint8_t>(text.back())] != 0);
+      });
+    });
+  }
+  if (longest == nullptr) return rows_passing(texts, rows, [](std::string_view /*text*/) { return true; });
+  return vectors::with_blocks(
+      [&]<class Blocks>(Blocks) { return sift_rows<Blocks>(texts, outline_of(*longest)->sieve, rows); });
+}
+
+void like_pattern::match_all(std::span<const std::string_view> texts, std::uint8_t* matched) const {
+  std::array<std::uint32_t, vectors::chunk_rows> rows;  // NOLINT(*-member-init): only what is set is read.
+  const std::span candidates(rows.data(), find_candidates(texts, rows.data()));
+  std::fill_n(matched, texts.size(), 0);
+  vectors::with_blocks([=, this]<class Blocks>(Blocks) {
+    matcher<Blocks> test(*this);
+    for (const std::uint32_t row : candidates) matched[row] = test.matches(texts[row]) ? 1 : 0;
+  });
+}
+
+void like_pattern::find_in_all(std::span<const std::string_view> texts, std::int32_t* positions) const {
+  std::array<std::uint32_t, vectors::chunk_rows> rows;  // NOLINT(*-member-init): only what is set is read.
+  const std::span candidates(rows.data(), find_candidates(texts, rows.data()));
+  std::fill_n(positions, texts.size(), 0);
+  vectors::with_blocks([=, this]<class Blocks>(Blocks) {
+    matcher<Blocks> test(*this);
+    for (const std::uint32_t row : candidates) positions[row] = static_cast<std::int32_t>(test.position_in(texts[row]));
+  });
 }
 
 bool like_pattern::matches(std::string_view text) const {
-  if (is_ascii(text)) return matches_from(0, text, is_ascii_);
-  return has_surrogates(text) ? matches_from(0, in_halves(text), false) : matches_from(0, text, false);
+  const values::padded_text padded(text);
+  std::uint8_t matched = 0;
+  match_all(std::array{padded.view()}, &matched);
+  return matched != 0;
 }
 
 std::size_t like_pattern::position_in(std::string_view text) const {
-  const bool is_plain = is_ascii_ && is_ascii(text);
-  const std::string halves = has_surrogates(text) ? in_halves(text) : std::string();
-  if (!halves.empty()) text = halves;
-  const auto first =
-      static_cast<std::size_t>(std::ranges::find(elements_, false, &element::any_run) - elements_.begin());
-  if (first == 0 || first == elements_.size()) return matches_from(0, text, is_plain) ? 1 : 0;
-  for (std::string_view rest = text; !rest.empty(); values::take_letter(rest, rules_)) {
-    if (matches_from(first, rest, is_plain))
-      return text_length(text.substr(0, text.size() - rest.size())) + 1;
-  }
-  return 0;
+  const values::padded_text padded(text);
+  std::int32_t position = 0;
+  find_in_all(std::array{padded.view()}, &position);
+  return position;
+}
+
+char32_t escape_character(std::string_view clause) {
+  if (text_length(clause) != 1) fail(errc::bad_escape, "The ESCAPE of a LIKE has to be one character.");
+  return take_character(clause);
 }
 
 kernel make_like(const signature& call) { return like_kernel(call); }

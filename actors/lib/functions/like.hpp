@@ -2,11 +2,13 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "actors/lib/functions/operations.hpp"
+#include "actors/lib/values/text_search.hpp"
 
 namespace sixty::functions {
 
@@ -22,41 +24,47 @@ class like_pattern {
   /// Where what follows the leading % first matches, counted from 1, or 0.
   std::size_t position_in(std::string_view text) const;
 
+  /// Worth its time before the first of some hundreds of texts.
+  void prepare();
+  /// The same two, for a chunk's texts.
+  void match_all(std::span<const std::string_view> texts, std::uint8_t* matched) const;
+  void find_in_all(std::span<const std::string_view> texts, std::int32_t* positions) const;
+
  private:
-  /// Either any run of characters, or one whose key is in (or, if negated, outside) the ranges.
+  /// Plain characters, or else one letter whose key is in (or, if negated, outside) the ranges.
   struct element {
-    bool any_run = false;
+    std::optional<values::sought_text> literal;
     bool negated = false;
     std::vector<std::pair<std::string, std::string>> ranges;
-    /// For the first of some plain characters in a row: they, and how many they are.
-    std::string literal;
-    std::size_t literal_elements = 0;
-    /// Whether it takes each ASCII character: 1 if so, -1 if not, and 0 until it is first asked.
-    mutable std::array<std::int8_t, 128> takes_ascii{};
+    /// Whether it takes each character: 1 if so, -1 if not, and 0 until it is first asked.
+    mutable std::vector<std::int8_t> takes_character;
+    /// Once it is prepared, 1 for each ASCII character that it does not take.
+    vectors::ascii_map refuses{};
   };
+  /// What lies between two %.
+  using part = std::vector<element>;
+  template <class Blocks>
+  class matcher;
 
-  void add_literal(char32_t character);
   element read_class(std::string_view& pattern, std::optional<char32_t> escape) const;
   std::string key_of(std::string_view letter) const;
   bool takes(const element& wanted, std::string_view letter) const;
+  /// The rows that may match, by a test that is much quicker than matching.
+  std::size_t find_candidates(std::span<const std::string_view> texts, std::uint32_t* rows) const;
 
-  // With `IsAscii`, the pattern and the text both are, so that each element takes one byte.
-  /// Moves `text` on, and gives the number of elements that matched, from `next`.
-  template <bool IsAscii>
-  std::size_t take_next(std::size_t next, std::string_view& text) const;
-  template <bool IsAscii>
-  bool matches_all(std::size_t next, std::string_view text) const;
-  bool matches_from(std::size_t next, std::string_view text, bool is_plain) const;
-  void skip_to_possible(std::size_t first, std::string_view& text) const;
-
-  collation rules_;
+  const values::weight_table* table_;
   bool counts_blanks_;
-  bool is_ascii_;
-  std::vector<element> elements_;
-  /// Where the last literal starts among the elements.
-  std::size_t last_literal_ = 0;
+  /// It matters to the pattern that a surrogate pair is two characters.
+  bool splits_pairs_;
+  bool is_prepared_ = false;
+  /// The most characters that it takes, but for those that a % does.
+  std::size_t length_ = 0;
+  /// The first has to match at the start, and the last at the end. Only those two may be empty.
+  std::vector<part> parts_;
 };
 
+/// The character of an ESCAPE clause. Throws unless it is just one.
+char32_t escape_character(std::string_view clause);
 kernel make_like(const signature& call);
 
 }  // namespace sixty::functions

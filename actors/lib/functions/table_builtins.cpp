@@ -1,22 +1,34 @@
 // A function that gives rows packs them into one text, which the engine cuts at its commas. A row is fields
-// between colons, each in hex or "-" for NULL, so no value can be taken for a separator.
+// between colons. A backslash and a letter stand for NULL, or for a comma, colon or backslash in a value.
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/json_text.hpp"
 #include "actors/lib/values/compare_text.hpp"
-#include "actors/lib/values/from_text.hpp"
-#include "actors/lib/values/to_text.hpp"
+#include "actors/lib/values/utf8.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
+#include "actors/lib/values/weight_table.hpp"
 
 namespace sixty::functions {
 namespace {
 
 using call = const invocation&;
 
-void add_row(std::string& packed, std::initializer_list<std::optional<std::string>> fields) {
+constexpr std::string_view escaped_signs = ",:\\";
+constexpr std::string_view escape_letters = "cdb";
+constexpr std::string_view null_field = "\\n";
+
+void add_row(std::string& packed, std::initializer_list<std::optional<std::string_view>> fields) {
   if (!packed.empty()) packed.back() = ',';
-  for (const auto& field : fields) packed.append(field ? values::to_hex(*field) : "-").append(":");
+  for (const auto& field : fields) {
+    if (!field) packed += null_field;
+    for (const char next : field.value_or("")) {
+      const bool is_sign = is_one_of(next, ',', ':', '\\');
+      if (is_sign) packed += '\\';
+      packed += is_sign ? escape_letters[escaped_signs.find(next)] : next;
+    }
+    packed += ':';
+  }
 }
 
 void give_rows(call c, const std::string& packed) { packed.empty() ? c.give_null() : c.give(packed); }
@@ -30,17 +42,21 @@ void split_rows(call c) {
   const char32_t mark = take_character(separator);
   const collation rules = c.types[0].rules.for_text(c.types[0].is_national() || c.types[1].is_national());
   std::string packed;
-  std::string part;
+  packed.reserve(2 * c.text(0).size() + 8);
   std::uint64_t number = 0;
-  for (std::string_view rest = c.text(0); !rest.empty();) {
-    const char32_t next = take_character(rest);
-    if (values::same_character(next, mark, rules)) {
-      add_row(packed, {std::exchange(part, ""), std::to_string(++number)});
-    } else {
-      append_character(part, next);
+  const auto& table = values::weight_table::of(rules);
+  const auto wanted = table[mark];
+  const char* start = c.text(0).data();
+  const char* const end = start + c.text(0).size();
+  for (const char* at = start; at < end;) {
+    const char* const before = at;
+    const char32_t next = values::next_character(at, end);
+    if ((table[next] == wanted || table[next].size == 0 || wanted.size == 0) && values::same_character(next, mark, rules)) {
+      add_row(packed, {std::string_view(start, before), std::to_string(++number)});
+      start = at;
     }
   }
-  add_row(packed, {part, std::to_string(++number)});
+  add_row(packed, {std::string_view(start, end), std::to_string(++number)});
   give_rows(c, packed);
 }
 
@@ -66,8 +82,8 @@ void member_rows(call c) {
                      : first == '['                 ? 4
                      : first == '{'                 ? 5
                                                     : 2;
-    add_row(packed,
-            {key, type == 0 ? std::nullopt : std::optional(json::unquoted(part)), std::to_string(type)});
+    const std::string text = json::unquoted(part);
+    add_row(packed, {key, type == 0 ? std::nullopt : std::optional<std::string_view>(text), std::to_string(type)});
   }
   give_rows(c, packed);
 }
@@ -76,14 +92,24 @@ void member_rows(call c) {
 void element_rows(call c) {
   const std::string_view container = container_at_path(c).value_or("[]");
   std::string packed;
-  if (container[0] == '{') add_row(packed, {std::string(container)});
+  if (container[0] == '{') add_row(packed, {container});
   for (const auto& element : json::members_of(container[0] == '[' ? container : "[]")) {
-    add_row(packed, {std::string(element.part)});
+    add_row(packed, {element.part});
   }
   give_rows(c, packed);
 }
 
-void unpack(call c) { c.out.null = !values::read_hex(split(c.text(0), ':').at(c.integer(1)), c.out.bytes); }
+void unpack(call c) {
+  std::string_view field = c.text(0);
+  for (std::int64_t i = 0; i < c.integer(1); ++i) field.remove_prefix(field.find(':') + 1);
+  field = field.substr(0, field.find(':'));
+  if (field == null_field) return c.give_null();
+  c.out.bytes.clear();
+  for (std::size_t at = 0; (at = field.find('\\')) != std::string_view::npos; field.remove_prefix(at + 2)) {
+    c.out.bytes.append(field.substr(0, at)).push_back(escaped_signs.at(escape_letters.find(field.at(at + 1))));
+  }
+  c.out.bytes += field;
+}
 
 }  // namespace
 

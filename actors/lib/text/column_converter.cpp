@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "actors/lib/text/plain_values.hpp"
+#include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/text/written_numbers.hpp"
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/error.hpp"
@@ -69,12 +69,6 @@ char datetime_step(char digit) { return digit >= '7' ? '7' : digit >= '3' ? '3' 
 /// A test that needs no call. Where it passes, the slow path compares the whole field.
 bool may_be(std::string_view token, std::string_view field) {
   return field.size() == token.size() && (token.empty() || field[0] == token[0]);
-}
-
-template <class Float>
-bool read_plain_float(std::string_view text, Float& number) {
-  const auto [end, fault] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() && std::isfinite(number);
 }
 
 }  // namespace
@@ -225,13 +219,13 @@ void column_converter::append_exact(const Fields& fields) {
   if (scale == 0) {
     return append_fixed<T>(fields, [=](std::string_view text, T& element) {
       std::int64_t units = 0;
-      return read_plain_integer(text, units) && fits(units, element);
+      return values::read_plain_integer(text, units) && fits(units, element);
     });
   }
   const char mark = format_.values.decimals == decimal_mark::comma ? ',' : '.';
   return append_fixed<T>(fields, [=](std::string_view text, T& element) {
     std::int64_t units = 0;
-    return read_plain_decimal(text, scale, mark, units) && fits(units, element);
+    return values::read_plain_decimal(text, scale, mark, units) && fits(units, element);
   });
 }
 
@@ -285,7 +279,7 @@ void column_converter::append_moments(const Fields& fields) {
                               : type.id == type_id::smalldatetime    ? 0
                                                                      : 20 + type.scale;
   const auto read_plain = [&](std::string_view text, std::int64_t& ticks) {
-    const auto stored = text.size() <= longest && read_iso_moment(text, ticks)
+    const auto stored = text.size() <= longest && values::read_iso_moment(text, ticks)
                             ? values::from_moment({ticks}, type)
                             : std::nullopt;
     ticks = static_cast<std::int64_t>(stored.value_or(0));
@@ -311,7 +305,7 @@ void column_converter::append(const Fields& fields, bool all_utf8, bool all_asci
       if constexpr (std::is_floating_point_v<T>) {
         if (format_.values.decimals == decimal_mark::comma) return append_one_by_one(fields);
         return append_fixed<T>(
-            fields, [](std::string_view text, T& number) { return read_plain_float(text, number); });
+            fields, [](std::string_view text, T& number) { return values::read_plain_float(text, number); });
       } else {
         return append_exact<T>(fields);
       }
@@ -319,7 +313,7 @@ void column_converter::append(const Fields& fields, bool all_utf8, bool all_asci
   }
   if (type.id == type_id::date) {
     return append_fixed<std::int32_t>(fields, [](std::string_view text, std::int32_t& days) {
-      return text.size() == 10 && read_iso_date(text.data(), days);
+      return text.size() == 10 && values::read_iso_date(text.data(), days);
     });
   }
   if (type.counts_days() || type.id == type_id::datetime2) return append_moments(fields);

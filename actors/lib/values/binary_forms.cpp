@@ -10,6 +10,7 @@
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
+#include "actors/lib/values/utf8.hpp"
 
 namespace sixty::values {
 namespace {
@@ -19,23 +20,6 @@ std::string swap_guid_groups(std::string bytes) {
   bytes.resize(16);
   for (const auto& [first, end] : {std::pair(0, 4), std::pair(4, 6), std::pair(6, 8)}) {
     std::reverse(bytes.begin() + first, bytes.begin() + end);
-  }
-  return bytes;
-}
-
-std::string encode_text(std::string_view text, bool is_national) {
-  std::string bytes;
-  const auto put_unit = [&](char32_t unit) {
-    bytes.append({static_cast<char>(unit), static_cast<char>(unit >> 8)});
-  };
-  while (!text.empty()) {
-    const char32_t next = take_character(text);
-    if (!is_national) {
-      bytes += static_cast<char>(to_code_page(next));
-      continue;
-    }
-    if (next > 0xFFFF) put_unit(0xD7C0 + (next >> 10));
-    put_unit(next > 0xFFFF ? 0xDC00 + (next & 0x3FF) : next);
   }
   return bytes;
 }
@@ -179,6 +163,26 @@ std::optional<int128> read_moment_bytes(std::string_view bytes, const sql_type& 
 
 }  // namespace
 
+std::string_view encoded_text(std::string_view text, bool is_national, std::string& scratch) {
+  if (!is_national && is_ascii(text)) return text;
+  if (scratch.size() < 2 * text.size()) scratch.resize(2 * text.size());
+  char* to = scratch.data();
+  const auto put_unit = [&](char32_t unit) {
+    store(to, 0, static_cast<std::uint16_t>(unit));
+    to += 2;
+  };
+  for (const char *at = text.data(), *end = at + text.size(); at < end;) {
+    const char32_t next = next_character(at, end);
+    if (!is_national) {
+      *to++ = static_cast<char>(next < 0x80 ? next : to_code_page(next));
+      continue;
+    }
+    if (next > 0xFFFF) put_unit(0xD7C0 + (next >> 10));
+    put_unit(next > 0xFFFF ? 0xDC00 + (next & 0x3FF) : next);
+  }
+  return {scratch.data(), to};
+}
+
 void to_binary(const value& given, const sql_type& from, const sql_type& to, style_number style, value& out) {
   if (from.is_number() || from.counts_days()) {
     // These are cut and padded on the left.
@@ -197,7 +201,8 @@ void to_binary(const value& given, const sql_type& from, const sql_type& to, sty
   } else if (!from.is_text()) {
     out.bytes = from.is_binary() ? given.bytes : swap_guid_groups(given.bytes);
   } else if (hex_style(style) == 0) {
-    out.bytes = encode_text(given.bytes, from.is_national());
+    std::string scratch;
+    out.bytes = encoded_text(given.bytes, from.is_national(), scratch);
   } else if (const std::string_view hex = given.bytes;
              (style == 1 && !hex.starts_with("0x")) || !read_hex(hex.substr(style == 1 ? 2 : 0), out.bytes)) {
     fail(errc::bad_number, "{} is not hex in style {}.", quoted_excerpt(hex), hex_style(style));

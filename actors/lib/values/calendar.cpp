@@ -22,7 +22,9 @@ constexpr int offset_digits = 10'000;
 constexpr int offset_bias = 5'000;
 
 std::int64_t fraction_unit(int scale) { return static_cast<std::int64_t>(powers_of_ten[7 - scale]); }
-std::int64_t round_to(std::int64_t ticks, std::int64_t unit) { return (ticks + unit / 2) / unit * unit; }
+std::int64_t round_to(std::int64_t ticks, std::int64_t unit) {
+  return unit == 1 ? ticks : (ticks + unit / 2) / unit * unit;
+}
 
 /// datetime counts in 1/300 s. It is stored as the nearest tick, so that it compares with datetime2.
 std::int64_t round_to_datetime(std::int64_t ticks) {
@@ -44,12 +46,7 @@ std::string format_time(moment when, int scale) {
 
 }  // namespace
 
-civil_date moment::date() const {
-  const std::chrono::sys_days days{std::chrono::days(ticks / ticks_per_day - days_before_1970)};
-  const std::chrono::year_month_day date(days);
-  return {static_cast<int>(date.year()), static_cast<int>(static_cast<unsigned>(date.month())),
-          static_cast<int>(static_cast<unsigned>(date.day()))};
-}
+civil_date moment::date() const { return date_of_day(static_cast<std::uint32_t>(ticks / ticks_per_day)); }
 
 moment to_moment(int128 stored, const sql_type& type) {
   if (type.id != type_id::datetimeoffset) return {utc_ticks(stored, type)};
@@ -86,10 +83,13 @@ std::optional<int128> from_moment(moment when, const sql_type& type) {
   }
 }
 
+std::int64_t fraction_of(moment when, int scale) {
+  const auto unit = static_cast<std::uint32_t>(fraction_unit(scale));
+  return (static_cast<std::uint32_t>(when.ticks % ticks_per_second) + unit / 2) / unit;
+}
+
 std::string format_fraction(moment when, int scale) {
-  const std::int64_t unit = fraction_unit(scale);
-  return scale == 0 ? ""
-                    : fmt::format(".{:0{}}", round_to(when.ticks % ticks_per_second, unit) / unit, scale);
+  return scale == 0 ? "" : fmt::format(".{:0{}}", fraction_of(when, scale), scale);
 }
 
 std::string format_offset(int minutes) {

@@ -35,6 +35,18 @@ constexpr std::int32_t to_days(civil_date date) {
   return static_cast<std::int32_t>(days) + date.day - 719'469;
 }
 
+/// Of a day counted from 0001-01-01. This is Neri and Schneider's way, which suits vector instructions.
+constexpr civil_date date_of_day(std::uint32_t day) {
+  const std::uint32_t quarter_days = 4 * (day + 306) + 3;  // From March of the year 0.
+  const std::uint32_t in_century = quarter_days % 146'097 | 3;
+  const std::uint32_t in_year = in_century % 1461 / 4;
+  const std::uint32_t month_and_day = 2141 * in_year + 197'913;
+  const bool is_next_year = in_year >= 306;
+  return {static_cast<int>(quarter_days / 146'097 * 100 + in_century / 1461 + (is_next_year ? 1 : 0)),
+          static_cast<int>((month_and_day >> 16) - (is_next_year ? 12 : 0)),
+          static_cast<int>((month_and_day & 0xFFFF) / 2141 + 1)};
+}
+
 constexpr std::int64_t days_to_ticks(std::int32_t days) { return (days + days_before_1970) * ticks_per_day; }
 
 /// The date that a time of day, an empty string or the number 0 stands on.
@@ -58,6 +70,8 @@ std::int64_t utc_ticks(int128 stored, const sql_type& type);
 
 /// ISO order with a blank, and as many fraction digits as the type has: "2024-03-01 10:00:00.000".
 std::string format_moment(moment when, const sql_type& type);
+/// The fraction of the second, rounded to that many digits.
+std::int64_t fraction_of(moment when, int scale);
 /// ".123", or nothing for a scale of 0.
 std::string format_fraction(moment when, int scale);
 /// "+02:00"

@@ -8,6 +8,8 @@
 #include <charconv>
 #include <limits>
 
+#include "actors/lib/values/write_digits.hpp"
+
 namespace sixty::values {
 namespace {
 
@@ -185,9 +187,8 @@ double to_double(decimal number) {
 }
 
 std::string to_string(decimal number) {
-  std::string text = fmt::format("{:0{}}", magnitude(number.units), number.scale + 1);
-  if (number.scale > 0) text.insert(text.size() - number.scale, ".");
-  return number.units < 0 ? "-" + text : text;
+  std::array<char, most_decimal_size> text{};
+  return {text.data(), write_decimal(number, text.data())};
 }
 
 }  // namespace sixty::values

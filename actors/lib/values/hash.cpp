@@ -8,7 +8,8 @@
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/variant.hpp"
 #include "messages/base/words.hpp"
-#include "messages/types/letters.hpp"
+#include "actors/lib/values/text_hash.hpp"
+#include "actors/lib/values/utf8.hpp"
 
 namespace sixty::values {
 namespace {
@@ -40,10 +41,10 @@ std::uint64_t hash_value(const value& given, const sql_type& type) {
     return hash_value(held, base);
   }
   if (!type.is_text()) return hash_bytes(trim_end(given.bytes, '\0'));
-  thread_local std::string key;
-  key.clear();
-  append_letter_key(key, given.bytes, false);
-  return hash_bytes(key);
+  const padded_text padded(given.bytes);
+  std::uint64_t hash = 0;
+  hash_texts(std::array{padded.view()}, &hash);
+  return hash;
 }
 
 }  // namespace sixty::values

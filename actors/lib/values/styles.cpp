@@ -10,6 +10,7 @@
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
+#include "actors/lib/values/write_digits.hpp"
 
 namespace sixty::values {
 namespace {
@@ -26,7 +27,7 @@ const std::map<int, std::string_view> date_styles{
     {25, "Y-m-d^H:n:sf"},  {126, "Y-m-d^H:n:sf"}, {127, "Y-m-d^H:n:sf"}, {130, "e b Y^I:n:scp"},
     {131, "e/m/Y^I:n:scp"}};
 
-bool is_hijri(int style) { return style >= 130; }
+bool is_hijri_style(int style) { return style >= 130; }
 
 /// Empty if there is no such style. Those up to 21 have twins from 100, which always show the century.
 std::string_view pattern_of(int style) {
@@ -34,54 +35,42 @@ std::string_view pattern_of(int style) {
   return found == date_styles.end() ? "" : found->second;
 }
 
-std::string spell(char code, moment when, civil_date date, const sql_type& type, int style) {
-  const std::int64_t seconds = when.time_of_day() / ticks_per_second;
+char* write_text(std::string_view text, char* to) { return to + text.copy(to, text.size()); }
+
+char* write_after_blank(std::uint64_t number, char* to) {
+  char* const end = write_two_digits(number, to);
+  if (number < 10) *to = ' ';
+  return end;
+}
+
+char* spell_date(char code, civil_date date, int style, char* to) {
   switch (code) {
-    case 'Y': return fmt::format("{:04}", date.year);
-    case 'y': return style >= 100 ? fmt::format("{:04}", date.year) : fmt::format("{:02}", date.year % 100);
-    case 'm': return fmt::format("{:02}", date.month);
-    case 'd': return fmt::format("{:02}", date.day);
-    case 'e': return fmt::format("{:2}", date.day);
-    case 'b':
-      return std::string(is_hijri(style) ? hijri_month_name(date.month)
-                                         : month_name(date.month).substr(0, 3));
-    case 'H': return fmt::format("{:02}", seconds / 3600);
-    case 'I': return fmt::format("{:2}", (seconds / 3600 + 11) % 12 + 1);
-    case 'n': return fmt::format("{:02}", seconds / 60 % 60);
-    case 's': return fmt::format("{:02}", seconds % 60);
-    case 'p': return seconds < 12 * 3600 ? "AM" : "PM";
-    case 'f': return format_fraction(when, type.counts_days() ? 3 : type.scale);
-    case 'c':
-      return type.counts_days() ? ":" + format_fraction(when, 3).substr(1)
-                                : format_fraction(when, type.scale);
-    default: return {code};
+    case 'Y': return write_two_digits(date.year % 100, write_two_digits(date.year / 100, to));
+    case 'y': return style >= 100 ? spell_date('Y', date, style, to) : write_two_digits(date.year % 100, to);
+    case 'm': return write_two_digits(date.month, to);
+    case 'd': return write_two_digits(date.day, to);
+    case 'e': return write_after_blank(date.day, to);
+    case 'b': return write_text(is_hijri_style(style) ? hijri_month_name(date.month) : month_name(date.month).substr(0, 3), to);
+    default: *to = code; return to + 1;
   }
 }
 
-std::string styled_moment(int128 stored, const sql_type& type, int style) {
-  const auto halves = split(pattern_of(style), '^');
-  if (halves.size() != 2 || (type.id == type_id::date && style % 100 == 14)) {
-    fail(errc::bad_style, "{} is not a style for converting {} to text.", style, name_of(type.id));
-  }
-  const moment when = style == 127 ? moment{utc_ticks(stored, type)} : to_moment(stored, type);
-  const auto date = is_hijri(style) ? to_hijri(when) : when.date();
-  if (!date) fail(errc::before_hijri_calendar, "The Hijri calendar starts on 0622-07-18.");
-  const bool is_iso = style == 126 || style == 127;
-  std::vector<std::string> parts;
-  for (const auto pattern :
-       {type.id == type_id::time ? "" : halves[0], type.id == type_id::date ? "" : halves[1]}) {
-    if (!pattern.empty()) parts.emplace_back();
-    for (const char code : pattern) {
-      if (!is_iso || code != 'f' || when.ticks % ticks_per_second != 0) {
-        parts.back() += spell(code, when, *date, type, style);
-      }
+char* spell_time(char code, moment when, std::uint32_t seconds, const sql_type& type, char* to) {
+  switch (code) {
+    case 'H': return write_two_digits(seconds / 3600, to);
+    case 'I': return write_after_blank((seconds / 3600 + 11) % 12 + 1, to);
+    case 'n': return write_two_digits(seconds / 60 % 60, to);
+    case 's': return write_two_digits(seconds % 60, to);
+    case 'p': return write_text(seconds < 12 * 3600 ? "AM" : "PM", to);
+    case 'f':
+    case 'c': {
+      const int scale = type.counts_days() ? 3 : type.scale;
+      if (scale == 0) return to;
+      *to = code == 'c' && type.counts_days() ? ':' : '.';
+      return write_number(fraction_of(when, scale), scale, to + 1);
     }
+    default: *to = code; return to + 1;
   }
-  if (parts.empty()) fail(errc::bad_number, "Style {} shows no part of a {}.", style, name_of(type.id));
-  std::string text = join(parts, is_iso ? "T" : " ");
-  if (type.id == type_id::time) text = std::string(trim(text));
-  if (type.id != type_id::datetimeoffset || halves[1].empty()) return text;
-  return text + (style == 127 ? "Z" : (style == 126 ? "" : " ") + format_offset(when.offset_minutes));
 }
 
 std::string styled_money(decimal amount, int style) {
@@ -110,9 +99,51 @@ std::string styled_float(double number, int style) {
 
 }  // namespace
 
+moment_style::moment_style(const sql_type& type, style_number style)
+    : type_(type), style_(style.value_or(type.counts_days() ? 0 : 121)) {
+  const std::string_view pattern = pattern_of(style_);
+  if (pattern.empty() || (type.id == type_id::date && style_ % 100 == 14)) {
+    fail(errc::bad_style, "{} is not a style for converting {} to text.", style_, name_of(type.id));
+  }
+  if (type.id != type_id::time) date_pattern_ = pattern.substr(0, pattern.find('^'));
+  if (type.id != type_id::date) time_pattern_ = pattern.substr(pattern.find('^') + 1);
+  if (date_pattern_.empty() && time_pattern_.empty()) {
+    fail(errc::bad_number, "Style {} shows no part of a {}.", style_, name_of(type.id));
+  }
+  shows_offset_ = type.id == type_id::datetimeoffset && !time_pattern_.empty();
+}
+
+bool moment_style::is_hijri() const { return is_hijri_style(style_); }
+
+bool moment_style::shows_only_day(std::size_t length) const {
+  // In one style, all dates are equally long.
+  std::array<char, most_size> text{};
+  char* to = text.data();
+  for (const char code : date_pattern_) to = spell_date(code, {}, style_, to);
+  return time_pattern_.empty() || (!is_hijri() && std::cmp_less_equal(length, to - text.data()));
+}
+
+char* moment_style::write(int128 stored, char* to) const {
+  const moment when = style_ == 127 ? moment{utc_ticks(stored, type_)} : to_moment(stored, type_);
+  const auto date = is_hijri() ? to_hijri(when) : when.date();
+  if (!date) fail(errc::before_hijri_calendar, "The Hijri calendar starts on 0622-07-18.");
+  const bool is_iso = style_ == 126 || style_ == 127;
+  char* const start = to;
+  for (const char code : date_pattern_) to = spell_date(code, *date, style_, to);
+  if (!date_pattern_.empty() && !time_pattern_.empty()) *to++ = is_iso ? 'T' : ' ';
+  const auto seconds = static_cast<std::uint32_t>(when.time_of_day() / ticks_per_second);
+  for (const char code : time_pattern_) {
+    if (!is_iso || code != 'f' || when.ticks % ticks_per_second != 0) to = spell_time(code, when, seconds, type_, to);
+  }
+  if (type_.id == type_id::time && *start == ' ') to = std::copy(start + 1, to, start);
+  if (!shows_offset_) return to;
+  return write_text(style_ == 127 ? "Z" : (style_ == 126 ? "" : " ") + format_offset(when.offset_minutes), to);
+}
+
 std::string styled_text(const value& given, const sql_type& type, style_number style) {
   if (type.is_temporal()) {
-    return styled_moment(given.exact, type, style.value_or(type.counts_days() ? 0 : 121));
+    std::array<char, moment_style::most_size> text{};
+    return {text.data(), moment_style(type, style).write(given.exact, text.data())};
   }
   if (type.is_money()) return styled_money({given.exact, type.scale}, style.value_or(0));
   return type.is_float() ? styled_float(given.real, style.value_or(0)) : to_text(given, type);
@@ -126,7 +157,7 @@ date_form date_form_of(style_number style, const sql_type& type) {
   if (pattern.empty()) {
     fail(errc::style_not_supported, "{} is not a style for converting text to {}.", number, name_of(type.id));
   }
-  date_form form{date_order::unknown, number >= 100 || pattern[0] == 'Y' ? 4 : 2, is_hijri(number)};
+  date_form form{date_order::unknown, number >= 100 || pattern[0] == 'Y' ? 4 : 2, is_hijri_style(number)};
   const bool is_separated = pattern.find_first_of("/.-") != std::string_view::npos;
   if (form.is_hijri) {
     form.order = date_order::dmy;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fast_float/fast_float.h>
+
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -7,9 +10,9 @@
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/bytes.hpp"
 
-// Readers for the plainest spellings, eight characters at a time. They read past the field into the chunk's
-// slack. One that returns false has only declined: read_field then decides.
-namespace sixty::text {
+// Readers for the plainest spellings, eight characters at a time. They read past the field into the
+// slack. One that returns false has only declined: read_field or read_cast then decides.
+namespace sixty::values {
 
 inline constexpr std::uint64_t each_byte = 0x0101010101010101ULL;
 
@@ -76,11 +79,17 @@ inline bool read_plain_decimal(std::string_view text, std::size_t scale, char ma
     std::uint64_t fraction = 0;
     if (places > scale || whole_size + scale > 18 || !read_digits(digits, whole_size, whole)) return false;
     if (places > 0 && !read_digits(digits + whole_size + 1, places, fraction)) return false;
-    whole = whole * static_cast<std::uint64_t>(values::powers_of_ten[scale]) +
-            fraction * static_cast<std::uint64_t>(values::powers_of_ten[scale - places]);
+    whole = whole * static_cast<std::uint64_t>(powers_of_ten[scale]) +
+            fraction * static_cast<std::uint64_t>(powers_of_ten[scale - places]);
   }
   units = static_cast<std::int64_t>(sign != 0 ? 0 - whole : whole);
   return true;
+}
+
+template <class Float>
+bool read_plain_float(std::string_view text, Float& number) {
+  const auto [end, fault] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  return fault == std::errc() && end == text.data() + text.size() && std::isfinite(number);
 }
 
 /// Reads "dd?dd?dd", where each ? is `separator`.
@@ -97,13 +106,13 @@ inline bool read_three_pairs(const char* text, char separator, int& first, int& 
 
 /// The ten characters yyyy-mm-dd.
 [[gnu::always_inline]] inline bool read_iso_date(const char* text, std::int32_t& days) {
-  values::civil_date date;
+  civil_date date;
   const auto tens = static_cast<unsigned>(text[0] - '0');
   const auto ones = static_cast<unsigned>(text[1] - '0');
   if (!read_three_pairs(text + 2, '-', date.year, date.month, date.day) || tens > 9 || ones > 9) return false;
   date.year += static_cast<int>(tens * 1000 + ones * 100);
-  days = values::to_days(date);
-  return values::is_valid(date);
+  days = to_days(date);
+  return is_valid(date);
 }
 
 /// yyyy-mm-dd hh:mm:ss, with T or a blank between, and up to 7 places.
@@ -119,11 +128,11 @@ inline bool read_iso_moment(std::string_view text, std::int64_t& ticks) {
   std::uint64_t fraction = 0;
   if (text.size() > 19) {
     if (text[19] != '.' || !read_digits(text.data() + 20, text.size() - 20, fraction)) return false;
-    fraction *= static_cast<std::uint64_t>(values::powers_of_ten[27 - text.size()]);
+    fraction *= static_cast<std::uint64_t>(powers_of_ten[27 - text.size()]);
   }
-  ticks = values::days_to_ticks(days) + ((hour * 60 + minute) * 60 + second) * values::ticks_per_second +
+  ticks = days_to_ticks(days) + ((hour * 60 + minute) * 60 + second) * ticks_per_second +
           static_cast<std::int64_t>(fraction);
   return hour < 24 && minute < 60 && second < 60;
 }
 
-}  // namespace sixty::text
+}  // namespace sixty::values

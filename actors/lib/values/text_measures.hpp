@@ -1,0 +1,57 @@
+#pragma once
+
+#include "actors/lib/values/utf8.hpp"
+#include "actors/lib/vectors/byte_blocks.hpp"
+
+// Lengths of texts that have slack, a block at a time.
+namespace sixty::values {
+
+template <class Blocks>
+bool has_pairs(std::string_view text) {
+  return vectors::first_where(text, [](const char* at) { return Blocks::between(at, 0xF0, 0xFF); }) < text.size();
+}
+
+/// A bit for each byte that starts a character.
+template <class Blocks>
+std::uint32_t character_starts(const char* at) {
+  return ~Blocks::between(at, 0x80, 0xBF);
+}
+
+/// What `text_length` gives.
+template <class Blocks>
+std::size_t length_of(std::string_view text) {
+  std::size_t length = 0;
+  std::uint32_t pairs = 0;
+  std::size_t at = 0;
+  do {
+    const std::uint32_t within = vectors::first_bits(text.size() - at);
+    length += std::popcount(character_starts<Blocks>(text.data() + at) & within);
+    pairs |= Blocks::between(text.data() + at, 0xF0, 0xFF) & within;
+    at += vectors::block_size;
+  } while (at < text.size());
+  return pairs == 0 ? length : text_length(text);
+}
+
+/// The bytes of the first `count` characters, or of all that there are. npos if a surrogate is among them.
+template <class Blocks>
+std::size_t bytes_of_first(std::string_view text, std::size_t count) {
+  for (std::size_t at = 0;; at += vectors::block_size) {
+    const char* const block = text.data() + at;
+    const std::size_t left = text.size() - at;
+    if (const std::size_t size = std::min(count, left);
+        size <= vectors::block_size && (Blocks::high(block) & vectors::first_bits(size)) == 0) {
+      return at + size;
+    }
+    const std::uint32_t within = vectors::first_bits(left);
+    if ((Blocks::between(block, 0xF0, 0xFF) & within) != 0) return std::string_view::npos;
+    const std::uint32_t starts = character_starts<Blocks>(block) & within;
+    const std::size_t here = std::popcount(starts);
+    if (count < here) return at + Blocks::place_of_bit(starts, count);
+    if (left <= vectors::block_size) return text.size();
+    count -= here;
+    // What is left of the last character would pass for no characters of ASCII.
+    if (count == 0) return at + vectors::block_size + vectors::first_where(text.substr(at + vectors::block_size), character_starts<Blocks>);
+  }
+}
+
+}  // namespace sixty::values
