@@ -27,9 +27,12 @@ placement likely_placement(const planning& context, const relation& rows) {
   if (const auto* window = rows.as<op::window>())
     return grouped_on(context, window->partition, rows.inputs[0]);
   if (rows.as<op::top>() != nullptr) return {kind::gathered};
+  if (const auto* shared = rows.as<op::shared>()) {
+    const auto [known, is_new] = context.likely_shared.try_emplace(rows.inputs[0]);
+    if (is_new) known->second = likely_placement(context, *rows.inputs[0]);
+    return as_seen_above(known->second, shared->sources, shared->columns);
+  }
   placement where = likely_placement(context, *rows.inputs[0]);
-  if (const auto* shared = rows.as<op::shared>())
-    return as_seen_above(where, shared->sources, shared->columns);
   if (const auto* all = rows.as<op::union_all>()) return as_seen_above(where, all->sources[0], all->columns);
   if (rows.as<op::join>() == nullptr) return where;
   if (!where.is_distributed()) {

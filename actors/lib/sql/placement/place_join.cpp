@@ -166,7 +166,8 @@ class join_placer {
     return context_.guess.rows_of(matched) <= most_kept * large.rows &&
            small.rows * context_.shape.nodes <= (1 - most_kept) * large.rows &&
            small.root->size <= largest_tree &&
-           2 * rows_scanned_by(*small.root) <= rows_scanned_by(*large.root) && can_reduce_by(small);
+           2 * rows_scanned_by(*small.root, context_.guess) <= rows_scanned_by(*large.root, context_.guess) &&
+           can_reduce_by(small);
   }
 
   /// Drops the larger input's rows that can have no partner before they move, by a copy of the other's keys.

@@ -104,16 +104,18 @@ bool has_volatile(const relation& node) {
 }
 
 bool is_repeatable(const relation& rows, const column_types& types) {
+  if (rows.as<op::shared>() != nullptr) return true;
   const auto* aggregate = rows.as<op::aggregate>();
   return rows.as<op::top>() == nullptr && rows.as<op::window>() == nullptr && !has_volatile(rows) &&
          (aggregate == nullptr || !depends_on_order(*aggregate, types)) &&
          std::ranges::all_of(rows.inputs, [&](const auto& input) { return is_repeatable(*input, types); });
 }
 
-double rows_scanned_by(const relation& rows) {
+double rows_scanned_by(const relation& rows, const optimizer::estimates& guess) {
+  if (rows.as<op::shared>() != nullptr) return guess.rows_of(rows.inputs[0]);
   const auto* scan = rows.as<op::scan>();
   double total = scan != nullptr ? static_cast<double>(scan->table->rows) : 0;
-  for (const auto& input : rows.inputs) total += rows_scanned_by(*input);
+  for (const auto& input : rows.inputs) total += rows_scanned_by(*input, guess);
   return total;
 }
 

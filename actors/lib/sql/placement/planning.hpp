@@ -15,6 +15,8 @@ struct planning {
   double& most_rows;
   /// The input of each op::shared, once it is placed.
   mutable std::map<relation_ptr, placed> shared_inputs;
+  /// Where each is likely to be, before that.
+  mutable std::map<relation_ptr, placement> likely_shared;
 
   placed shuffle(const placed& input, const std::vector<column_id>& keys) const;
   /// Only the compute nodes get the rows, so the result may only be joined to distributed ones.
@@ -36,7 +38,7 @@ void add_equal_columns(placement& where, const relation& rows);
 bool has_volatile(const relation& node);
 /// Whether it gives the same rows each time that it is computed.
 bool is_repeatable(const relation& rows, const column_types& types);
-double rows_scanned_by(const relation& rows);
+double rows_scanned_by(const relation& rows, const optimizer::estimates& guess);
 /// The distribution that holds a replicated table's rows, or most of them.
 distribution_id home_of(const table_version& table, const cluster_shape& shape);
 

@@ -71,8 +71,8 @@ class key_finder {
     op::join semi{op::join_kind::semi, {make_condition(compared_as_, {key_, term})}};
     const relation_ptr tried = make_relation(std::move(semi), {reduced_, rows});
     const double dropped = guess.rows_of(reduced_) - guess.rows_of(tried);
-    const double own_saving =
-        dropped - rows_scanned_by(*rows) / scans_for_a_row - guess.rows_of(rows) * context_.shape.nodes;
+    const double own_saving = dropped - rows_scanned_by(*rows, guess) / scans_for_a_row -
+                              guess.rows_of(rows) * context_.shape.nodes;
     if (dropped < (1 - most_kept) * guess.rows_of(reduced_) || own_saving <= saving) return;
     best = tried;
     saving = own_saving;

@@ -235,7 +235,11 @@ TEST_CASE("Planning grows gently") {
   }
   std::string terms = "SELECT 1 FROM Sales s JOIN Items i ON i.id = s.item WHERE 1 = 0";
   for (int i = 0; i < 2000; ++i) terms += fmt::format(" OR (s.n = {0} AND i.kind = {0})", i);
-  for (const std::string& query : {chain + " WHERE t0.id < 9", star, terms}) {
+  std::string applies = "SELECT t40.n FROM (SELECT id AS n FROM Stores) t0";
+  for (int i = 1; i <= 40; ++i) {
+    applies += fmt::format(" CROSS APPLY (SELECT MAX(id) AS n FROM Stores WHERE id < t{}.n) t{}", i - 1, i);
+  }
+  for (const std::string& query : {chain + " WHERE t0.id < 9", star, terms, applies}) {
     const std::clock_t start = std::clock();
     CHECK(plan_of(query, 4).rows >= 1);
     // This leaves room for the sanitizers.
