@@ -8,6 +8,8 @@
 
 namespace sixty::exec {
 
+class integer_sums;
+
 /// The group of each row of a chunk.
 struct grouping {
   const std::uint32_t* ids = nullptr;
@@ -16,6 +18,8 @@ struct grouping {
   std::size_t groups = 0;
   /// Each of the groups has a row in this chunk or an earlier one.
   bool leaves_none_empty = false;
+  /// If given, it is run once every accumulator has had the chunk.
+  integer_sums* sums = nullptr;
 };
 
 /// Works out one aggregate function for all the groups of a table.

@@ -232,12 +232,33 @@ class extreme_value final : public accumulator {
     return sign_ * (order != 0 ? order : values_.compare(row, group)) < 0;
   }
 
-  /// Leaves out each row that has the same dictionary entry as its group's last. When MIN picks a group's
+  /// Leaves out rows that can be seen cheaply to repeat their groups' values. When MIN picks a group's
   /// spelling, that is nearly all of them.
   vectors::row_list rows_worth_offering(chunk& input, const grouping& rows, per_row<std::uint32_t>& found) {
-    const std::uint32_t argument = site_.call.arguments[0];
-    if (is_ordered_ || input.outline(argument).coded == nullptr) return vectors::first_rows(rows.rows);
-    const column given = input[argument];
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      const column given = input[site_.call.arguments[0]];
+      if (!is_ordered_ && given.coded != nullptr) return rows_with_other_entries(given, rows, found);
+      if (!is_ordered_ && given.is_flat()) return rows_with_other_texts(given.as<Value>(), rows, found);
+    }
+    return vectors::first_rows(rows.rows);
+  }
+
+  vectors::row_list rows_with_other_texts(const Value* texts, const grouping& rows,
+                                          per_row<std::uint32_t>& found) const {
+    const Value* kept = values_.kept.data();
+    const std::uint32_t* ids = rows.ids;
+    std::size_t count = 0;
+    for (std::uint32_t row = 0, end = rows.rows; row < end; ++row) {
+      // A group with no value yet has an empty text too.
+      const bool is_new = texts[row].empty() ? states_[ids[row]] == empty || !kept[ids[row]].empty()
+                                             : !same_bytes(texts[row], kept[ids[row]]);
+      if (is_new) found[count++] = row;
+    }
+    return {found.data(), count};
+  }
+
+  vectors::row_list rows_with_other_entries(const column& given, const grouping& rows,
+                                            per_row<std::uint32_t>& found) {
     if (std::exchange(dictionary_, given.coded->id) != given.coded->id) {
       first_entry_ += std::exchange(dictionary_size_, given.coded->size);
     }

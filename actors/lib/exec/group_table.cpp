@@ -29,6 +29,7 @@ group_table::group_table(query_context& query, const physical::aggregate& plan,
 
 void group_table::clear() {
   keys_.clear();
+  sums_.clear();
   for (const auto& each : accumulators_) each->clear();
 }
 
@@ -39,7 +40,9 @@ std::span<const vectors::column> group_table::keys_of(chunk& input) {
 }
 
 void group_table::accumulate(chunk& input, const std::uint32_t* ids) {
-  for (const auto& each : accumulators_) each->add(input, {ids, input.rows(), size(), true});
+  const grouping rows{ids, input.rows(), size(), true, &sums_};
+  for (const auto& each : accumulators_) each->add(input, rows);
+  sums_.run(rows);
 }
 
 void group_table::add(chunk& input) {
@@ -58,16 +61,12 @@ vectors::row_list group_table::add_to_known(chunk& input) {
   per_row<std::uint32_t> ids;
   keys_.find(keys_of(input), input.rows(), ids.data(), search_space_);
   const vectors::row_list strangers = rows_with_id(ids.data(), input.rows(), no_id, strangers_);
-  per_row<std::uint32_t> rows;
-  std::size_t count = 0;
-  for (std::uint32_t row = 0; row < input.rows(); ++row) {
-    const std::uint32_t id = ids[row];
-    rows[count] = row;
-    ids[count] = id;
-    count += id != no_id;
-  }
-  known_.select(input, {rows.data(), count});
-  if (count > 0) accumulate(known_, ids.data());
+  per_row<std::uint32_t> room;
+  const vectors::row_list known = rows_found(ids.data(), input.rows(), room);
+  per_row<std::uint32_t> known_ids;
+  look_up(ids.data(), known.data(), known.size(), known_ids.data());
+  known_.select(input, known);
+  if (!known.empty()) accumulate(known_, known_ids.data());
   return strangers;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/lib/exec/accumulator.hpp"
+#include "actors/lib/exec/integer_sums.hpp"
 #include "actors/lib/exec/key_table.hpp"
 
 namespace sixty::exec {
@@ -37,6 +37,7 @@ class group_table {
   key_table::workspace search_space_;
   std::vector<call_site> sites_;
   std::vector<accumulator_ptr> accumulators_;
+  integer_sums sums_;
   std::vector<vectors::column> key_columns_;
   per_row<std::uint32_t> strangers_;
   vectors::chunk known_;

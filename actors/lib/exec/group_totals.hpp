@@ -33,7 +33,9 @@ Total total_of(std::size_t rows, ValueAt value_at) {
 template <class Total, class ValueAt>
 void add_by_group(Total* __restrict totals, const grouping& given, ValueAt value_at) {
   constexpr std::size_t copies = 4;
-  const auto [ids, rows, groups, leaves_none_empty] = given;
+  const std::uint32_t* ids = given.ids;
+  const std::size_t rows = given.rows;
+  const std::size_t groups = given.groups;
   std::size_t row = 0;
   if (groups == 1) {
     totals[0] += total_of<Total>(rows, value_at);

@@ -97,12 +97,8 @@ void join_prober::mark_by_keys() {
   const auto starts = table_->starts();
   const auto listed = table_->listed_rows();
   const auto row_at = [&](std::uint32_t place) { return listed.empty() ? place : listed[place]; };
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    ids_[count] = ids_[row];
-    count += ids_[row] != no_id;
-  }
-  for (const std::uint32_t id : std::span(ids_).first(count)) {
+  for (const std::uint32_t row : rows_found(ids_.data(), rows, probe_rows_)) {
+    const std::uint32_t id = ids_[row];
     if (starts.empty()) {
       matched[id] = 1;
     } else if (matched[row_at(starts[id])] == 0) {

@@ -39,25 +39,19 @@ void pair_finder::take(vectors::chunk& probe, const std::uint32_t* ids) {
     next_build_row_ = 0;
     return;
   }
-  find_rows_with_keys();
+  found_ = rows_found(ids, rows_, active_);
   method_ = table_->is_unique() ? method::unique_keys : method::lists;
   if (table_->is_unique()) return;
+  next_active_ = 0;
+  active_count_ = found_.size();
   const std::uint32_t* lists = table_->starts().data();
-  for (std::size_t i = 0; i < active_count_; ++i) {
+  for (std::size_t i = 0; i < found_.size(); ++i) {
+    active_[i] = found_[i];
     starts_[i] = lists[ids[active_[i]]];
     ends_[i] = lists[ids[active_[i]] + 1];
   }
   if (!uses_ranges_) return;
   ranges_->narrow(probe, {active_.data(), active_count_}, starts_.data(), ends_.data());
-}
-
-void pair_finder::find_rows_with_keys() {
-  per_row<std::uint8_t> mask;
-  vectors::vectorized([rows = rows_, ids = ids_, is_found = mask.data()] {
-    for (std::size_t row = 0; row < rows; ++row) is_found[row] = ids[row] != no_id;
-  });
-  next_active_ = 0;
-  active_count_ = vectors::rows_where(mask.data(), rows_, active_.data()).size();
 }
 
 std::optional<row_pairs> pair_finder::next() {
@@ -78,9 +72,9 @@ std::optional<row_pairs> pair_finder::next() {
 
 row_pairs pair_finder::of_unique_keys() {
   method_ = method::done;
-  if (active_count_ == rows_) return {vectors::first_rows(rows_), ids_};
-  look_up(ids_, active_.data(), active_count_, places_.data());
-  return {{active_.data(), active_count_}, places_.data()};
+  if (found_.size() == rows_) return {found_, ids_};
+  look_up(ids_, found_.data(), found_.size(), places_.data());
+  return {found_, places_.data()};
 }
 
 void pair_finder::drop_finished_rows() {

@@ -29,7 +29,6 @@ class pair_finder {
   enum class method : std::uint8_t { done, unique_keys, each_build_row, lists };
 
   row_pairs of_unique_keys();
-  void find_rows_with_keys();
   void drop_finished_rows();
   std::size_t walk_lists();
   std::size_t walk_unmatched();
@@ -51,6 +50,7 @@ class pair_finder {
   method method_ = method::done;
   const std::uint32_t* ids_ = nullptr;
   std::size_t rows_ = 0;
+  vectors::row_list found_;
   std::uint32_t next_build_row_ = 0;
   /// The probe rows whose lists are still to be walked, from `next_active_` on, and the places that each has
   /// left.

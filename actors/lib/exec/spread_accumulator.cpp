@@ -51,8 +51,10 @@ class spread final : public accumulator {
   void finish(std::size_t groups) override { groups_.resize(groups); }
 
   column show(std::size_t first, std::size_t count) override {
-    const bool is_of_sample = is_one_of(site_.call.function, aggregate_function::var_samp, aggregate_function::stddev_samp);
-    const bool is_root = is_one_of(site_.call.function, aggregate_function::stddev_samp, aggregate_function::stddev_pop);
+    const bool is_of_sample =
+        is_one_of(site_.call.function, aggregate_function::var_samp, aggregate_function::stddev_samp);
+    const bool is_root =
+        is_one_of(site_.call.function, aggregate_function::stddev_samp, aggregate_function::stddev_pop);
     auto* results = vectors::array_in<double>(shown_.values, count);
     auto* nulls = vectors::array_in<std::uint8_t>(shown_.nulls, count);
     for (std::size_t i = 0; i < count; ++i) {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "actors/lib/exec/group_totals.hpp"
+#include "actors/lib/exec/integer_sums.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/decimal.hpp"
 
@@ -30,11 +31,11 @@ class counter final : public accumulator {
   void add(chunk& input, const grouping& rows) override {
     if (keeps_row_counts_) {
       rows_->resize(rows.groups);
-      add_by_group(rows_->data(), rows, [](std::size_t) { return 1; });
+      integer_sums::add(rows_->data(), {.is_constant = true}, rows);
     }
     if (const std::uint8_t* nulls = argument_ ? nulls_of(input, *argument_) : nullptr) {
       nulls_.resize(rows.groups);
-      add_by_group(nulls_.data(), rows, [=](std::size_t row) { return nulls[row]; });
+      integer_sums::add(nulls_.data(), {.held = layout::u8, .values = nulls}, rows);
     }
   }
 
@@ -171,11 +172,7 @@ class exact_sum final : public totals<std::int64_t> {
     if (largest * rows_between_carries > most) return add_wide(numbers, rows);
     if (bound_ + largest * rows.rows > most) carry();
     bound_ += largest * rows.rows;
-    vectors::with_integer_type(numbers.held, [&]<class T>(T) {
-      add_by_group(totals_.data(), rows, [values = numbers.as<T>()](std::size_t row) {
-        return static_cast<std::int64_t>(values[row]);
-      });
-    });
+    integer_sums::add(totals_.data(), numbers, rows);
   }
 
   void add_wide(const column& numbers, const grouping& rows) {

@@ -1,45 +1,55 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <string_view>
 
 #include "actors/lib/exec/hash_index.hpp"
+#include "actors/lib/exec/key_comparison.hpp"
 
-// Hashes and compares texts that have slack, 16 bytes at a time. A short one takes no call and no loop.
+// Hashes and compares texts that have slack. One of up to 32 bytes takes no call and no loop.
 namespace sixty::exec {
 
-inline constexpr std::size_t text_step = sizeof(uint128);
+using two_words [[gnu::vector_size(16)]] = std::uint64_t;
+inline constexpr std::size_t short_text_size = 2 * sizeof(two_words);
 
-/// The first `size` bytes, which are no more than a step, and then zeros.
-inline uint128 leading_bytes(const char* text, std::size_t size) {
-  static constexpr std::array<std::int64_t, 4> ones_then_zeros{-1, -1, 0, 0};
-  return load<uint128>(text) &
-         load<uint128>(reinterpret_cast<const char*>(ones_then_zeros.data()) + text_step - size);
+/// Ones for the first `size` bytes of a short text, and then zeros.
+inline const char* mask_of_size(std::size_t size) {
+  alignas(64) static constexpr std::array<std::int64_t, 8> ones_then_zeros{-1, -1, -1, -1};
+  return reinterpret_cast<const char*>(ones_then_zeros.data()) + short_text_size - size;
 }
 
 inline std::uint64_t hash_bytes(std::string_view text) {
+  const auto fold = [](std::uint64_t earlier, const auto& word_at) {
+    return fold_words(word_at(0), word_at(1) ^ earlier) + std::rotl(fold_words(word_at(2), word_at(3)), 29);
+  };
   std::uint64_t hash = text.size() * 0x9E3779B97F4A7C15;
-  for (; text.size() > text_step; text.remove_prefix(text_step)) {
-    hash = fold_words(load<std::uint64_t>(text.data()), load<std::uint64_t>(text.data(), 1) ^ hash);
+  for (; text.size() > short_text_size; text.remove_prefix(short_text_size)) {
+    hash = fold(hash, [&](std::size_t word) { return load<std::uint64_t>(text.data(), word); });
   }
-  const uint128 last = leading_bytes(text.data(), text.size());
-  return fold_words(static_cast<std::uint64_t>(last), static_cast<std::uint64_t>(last >> 64) ^ hash);
+  const char* mask = mask_of_size(text.size());
+  return fold(hash, [&](std::size_t word) {
+    return load<std::uint64_t>(text.data(), word) & load<std::uint64_t>(mask, word);
+  });
 }
 
 inline bool same_bytes(std::string_view left, std::string_view right) {
   if (left.size() != right.size()) return false;
-  if (left.size() > text_step) return left == right;
-  return leading_bytes(left.data(), left.size()) == leading_bytes(right.data(), left.size());
+  if (left.size() > short_text_size) return left == right;
+  const auto difference = [&, mask = mask_of_size(left.size())](std::size_t half) {
+    return (load<two_words>(left.data(), half) ^ load<two_words>(right.data(), half)) &
+           load<two_words>(mask, half);
+  };
+  const two_words both = difference(0) | difference(1);
+  return (both[0] | both[1]) == 0;
 }
 
 /// Negative, zero or positive, in the order of unsigned bytes.
 inline int compare_bytes(std::string_view left, std::string_view right) {
-  const auto start_of = [](std::string_view text) {
-    const auto start = leading_bytes(text.data(), std::min(text.size(), sizeof(std::uint64_t)));
-    return __builtin_bswap64(static_cast<std::uint64_t>(start));
-  };
-  if (start_of(left) != start_of(right)) return start_of(left) < start_of(right) ? -1 : 1;
-  return same_bytes(left, right) ? 0 : left.compare(right);
+  const std::uint64_t left_start = text_prefix(left);
+  const std::uint64_t right_start = text_prefix(right);
+  if (left_start != right_start) return left_start < right_start ? -1 : 1;
+  return left.compare(right);
 }
 
 }  // namespace sixty::exec

@@ -1,7 +1,8 @@
 #include "actors/lib/exec/word_table.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "actors/lib/exec/huge_pages.hpp"
 
 namespace sixty::exec {
 namespace {
@@ -105,7 +106,7 @@ bool word_table::suits_array(std::size_t keys) const {
 void word_table::update_index(std::size_t more_keys) {
   const std::size_t wanted = std::max(size_ + more_keys, expected_);
   if (kind_ != index_kind::array && suits_array(std::max(size_, expected_))) {
-    array_.assign(std::size_t{1} << bits_, no_id);
+    refill_table(array_, std::size_t{1} << bits_, no_id);
     hashed_ = {};
     kind_ = index_kind::array;
     indexed_ = 0;
