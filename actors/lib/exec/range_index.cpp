@@ -55,14 +55,27 @@ bool compute_ranks(functions::evaluator& expression, chunk& rows, std::int64_t i
   return true;
 }
 
-/// The first place for which `is_before` is false. It has no branch to mispredict.
+/// For each row, the first place from its start on for which `is_before(i, place)` is false, or else its end.
+/// All the searches take each step together, so that none waits for its own last load.
 template <class IsBefore>
-std::uint32_t first_place_after(std::uint32_t start, std::uint32_t end, const IsBefore& is_before) {
-  if (start == end) return start;
-  for (std::uint32_t count = end - start; count > 1; count -= count / 2) {
-    start += count / 2 & -static_cast<std::uint32_t>(is_before(start + count / 2 - 1));
+void search_together(std::size_t rows, const std::uint32_t* starts, const std::uint32_t* ends,
+                     std::uint32_t* found, IsBefore is_before) {
+  per_row<std::uint32_t> places;
+  per_row<std::uint32_t> counts;
+  std::uint32_t longest = 0;
+  for (std::size_t i = 0; i < rows; ++i) {
+    places[i] = starts[i];
+    counts[i] = ends[i] - starts[i];
+    longest = std::max(longest, counts[i]);
   }
-  return start + is_before(start);
+  for (; longest > 1; longest -= longest / 2) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::uint32_t half = counts[i] / 2;
+      places[i] += half & -static_cast<std::uint32_t>(is_before(i, places[i] + half));
+      counts[i] -= half;
+    }
+  }
+  for (std::size_t i = 0; i < rows; ++i) found[i] = places[i] + (counts[i] & is_before(i, places[i]));
 }
 
 }  // namespace
@@ -143,17 +156,20 @@ void range_index::sort_lists(const join_table& table) {
 
 void range_index::narrow(chunk& probe, vectors::row_list rows, std::uint32_t* starts, std::uint32_t* ends) {
   per_row<std::int64_t> ranks;
+  per_row<std::int64_t> wanted;
   if (first_ && compute_ranks(first_->of_probe, probe, limits::min(), ranks.data())) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      ends[i] = first_place_after(starts[i], ends[i],
-                                  [&](auto place) { return first_->limits[place] <= ranks[rows[i]]; });
-    }
+    look_up(ranks.data(), rows.data(), rows.size(), wanted.data());
+    search_together(rows.size(), starts, ends, ends,
+                    [&, firsts = first_->limits.data()](std::size_t i, std::uint32_t place) {
+                      return firsts[place] <= wanted[i];
+                    });
   }
   if (last_ && compute_ranks(last_->of_probe, probe, limits::max(), ranks.data())) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      starts[i] = first_place_after(starts[i], ends[i],
-                                    [&](auto place) { return last_->limits[place] < ranks[rows[i]]; });
-    }
+    look_up(ranks.data(), rows.data(), rows.size(), wanted.data());
+    search_together(rows.size(), starts, ends, starts,
+                    [&, lasts = last_->limits.data()](std::size_t i, std::uint32_t place) {
+                      return lasts[place] < wanted[i];
+                    });
   }
 }
 

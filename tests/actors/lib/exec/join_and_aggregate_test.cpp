@@ -80,6 +80,11 @@ struct pool {
     }
     values.resize(count + random.one_of<std::size_t>({0, 0, 1, count / 4}));
     std::ranges::sort(values, [](const value& left, const value& right) { return compare(left, right) < 0; });
+    store();
+  }
+
+  void store() {
+    stored.clear();
     for (const value& each : values) stored.append(vectors::constant_column(each, type.held_as()).view(), 1);
   }
 
@@ -158,7 +163,8 @@ class table_source final : public row_source {
         made.entries = {vectors::new_dictionary_id(), from.values.size(), from.stored.view()};
       }
       const layout held = vectors::narrowest_layout({0, std::ssize(from.values)});
-      values = vectors::with_layout({.held = layout::i32, .values = codes.data()}, codes.size(), held, made.converted);
+      values = vectors::with_layout({.held = layout::i32, .values = codes.data()}, codes.size(), held,
+                                    made.converted);
       values.coded = &made.entries;
     } else if (vectors::holds_integers(values.held)) {
       // What lies under a NULL may be anything.
@@ -576,13 +582,46 @@ void check_aggregates(std::uint64_t first_seed, std::uint64_t end) {
 
 }  // namespace
 
-TEST_CASE("Joins of every kind agree with a model, in memory and spilled", "[exec]") { check_joins(0, 150); }
+TEST_CASE("Joins of every kind agree with a model, in memory and spilled", "[exec]") { check_joins(0, 100); }
 
-TEST_CASE("Aggregates agree with a model, in memory and spilled", "[exec]") { check_aggregates(0, 100); }
+TEST_CASE("Aggregates agree with a model, in memory and spilled", "[exec]") { check_aggregates(0, 70); }
 
 TEST_CASE("Joins and aggregates agree with their models on many more seeds", "[.]") {
-  check_joins(150, 1200);
-  check_aggregates(100, 700);
+  check_joins(100, 1200);
+  check_aggregates(70, 700);
+}
+
+TEST_CASE("Joins of very many pairs do not visit them all", "[exec]") {
+  constexpr std::size_t rows = 200'000;
+  dice random;
+  auto one_value = std::make_shared<pool>(random, bigint, 1);
+  one_value->values.erase(one_value->values.begin(), one_value->values.end() - 1);
+  one_value->store();
+  table both(rows);
+  both.add(random, one_value, 0);
+  test_node node(gibibyte);
+  key_filters filters(1);
+  const auto rows_of = [&](const physical::join& plan, std::size_t most) {
+    const source_ptr join =
+        make_private_join(node.query, plan, {std::make_unique<table_source>(both, 1), both.types},
+                          {std::make_unique<table_source>(both, 2), both.types}, filters);
+    join->open();
+    std::size_t count = 0;
+    while (const vectors::chunk* given = count < most ? join->next() : nullptr) count += given->rows();
+    return count;
+  };
+  CHECK(rows_of({.columns = {0, 1}}, 1) > 0);
+
+  physical::join semi{.keys = {{0, 0}},
+                      .conditions = {comparison(0, comparator::less_or_equal, 1, bigint)},
+                      .gives_pairs = false,
+                      .of_probe = lone_rows::matched,
+                      .key_filters = {{0, 0}}};
+  CHECK(rows_of(semi, 2 * rows) == rows);
+  REQUIRE(filters[0]);
+  CHECK(filters[0]->range().least == one_value->values[0].exact);
+  std::swap(semi.of_probe, semi.of_build);
+  CHECK(rows_of(semi, 2 * rows) == rows);
 }
 
 TEST_CASE("A key filter passes all of its keys and few others", "[exec]") {
@@ -620,8 +659,7 @@ TEST_CASE("A sum that passes its type is an error", "[exec]") {
   dice random;
   auto large = std::make_shared<pool>(random, type, 0);
   large->values = {value::of_exact(each)};
-  large->stored.clear();
-  large->stored.append(vectors::constant_column(large->values[0], type.held_as()).view(), 1);
+  large->store();
   table input(count);
   input.add(random, large, 0);
   test_node node(gibibyte);
