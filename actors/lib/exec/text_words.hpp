@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "actors/lib/exec/hash_index.hpp"
-#include "actors/lib/exec/key_comparison.hpp"
+#include "actors/lib/vectors/ordered_bits.hpp"
 
 // Hashes and compares texts that have slack. One of up to 32 bytes takes no call and no loop.
 namespace sixty::exec {
@@ -46,8 +46,8 @@ inline bool same_bytes(std::string_view left, std::string_view right) {
 
 /// Negative, zero or positive, in the order of unsigned bytes.
 inline int compare_bytes(std::string_view left, std::string_view right) {
-  const std::uint64_t left_start = text_prefix(left);
-  const std::uint64_t right_start = text_prefix(right);
+  const std::uint64_t left_start = vectors::text_prefix(left);
+  const std::uint64_t right_start = vectors::text_prefix(right);
   if (left_start != right_start) return left_start < right_start ? -1 : 1;
   return left.compare(right);
 }
