@@ -37,6 +37,24 @@ constexpr word sign_bit = word{1} << 63;
 int bits_for(word greatest) { return static_cast<int>(std::bit_width(greatest)); }
 word lowest_bits(int count) { return (word{1} << count) - 1; }
 
+/// `rows` has the row of each place, unless the places are the rows.
+void read_places(std::span<const word> words, int place_bits, const std::uint32_t* rows,
+                 std::uint32_t* sorted) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto place = static_cast<std::uint32_t>(words[i] & lowest_bits(place_bits));
+    sorted[i] = rows != nullptr ? rows[place] : place;
+  }
+}
+
+void mark_changes(std::span<const word> words, int place_bits, int below_group, std::uint8_t* marks) {
+  vectorized([=] {
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      const word change = words[i] ^ words[i - 1];
+      marks[i] = (change >> place_bits != 0 ? 1 : 0) + (change >> below_group != 0 ? 1 : 0);
+    }
+  });
+}
+
 /// Up to `most`.
 std::size_t common_length(const char* left, const char* right, std::size_t most) {
   for (std::size_t at = 0; at < most; at += sizeof(word)) {
@@ -190,60 +208,54 @@ void ordering::pack(const field& source, int bits, word* words, std::size_t firs
   });
 }
 
-void ordering::sort_by_fields(std::vector<field>& fields) {
-  for (std::size_t next = 0; next < fields.size() && find_ties();) {
-    std::uint32_t longest = 0;
-    tied_rows_.resize(0);
+int ordering::pack_words(std::span<field>& fields, int room) {
+  tied_rows_.resize(0);
+  if (!is_untouched_) {
     for (const tie& each : ties_) {
-      longest = std::max(longest, each.count);
-      if (is_untouched_) break;
       tied_rows_.append(
           {rows_.data() + each.begin * sizeof(std::uint32_t), each.count * sizeof(std::uint32_t)});
     }
-    const std::size_t total = is_untouched_ ? count_ : tied_rows_.size() / sizeof(std::uint32_t);
+  }
+  const std::size_t total = is_untouched_ ? count_ : tied_rows_.size() / sizeof(std::uint32_t);
+
+  // The bits that each of the first fields gives.
+  std::vector<int> taken;
+  int bits_after_group = 0;
+  while (room > 0 && taken.size() < fields.size()) {
+    const field& source = fields[taken.size()];
+    room -= taken.emplace_back(std::min(room, source.bits));
+    if (!source.is_of_group) bits_after_group += taken.back();
+  }
+  word* words = array_in<word>(words_, total);
+  for (std::size_t first = 0; first < total; first += chunk_rows) {
+    check_();
+    const std::size_t count = std::min(chunk_rows, total - first);
+    std::fill_n(words + first, count, 0);
+    for (std::size_t i = 0; i < taken.size(); ++i) pack(fields[i], taken[i], words + first, first, count);
+  }
+  for (const int bits : taken) {
+    fields[0].bits -= bits;
+    if (fields[0].bits == 0) fields = fields.subspan(1);
+  }
+  return bits_after_group;
+}
+
+void ordering::sort_by_fields(std::vector<field>& fields) {
+  for (std::span left = fields; !left.empty() && find_ties(); is_untouched_ = false) {
+    const std::uint32_t longest = std::ranges::max(ties_, {}, &tie::count).count;
     const int place_bits = bits_for(longest - 1);
-
-    // The bits that each of the next fields gives to this round's words.
-    std::vector<int> taken;
-    int below_group = place_bits;
-    for (int room = sort_word_bits - place_bits; room > 0 && next + taken.size() < fields.size();) {
-      const field& source = fields[next + taken.size()];
-      room -= taken.emplace_back(std::min(room, source.bits));
-      if (!source.is_of_group) below_group += taken.back();
-    }
-    word* words = array_in<word>(words_, total);
-    for (std::size_t first = 0; first < total; first += chunk_rows) {
-      check_();
-      const std::size_t count = std::min(chunk_rows, total - first);
-      std::fill_n(words + first, count, 0);
-      for (std::size_t i = 0; i < taken.size(); ++i)
-        pack(fields[next + i], taken[i], words + first, first, count);
-    }
-    for (const int bits : taken) {
-      fields[next].bits -= bits;
-      if (fields[next].bits == 0) ++next;
-    }
-
+    const int below_group = place_bits + pack_words(left, sort_word_bits - place_bits);
+    auto* words = reinterpret_cast<word*>(words_.data());
     word* spare = array_in<word>(spare_, longest);
     const auto* tied = is_untouched_ ? nullptr : reinterpret_cast<const std::uint32_t*>(tied_rows_.data());
     for (const tie each : ties_) {
       for (std::size_t i = 0; i < each.count; ++i) words[i] = words[i] << place_bits | i;
       radix_sort(check_, {words, each.count}, spare, place_bits);
-      vectorized([=, sorted = rows().data() + each.begin, marked = marks().data() + each.begin] {
-        const std::size_t count = each.count;
-        for (std::size_t i = 0; i < count; ++i) {
-          const auto place = static_cast<std::uint32_t>(words[i] & lowest_bits(place_bits));
-          sorted[i] = tied != nullptr ? tied[place] : place;
-        }
-        for (std::size_t i = 1; i < count; ++i) {
-          const word change = words[i] ^ words[i - 1];
-          marked[i] = (change >> place_bits != 0 ? 1 : 0) + (change >> below_group != 0 ? 1 : 0);
-        }
-      });
+      read_places({words, each.count}, place_bits, tied, rows().data() + each.begin);
+      mark_changes({words, each.count}, place_bits, below_group, marks().data() + each.begin);
       words += each.count;
       if (tied != nullptr) tied += each.count;
     }
-    is_untouched_ = false;
   }
   fields.clear();
 }
@@ -296,7 +308,7 @@ void ordering::sort_tie_by_text(const key& texts, row_mark mark, tie tied) {
   radix_sort(check_, {words, count}, array_in<word>(spare_, count), place_bits);
 
   std::uint8_t* marked = marks().data() + tied.begin;
-  for (std::size_t i = 0; i < count; ++i) sorted[i] = before[words[i] & lowest_bits(place_bits)];
+  read_places({words, count}, place_bits, before, sorted.data());
   for (std::uint32_t begin = 0, end = 1; begin < count; begin = end++) {
     const word code = words[begin] >> place_bits;
     while (end < count && words[end] >> place_bits == code) ++end;

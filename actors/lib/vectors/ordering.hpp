@@ -54,6 +54,8 @@ class ordering {
   bool find_ties();
   /// Uses up the fields.
   void sort_by_fields(std::vector<field>& fields);
+  /// Makes a word for each tied row from the fields' next bits. Returns how many are not of the group's keys.
+  int pack_words(std::span<field>& fields, int room);
   void pack(const field& source, int bits, std::uint64_t* words, std::size_t first, std::size_t count);
   void sort_by_text(const key& texts, row_mark mark);
   void sort_tie_by_text(const key& texts, row_mark mark, tie tied);

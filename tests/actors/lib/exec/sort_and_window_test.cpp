@@ -217,6 +217,25 @@ struct keyed_rows {
   std::vector<merge_key> order;
 };
 
+value total_of(const physical::call& call, const std::vector<const row*>& rows) {
+  const auto value_of = [&](const row* each) -> const value& { return (*each)[call.arguments[0]]; };
+  const auto size = static_cast<double>(rows.size());
+  value total = value::of_exact(0);
+  for (const row* each : rows) {
+    total.exact =
+        call.function == bit_xor ? total.exact ^ value_of(each).exact : total.exact + value_of(each).exact;
+    total.real += value_of(each).real;
+    if (call.function == string_agg)
+      total.bytes += (each == rows[0] ? "" : call.parameter.bytes) + value_of(each).bytes;
+  }
+  if (is_one_of(call.function, sum, bit_xor, string_agg)) return total;
+  const double divisor = is_one_of(call.function, var_samp, stddev_samp) ? size - 1 : size;
+  double variance = 0;
+  for (const row* each : rows) variance += std::pow(value_of(each).real - total.real / size, 2) / divisor;
+  if (divisor == 0) return {};
+  return value::of_real(is_one_of(call.function, var_samp, var_pop) ? variance : std::sqrt(variance));
+}
+
 value aggregate_of(const physical::call& call, std::span<const row> frame) {
   if (call.function == count_rows) return value::of_exact(frame.size());
   std::vector<const row*> rows;
@@ -250,20 +269,7 @@ value aggregate_of(const physical::call& call, std::span<const row> frame) {
     return value::of_real(low + (value_of(rows[static_cast<std::size_t>(std::ceil(exact))]).real - low) *
                                     (exact - std::floor(exact)));
   }
-  value total = value::of_exact(0);
-  for (const row* each : rows) {
-    total.exact =
-        call.function == bit_xor ? total.exact ^ value_of(each).exact : total.exact + value_of(each).exact;
-    total.real += value_of(each).real;
-    if (call.function == string_agg)
-      total.bytes += (each == rows[0] ? "" : call.parameter.bytes) + value_of(each).bytes;
-  }
-  if (is_one_of(call.function, sum, bit_xor, string_agg)) return total;
-  const double divisor = is_one_of(call.function, var_samp, stddev_samp) ? size - 1 : size;
-  double variance = 0;
-  for (const row* each : rows) variance += std::pow(value_of(each).real - total.real / size, 2) / divisor;
-  if (divisor == 0) return {};
-  return value::of_real(is_one_of(call.function, var_samp, var_pop) ? variance : std::sqrt(variance));
+  return total_of(call, rows);
 }
 
 value shifted(const physical::call& call, std::span<const row> rows, std::int64_t at) {
@@ -392,6 +398,23 @@ struct window_case : keyed_rows {
     results.push_back(result);
   }
 
+  /// Each further sort may leave peers in another order, so where that matters the rows' numbers are a key
+  /// too.
+  void settle_ties(dice& random) {
+    if (!plan.order.empty() || random.below(2) == 0) {
+      const bool sorts_again = std::ranges::any_of(plan.calls, [](const physical::call& call) {
+        return call.distinct || is_one_of(call.function, quantile_cont, quantile_disc);
+      });
+      if (sorts_again) order.push_back(plan.order.emplace_back());
+    } else {
+      for (physical::call& call : plan.calls) call.rows = {};
+      const auto needs_order = [](const physical::call& call) {
+        return call.function == string_agg || call.function >= row_number;
+      };
+      if (std::ranges::any_of(plan.calls, needs_order)) order.push_back(plan.order.emplace_back());
+    }
+  }
+
   /// Calls `visit` with each sorted partition.
   void for_each_partition(const std::function<void(std::span<const row>)>& visit) const {
     const table sorted = in_order(rows, order);
@@ -459,20 +482,7 @@ TEST_CASE("A window's functions give what their definitions do, in memory and on
     given.add_call(random, static_cast<aggregate_function>(seed % functions));
     for (int i = 0; i < 2; ++i)
       given.add_call(random, static_cast<aggregate_function>(random.below(functions)));
-    // Each further sort may leave peers in another order, so the rows' numbers settle it.
-    if (!given.plan.order.empty() || random.below(2) == 0) {
-      const bool sorts_again = std::ranges::any_of(given.plan.calls, [](const physical::call& call) {
-        return call.distinct || is_one_of(call.function, quantile_cont, quantile_disc);
-      });
-      if (sorts_again) given.order.push_back(given.plan.order.emplace_back());
-    } else {
-      for (physical::call& call : given.plan.calls) call.rows = {};
-      const auto needs_order = [](const physical::call& call) {
-        return call.function == string_agg || call.function >= row_number;
-      };
-      if (std::ranges::any_of(given.plan.calls, needs_order))
-        given.order.push_back(given.plan.order.emplace_back());
-    }
+    given.settle_ties(random);
 
     step own(round % 2 == 0 ? 200 * kibibyte : gibibyte);
     const source_ptr window =
