@@ -27,14 +27,16 @@ TEST_CASE("The history gives an id to a request that fails before it has a snaps
   const std::string id = running.rows("SELECT SESSION_ID()").at(0);
   // The first batch uses the job's id, and the second cannot be parsed.
   running.session().send(protocol::detach{{"SELECT 1", "SELECT FROM FROM"}});
-  wait_until("the job has ended", [&] {
-    const auto reply = running.session().poll();
-    return reply && std::holds_alternative<job_done>(*reply);
-  });
   const auto other = running.connect();
-  CHECK(ask(*other, fmt::format("SELECT r.status, r.command FROM sys.dm_pdw_exec_sessions s "
-                                "JOIN sys.dm_pdw_exec_requests r ON r.request_id = s.request_id "
-                                "WHERE s.session_id = '{}'",
-                                id))
-            .rows == words{"Failed|SELECT FROM FROM"});
+  const std::string last_request = fmt::format(
+      "SELECT r.status, r.command FROM sys.dm_pdw_exec_sessions s "
+      "JOIN sys.dm_pdw_exec_requests r ON r.request_id = s.request_id "
+      "WHERE s.session_id = '{}' AND s.status = 'IDLE' AND s.query_count = 3",
+      id);
+  words found;
+  wait_until("the job has ended", [&] {
+    found = ask(*other, last_request).rows;
+    return !found.empty() && found[0].starts_with("Failed");
+  });
+  CHECK(found == words{"Failed|SELECT FROM FROM"});
 }
