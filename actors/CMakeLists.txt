@@ -7,6 +7,7 @@ sixty_library(actors/lib/functions USES actors/lib/values messages/plan
 sixty_library(actors/lib/text USES actors/lib/os actors/lib/values
               LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
 sixty_library(actors/lib/store USES actors/lib/os)
+sixty_library(actors/lib/sqlite USES actors/lib/os LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/exec USES actors/lib/functions actors/lib/os)
 sixty_library(actors/lib/segment USES actors/lib/exec LINKS PkgConfig::liblz4 PkgConfig::libzstd)
 sixty_library(actors/lib/schema USES actors/lib/functions)
@@ -25,10 +26,12 @@ sixty_library(actors/lib/advisor USES actors/lib/sql/explain actors/lib/system_v
 # The actors.
 sixty_library(actors/host USES actors/lib/exec actors/lib/store messages/protocol LINKS ${CAF_CORE})
 sixty_library(actors/session USES actors/host actors/lib/advisor actors/lib/sql/script)
-sixty_library(actors/control USES actors/host actors/lib/system_views)
+sixty_library(actors/control USES actors/host actors/lib/schema actors/lib/sql/parser)
 sixty_library(actors/cluster USES actors/host)
 sixty_library(actors/mover USES actors/host actors/lib/sql/binder)
-sixty_library(actors/catalog USES actors/host actors/lib/schema LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
+sixty_library(actors/catalog USES actors/host actors/lib/schema actors/lib/sqlite LINKS nlohmann_json::nlohmann_json)
+sixty_library(actors/history USES actors/host actors/lib/sqlite actors/lib/system_views
+              LINKS nlohmann_json::nlohmann_json)
 sixty_library(actors/loader USES actors/host actors/lib/text)
 sixty_library(actors/dms USES actors/host actors/lib/schema actors/lib/text)
 sixty_library(actors/distribution USES actors/host actors/lib/segment)
@@ -41,7 +44,7 @@ target_compile_options(actors_lib_segment PRIVATE -O3)
 set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_converter.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # No rows pass through these, and they compile in two thirds of the time.
-foreach(target catalog cluster control monitor mover session lib_advisor lib_system_views lib_sql_binder lib_sql_explain lib_sql_ir
-               lib_sql_optimizer lib_sql_parser lib_sql_placement lib_sql_script)
+foreach(target catalog cluster control history monitor mover session lib_advisor lib_sqlite lib_system_views lib_sql_binder
+               lib_sql_explain lib_sql_ir lib_sql_optimizer lib_sql_parser lib_sql_placement lib_sql_script)
   target_compile_options(actors_${target} PRIVATE -O1)
 endforeach()

@@ -4,7 +4,7 @@ sixty_library(runtime/console USES runtime/client LINKS PkgConfig::cpp-httplib)
 sixty_library(runtime/tds USES actors/host actors/lib/text
               LINKS PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libssl)
 sixty_library(runtime/topology USES actors/catalog actors/cluster actors/control actors/distribution actors/dms
-                   actors/monitor actors/mover actors/session runtime/console runtime/tds
+                   actors/history actors/monitor actors/mover actors/session runtime/console runtime/tds
               LINKS PkgConfig::libsystemd PkgConfig::tomlplusplus)
 sixty_library(runtime/cli USES runtime/topology LINKS CLI11::CLI11 PkgConfig::libedit)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/catalog/sqlite.hpp"
+#include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/catalog/snapshot.hpp"
 
 // How the catalog lies in SQLite. Any change here needs a new format version, and a migration from each older

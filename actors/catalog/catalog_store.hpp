@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "actors/catalog/sqlite.hpp"
+#include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/catalog/changes.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/plan/flow.hpp"

@@ -1,6 +1,6 @@
 #include "actors/catalog/stored_rules.hpp"
 
-#include "actors/catalog/json_record.hpp"
+#include "actors/lib/sqlite/json_record.hpp"
 
 namespace sixty {
 namespace {
@@ -12,7 +12,7 @@ template <class Entry>
 void read_entries(sqlite::database& file, object_id database, std::string_view kind, entries<Entry>& into) {
   file.run("SELECT record FROM rules WHERE database_id = ? AND kind = ?", {database, kind},
            [&](sqlite::row row) {
-             const auto read = json_record::from_text<Entry>(row.text());
+             const auto read = sqlite::json_record::from_text<Entry>(row.text());
              into[name_key(read.name)] = read;
            });
 }
@@ -35,7 +35,8 @@ void write_entries(sqlite::database& file, object_id database, std::string_view 
     }
   }
   for (const auto& entry : after) {
-    if (!has(before, entry)) put(file, database, kind, entry.second.id, json_record::to_text(entry.second));
+    if (!has(before, entry))
+      put(file, database, kind, entry.second.id, sqlite::json_record::to_text(entry.second));
   }
 }
 
@@ -46,7 +47,7 @@ void write_changed(sqlite::database& file, object_id database, const rules_ptr& 
   write_entries(file, database, "group", before->groups, after->groups);
   write_entries(file, database, "classifier", before->classifiers, after->classifiers);
   if (before->settings != after->settings) {
-    put(file, database, "settings", 0, json_record::to_text(after->settings));
+    put(file, database, "settings", 0, sqlite::json_record::to_text(after->settings));
   }
   file.run("UPDATE warehouse SET last_object_id = max(last_object_id, ?)", {last_id});
 }
@@ -59,7 +60,9 @@ rules_ptr read_rules(sqlite::database& file, object_id database, const rules_ptr
   read_entries(file, database, "group", rules->groups);
   read_entries(file, database, "classifier", rules->classifiers);
   file.run("SELECT record FROM rules WHERE database_id = ? AND kind = 'settings'", {database},
-           [&](sqlite::row row) { rules->settings = json_record::from_text<stored_settings>(row.text()); });
+           [&](sqlite::row row) {
+             rules->settings = sqlite::json_record::from_text<stored_settings>(row.text());
+           });
   return rules;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/catalog/sqlite.hpp"
+#include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/catalog/snapshot.hpp"
 
 namespace sixty {

@@ -4,6 +4,7 @@
 #include "messages/protocol/catalog.hpp"
 #include "messages/protocol/client.hpp"
 #include "messages/protocol/cluster.hpp"
+#include "messages/protocol/history.hpp"
 #include "messages/protocol/session.hpp"
 
 namespace sixty {
@@ -18,7 +19,7 @@ void note(os::log_level level, job_id job, std::string_view text) { os::log(leve
 control_actor::control_actor(actor_context context, control_settings settings, os::thread_pool& pool)
     : actor_of(std::move(context)),
       settings_(std::move(settings)),
-      next_job_(settings_.activity->next_id),
+      next_job_(settings_.first_job),
       password_checks_(pool, 1) {}
 
 void control_actor::start() { settings_.host->spawn_session(mover_session, settings_for_session()); }
@@ -37,17 +38,11 @@ void control_actor::open_waiting_jobs() {
   reserve_jobs_if_due();
 }
 
-void control_actor::save_history_soon() {
-  if (!settings_.activity->has_unsaved() || std::exchange(is_saving_, true)) return;
-  after(std::chrono::seconds(1), [this] {
-    offload(
-        *settings_.background, [activity = settings_.activity] { activity->save(); },
-        [this](const std::optional<error>& fault) {
-          if (fault) note(os::log_level::warning, 0, "History could not be saved: " + fault->message);
-          is_saving_ = false;
-          save_history_soon();
-        });
-  });
+void control_actor::on(number_request&& request) {
+  request.ended.id = next_job_++;
+  activity_news news;
+  news.requests.push_back(std::make_shared<const request_record>(std::move(request.ended)));
+  send<history_interface>(0, std::move(news));
 }
 
 void control_actor::reserve_jobs_if_due() {
@@ -79,7 +74,6 @@ void control_actor::on(statement_ended ended) {
   grant_locks();
   stop_reading(ended.job);
   reserve_jobs_if_due();
-  save_history_soon();
 }
 
 void control_actor::on(session_ended ended) {
@@ -102,7 +96,6 @@ void control_actor::on(job_ended&& ended) {
 void control_actor::record_end(job_id id, std::optional<error> fault) {
   const auto job = jobs_.end(id, std::move(fault));
   if (job.uses_nodes) last_busy_ = clock::now();
-  save_history_soon();
   if (!job.is_listed) return;
   // Neither the text nor the message is logged, since either can hold a user's data.
   note(os::log_level::info, id,
@@ -131,7 +124,7 @@ void control_actor::stop_reading(job_id job) {
 void control_actor::on(new_snapshot&& news) {
   const snapshot_ptr before = std::exchange(settings_.latest, news.latest);
   if (before->server != settings_.latest->server) end_barred_sessions();
-  settings_.activity->note_commit(settings_.latest, news.changed_tables);
+  send<history_interface>(0, news);
   send<cluster_interface>(0, new_snapshot{news.latest});
   send<mover_interface>(0, std::move(news));
 }

@@ -11,7 +11,6 @@
 #include "actors/host/session_settings.hpp"
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/schema/rights.hpp"
-#include "actors/lib/system_views/activity_log.hpp"
 #include "messages/protocol/mover.hpp"
 
 namespace sixty {
@@ -30,13 +29,12 @@ struct control_settings {
   std::string server_key;
   warehouse_host* host = nullptr;
   server_loaders* loaders = nullptr;
-  system_views::activity_log* activity = nullptr;
   os::lane* background = nullptr;
   bool is_strict_by_default = false;
 };
 
 /// Lets clients in, gives their statements snapshots, locks and turns, and knows which jobs run. It
-/// passes on to the cluster actor and the mover what they need to know of them.
+/// passes on to the cluster actor, the mover and the history actor what they need to know of them.
 class control_actor : public actor_of<control_interface, control_actor> {
  public:
   control_actor(actor_context context, control_settings settings, os::thread_pool& pool);
@@ -47,6 +45,7 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void on(open_job&& request);
   void on(session_ended ended);
   void on(open_statement&& request);
+  void on(number_request&& request);
   void on(admit_statement&& request);
   void on(const await_cluster& request);
   void on(label_job&& labelled) { jobs_.running().at(labelled.job).status.label = std::move(labelled.label); }
@@ -70,7 +69,6 @@ class control_actor : public actor_of<control_interface, control_actor> {
  private:
   void open_waiting_jobs();
   void reserve_jobs_if_due();
-  void save_history_soon();
   void record_end(job_id id, std::optional<error> fault);
   void abort(job_id job, error cause);
   horizon current_horizon();
@@ -115,8 +113,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   /// The ticket of each job's latest `await_cluster`, until its statement ends.
   std::map<job_id, std::uint64_t> awaiting_cluster_;
   job_table jobs_;
-  std::atomic<job_id>& next_job_;
-  bool is_saving_ = false;
+  /// Requests and sessions take their ids from this series too.
+  job_id next_job_;
   bool is_reserving_ = false;
   std::deque<open_job> unopened_;
   std::map<job_id, admit_statement> unadmitted_;

@@ -30,7 +30,6 @@ session_settings control_actor::settings_for_session() const {
           .database = std::string(default_database),
           .shape = cluster_.shape,
           .limits = settings_.limits,
-          .activity = settings_.activity,
           .background = settings_.background,
           .loaders = settings_.loaders,
           .host = settings_.host,
@@ -115,7 +114,7 @@ void control_actor::spawn_session(const open_session& request, principal_id logi
   own.application = request.application;
   own.peer = request.peer;
   own.owns_folder = request.owns_folder && held.is_administrator() && !request.signed_in;
-  own.is_recorded = !request.is_watcher;
+  if (!request.is_watcher) own.id = next_job_++;
   own.reports_statements = request.reports_statements;
   clients_[request.client] = login_id;
   settings_.host->spawn_session(request.client, std::move(own));

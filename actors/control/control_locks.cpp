@@ -29,8 +29,9 @@ void control_actor::on(open_statement&& request) {
 
 void control_actor::open(const open_statement& request) {
   readers_[request.job] = settings_.latest->commit;
+  const std::uint64_t request_id = request.wants_request_id ? next_job_++ : 0;
   send<session_interface>(jobs_.running().at(request.job).session,
-                          statement_opened{request.ticket, settings_.latest, cluster_.shape});
+                          statement_opened{request.ticket, settings_.latest, cluster_.shape, request_id});
 }
 
 void control_actor::grant_locks() {

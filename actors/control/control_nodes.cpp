@@ -5,13 +5,14 @@
 
 #include "actors/control/control.hpp"
 #include "messages/protocol/cluster.hpp"
+#include "messages/protocol/history.hpp"
 #include "messages/protocol/session.hpp"
 
 namespace sixty {
 
 void control_actor::on(cluster_state&& next) {
   const cluster_state before = std::exchange(cluster_, std::move(next));
-  settings_.activity->set_nodes(cluster_.status.nodes);
+  send<history_interface>(0, nodes_described{cluster_.status.nodes});
   send<mover_interface>(0, nodes_changed{cluster_.shape, cluster_.is_ready, is_resting(), current_horizon()});
   if (cluster_.assignment != before.assignment) {
     abort_waiting_for_old_shape();

@@ -10,16 +10,11 @@
 
 namespace sixty {
 
-namespace system_views {
-class activity_log;
-}  // namespace system_views
-
 struct session_settings {
   std::string login;
   std::string database;
   cluster_shape shape;
   node_limits limits;
-  system_views::activity_log* activity = nullptr;
   /// For work that is too long for a turn.
   os::lane* background = nullptr;
   server_loaders* loaders = nullptr;
@@ -30,9 +25,12 @@ struct session_settings {
   principal_id login_id = owner_id;
   bool owns_folder = false;
   std::string application;
-  bool is_recorded = false;
+  /// What SESSION_ID() gives, or 0 for a session that is left out of the history.
+  std::uint64_t id = 0;
   std::string peer;
   bool reports_statements = false;
+
+  bool is_recorded() const { return id != 0; }
 };
 
 }  // namespace sixty

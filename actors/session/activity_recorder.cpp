@@ -29,24 +29,32 @@ const char* name_of(lock_mode mode) {
 
 }  // namespace
 
-activity_recorder::activity_recorder(system_views::activity_log* log, system_views::session_record session)
-    : log_(log), session_(std::move(session)) {
-  session_.id = log_ != nullptr ? log_->next_id++ : 0;
+activity_recorder::activity_recorder(actor& sender, session_record session)
+    : sender_(sender), session_(std::move(session)) {
   session_.opened = values::ticks_now();
-  publish_session();
 }
 
-void activity_recorder::publish_session() {
-  if (log_ != nullptr) log_->put(session_);
+void activity_recorder::add_to_news(request_record request) {
+  if (!is_recorded()) return;
+  if (request.id != 0) {
+    unsent_.push_back(std::make_shared<const request_record>(std::move(request)));
+  } else if (request.ended != 0) {
+    sender_.send<control_interface>(0, number_request{std::move(request)});
+  }
 }
 
-void activity_recorder::publish() {
-  if (log_ != nullptr && request_) log_->put(*request_);
+void activity_recorder::send_news() {
+  if (!is_recorded()) return;
+  if (std::exchange(has_request_changed_, false) && request_) add_to_news(*request_);
+  activity_news news{.requests = std::exchange(unsent_, {})};
+  if (std::exchange(has_session_changed_, false))
+    news.session = std::make_shared<const session_record>(session_);
+  if (news.session || !news.requests.empty()) sender_.send<history_interface>(0, std::move(news));
 }
 
 void activity_recorder::begin_job(job_id job) {
   job_ = job;
-  has_used_job_id_ = false;
+  spare_id_ = job;
   session_.status = "ACTIVE";
 }
 
@@ -82,9 +90,10 @@ void activity_recorder::note_state(const snapshot& view, const std::string& data
 
 void activity_recorder::begin_request(std::string_view command, const std::string& database,
                                       const std::string& login) {
-  session_.last_request = std::exchange(has_used_job_id_, true) && log_ != nullptr ? log_->next_id++ : job_;
+  const std::uint64_t id = std::exchange(spare_id_, 0);
+  if (id != 0) session_.last_request = id;
   ++session_.request_count;
-  request_ = {.id = session_.last_request,
+  request_ = {.id = id,
               .session = session_.id,
               .spid = session_.number,
               .job = job_,
@@ -110,7 +119,7 @@ void activity_recorder::finish(request_record ended, const std::optional<error>&
                               ? "The message is not kept, since it may quote a secret."
                               : text_prefix(fault->message, longest_command);
   }
-  if (log_ != nullptr) log_->put(std::move(ended));
+  add_to_news(std::move(ended));
 }
 
 void activity_recorder::end_request(std::optional<std::uint64_t> rows, const std::optional<error>& fault) {
@@ -120,7 +129,9 @@ void activity_recorder::end_request(std::optional<std::uint64_t> rows, const std
 }
 
 void activity_recorder::extend_request(std::size_t depth) {
-  if (request_) callers_.emplace_back(depth, *std::exchange(request_, std::nullopt));
+  if (!request_) return;
+  if (std::exchange(has_request_changed_, false)) add_to_news(*request_);
+  callers_.emplace_back(depth, *std::exchange(request_, std::nullopt));
 }
 
 void activity_recorder::end_calls_deeper_than(std::size_t depth, const std::optional<error>& fault) {
@@ -132,14 +143,14 @@ void activity_recorder::end_calls_deeper_than(std::size_t depth, const std::opti
 void activity_recorder::hide_callers_texts() {
   for (auto& [depth, caller] : callers_) {
     caller.command = tsql::without_texts(caller.command);
-    if (log_ != nullptr) log_->put(caller);
+    add_to_news(caller);
   }
 }
 
 void activity_recorder::wait_for_locks(const lock_set& locks, const snapshot& view) {
   for (const auto& [table, mode] : locks) {
-    system_views::wait_record wanted{name_of(mode), full_name_of(table, view), values::ticks_now()};
-    const auto is_same = [&](const system_views::wait_record& held) {
+    wait_record wanted{name_of(mode), full_name_of(table, view), values::ticks_now()};
+    const auto is_same = [&](const wait_record& held) {
       return held.type == wanted.type && held.object_name == wanted.object_name;
     };
     if (std::ranges::none_of(session_.waits, is_same)) session_.waits.push_back(std::move(wanted));
@@ -170,7 +181,7 @@ void activity_recorder::stop_waiting() {
 }
 
 void activity_recorder::release(bool keeps_locks) {
-  std::erase_if(session_.waits, [&](const system_views::wait_record& each) {
+  std::erase_if(session_.waits, [&](const wait_record& each) {
     return !keeps_locks || each.acquired == 0 || each.object_name.empty();
   });
   publish_session();

@@ -2,20 +2,26 @@
 
 #include <deque>
 
+#include "actors/host/actor.hpp"
 #include "actors/lib/schema/locks.hpp"
-#include "actors/lib/system_views/activity_log.hpp"
 #include "messages/catalog/workload.hpp"
+#include "messages/protocol/history.hpp"
 #include "messages/protocol/session.hpp"
 
 namespace sixty {
 
-/// Keeps one session, and its requests, up to date in the activity log.
+/// Keeps the history actor up to date on one session and its requests. Changes are gathered until
+/// `send_news`, so that a turn costs one message.
 class activity_recorder {
  public:
-  /// Given no log, it records nothing.
-  activity_recorder(system_views::activity_log* log, system_views::session_record session);
+  /// It tells nothing of a session whose id is 0.
+  activity_recorder(actor& sender, session_record session);
 
-  std::uint64_t session_id() const { return session_.id; }
+  void send_news();
+  /// Whether control should give an id with the next snapshot, for the next request to begin.
+  bool lacks_request_id() const { return is_recorded() && spare_id_ == 0 && !request_; }
+  void keep_request_id(std::uint64_t id) { spare_id_ = id; }
+
   void begin_job(job_id job);
   void end_job(const std::optional<error>& fault);
   void end_session(bool was_killed);
@@ -52,18 +58,24 @@ class activity_recorder {
   void end_share(node_id node);
   void end_step();
 
-  /// Shows the request as it now is.
-  void publish();
+  /// The next news is to have the running request.
+  void publish() { has_request_changed_ = true; }
 
  private:
   step_record& step() { return request().steps.at(step_); }
   void finish(request_record ended, const std::optional<error>& fault);
-  void publish_session();
+  void publish_session() { has_session_changed_ = true; }
+  bool is_recorded() const { return session_.id != 0; }
+  void add_to_news(request_record request);
 
-  system_views::activity_log* log_;
-  system_views::session_record session_;
+  actor& sender_;
+  session_record session_;
   job_id job_ = 0;
-  bool has_used_job_id_ = false;
+  /// For the next request, or 0. A job's first request has the job's id.
+  std::uint64_t spare_id_ = 0;
+  std::vector<request_ptr> unsent_;
+  bool has_session_changed_ = true;
+  bool has_request_changed_ = false;
   std::optional<request_record> request_;
   bool has_whole_command_ = false;
   std::size_t step_ = 0;

@@ -125,7 +125,7 @@ struct preparing {
   tsql::position where;
   /// Both are null in a check of a script, where no variable's value is known and nothing will run.
   script_runner* job = nullptr;
-  const statement_facts* facts = nullptr;
+  statement_facts* facts = nullptr;
 
   bool is_check() const { return job == nullptr; }
   /// If it does not, `prepare` may give just those locks, and is called again once it does.

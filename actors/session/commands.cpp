@@ -184,7 +184,7 @@ statement_kind kind_of(const tsql::statement& written) {
 }
 
 void refuse_watcher(const session_state& session) {
-  if (!session.settings.is_recorded && session.settings.login_id != owner_id) {
+  if (!session.settings.is_recorded() && session.settings.login_id != owner_id) {
     fail(errc::database_permission_denied, "A watcher reads only system views.");
   }
 }

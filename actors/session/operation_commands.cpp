@@ -80,18 +80,18 @@ action end_target(const std::string& target, statement_scope& scope,
     scope.link.tell_session(session, std::move(how));
     return next::done();
   };
-  system_views::activity_log& activity = *scope.session.settings.activity;
-  for (const auto& each : activity.running()) {
+  const activity& history = scope.facts.history.value();
+  for (const auto& each : history.running) {
     if (target == fmt::format("QID{}", each->id) &&
         may_end(each->login, each->submitted, each->database_id)) {
       return end_other(each->spid,
                        abort_job{each->job, {errc::cancelled, "The request was cancelled by KILL."}});
     }
   }
-  for (const auto& each : activity.sessions()) {
-    const bool is_named = target == fmt::format("SID{}", each.id) || target == std::to_string(each.number);
-    if (is_named && each.is_open() && may_end(each.login, each.opened, each.database_id)) {
-      return end_other(each.number, session_killed{"The session was ended by KILL."});
+  for (const auto& each : history.sessions) {
+    const bool is_named = target == fmt::format("SID{}", each->id) || target == std::to_string(each->number);
+    if (is_named && each->is_open() && may_end(each->login, each->opened, each->database_id)) {
+      return end_other(each->number, session_killed{"The session was ended by KILL."});
     }
   }
   fail(errc::unknown_session,
@@ -145,7 +145,8 @@ preparation prepare(const tsql::verify_statement& written, const preparing& give
   }};
 }
 
-preparation prepare(const tsql::kill_statement& written, const preparing& /*given*/) {
+preparation prepare(const tsql::kill_statement& written, const preparing& given) {
+  if (!given.is_check()) given.facts->read_history({.sessions = true});
   return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
     return end_target(
         ascii_upper(sql::binder::value_of(written.target, sql::binder::any_text, context).bytes), scope,

@@ -25,13 +25,13 @@ warehouse_scale scale_of_nodes(const std::string& text) {
 
 /// What it may read of the warehouse: advice tells of tables' values, and of what was run on them.
 std::shared_ptr<advisor::layout_advisor> advisor_for(const snapshot_ptr& whole,
+                                                     std::vector<request_ptr> requests,
                                                      const sql::binder::binding& context,
                                                      const session_settings& settings) {
   const schema::rights& held = context.objects.held();
   const database_entry& database = context.objects.current_database();
   const snapshot_ptr view =
       held.is_administrator() ? whole : std::make_shared<const snapshot>(held.part_of_catalog("SELECT"));
-  auto requests = settings.activity->requests();
   if (!held.has("VIEW DATABASE STATE", {&database})) {
     std::erase_if(requests, [&](const request_ptr& each) {
       return held.who().database != 0 || !held.is_own(each->login, each->submitted);
@@ -106,7 +106,11 @@ preparation check(procedure_use& use) {
 // pool.
 preparation advise(procedure_use& use) {
   if (use.given.is_check()) return {};
-  const auto made = advisor_for(use.given.facts->view, use.given.context, use.given.session.settings);
+  statement_facts& facts = *use.given.facts;
+  const activity& history = facts.read_history({.ended_requests = true});
+  if (facts.lacks_history()) return {};
+  const auto made =
+      advisor_for(facts.view, history.requests(), use.given.context, use.given.session.settings);
   const auto compare = [made](statement_scope& /*scope*/, const statement_outcome& /*outcome*/) {
     const auto advice = std::make_shared<system_views::small_result>();
     return next::in_background{[=] { *advice = made->advice(); },

@@ -5,9 +5,10 @@
 namespace sixty {
 namespace {
 
-system_views::session_record record_of(const session_state& session) {
+session_record record_of(const session_state& session) {
   const session_settings& settings = session.settings;
-  return {.number = session.number,
+  return {.id = settings.id,
+          .number = session.number,
           .login = settings.login,
           .application = settings.application,
           .client = settings.owns_folder ? "local" : settings.peer};
@@ -18,9 +19,10 @@ system_views::session_record record_of(const session_state& session) {
 session_actor::session_actor(actor_context context, session_settings settings)
     : actor_of(std::move(context)),
       state_(std::make_shared<session_state>(std::move(settings), number())),
-      recorder_(state_->settings.is_recorded ? state_->settings.activity : nullptr, record_of(*state_)),
+      recorder_(*this, record_of(*state_)),
       driver_(*this, state_, recorder_, [this] { end_if_due(); }) {
-  state_->id = recorder_.session_id();
+  // Here and not in `start`, which the client's word to another session might overtake.
+  recorder_.send_news();
 }
 
 std::shared_ptr<script_runner> session_actor::new_job(std::string command) {
@@ -80,6 +82,7 @@ void session_actor::on(reset_session reset) {
   state_->work = {};
   state_->locks.clear();
   recorder_.release(false);
+  recorder_.send_news();
   send<control_interface>(0, session_ended{number()});
 }
 
@@ -98,8 +101,9 @@ void session_actor::on(session_killed&& killed) {
 // One that is killed does not wait for its client, which may not be listening.
 void session_actor::end_if_due() {
   if (!killed_ && !client_is_gone_) return;
-  if (killed_) send<client_interface>(number(), refusal{{errc::not_connected, killed_->reason}});
   recorder_.end_session(killed_.has_value());
+  recorder_.send_news();
+  if (killed_) send<client_interface>(number(), refusal{{errc::not_connected, killed_->reason}});
   send<control_interface>(0, session_ended{number()});
   quit();
 }

@@ -33,8 +33,6 @@ struct session_state {
   session_settings settings;
   /// @@SPID, and the address of both the session and its client.
   std::uint64_t number;
-  /// SESSION_ID()
-  std::uint64_t id = 0;
   sql::binder::session_options options;
   /// RAND's generator, once it has been given a seed.
   std::optional<functions::random_numbers> random;

@@ -219,6 +219,7 @@ void statement_driver::on(load_progress&& progress) {
   actor_.send<monitor_interface>(control_node, loader_reading{loader});
   scope().request().load->bytes = loader.processed_bytes;
   link_.recorder.publish();
+  link_.recorder.send_news();
 }
 
 void statement_driver::on(const finish_load& finishing) {
@@ -263,6 +264,7 @@ void statement_driver::look_for_stall() {
     const bool needs_client = scope().load != nullptr ? !scope().server_loader : !link_.client.has_room();
     if (!needs_client || clock::now() - statement_->last_progress < longest_stall) return look_for_stall();
     link_.recorder.release(true);
+    link_.recorder.send_news();
     link_.tell_control(statement_stalled{link_.job()});
   });
 }

@@ -4,14 +4,13 @@
 #include "actors/lib/sql/explain/plan_query.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
 #include "actors/session/commands.hpp"
+#include "messages/protocol/history.hpp"
 #include "messages/protocol/monitor.hpp"
 
 namespace sixty {
 namespace {
 
 constexpr std::size_t longest_quick_batch = 16 * kibibyte;
-
-bool lacks_metrics(const statement_facts& facts) { return facts.wants_metrics && !facts.metrics; }
 
 }  // namespace
 
@@ -31,7 +30,7 @@ void statement_driver::open(std::shared_ptr<script_runner> job) {
   state_ = state::opening_job;
   const session_settings& settings = session_->settings;
   link_.tell_control(
-      open_job{session_->number, settings.login, job_->command, settings.is_recorded, settings.login_id});
+      open_job{session_->number, settings.login, job_->command, settings.is_recorded(), settings.login_id});
 }
 
 void statement_driver::on(job_opened opened) {
@@ -49,6 +48,7 @@ void statement_driver::advance(const std::function<void()>& step) {
     if (fault) fail_statement(std::move(*fault), raised_by::failure);
     fault = job_ ? attempt([&] { move_on(); }) : std::nullopt;
   } while (fault);
+  link_.recorder.send_news();
 }
 
 void statement_driver::move_on() {
@@ -100,12 +100,14 @@ void statement_driver::ask_for_snapshot(const lock_set& locks, std::int64_t time
   }
   statement_->awaited = locks;
   state_ = state::awaiting_snapshot;
-  link_.tell_control(open_statement{link_.job(), ++ticket_, locks, timeout, std::move(keeps_only)});
+  link_.tell_control(open_statement{link_.job(), ++ticket_, locks, timeout, std::move(keeps_only),
+                                    link_.recorder.lacks_request_id()});
 }
 
 void statement_driver::on(statement_opened&& opened) {
   if (opened.ticket != ticket_) return;
   advance([&] {
+    if (opened.request_id != 0) link_.recorder.keep_request_id(opened.request_id);
     link_.shape = opened.shape;
     session_->settings.shape = opened.shape;
     session_->work.catch_up(std::move(opened.latest));
@@ -132,7 +134,7 @@ void statement_driver::prepare() {
     });
     const query_handle& query = prepared->query;
     if (query && schema::covers(session->locks, prepared->locks.value_or(lock_set())) &&
-        !lacks_metrics(*facts)) {
+        !facts->lacks_metrics() && !facts->lacks_history()) {
       query->plan = sql::explain::plan_query(std::move(query->bound), session->settings.shape);
     }
   };
@@ -144,10 +146,12 @@ void statement_driver::go_on_with(const preparation& prepared) {
     session_->begin_writing();
     if (!schema::covers(session_->locks, *prepared.locks)) return ask_for_locks(*prepared.locks);
   }
-  if (prepared.query && lacks_metrics(*statement_->facts)) {
+  const statement_facts& facts = *statement_->facts;
+  if (prepared.query && facts.lacks_metrics()) {
     state_ = state::awaiting_metrics;
     return actor_.send<monitor_interface>(control_node, ask_metrics{session_->number, true, link_.shape});
   }
+  if (facts.lacks_history()) return ask_for_history(facts.wanted_history.value());
   perform(prepared.run(scope()));
 }
 
@@ -164,6 +168,21 @@ void statement_driver::on(metrics_report&& report) {
   if (state_ != state::awaiting_metrics) return;
   statement_->facts->metrics = std::move(report);
   advance([&] { ask_for_snapshot(); });
+}
+
+void statement_driver::ask_for_history(activity_parts wanted) {
+  state_ = state::awaiting_history;
+  link_.recorder.send_news();
+  actor_.send<history_interface>(0, ask_activity{session_->number, ++ticket_, wanted});
+}
+
+void statement_driver::on(activity_report&& report) {
+  if (report.ticket != ticket_) return;
+  advance([&] {
+    if (report.fault) throw failure(*report.fault);
+    statement_->facts->history = std::move(report.found);
+    prepare();
+  });
 }
 
 void statement_driver::on(table_inferred&& inferred) {

@@ -13,8 +13,8 @@ namespace sixty {
 ///
 ///   between_statements ─▶ awaiting_snapshot ─▶ preparing ─▶ running, or another wait ─▶ committing ─▶ end
 ///                                ▲                 │
-///                                └─────────────────┘ for locks, metrics or a table's columns, and for a
-///                                retry
+///                                └─────────────────┘
+///                                for locks, metrics, history or a table's columns, and for a retry
 ///
 /// A statement that turns out to need locks is prepared again once it has them, so it reads nothing older
 /// than they are.
@@ -39,6 +39,7 @@ class statement_driver {
   void on(statement_admitted&& admitted);
   void on(const commit_ended& ended);
   void on(metrics_report&& report);
+  void on(activity_report&& report);
   void on(table_inferred&& inferred);
   void on(load_progress&& progress);
   void on(const finish_load& finishing);
@@ -62,6 +63,7 @@ class statement_driver {
     awaiting_snapshot,  // statement_opened, which comes with the locks
     preparing,          // the pool
     awaiting_metrics,   // metrics_report
+    awaiting_history,   // activity_report
     inferring_table,    // table_inferred
     awaiting_turn,      // statement_admitted
     awaiting_cluster,   // statement_admitted
@@ -108,6 +110,7 @@ class statement_driver {
   void prepare();
   void go_on_with(const preparation& prepared);
   void ask_for_locks(const lock_set& locks);
+  void ask_for_history(activity_parts wanted);
   /// `work` may read the session and the job, which nothing else touches until it has ended.
   void while_still(state doing, bool is_quick, std::function<void()> work, std::function<void()> then);
   void in_background(std::function<void()> work, std::function<void()> then);

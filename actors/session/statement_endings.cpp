@@ -136,6 +136,7 @@ void statement_driver::end_job() {
   job_.reset();
   state_ = state::idle;
   link_.recorder.end_job(fault);
+  link_.recorder.send_news();
   link_.tell_control(job_ended{link_.job(), fault, leaves_garbage_, work.held_files()});
   link_.client.tell(job_done{fault});
   when_idle_();

@@ -6,6 +6,16 @@
 
 namespace sixty {
 
+const activity& statement_facts::read_history(activity_parts parts) {
+  static const activity none_yet;
+  wanted_history = parts.with(wanted_history.value_or(activity_parts()));
+  return history ? *history : none_yet;
+}
+
+bool statement_facts::lacks_history() const {
+  return wanted_history && (!history || history->parts.with(*wanted_history) != history->parts);
+}
+
 void with_binding(const session_state& session, script_runner& job, statement_facts& facts,
                   const std::function<void(const sql::binder::binding&)>& work) {
   const session_settings& settings = session.settings;
@@ -23,11 +33,14 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
     facts.wants_metrics = true;
     return facts.metrics ? *facts.metrics : none_yet;
   };
-  const system_views::live_views views({settings.shape, settings.limits, *settings.activity, metrics, scale},
+  const auto history = [&facts](activity_parts parts) -> const activity& {
+    return facts.read_history(parts);
+  };
+  const system_views::live_views views({settings.shape, settings.limits, history, metrics, scale},
                                        [&facts] { facts.reads_system_views = true; });
   sql::binder::statement_binding statement({.now = values::ticks_now(),
                                             .number = session.number,
-                                            .id = session.id,
+                                            .id = settings.id,
                                             .options = session.options,
                                             .variables = &top.variables,
                                             .context = &session.context,

@@ -7,6 +7,7 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 #include "actors/session/script_runner.hpp"
+#include "messages/plan/activity.hpp"
 #include "messages/plan/reports.hpp"
 
 namespace sixty {
@@ -16,6 +17,8 @@ struct statement_facts {
   snapshot_ptr view;
   /// For a system view, once the nodes have answered.
   std::optional<metrics_report> metrics;
+  /// For a system view, KILL or the advisor, once the history actor has answered.
+  std::optional<activity> history;
   /// For COPY INTO with AUTO_CREATE_TABLE, once the files have been read.
   std::optional<std::string> inferred_table;
 
@@ -23,9 +26,16 @@ struct statement_facts {
   std::shared_ptr<std::optional<functions::random_numbers>> random_after =
       std::make_shared<std::optional<functions::random_numbers>>();
   bool wants_metrics = false;
+  std::optional<activity_parts> wanted_history;
   bool reads_system_views = false;
   /// It reaches, through a view or a function, something that the identity itself may not.
   bool reads_through_module = false;
+
+  /// For `prepare`. If the parts have not come, they are empty, and the statement is prepared again with
+  /// them.
+  const activity& read_history(activity_parts parts);
+  bool lacks_history() const;
+  bool lacks_metrics() const { return wants_metrics && !metrics; }
 };
 
 /// Gives `work` the names, variables and settings that the job's present instruction sees.

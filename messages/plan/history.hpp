@@ -139,18 +139,6 @@ struct skew_sample {
   SIXTY_FIELDS(table, taken, rows, bytes, max_rows, max_bytes, used_distributions)
 };
 
-/// Where history outlasts a restart. It suits one thread at a time.
-class history_archive {
- public:
-  virtual ~history_archive() = default;
-  /// Each oldest first.
-  virtual std::vector<request_ptr> read_requests() = 0;
-  virtual std::vector<skew_sample> read_samples() = 0;
-  /// Also forgets what has grown too old, and the samples of the dropped tables.
-  virtual void save(const std::vector<request_ptr>& requests, const std::vector<skew_sample>& samples,
-                    const std::vector<object_id>& dropped) = 0;
-};
-
 /// Keeps the oldest and the newest. Between them, the gaps grow to a twelfth of a sample's age.
 std::vector<std::int64_t> samples_to_forget(const std::vector<std::int64_t>& times);
 

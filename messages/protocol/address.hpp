@@ -21,13 +21,14 @@ enum class role : std::uint8_t {
   monitor,
   client,
   cluster,
-  mover
+  mover,
+  history
 };
-constexpr role last_value(role /*tag*/) { return role::mover; }
+constexpr role last_value(role /*tag*/) { return role::history; }
 
 constexpr std::string_view name_of(role kind) {
-  constexpr std::array names{"control",      "catalog", "session", "loader",  "dms",  "engine",
-                             "distribution", "monitor", "client",  "cluster", "mover"};
+  constexpr std::array names{"control",      "catalog", "session", "loader",  "dms",   "engine",
+                             "distribution", "monitor", "client",  "cluster", "mover", "history"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -11,6 +11,7 @@
 #include "messages/catalog/locks.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/catalog/workload.hpp"
+#include "messages/plan/history.hpp"
 #include "messages/plan/reports.hpp"
 #include "messages/protocol/address.hpp"
 #include "messages/protocol/monitor.hpp"
@@ -65,7 +66,16 @@ struct open_statement {
   std::int64_t lock_timeout = -1;
   /// If set, the session first gives up all but these.
   std::optional<lock_set> keeps_only;
-  SIXTY_FIELDS(job, ticket, locks, lock_timeout, keeps_only)
+  /// A job's first request has the job's id, and each later one needs an id of its own.
+  bool wants_request_id = false;
+  SIXTY_FIELDS(job, ticket, locks, lock_timeout, keeps_only, wants_request_id)
+};
+
+/// It failed before its session had an id for it. Control gives it one, and passes it on to the history
+/// actor.
+struct number_request {
+  request_record ended;
+  SIXTY_FIELDS(ended)
 };
 
 /// The reply, `statement_admitted`, waits for the statement's turn, and briefly for a missing node.
@@ -231,11 +241,11 @@ struct await_job {
 /// Logins, jobs, locks and admission. Its number is 0.
 struct control_interface {
   static constexpr role kind = role::control;
-  using message =
-      std::variant<open_session, close_session, session_ended, open_job, open_statement, admit_statement,
-                   await_cluster, label_job, hide_job_texts, statement_ended, statement_stalled, job_ended,
-                   new_snapshot, jobs_reserved, cluster_state, abort_statements, pass_on_rejoin,
-                   cluster_answer, ask_if_idle, ask_mailboxes, ask_to_stop, ask_status, ask_jobs, await_job>;
+  using message = std::variant<open_session, close_session, session_ended, open_job, open_statement,
+                               number_request, admit_statement, await_cluster, label_job, hide_job_texts,
+                               statement_ended, statement_stalled, job_ended, new_snapshot, jobs_reserved,
+                               cluster_state, abort_statements, pass_on_rejoin, cluster_answer, ask_if_idle,
+                               ask_mailboxes, ask_to_stop, ask_status, ask_jobs, await_job>;
 };
 
 }  // namespace sixty

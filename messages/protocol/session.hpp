@@ -10,6 +10,7 @@
 #include "messages/base/fields.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
+#include "messages/plan/activity.hpp"
 #include "messages/plan/load_request.hpp"
 #include "messages/plan/reports.hpp"
 #include "messages/protocol/address.hpp"
@@ -103,7 +104,17 @@ struct statement_opened {
   std::uint64_t ticket = 0;
   snapshot_ptr latest;
   cluster_shape shape;
-  SIXTY_FIELDS(ticket, latest, shape)
+  /// 0 unless one was asked for.
+  std::uint64_t request_id = 0;
+  SIXTY_FIELDS(ticket, latest, shape, request_id)
+};
+
+struct activity_report {
+  std::uint64_t ticket = 0;
+  activity found;
+  /// Why the stored history could not be read.
+  std::optional<error> fault;
+  SIXTY_FIELDS(ticket, found, fault)
 };
 
 struct statement_admitted {
@@ -182,9 +193,9 @@ struct session_interface {
   static constexpr role kind = role::session;
   using message = std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress,
                                finish_load, table_inferred, more_rows, client_gone, session_killed,
-                               metrics_report, abort_job, job_opened, statement_opened, statement_admitted,
-                               commit_ended, flow_opened, flow_closed, rows_marked, segments_sealed,
-                               segments_checked, segment_piece, returned_rows, return_ended>;
+                               metrics_report, activity_report, abort_job, job_opened, statement_opened,
+                               statement_admitted, commit_ended, flow_opened, flow_closed, rows_marked,
+                               segments_sealed, segments_checked, segment_piece, returned_rows, return_ended>;
 };
 
 }  // namespace sixty

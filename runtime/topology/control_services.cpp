@@ -1,10 +1,9 @@
 #include "runtime/topology/control_services.hpp"
 
 #include "actors/catalog/catalog.hpp"
-#include "actors/catalog/history_store.hpp"
 #include "actors/cluster/cluster.hpp"
 #include "actors/control/control.hpp"
-#include "actors/lib/os/log.hpp"
+#include "actors/history/history.hpp"
 #include "actors/mover/mover.hpp"
 #include "actors/session/session.hpp"
 #include "runtime/topology/backup.hpp"
@@ -22,10 +21,9 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
   os::thread_pool& pool = nodes_.pool();
   loaders_ = std::make_unique<copy_loaders>(context, warehouse_route{layout_.local_prefix()}, book,
                                             plan.imports, pool);
-  activity_ = std::make_unique<system_views::activity_log>(
-      std::make_unique<history_store>(layout_.folder.history()), first_job);
   host_.spawn<catalog_actor>(0, layout_.name, catalog, pool);
   // Each is spawned before the one that first writes to it.
+  host_.spawn<history_actor>(0, layout_.name, layout_.folder.history(), pool);
   host_.spawn<mover_actor>(0, layout_.name,
                            mover_settings{nodes_.limits().delta_limit, layout_.options.is_embedded}, latest);
   host_.spawn<control_actor>(0, layout_.name,
@@ -39,18 +37,10 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
                                               .server_key = sockets_.server_keys().public_key,
                                               .host = this,
                                               .loaders = loaders_.get(),
-                                              .activity = activity_.get(),
                                               .background = &background_,
                                               .is_strict_by_default = plan.is_strict},
                              pool);
   host_.spawn<cluster_actor>(0, layout_.name, std::move(cluster), latest, first_job, *this, pool);
-}
-
-void control_services::save_history() {
-  if (!activity_) return;
-  if (const auto fault = attempt([&] { activity_->save(); })) {
-    os::log(os::log_level::warning, layout_.name, 0, "History could not be saved: " + fault->message);
-  }
 }
 
 void control_services::end_work() {

@@ -7,7 +7,6 @@
 
 #include "actors/catalog/catalog_store.hpp"
 #include "actors/host/session_settings.hpp"
-#include "actors/lib/system_views/activity_log.hpp"
 #include "runtime/topology/copy_loaders.hpp"
 #include "runtime/topology/node_sockets.hpp"
 
@@ -25,8 +24,6 @@ class control_services : public warehouse_host {
 
   void spawn_actors(catalog_store& catalog, socket_context& context, address_book& book,
                     const warehouse_endpoints& endpoints);
-  /// It logs a failure, and does not throw.
-  void save_history();
   /// Waits for background tasks and for loaders. The actors have to have stopped.
   void end_work();
 
@@ -45,7 +42,6 @@ class control_services : public warehouse_host {
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
-  std::unique_ptr<system_views::activity_log> activity_;
   std::unique_ptr<copy_loaders> loaders_;
   os::lane background_;
 };

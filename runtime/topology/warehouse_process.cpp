@@ -79,9 +79,8 @@ warehouse_process::parts::~parts() {
   // Nothing more comes in, from clients or from other nodes.
   if (clients_) clients_->stop();
   if (sockets_) sockets_->stop();
-  // The actors end, so no more work is started, and the history is complete.
+  // The actors end, so no more work is started. The history actor saves what is left as it ends.
   if (host_) host_->stop();
-  if (control_) control_->save_history();
   // The work that they had started ends. Until it has, it may use any part and send mail.
   if (nodes_) nodes_->end_work();
   if (control_) control_->end_work();

@@ -71,7 +71,7 @@ TEST_CASE("A shuffled file spreads evenly, and every process's actors are in the
   }
   CHECK(bytes == 800'000);
   CHECK(nodes_of_role["distribution"].size() == 5);
-  for (const char* role : {"control", "cluster", "mover", "catalog", "loader"})
+  for (const char* role : {"control", "cluster", "mover", "history", "catalog", "loader"})
     CHECK(nodes_of_role[role].size() == 1);
 }
 

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "actors/catalog/sqlite.hpp"
+#include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/base/words.hpp"
 #include "tests/support/warehouse.hpp"
 

@@ -146,7 +146,7 @@ void add_index_usage(source s) {
 }
 
 void add_nodes(source s) {
-  for (const auto& node : s.activity.nodes()) {
+  for (const auto& node : s.history({}).nodes) {
     s.add({node.id, node.role == "control" ? "CONTROL" : "COMPUTE", node.name, !node.problem.empty()});
   }
 }

@@ -32,7 +32,8 @@ cells skew_row(source s, std::vector<skew_sample> samples, const skew_sample& pr
 
 /// That of the whole warehouse counts tables which only some may know of.
 std::map<object_id, std::vector<skew_sample>> history_for(source s) {
-  auto history = s.activity.samples();
+  std::map<object_id, std::vector<skew_sample>> history;
+  for (const auto& each : s.history({.samples = true}).samples) history[each.table].push_back(each);
   if (!s.held().has("VIEW ANY DEFINITION")) history.erase(0);
   return history;
 }

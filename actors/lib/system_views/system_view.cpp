@@ -116,7 +116,7 @@ cell view_source::definition_of(const schema_object& object) const {
 }
 
 std::vector<request_ptr> view_source::requests(bool only_running) const {
-  auto all = only_running ? activity.running() : activity.requests();
+  auto all = only_running ? history({}).running : history({.ended_requests = true}).requests();
   const auto is_shown = activity_filter(*this);
   std::erase_if(all, [&](const request_ptr& each) {
     return !is_shown(each->login, each->submitted, each->session, each->database_id);
@@ -139,11 +139,14 @@ std::vector<request_ptr> view_source::requests(bool only_running) const {
 }
 
 std::vector<session_record> view_source::sessions() const {
-  auto all = activity.sessions();
-  std::erase_if(all, [this, shown = activity_filter(*this)](const session_record& each) {
-    return each.id != context.statement.session.id &&
-           !shown(each.login, each.opened, each.id, each.database_id);
-  });
+  const auto is_shown = activity_filter(*this);
+  std::vector<session_record> all;
+  for (const auto& each : history({.sessions = true}).sessions) {
+    if (each->id == context.statement.session.id ||
+        is_shown(each->login, each->opened, each->id, each->database_id)) {
+      all.push_back(*each);
+    }
+  }
   return all;
 }
 

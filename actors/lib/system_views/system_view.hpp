@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/lib/sql/binder/binding.hpp"
-#include "actors/lib/system_views/activity_log.hpp"
 #include "messages/catalog/workload.hpp"
+#include "messages/plan/activity.hpp"
 #include "messages/plan/node_limits.hpp"
 
 namespace sixty::system_views {
@@ -33,8 +33,8 @@ constexpr std::uint64_t pages_in(std::uint64_t bytes) { return (bytes + 8 * kibi
 struct warehouse_facts {
   cluster_shape shape;
   const node_limits& limits;
-  activity_log& activity;
-  /// Gives an empty report the first time. The statement is then bound again, once the nodes have answered.
+  /// These two give nothing the first time. The statement is then bound again, once the answers have come.
+  std::function<const activity&(activity_parts)> history;
   std::function<const metrics_report&()> metrics;
   warehouse_scale scale;
 };

@@ -5,7 +5,7 @@
 #include "messages/base/words.hpp"
 
 // A record with SIXTY_FIELDS, stored as JSON. A field that the text lacks keeps its default.
-namespace sixty::json_record {
+namespace sixty::sqlite::json_record {
 
 using json = nlohmann::json;
 
@@ -60,4 +60,4 @@ Record from_text(const std::string& text) {
   return record;
 }
 
-}  // namespace sixty::json_record
+}  // namespace sixty::sqlite::json_record

@@ -1,8 +1,8 @@
-#include "actors/catalog/history_store.hpp"
+#include "actors/history/history_store.hpp"
 
 #include <set>
 
-#include "actors/catalog/json_record.hpp"
+#include "actors/lib/sqlite/json_record.hpp"
 
 namespace sixty {
 namespace {
@@ -38,7 +38,8 @@ sqlite::database& history_store::file() {
 std::vector<request_ptr> history_store::read_requests() {
   std::vector<request_ptr> all;
   file().run("SELECT record FROM requests", {}, [&](sqlite::row row) {
-    all.push_back(std::make_shared<request_record>(json_record::from_text<request_record>(row.text())));
+    all.push_back(
+        std::make_shared<request_record>(sqlite::json_record::from_text<request_record>(row.text())));
   });
   std::ranges::stable_sort(all, {}, &request_record::ended);
   return all;
@@ -63,12 +64,12 @@ void history_store::forget_old_requests() {
     std::vector<std::pair<std::int64_t, request_record>> aged;
     file().run("SELECT position, record FROM requests WHERE is_whole AND is_load = ? AND position <= ? - ?",
                {is_load, last, requests_kept_whole}, [&](sqlite::row row) {
-                 aged.push_back({row.integer(), json_record::from_text<request_record>(row.text())});
+                 aged.push_back({row.integer(), sqlite::json_record::from_text<request_record>(row.text())});
                });
     for (auto& [position, request] : aged) {
       request.abridge();
       file().run("UPDATE requests SET is_whole = 0, record = ? WHERE is_load = ? AND position = ?",
-                 {json_record::to_text(request), is_load, position});
+                 {sqlite::json_record::to_text(request), is_load, position});
     }
   }
 }
@@ -81,7 +82,7 @@ void history_store::save(const std::vector<request_ptr>& requests, const std::ve
           "INSERT INTO requests SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3 FROM requests WHERE "
           "is_load = ?1",
           {each->load.has_value(), !each->steps.empty() || each->command.size() > longest_command,
-           json_record::to_text(*each)});
+           sqlite::json_record::to_text(*each)});
     }
     forget_old_requests();
     std::set<object_id> sampled;

@@ -1,4 +1,4 @@
-#include "actors/catalog/sqlite.hpp"
+#include "actors/lib/sqlite/sqlite.hpp"
 
 #include <fcntl.h>
 #include <sqlite3.h>
