@@ -4,6 +4,7 @@
 #include "actors/lib/os/log.hpp"
 #include "actors/lib/text/chunk_converter.hpp"
 #include "messages/protocol/catalog.hpp"
+#include "messages/protocol/door.hpp"
 #include "messages/protocol/engine.hpp"
 #include "messages/protocol/loader.hpp"
 #include "messages/protocol/session.hpp"
@@ -67,16 +68,19 @@ dms_actor::flow* dms_actor::find(const flow_id& id) {
   return found == flows_.end() ? nullptr : &found->second;
 }
 
+dms_actor::flow* dms_actor::find_open(const flow_id& id) {
+  flow* found = find(id);
+  return found != nullptr && !found->inputs_expected ? found : nullptr;
+}
+
 void dms_actor::on(open_flow&& opening) {
   const flow_id id = opening.flow;
   const flow& opened = flows_[id] = {.spec = std::make_shared<const open_flow>(std::move(opening))};
-  if (!opened.is_load()) return;
-  node_.tickets.admit(id, opened.spec->ticket);
-  send<session_interface>(id.session, flow_opened{id});
+  if (opened.is_load()) send<door_interface>(node_.id, admit_ticket{id, opened.spec->ticket});
 }
 
 void dms_actor::on(const offer_chunk& offer) {
-  if (find(offer.flow) == nullptr) return;
+  if (find_open(offer.flow) == nullptr) return;
   chunk_credit_.ask({.flow = offer.flow, .bytes = offer.bytes});
   grant_chunks();
 }
@@ -95,7 +99,7 @@ void dms_actor::grant_chunks() {
 }
 
 void dms_actor::on(text_chunk&& chunk, receipt mail) {
-  flow* into = find(chunk.flow);
+  flow* into = find_open(chunk.flow);
   if (into == nullptr) return;
   if (chunk.header.sequence != into->inputs_received || !chunk_credit_.spend(chunk.flow, mail.bytes())) {
     abandon(chunk.flow, {errc::stream_broken, fmt::format("A chunk reached {} out of turn.", node_.name)});
@@ -213,13 +217,13 @@ void dms_actor::advance(flow& of, std::uint64_t sequence) {
 void dms_actor::on(const close_flow& closing) {
   flow* of = find(closing.flow);
   if (of == nullptr) return;
-  node_.tickets.release({closing.flow.job, closing.flow.step});
   if (closing.inputs != of->inputs_received) {
     abandon(closing.flow,
             {errc::stream_broken, fmt::format("{} received {} chunks, but {} were sent.", node_.name,
                                               of->inputs_received, closing.inputs)});
     return;
   }
+  if (of->is_load()) send<door_interface>(node_.id, revoke_ticket{closing.flow});
   of->inputs_expected = closing.inputs;
   close_if_done(*of);
 }
@@ -257,11 +261,11 @@ void dms_actor::abandon(flow_id id, error cause) {
 }
 
 void dms_actor::on(const release_job& job) {
-  node_.tickets.release(job);
   chunk_credit_.release(job);
   std::erase_if(flows_, [&](const auto& entry) {
     const auto& [id, ending] = entry;
     if (!job.covers(id)) return false;
+    if (ending.is_load()) send<door_interface>(node_.id, revoke_ticket{id});
     for (const auto& [sequence, each] : ending.inputs) {
       if (ending.is_load()) chunk_credit_.give_back(each.mail.bytes());
       batches_waiting_ -= each.unsent;

@@ -65,6 +65,8 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   };
 
   flow* find(const flow_id& id);
+  /// Null for one that has been closed too, since the door learns of that a little later.
+  flow* find_open(const flow_id& id);
   void accept(flow& into, std::shared_ptr<producer> source, receipt mail);
   void produce(flow& of, std::uint64_t sequence);
   void offer(flow& of, std::uint64_t sequence);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "actors/host/load_tickets.hpp"
 #include "actors/lib/exec/moved_rows.hpp"
 #include "actors/lib/os/memory_budget.hpp"
 #include "actors/lib/os/thread_pool.hpp"
@@ -55,7 +54,6 @@ struct node {
   exec::moved_rows moved;
   /// Lets distributions go on buffering while their last row groups are encoded.
   os::memory_budget encoding;
-  load_tickets tickets;
 };
 
 }  // namespace sixty

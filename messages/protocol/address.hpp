@@ -22,13 +22,14 @@ enum class role : std::uint8_t {
   client,
   cluster,
   mover,
-  history
+  history,
+  door
 };
-constexpr role last_value(role /*tag*/) { return role::history; }
+constexpr role last_value(role /*tag*/) { return role::door; }
 
 constexpr std::string_view name_of(role kind) {
-  constexpr std::array names{"control",      "catalog", "session", "loader",  "dms",   "engine",
-                             "distribution", "monitor", "client",  "cluster", "mover", "history"};
+  constexpr std::array names{"control", "catalog", "session", "loader", "dms",     "engine", "distribution",
+                             "monitor", "client",  "cluster", "mover",  "history", "door"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

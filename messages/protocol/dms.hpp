@@ -11,7 +11,7 @@
 
 namespace sixty {
 
-/// Starts a flow. A load has a ticket, and its session is told `flow_opened`.
+/// Starts a flow. A load has a ticket, and its session is told `flow_opened` once the door has that.
 struct open_flow {
   flow_id flow;
   flow_target target;

@@ -1,5 +1,7 @@
 #include "runtime/client/door.hpp"
 
+#include "actors/lib/os/secrets.hpp"
+#include "messages/protocol/session.hpp"
 #include "runtime/bus/key_checker.hpp"
 
 namespace sixty {
@@ -37,7 +39,7 @@ void door::admit(socket& router, const received_message& message) {
   auto request = protocol::unpack<protocol::door_request>(frames[1]);
   const auto [ticket, dms] =
       std::visit([](const auto& each) { return std::pair(each.ticket, each.dms); }, request);
-  const auto flow = tickets_(dms) != nullptr ? tickets_(dms)->find(ticket) : std::nullopt;
+  const auto flow = load_with(dms, ticket);
   if (!flow) fail(errc::login_failed, "Node {} has no load with that ticket.", dms);
 
   if (const auto* offer = std::get_if<protocol::offer>(&request)) {
@@ -51,14 +53,30 @@ void door::admit(socket& router, const received_message& message) {
     book_.send<dms_interface>(dms, text_chunk{*flow, std::move(chunk->header), std::move(text)});
   } else {
     std::erase_if(loaders_,
-                  [&](const auto& each) { return !tickets_(each.first.second)->find(each.second.ticket); });
+                  [&](const auto& each) { return !load_with(each.first.second, each.second.ticket); });
     loaders_[{flow->job, dms}] = {&router, frames[0], ticket};
     answer(router, frames[0], protocol::door_open());
   }
 }
 
+std::optional<flow_id> door::load_with(node_id dms, std::string_view ticket) const {
+  for (const auto& [load, live] : tickets_) {
+    if (load.first == dms && os::same_secret(ticket, live)) return load.second;
+  }
+  return std::nullopt;
+}
+
+void door::on(node_id dms, const admit_ticket& admitted) {
+  tickets_[{dms, admitted.flow}] = admitted.ticket;
+  book_.send<session_interface>(admitted.flow.session, flow_opened{admitted.flow});
+}
+
 void door::deliver(envelope mail) {
   loop_.post([this, mail = std::move(mail)] {
+    if (mail.to.kind == role::door) {
+      return std::visit([&](const auto& message) { on(mail.to.number, message); },
+                        std::any_cast<const door_interface::message&>(mail.body));
+    }
     std::visit(
         [&](const auto& message) {
           const auto found = loaders_.find({mail.to.number, message.dms});

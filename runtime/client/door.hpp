@@ -2,9 +2,12 @@
 
 #include <list>
 #include <map>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "actors/host/address_book.hpp"
-#include "actors/host/load_tickets.hpp"
+#include "messages/protocol/door.hpp"
 #include "runtime/bus/socket_loop.hpp"
 #include "runtime/client/protocol.hpp"
 
@@ -14,14 +17,12 @@ namespace sixty {
 /// have a live ticket, hands them to the DMS that the ticket is for, and passes that DMS's answers back.
 class door {
  public:
-  /// `tickets` gives a node's, or null unless it is a compute node of this process.
-  door(socket_context& context, socket_loop& loop, address_book& book,
-       std::function<const load_tickets*(node_id)> tickets)
-      : context_(context), loop_(loop), book_(book), tickets_(std::move(tickets)) {}
+  door(socket_context& context, socket_loop& loop, address_book& book)
+      : context_(context), loop_(loop), book_(book) {}
 
   /// For before the loop starts.
   std::uint16_t listen(const std::string& endpoint, const key_pair* keys);
-  /// From any thread.
+  /// Mail for a loader, or for the door itself. Any thread may call it.
   void deliver(envelope mail);
 
  private:
@@ -33,13 +34,17 @@ class door {
 
   bool receive(socket& router);
   void admit(socket& router, const received_message& message);
+  std::optional<flow_id> load_with(node_id dms, std::string_view ticket) const;
+  void on(node_id dms, const admit_ticket& admitted);
+  void on(node_id dms, const revoke_ticket& revoked) { tickets_.erase({dms, revoked.flow}); }
 
   socket_context& context_;
   socket_loop& loop_;
   address_book& book_;
-  std::function<const load_tickets*(node_id)> tickets_;
   std::list<socket> routers_;
   std::map<std::pair<job_id, node_id>, loader> loaders_;
+  /// By DMS and load. Like the rest, they are touched only on the loop's thread.
+  std::map<std::pair<node_id, flow_id>, std::string> tickets_;
 };
 
 }  // namespace sixty

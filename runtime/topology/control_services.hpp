@@ -8,6 +8,7 @@
 #include "actors/catalog/catalog_store.hpp"
 #include "actors/host/session_settings.hpp"
 #include "runtime/topology/copy_loaders.hpp"
+#include "runtime/topology/local_nodes.hpp"
 #include "runtime/topology/node_sockets.hpp"
 
 namespace sixty {

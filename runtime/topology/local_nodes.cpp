@@ -32,10 +32,9 @@ std::vector<node_id> local_nodes::ids() const {
   return all;
 }
 
-const load_tickets* local_nodes::tickets_of(node_id id) const {
+bool local_nodes::has(node_id id) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = nodes_.find(id);
-  return id == control_node || found == nodes_.end() ? nullptr : &found->second.tickets;
+  return nodes_.contains(id);
 }
 
 }  // namespace sixty

@@ -19,8 +19,7 @@ class local_nodes {
   /// Makes the node, and spawns its DMS, engine and distributions.
   void add(node_id id, std::uint64_t memory);
   std::vector<node_id> ids() const;
-  /// Null unless it is a compute node of this process.
-  const load_tickets* tickets_of(node_id id) const;
+  bool has(node_id id) const;
   const node_limits& limits() const { return limits_; }
   os::thread_pool& pool() { return pools_.compute; }
   bool is_disk_idle() const { return pools_.disk.idle(); }

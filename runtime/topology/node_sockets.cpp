@@ -8,10 +8,10 @@
 namespace sixty {
 
 node_sockets::node_sockets(const process_layout& layout, socket_context& context, address_book& book,
-                           actor_host& host, const local_nodes& nodes)
+                           actor_host& host)
     : layout_(layout), loop_(layout.name) {
   if (!layout.options.is_embedded) open_bus(context, book, host);
-  if (!layout.is_control() || layout.is_one_process()) open_door(context, book, nodes);
+  if (!layout.is_control() || layout.is_one_process()) open_door(context, book);
 }
 
 void node_sockets::open_bus(socket_context& context, address_book& book, actor_host& host) {
@@ -43,8 +43,8 @@ void node_sockets::open_bus(socket_context& context, address_book& book, actor_h
       });
 }
 
-void node_sockets::open_door(socket_context& context, address_book& book, const local_nodes& nodes) {
-  door_ = std::make_unique<door>(context, loop_, book, [&nodes](node_id id) { return nodes.tickets_of(id); });
+void node_sockets::open_door(socket_context& context, address_book& book) {
+  door_ = std::make_unique<door>(context, loop_, book);
   advertised_door_ = {.socket = layout_.name + "-loads.sock", .server_key = server_keys_.public_key};
   door_->listen(layout_.local_prefix() + advertised_door_.socket, nullptr);
   if (layout_.options.is_embedded) return;

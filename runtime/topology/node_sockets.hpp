@@ -3,11 +3,12 @@
 #include <memory>
 #include <vector>
 
+#include "actors/host/actor_host.hpp"
 #include "actors/host/address_book.hpp"
 #include "runtime/bus/key_checker.hpp"
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
-#include "runtime/topology/local_nodes.hpp"
+#include "runtime/topology/process_layout.hpp"
 
 namespace sixty {
 
@@ -15,8 +16,7 @@ namespace sixty {
 class node_sockets {
  public:
   /// Takes its ports at once, and answers from `start` on. Mail from other processes goes to `host`.
-  node_sockets(const process_layout& layout, socket_context& context, address_book& book, actor_host& host,
-               const local_nodes& nodes);
+  node_sockets(const process_layout& layout, socket_context& context, address_book& book, actor_host& host);
 
   void start() { loop_.start(); }
   void stop() { loop_.stop(); }
@@ -26,14 +26,14 @@ class node_sockets {
   void drop_link(node_id dead) { links_->drop(dead); }
   void send_to(node_id node, const envelope& mail) { links_->send(node, &mail); }
 
-  void send_to_loader(envelope mail) { door_->deliver(std::move(mail)); }
+  void send_to_door(envelope mail) { door_->deliver(std::move(mail)); }
   /// Empty inside a command.
   const key_pair& server_keys() const { return server_keys_; }
   const load_door& advertised_door() const { return advertised_door_; }
 
  private:
   void open_bus(socket_context& context, address_book& book, actor_host& host);
-  void open_door(socket_context& context, address_book& book, const local_nodes& nodes);
+  void open_door(socket_context& context, address_book& book);
 
   const process_layout& layout_;
   key_pair server_keys_;

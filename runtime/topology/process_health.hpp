@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "actors/monitor/monitor.hpp"
+#include "runtime/topology/local_nodes.hpp"
 #include "runtime/topology/node_sockets.hpp"
 
 namespace sixty {

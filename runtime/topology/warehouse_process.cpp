@@ -51,7 +51,7 @@ void warehouse_process::parts::start() {
   }
   host_ = std::make_unique<actor_host>(*this, [this](const error& bug) { on_bug(bug); });
   nodes_ = std::make_unique<local_nodes>(layout_, *host_, layout_.limits_among(node_count));
-  sockets_ = std::make_unique<node_sockets>(layout_, context_, *this, *host_, *nodes_);
+  sockets_ = std::make_unique<node_sockets>(layout_, context_, *this, *host_);
   if (layout_.is_control()) {
     clients_ = std::make_unique<client_listeners>(layout_, context_, *this, sockets_->server_keys());
   }
@@ -98,7 +98,8 @@ void warehouse_process::parts::deliver(envelope mail) {
   node_id home = control_node;
   switch (mail.to.kind) {
     case role::client: return clients_->deliver(std::move(mail));
-    case role::loader: return sockets_->send_to_loader(std::move(mail));
+    case role::door:
+    case role::loader: return sockets_->send_to_door(std::move(mail));
     case role::distribution: home = mail.to.number >> 32; break;
     case role::dms:
     case role::engine:
