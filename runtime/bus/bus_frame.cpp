@@ -2,29 +2,41 @@
 
 #include "actors/host/address_book.hpp"
 #include "messages/protocol/catalog.hpp"
+#include "messages/protocol/client.hpp"
 #include "messages/protocol/cluster.hpp"
+#include "messages/protocol/control.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/dms.hpp"
+#include "messages/protocol/door.hpp"
 #include "messages/protocol/engine.hpp"
+#include "messages/protocol/history.hpp"
+#include "messages/protocol/loader.hpp"
 #include "messages/protocol/monitor.hpp"
+#include "messages/protocol/mover.hpp"
 #include "messages/protocol/session.hpp"
 #include "runtime/bus/wire.hpp"
 
 namespace sixty {
 namespace {
 
-/// Calls `visit` with the interface of a role whose mail can cross the bus.
+/// Calls `visit` with the role's interface. Every role is here, so this file compiles only if every message
+/// can be packed and read again.
 template <class Visitor>
 void with_interface(role kind, const Visitor& visit) {
   switch (kind) {
-    case role::cluster: return visit(cluster_interface());
+    case role::control: return visit(control_interface());
     case role::catalog: return visit(catalog_interface());
     case role::session: return visit(session_interface());
+    case role::loader: return visit(loader_interface());
     case role::dms: return visit(dms_interface());
     case role::engine: return visit(engine_interface());
     case role::distribution: return visit(distribution_interface());
     case role::monitor: return visit(monitor_interface());
-    default: fail(errc::bad_message, "Mail for a {} does not cross the bus.", name_of(kind));
+    case role::client: return visit(client_interface());
+    case role::cluster: return visit(cluster_interface());
+    case role::mover: return visit(mover_interface());
+    case role::history: return visit(history_interface());
+    case role::door: return visit(door_interface());
   }
 }
 

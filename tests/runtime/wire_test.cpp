@@ -1,7 +1,19 @@
 #include <catch2/catch.hpp>
 
 #include "actors/host/address_book.hpp"
+#include "messages/protocol/catalog.hpp"
+#include "messages/protocol/client.hpp"
+#include "messages/protocol/cluster.hpp"
+#include "messages/protocol/control.hpp"
 #include "messages/protocol/distribution.hpp"
+#include "messages/protocol/dms.hpp"
+#include "messages/protocol/door.hpp"
+#include "messages/protocol/engine.hpp"
+#include "messages/protocol/history.hpp"
+#include "messages/protocol/loader.hpp"
+#include "messages/protocol/monitor.hpp"
+#include "messages/protocol/mover.hpp"
+#include "messages/protocol/session.hpp"
 #include "runtime/bus/bus_frame.hpp"
 #include "runtime/bus/socket.hpp"
 #include "runtime/client/protocol.hpp"
@@ -23,6 +35,27 @@ byte_buffer packed_rows() {
   return frame;
 }
 
+template <class Interface, class Message>
+Message across_bus(const Message& message) {
+  const envelope mail = envelope_for<Interface>(1, message);
+  const envelope got = unpack_bus_frame(share(pack_bus_frame(&mail))).mail.value_or(envelope());
+  return std::get<Message>(std::any_cast<const typename Interface::message&>(got.body));
+}
+
+void check_crosses(const envelope& mail) {
+  const std::string packed(pack_bus_frame(&mail).view());
+  const envelope got = unpack_bus_frame(frame_of(packed)).mail.value_or(envelope());
+  CHECK(pack_bus_frame(&got).view() == packed);
+}
+
+template <class Interface>
+void check_each_crosses() {
+  using message = Interface::message;
+  []<std::size_t... Each>(std::index_sequence<Each...>) {
+    (check_crosses({{Interface::kind, 1}, message(std::in_place_index<Each>)}), ...);
+  }(std::make_index_sequence<std::variant_size_v<message>>());
+}
+
 }  // namespace
 
 TEST_CASE("Rows cross the wire unchanged") {
@@ -37,6 +70,58 @@ TEST_CASE("Rows cross the wire unchanged") {
   CHECK(load<std::int32_t>(read.rows.columns[0].values.data()) == -1);
   CHECK(read.rows.columns[1].is_null(0));
   CHECK(read.rows.columns[1].bytes_at(1) == "text");
+}
+
+TEST_CASE("Every message of every role can cross the wire") {
+  check_each_crosses<control_interface>();
+  check_each_crosses<catalog_interface>();
+  check_each_crosses<session_interface>();
+  check_each_crosses<loader_interface>();
+  check_each_crosses<dms_interface>();
+  check_each_crosses<engine_interface>();
+  check_each_crosses<distribution_interface>();
+  check_each_crosses<monitor_interface>();
+  check_each_crosses<client_interface>();
+  check_each_crosses<cluster_interface>();
+  check_each_crosses<mover_interface>();
+  check_each_crosses<history_interface>();
+  check_each_crosses<door_interface>();
+}
+
+TEST_CASE("A snapshot and a commit's changes cross the wire whole") {
+  table_definition defined{.id = 7, .name = "Sales", .columns = columns_named({"a int"})};
+  defined.columns[0].default_text = "(1)";
+  auto table = std::make_shared<table_version>(defined);
+  table->segments.push_back(std::make_shared<segment>(
+      segment{.rows = 9, .deleted = std::make_shared<row_marks>(row_marks{{5}, 2})}));
+  snapshot view{.commit = 3};
+  view.databases["w"].schemas["dbo"].tables.add(7, "Sales", table);
+
+  const snapshot_ptr read =
+      across_bus<mover_interface>(new_snapshot{std::make_shared<snapshot>(view)}).latest;
+  const table_ptr found = table_with_id(*read, 7);
+  REQUIRE(found != nullptr);
+  CHECK(found->definition.columns.at(0).default_text == "(1)");
+  CHECK(found->segments.at(0)->live_rows() == 7);
+  CHECK(read->server->principals == view.server->principals);
+
+  const workload_group group{.name = "g", .reserved = 12.5};
+  const auto changes = across_bus<catalog_interface>(
+                           commit_changes{.changes = {change::create_view{.type = "P"},
+                                                      change::alter_rules{1, rule_edit::add_group{group}}}})
+                           .changes;
+  CHECK(std::get<change::create_view>(changes.at(0)).type == "P");
+  CHECK(std::get<rule_edit::add_group>(std::get<change::alter_rules>(changes.at(1)).edit).made == group);
+}
+
+TEST_CASE("The wire carries a call's values, and shows clients only their part of an error") {
+  const value large = value::of_exact(-(int128{3} << 100) + 1);
+  const auto returned = across_bus<client_interface>(call_returned{.arguments = {{.given = large}}});
+  CHECK((returned.arguments.at(0).given == large));
+
+  const refusal refused{{.message = "No.", .procedure = "dbo.Inner"}};
+  CHECK(across_bus<client_interface>(refused).error.procedure == "dbo.Inner");
+  CHECK(protocol::pack<protocol::reply>(refused).view.find("dbo.Inner") == std::string_view::npos);
 }
 
 TEST_CASE("A cut or damaged frame is refused or read, and never crashes") {
