@@ -84,7 +84,7 @@ hosted_actor::behavior_type hosted_behavior(hosted_actor::stateful_pointer<hoste
 caf::actor_system_config& configure(caf::actor_system_config& config) {
   // The work-stealing scheduler polls while idle; the sharing one sleeps.
   config.set("scheduler.policy", caf::atom("sharing"));
-  config.set("scheduler.max-threads", std::max<std::size_t>(sixty::os::core_count(), 2));
+  config.set("scheduler.max-threads", std::max<std::size_t>(os::core_count(), 2));
   config.set("scheduler.max-throughput", 256);
   return config;
 }

@@ -138,7 +138,7 @@ preparation check_script(procedure_use& use) {
   const sql_type number = sql_type::of(type_id::int_);
   system_views::small_result found{{"batch", "line", "number", "message"},
                                    {number, number, number, sql::binder::any_text}};
-  for (auto& [batch, line, fault, message] : sixty::sql::script::check_script(
+  for (auto& [batch, line, fault, message] : sql::script::check_script(
            {batches.begin() + 1, batches.end()}, batches[0] == "synapse", context.objects.view(),
            session.who(), context.statement.session, rehearse)) {
     found.rows.push_back({value::of_exact(batch), value::of_exact(line),

@@ -70,7 +70,7 @@ layout sql_type::held_as() const {
 }
 
 std::int32_t sql_type::declared_size() const {
-  if (is_text() || is_binary()) return is_national() && !is_max() ? 2 * length : length;
+  if (has_length()) return is_national() && !is_max() ? 2 * length : length;
   const std::int32_t time_size = scale <= 2 ? 3 : scale <= 4 ? 4 : 5;
   switch (id) {
     case type_id::uniqueidentifier: return 16;
@@ -89,7 +89,7 @@ std::int32_t sql_type::declared_size() const {
 
 std::string sql_type::name() const {
   if (is_max()) return fmt::format("{}(max)", name_of(id));
-  if (is_text() || is_binary()) return fmt::format("{}({})", name_of(id), length);
+  if (has_length()) return fmt::format("{}({})", name_of(id), length);
   if (id == type_id::decimal) return fmt::format("decimal({},{})", precision, scale);
   if (has_fraction_parameter()) return fmt::format("{}({})", name_of(id), scale);
   return std::string(name_of(id));

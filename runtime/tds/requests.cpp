@@ -110,7 +110,7 @@ std::vector<wire_type> read_bulk_columns(message_reader& in) {
 void append_field(std::string& rows, const value& given, const sql_type& type) {
   rows += ',';
   if (given.null) return;
-  if (type.is_text() || type.is_binary()) {
+  if (type.has_length()) {
     rows.append("\"").append(replace_all(values::to_text(given, type), "\"", "\"\"")).append("\"");
   } else {
     rows += values::to_text(given, type);

@@ -64,7 +64,6 @@ constexpr std::uint64_t null_chunks = ~std::uint64_t{0};
 constexpr std::int64_t steps_per_second = 300;
 
 const type_code& code_of(type_id id) { return codes.at(static_cast<std::size_t>(id)); }
-bool has_length(const sql_type& type) { return type.is_text() || type.is_binary(); }
 std::uint8_t time_size(const sql_type& type) {
   return type.id == date ? 0 : type.scale <= 2 ? 3 : type.scale <= 4 ? 4 : 5;
 }
@@ -221,7 +220,7 @@ sql_type read_parameters(message_reader& in, std::uint8_t code, type_id id) {
 wire_type wire_type_for(sql_type type, bool knows_utf8) {
   if (type.is_variant())
     return {.type = sql_type::sized(nvarchar, sql_type::max_length), .prefix = 8, .spells_variants = true};
-  if (!has_length(type)) return {type, 1, size_of(type)};
+  if (!type.has_length()) return {type, 1, size_of(type)};
   const bool is_narrow = type.is_text() && !type.is_national();
   if (is_narrow && knows_utf8 && !type.is_max()) type.length *= 3;
   // A client would pad a char to its size in bytes.
@@ -239,7 +238,7 @@ std::string_view collation_bytes(bool is_utf8) {
 void write_type(std::string& out, const wire_type& wire) {
   const sql_type& type = wire.type;
   append_number(out, code_of(type.id).code);
-  if (has_length(type)) {
+  if (type.has_length()) {
     append_number<std::uint16_t>(
         out, type.is_max() ? no_length : std::max(type.length, 1) * (type.is_national() ? 2 : 1));
     if (type.is_text()) out += collation_bytes(wire.is_utf8);
@@ -254,7 +253,7 @@ void write_value(std::string& out, const wire_type& wire, const value& given) {
   const sql_type& type = wire.type;
   if (given.null) return append_number(out, wire.prefix == 1 ? 0 : null_chunks, wire.prefix);
   if (wire.spells_variants) return write_bytes(out, wire, values::to_text(given, sql_type::of(sql_variant)));
-  if (has_length(type)) return write_bytes(out, wire, given.bytes);
+  if (type.has_length()) return write_bytes(out, wire, given.bytes);
   append_number(out, wire.size);
   if (type.is_temporal()) return write_moment(out, type, values::to_moment(given.exact, type));
   if (type.is_float()) {

@@ -46,7 +46,7 @@ void hash_bytes(call c) {
 result_rule bytes_from_bytes(std::string_view name, std::int32_t length) {
   return [=](std::span<const argument_facts> arguments) {
     const auto& [type, constant] = arguments.back();
-    if (!type.is_text() && !type.is_binary() && (constant == nullptr || !constant->null)) {
+    if (!type.has_length() && (constant == nullptr || !constant->null)) {
       fail(errc::bad_argument, "{} takes text or binary, not {}. Use CAST.", name, name_of(type.id));
     }
     return sql_type::sized(type_id::varbinary, length);

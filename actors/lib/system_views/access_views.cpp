@@ -1,4 +1,5 @@
 // The views of logins, users, roles and permissions.
+#include "actors/lib/schema/edit_rules.hpp"
 #include "actors/lib/schema/permissions.hpp"
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/system_views/system_view.hpp"
@@ -31,8 +32,8 @@ void add_user(source s, const principal& each, const access_rules& rules) {
   s.add({each.name, each.id, each.is_role ? "R" : "S", each.is_role ? "DATABASE_ROLE" : "SQL_USER",
          only_if(!each.is_role, each.home.empty() ? default_schema : each.home), each.created, each.modified,
          owner_of_role(each, rules, false), sql::binder::sid_of(each, false),
-         each.is_fixed_role() && std::ranges::count(resource_classes, each.name) == 0,
-         each.login != 0 ? 1 : 0, each.login != 0 ? "INSTANCE" : "NONE"});
+         each.is_fixed_role() && !schema::is_resource_class(each.name), each.login != 0 ? 1 : 0,
+         each.login != 0 ? "INSTANCE" : "NONE"});
 }
 
 void add_login(source s, const principal& each, const access_rules& rules) {

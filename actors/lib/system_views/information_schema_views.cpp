@@ -23,7 +23,7 @@ const std::string type_columns =
     "tinyint, NUMERIC_PRECISION_RADIX smallint, NUMERIC_SCALE int, DATETIME_PRECISION smallint";
 
 cells type_row(const sql_type& type) {
-  const bool is_sized = type.is_text() || type.is_binary();
+  const bool is_sized = type.has_length();
   const bool is_number = type.is_number() && type.id != type_id::bit;
   return {name_of(type.id),
           only_if(is_sized, type.length),

@@ -58,7 +58,7 @@ void about_file(const std::string& path, const std::function<void()>& work) {
 bool load_files::is_parquet(std::size_t file) const {
   if (options.kind != file_kind::either) return options.kind == file_kind::parquet;
   if (paths[file] == "-" || !fs::is_regular_file(paths[file])) return false;
-  const sixty::os::file opened(paths[file], O_RDONLY);
+  const os::file opened(paths[file], O_RDONLY);
   const auto has_mark_at = [&](std::uint64_t offset) {
     std::string mark(4, '\0');
     opened.read_at(offset, mark.data(), mark.size());

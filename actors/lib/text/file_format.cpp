@@ -284,6 +284,8 @@ const reading& best_of(const std::vector<reading>& readings) {
 
 }  // namespace
 
+std::vector<std::string> usual_delimiters() { return {",", ";", "\t", "|"}; }
+
 std::optional<std::string> take_declared_delimiter(text_sample& sample, std::string_view row_end) {
   const std::string_view line =
       sample.text.substr(0, std::min(sample.text.find(row_end), sample.text.size() - 1) + 1);
@@ -327,7 +329,7 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
                              const load_options& options, const std::vector<column_definition>& columns) {
   const std::size_t size = sample.text.size();
   const auto declared = options.skip ? std::nullopt : take_declared_delimiter(sample, row_end);
-  std::vector<std::string> delimiters{",", ";", "\t", "|"};
+  std::vector<std::string> delimiters = usual_delimiters();
   // For one column, commas are likelier to be data, so a delimiter that text does not have comes first.
   if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};

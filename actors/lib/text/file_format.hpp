@@ -17,6 +17,8 @@ struct file_format {
   std::size_t preamble = 0;
 };
 
+/// Those that are tried on a file whose delimiter no one has named, the likeliest first.
+std::vector<std::string> usual_delimiters();
 /// The one that the user gave, if the sample has it. Else a line feed, unless the sample has only carriage
 /// returns.
 std::string row_end_of(std::string_view sample, const load_options& options);

@@ -76,8 +76,7 @@ layout_guess best_layout(const text_sample& sample, std::string_view last_skippe
                          const load_options& options, std::optional<std::string> declared) {
   if (options.delimiter) declared = options.delimiter;
   std::vector<layout_guess> guesses;
-  for (const auto& delimiter :
-       declared ? std::vector{*declared} : std::vector<std::string>{"\t", "|", ";", ","}) {
+  for (const auto& delimiter : declared ? std::vector{*declared} : usual_delimiters()) {
     dialect cut = options.cut_by(delimiter, row_end);
     check_marks(cut);
     const layout_guess& plain = guesses.emplace_back(sample, cut);

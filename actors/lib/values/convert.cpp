@@ -71,7 +71,7 @@ void to_characters(const value& given, const sql_type& from, const sql_type& to,
     out.bytes = from.is_text() ? given.bytes : styled_text(given, from, style);
   }
   if (!to.is_max() && std::cmp_greater(text_length(out.bytes), to.length)) {
-    if (from.is_text() || from.is_binary() || from.is_temporal()) {
+    if (from.has_length() || from.is_temporal()) {
       const bool is_hex = from.is_binary() && style.value_or(0) != 0;  // It is cut between bytes.
       cut_text(out.bytes, is_hex ? to.length / 2 * 2 : to.length);
     } else if (from.is_integer() && from.id != type_id::bigint && !to.is_national()) {
@@ -185,7 +185,7 @@ void convert(const value& given, const sql_type& from, const sql_type& to, value
 void try_convert(const value& given, const sql_type& from, const sql_type& to, value& out,
                  style_number style) {
   // Text may fail in most rows, so it must not cost an exception each time.
-  if (from.is_text() && !to.is_text() && !to.is_binary() && !to.is_variant()) {
+  if (from.is_text() && !to.has_length() && !to.is_variant()) {
     out.null = read_styled(given.bytes, to, style, out) != text_fault::none;
     return;
   }

@@ -182,7 +182,7 @@ change_list bind_changes(const tsql::membership_statement& written, const bindin
                     written.role.where);
   }
   const principal& member = principal_named(written.member, database, objects);
-  const bool is_class = std::ranges::count(resource_classes, role.name) > 0;
+  const bool is_class = schema::is_resource_class(role.name);
   if (member.is_built_in() && (member.id != owner_id || !is_class)) {
     fail_at(written.member.where, errc::principal_in_use, "'{}' is built in, and its roles cannot change.",
             member.name);

@@ -27,7 +27,7 @@ const std::map<std::string, int> type_numbers{
 sql_type widest_type(const std::string& name) {
   sql_type type = sql_type::of(find_type(name).value_or(type_id::nvarchar));
   if (type.id == type_id::decimal) return sql_type::decimal(sql_type::max_precision, sql_type::max_precision);
-  if (type.is_text() || type.is_binary()) type.length = name == "sysname" ? 128 : type.length_limit();
+  if (type.has_length()) type.length = name == "sysname" ? 128 : type.length_limit();
   return type;
 }
 

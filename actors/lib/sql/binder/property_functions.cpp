@@ -157,7 +157,7 @@ scalar bind_object_property(call_site& call) {
 
 /// What columns, parameters and types share.
 std::optional<int> type_property(const sql_type& type, std::string_view wanted) {
-  const bool is_sized = type.is_text() || type.is_binary();
+  const bool is_sized = type.has_length();
   if (wanted == "precision") return is_sized ? type.length : precision_of(type);
   if (wanted == "scale" && (type.is_exact() || type.is_temporal()) && type.id != type_id::bit)
     return type.scale;

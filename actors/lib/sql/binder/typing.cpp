@@ -56,7 +56,7 @@ sql_type common_type(const std::vector<scalar>& operands) {
     scale = std::max<int>(scale, operand.type.scale);
   }
   sql_type common = sql_type::of(highest.value_or(type_id::int_));
-  if (common.is_text() || common.is_binary()) return common_string_type(common.id, operands);
+  if (common.has_length()) return common_string_type(common.id, operands);
   if (common.id == type_id::decimal) {
     return sql_type::decimal(std::min(whole + scale, max_precision), std::min(scale, max_precision - whole));
   }
@@ -187,7 +187,7 @@ sql_type resolve_type(const tsql::type_name& written, std::int32_t default_lengt
   const auto id = find_type(name.text);
   if (!id) fail_unknown_type(name);
   sql_type type = sql_type::of(*id);
-  const bool is_sized = type.is_text() || type.is_binary();
+  const bool is_sized = type.has_length();
   const std::size_t most_parameters = *id == type_id::decimal ? 2
                                       : is_sized || *id == type_id::float_ || type.has_fraction_parameter()
                                           ? 1
@@ -355,7 +355,7 @@ scalar make_arithmetic(operation name, scalar left, scalar right, const cast_sit
   auto operands = list_of(std::move(left), std::move(right));
   sql_type result = common_type(operands);
   if (name == operation::add && operands[0].type.is_text() == operands[1].type.is_text() &&
-      (result.is_text() || result.is_binary())) {
+      result.has_length()) {
     return make_concatenation(std::move(operands), site.where);
   }
   if (!has_operator(name, result, operands)) fail_operands(operands[0].type, operands[1].type, site.where);

@@ -100,7 +100,7 @@ scalar make_comparable(scalar operand) {
 signature signature_of(const scalar& call) {
   // The engine keeps a function for each signature, so lengths that cannot matter are left out.
   const auto general = [&](sql_type type) {
-    if ((type.is_text() || type.is_binary()) && !call.type.is_variant()) type.length = sql_type::max_length;
+    if (type.has_length() && !call.type.is_variant()) type.length = sql_type::max_length;
     return type;
   };
   signature made{call.called, call.function, {}, call.type};

@@ -107,7 +107,7 @@ class message_filler {
     const tsql::expression& written = arguments_[used_++];
     const scalar given = binder::bind_alone(written, context_);
     const sql_type& type = given.type;
-    if (!type.is_text() && !type.is_binary() && !type.is_integer()) {
+    if (!type.has_length() && !type.is_integer()) {
       tsql::fail_at(written.where, errc::bad_substitution_type,
                     "RAISERROR cannot put a {} in its message. Convert it to text in a variable first.",
                     name_of(type.id));
