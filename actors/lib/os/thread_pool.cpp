@@ -115,9 +115,10 @@ void lane::wait_until_idle() const {
 void lane::close() {
   std::unique_lock lock(threads_->mutex);
   is_closed_ = true;
-  // They are destroyed without the lock, since what they hold may submit a task as it goes.
-  const auto dropped = std::exchange(waiting_, {});
+  auto dropped = std::exchange(waiting_, {});
   lock.unlock();
+  // They are destroyed without the lock, since what they hold may submit a task as it goes.
+  dropped = {};
   wait_until_idle();
 }
 
