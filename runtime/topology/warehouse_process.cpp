@@ -84,6 +84,8 @@ warehouse_process::parts::~parts() {
   // The work that they had started ends. Until it has, it may use any part and send mail.
   if (nodes_) nodes_->end_work();
   if (control_) control_->end_work();
+  // CAF cannot end while a thread lives that has spawned an actor.
+  if (nodes_) nodes_->pool().end_threads();
   // No thread is left. The host goes first, since mail that it never delivered may refer to a node.
   host_.reset();
   control_.reset();

@@ -13,10 +13,14 @@ namespace sixty::os {
 /// Lasts as long as any of its lanes. It never has more threads than their widths add up to.
 class lane::thread_set {
  public:
-  ~thread_set() {
-    const std::scoped_lock lock(mutex);
+  ~thread_set() { stop(); }
+
+  void stop() {
+    std::unique_lock lock(mutex);
     is_stopping_ = true;
-    for (worker* each : resting_) each->is_called.notify_one();
+    for (worker* each : std::exchange(resting_, {})) each->is_called.notify_one();
+    lock.unlock();
+    workers_.clear();
   }
 
   /// Gives the lane one more thread, and returns what wakes that. The caller holds the mutex.
@@ -121,6 +125,8 @@ void lane::close() {
   dropped = {};
   wait_until_idle();
 }
+
+void thread_pool::end_threads() { threads_->stop(); }
 
 std::size_t core_count() {
   cpu_set_t allowed;

@@ -61,6 +61,9 @@ class lane {
 class thread_pool : public lane {
  public:
   explicit thread_pool(std::size_t cores) : lane(cores) {}
+
+  /// For a process that needs them gone before the pool is. Every lane has to have been closed.
+  void end_threads();
 };
 
 /// The cores that this process may run on.
