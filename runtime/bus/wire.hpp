@@ -276,6 +276,17 @@ void write(packer& out, const T& value) {
   }
 }
 
+/// Or an enum.
+template <class T>
+void read_integer(const msgpack::object& object, T& value) {
+  const int128 number = integer_of(object);
+  value = static_cast<T>(number);
+  if (static_cast<int128>(value) != number) fail_shape("a number in range");
+  if constexpr (requires { last_value(value); }) {
+    if (value > last_value(value)) fail_shape("a known code");
+  }
+}
+
 template <class T>
 void read(const input& in, const msgpack::object& object, T& value) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -288,12 +299,7 @@ void read(const input& in, const msgpack::object& object, T& value) {
   } else if constexpr (std::is_same_v<T, double>) {
     value = real_of(object);
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-    const int128 number = integer_of(object);
-    value = static_cast<T>(number);
-    if (static_cast<int128>(value) != number) fail_shape("a number in range");
-    if constexpr (requires { last_value(value); }) {
-      if (value > last_value(value)) fail_shape("a known code");
-    }
+    read_integer(object, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     value = text_of(object);
   } else if constexpr (std::is_same_v<T, std::vector<std::uint8_t>>) {
