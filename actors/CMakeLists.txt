@@ -5,13 +5,13 @@ sixty_library(actors/lib/values USES actors/lib/vectors messages/catalog LINKS F
 sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors messages/plan
               LINKS PkgConfig::icu-i18n PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libsodium
                     nlohmann_json::nlohmann_json)
-sixty_library(actors/lib/text USES actors/lib/os actors/lib/values
-              LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
 sixty_library(actors/lib/store USES actors/lib/os)
 sixty_library(actors/lib/sqlite USES actors/lib/os LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
               LINKS PkgConfig::gmpxx PkgConfig::libbrotlidec PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd
                     PkgConfig::snappy)
+sixty_library(actors/lib/text USES actors/lib/segment
+              LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
 sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy PkgConfig::liblz4)
 sixty_library(actors/lib/schema USES actors/lib/functions)
 
@@ -39,7 +39,7 @@ sixty_library(actors/history USES actors/host actors/lib/sqlite actors/lib/syste
 sixty_library(actors/loader USES actors/host actors/lib/text)
 sixty_library(actors/dms USES actors/host actors/lib/schema actors/lib/text)
 sixty_library(actors/distribution USES actors/host actors/lib/segment)
-sixty_library(actors/engine USES actors/host LINKS duckdb)
+sixty_library(actors/engine USES actors/host)
 sixty_library(actors/monitor USES actors/host)
 
 # The loops over rows gain from vectorizing and unrolling.
@@ -49,7 +49,8 @@ foreach(target lib_exec lib_segment lib_vectors)
 endforeach()
 file(GLOB kernels lib/functions/*kernel*.cpp lib/functions/*evaluat*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_converter.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_converter.cpp lib/text/field_blocks.cpp
+                            lib/text/parquet_source.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # No rows pass through these, and they compile in two thirds of the time.
 foreach(target catalog cluster control history monitor mover session lib_advisor lib_sqlite lib_system_views lib_sql_binder

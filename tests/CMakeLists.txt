@@ -3,7 +3,8 @@ list(FILTER sources EXCLUDE REGEX io_shim)
 add_library(io_shim MODULE EXCLUDE_FROM_ALL faults/io_shim.cpp)
 target_compile_options(io_shim PRIVATE -fno-sanitize=all)
 add_executable(sixty_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(sixty_tests PRIVATE runtime_cli Catch2::Catch2 nlohmann_json::nlohmann_json)
+target_link_libraries(sixty_tests PRIVATE runtime_cli Catch2::Catch2 duckdb nlohmann_json::nlohmann_json PkgConfig::libisal
+                                          PkgConfig::liblz4 PkgConfig::libhwy)
 target_compile_options(sixty_tests PRIVATE -O0) # They mostly wait on other processes, and compile twice as fast.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIXTY_PROGRAM=\"$<TARGET_FILE:sixty>\";SIXTY_SOURCES=\"${PROJECT_SOURCE_DIR}\"")

@@ -65,7 +65,8 @@ void loader_actor::on(chunk_credit credit) {
   offered_bytes_ -= next.text.view.size();
   send<dms_interface>(credit.dms,
                       text_chunk{.header = {totals_.chunks[credit.dms - 1]++, next.start.line, *next.format,
-                                            request_.files.options.rejects.tolerance(), next.rows_before},
+                                            request_.files.options.rejects.tolerance(), next.rows_before,
+ next.form == text::chunk_form::field_blocks},
                                  .text = std::move(next.text)});
   waiting.pop_front();
   read_ahead();

@@ -37,7 +37,9 @@ struct chunk_header {
   std::uint64_t tolerance = 0;
   /// About how many of the load's rows come before it, for round robin to go on from.
   std::uint64_t rows_before = 0;
-  SIXTY_FIELDS(sequence, first_line, format, tolerance, rows_before)
+  /// The chunk is of a Parquet file, and holds blocks of columns in place of text.
+  bool has_field_blocks = false;
+  SIXTY_FIELDS(sequence, first_line, format, tolerance, rows_before, has_field_blocks)
 };
 
 /// Whole records of a file. The reply, `chunk_done`, comes once their rows have all been sent on.

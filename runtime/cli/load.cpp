@@ -79,7 +79,7 @@ void print_summary(const load_outcome& outcome, const text::load_files& files, d
     print(fmt::format("Passed over {}. --keep-empty-rows loads such lines as rows of NULLs.\n",
                       counted(empty_rows, "empty row")));
   }
-  if (null_rows > 0 && !files.options.keeps_empty_rows && !files.is_parquet(0)) {
+  if (null_rows > 0 && !files.options.keeps_empty_rows) {
     print(fmt::format("Loaded {} of only delimiters as NULLs. --skip-empty-rows passes over such lines.\n",
                       counted(null_rows, "line")));
   }
@@ -89,7 +89,7 @@ void print_summary(const load_outcome& outcome, const text::load_files& files, d
 }  // namespace
 
 int load(const target_options& target, const load_command_options& options) {
-  text::load_files files = files_to_load({}, options.reading);
+  text::load_files files{{}, options.reading};
   for (const auto& given : options.files) {
     std::ranges::copy(text::find_files(given, text::folder_search::top_level),
                       std::back_inserter(files.paths));

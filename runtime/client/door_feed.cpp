@@ -1,7 +1,5 @@
 #include "runtime/client/door_feed.hpp"
 
-#include "actors/engine/parquet_rows.hpp"
-
 namespace sixty {
 namespace {
 
@@ -19,42 +17,7 @@ channel open_door(socket_context& context, const warehouse_route& route, const l
           fmt::format("compute node {} at {}:{}", node, host, door.port)};
 }
 
-class parquet_source : public text::byte_source {
- public:
-  parquet_source(const std::string& path, text::read_progress& progress)
-      : rows(path), progress_(progress), size_(fs::file_size(path)) {}
-
-  std::size_t read(char* to, std::size_t size) override {
-    if (progress_.cancelled) fail(errc::cancelled, "The load was cancelled.");
-    if (given_ == lines_.size()) {
-      lines_ = rows.next();
-      given_ = 0;
-      const auto bytes_read = static_cast<std::uint64_t>(rows.share_read() * static_cast<double>(size_));
-      progress_.bytes += bytes_read - std::exchange(bytes_counted_, bytes_read);
-    }
-    const std::size_t copied = lines_.copy(to, size, given_);
-    given_ += copied;
-    return copied;
-  }
-
-  parquet_rows rows;
-
- private:
-  text::read_progress& progress_;
-  std::uint64_t size_;
-  std::uint64_t bytes_counted_ = 0;
-  std::string lines_;
-  std::size_t given_ = 0;
-};
-
 }  // namespace
-
-text::load_files files_to_load(std::vector<std::string> paths, load_options options) {
-  return {std::move(paths), std::move(options), [](const std::string& path, text::read_progress& progress) {
-            auto source = std::make_unique<parquet_source>(path, progress);
-            return text::parquet_text{source->rows.columns(), std::move(source)};
-          }};
-}
 
 door_feed::door_feed(socket_context& context, const warehouse_route& route, job_id job, load_request request,
                      os::thread_pool& pool)

@@ -43,7 +43,4 @@ class door_feed : public address_book {
   actor_host host_;
 };
 
-/// Files to load, with the engine to read those that are Parquet.
-text::load_files files_to_load(std::vector<std::string> paths, load_options options);
-
 }  // namespace sixty

@@ -35,7 +35,7 @@ text::load_files copy_loaders::resolve(const copy_source& source, job_id job) co
     options.rejects.path = stem.string() + ".Row.Txt";
     options.rejects.reasons_path = stem.string() + ".Error.Txt";
   }
-  return files_to_load(std::move(paths), std::move(options));
+  return {std::move(paths), std::move(options)};
 }
 
 server_loaders::handle copy_loaders::start(const flow_id& flow, copy_source source,

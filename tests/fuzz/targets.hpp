@@ -8,6 +8,7 @@
 namespace sixty::test {
 
 void fuzz_converter(std::string_view bytes);
+void fuzz_parquet(std::string_view bytes);
 void fuzz_tds(std::string_view bytes);
 void fuzz_tsql(std::string_view bytes);
 void fuzz_wire(std::string_view bytes);

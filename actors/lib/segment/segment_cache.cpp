@@ -141,7 +141,7 @@ class stored_segment final : public cached_segment {
   std::shared_ptr<const vectors::column> decode(const segment_chunk& chunk, column_slot& slot) {
     const auto owned = std::make_shared<owned_column>();
     const column_allocator allocate = [&](std::size_t size) {
-      column_shelves::room room = admit(slot, size);
+      column_shelves::room room = admit(slot, size, chunk.location.value_count);
       owned->kept = std::move(room.memory);
       if (room.bytes != nullptr) return room.bytes;
       std::size_t space = size + column_alignment;
@@ -152,9 +152,13 @@ class stored_segment final : public cached_segment {
     return {owned, &owned->view};
   }
 
-  column_shelves::room admit(column_slot& slot, std::size_t size) {
+  column_shelves::room admit(column_slot& slot, std::size_t size, std::uint64_t rows) {
+    // Fresh memory for long texts can cost more than decoding them, so they wait for a second reading.
+    const bool is_bulky = size > std::max(64 * kibibyte, 18 * rows);
     const cache_lock lock(shared_);
-    return is_retired_ ? column_shelves::room() : shared_.shelves.admit(slot, size);
+    if (!is_retired_ && (!is_bulky || slot.last_read > 0)) return shared_.shelves.admit(slot, size);
+    shared_.shelves.note_reading(slot);
+    return {};
   }
 
   shared_memory& shared_;

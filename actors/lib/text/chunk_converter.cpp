@@ -17,14 +17,6 @@ constexpr std::size_t wide_row_size = 1024;
 /// A batch ends at about this many, so that they need little memory however many are tolerated.
 constexpr std::size_t rejects_in_a_batch = 1000;
 
-std::size_t least_row_size(const std::vector<column_definition>& columns) {
-  std::size_t size = 0;
-  for (const auto& column : columns) {
-    size += width_of(column.type.held_as()) + (column.type.is_padded() ? column.type.length : 0);
-  }
-  return size;
-}
-
 /// With one field, a grid could not tell a blank line, which only a one-column table keeps, from a row.
 bool suits_grid(const text_format& format, const std::vector<column_definition>& columns) {
   return least_row_size(columns) < wide_row_size && format.cut.widths.empty() &&
@@ -45,8 +37,9 @@ void check_format(const text_format& format, const std::vector<column_definition
 }  // namespace
 
 chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                                 const std::vector<column_definition>& columns, std::uint64_t tolerance)
+                                 const std::vector<column_definition>& columns, std::uint64_t tolerance, chunk_form form)
     : text_(text),
+      form_(form),
       format_(format),
       columns_(columns),
       scanner_(text, format.cut, true, suits_grid(format, columns) ? format.field_count : 0),
@@ -61,20 +54,12 @@ std::optional<batch> chunk_converter::next_batch(std::size_t size) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     converters_.emplace_back(columns_[i], format_.sources[i], format_);
   }
-  const std::size_t start = scanner_.consumed();
+  const std::size_t start = consumed();
   for (bool first = true; !at_end() && (first || built_size() < size) && rejects_.size() < rejects_in_a_batch;
        first = false) {
-    if (next_record_ == scanner_.records().size()) {
-      scanner_.next_block();
-      next_record_ = 0;
-    }
-    if (scanner_.grid().rows > 0) {
-      convert_grid();
-    } else {
-      convert_records();
-    }
-    if (first && scanner_.consumed() > start && built_size() > 0) {
-      reserve(std::min((text_.size() - start) / (scanner_.consumed() - start), size / built_size()));
+    convert_next();
+    if (const std::size_t block_size = consumed() - start; first && block_size > 0 && built_size() > 0) {
+      reserve(std::min((text_.size() - start) / block_size, size / built_size()), block_size);
     }
   }
   if (has_given_up_ || converters_[0].built().rows() == rejected_rows_.size()) {
@@ -85,6 +70,16 @@ std::optional<batch> chunk_converter::next_batch(std::size_t size) {
   built.reserve(converters_.size());
   for (auto& converter : converters_) built.push_back(std::move(converter.built()));
   return without_rejects(finish_batch(std::move(built)));
+}
+
+void chunk_converter::convert_next() {
+  if (form_ == chunk_form::field_blocks) return convert_block();
+  if (next_record_ == scanner_.records().size()) {
+    scanner_.next_block();
+    next_record_ = 0;
+  }
+  if (scanner_.grid().rows > 0) return convert_grid();
+  convert_records();
 }
 
 batch chunk_converter::without_rejects(const batch& rows) {
@@ -102,14 +97,14 @@ std::vector<bad_row> chunk_converter::take_rejects() {
   return std::exchange(rejects_, {});
 }
 
-void chunk_converter::reserve(std::size_t blocks) {
+void chunk_converter::reserve(std::size_t blocks, std::size_t block_size) {
   if (blocks < 2) return;
   const std::size_t generous = blocks + blocks / 8 + 2;
   for (auto& converter : converters_) {
     column_builder& built = converter.built();
     built.values.reserve(built.values.size() * generous);
     if (built.held == layout::bytes) {
-      built.text.reserve(built.text.size() * generous + 2 * scanner_.block().size());
+      built.text.reserve(built.text.size() * generous + 2 * block_size);
     }
   }
 }
@@ -124,7 +119,6 @@ template <class FieldsOf, class StartOf>
 void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_of, const StartOf& start_of) {
   const bool all_utf8 = scanner_.is_ascii() || is_utf8(scanner_.block());
   const std::size_t first_row = converters_[0].built().rows();
-  std::map<std::size_t, bad_row> bad;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (const std::int32_t field = format_.sources[i].field; field == column_source::absent) {
       converters_[i].append_absent(rows);
@@ -132,7 +126,17 @@ void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_o
       const auto [fields, text_size] = fields_of(field);
       converters_[i].append(fields, all_utf8, scanner_.is_ascii(), text_size);
     }
-    for (const std::size_t row : converters_[i].take_bad_rows()) bad.try_emplace(row);
+  }
+  reject_bad_rows(
+      first_row, [&](std::size_t column) { return fields_of(format_.sources[column].field).first; },
+      [&](std::size_t row) { return line_at(start_of(row)); });
+}
+
+template <class FieldsOf, class LineOf>
+void chunk_converter::reject_bad_rows(std::size_t first_row, const FieldsOf& fields_of, const LineOf& line_of) {
+  std::map<std::size_t, bad_row> bad;
+  for (auto& converter : converters_) {
+    for (const std::size_t row : converter.take_bad_rows()) bad.try_emplace(row);
   }
   if (bad.empty()) return;
   if (bad.size() - 1 > tolerance_) bad.erase(std::next(bad.begin(), tolerance_ + 1), bad.end());
@@ -142,7 +146,7 @@ void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_o
       for (auto& [row, found] : bad) found.cells.push_back(format_.sources[i].fallback);
       continue;
     }
-    const auto fields = fields_of(field).first;
+    const auto fields = fields_of(i);
     for (auto& [row, found] : bad) {
       found.cells.push_back(converters_[i].respelt(fields[row]));
       auto fault = found.field == 0 || std::cmp_less(field + 1, found.field)
@@ -153,13 +157,53 @@ void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_o
         found.column = columns_[i].name;
         found.problem = fault->problem;
         found.advice = fault->advice;
+        if (form_ == chunk_form::field_blocks && !is_utf8(fields[row].text)) {
+          found.advice = "Correct the value, or make the column varbinary.";
+        }
       }
     }
   }
   for (auto& [row, found] : bad) {
     rejected_rows_.push_back(first_row + row);
-    reject(start_of(row), std::move(found));
+    reject(line_of(row), std::move(found));
   }
+}
+
+void chunk_converter::convert_block() {
+  std::string_view rest = text_.substr(blocks_consumed_);
+  const field_block block = take_field_block(rest, format_, columns_);
+  blocks_consumed_ = text_.size() - rest.size();
+  std::vector<field_text> fields(block.rows);
+  std::vector<std::string> spelt;
+  // A NULL is an empty field, and all others count as quoted. Values are spelt only to show a bad row.
+  const auto fields_of = [&](std::size_t column) {
+    const field_column& given = block.columns[column];
+    spelt.resize(given.is_spelt ? 0 : block.rows);
+    for (std::size_t row = 0; row < spelt.size(); ++row) {
+      spelt[row] = given.spelt_at(row, columns_[column].type).value_or("");
+    }
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      const std::string_view text = given.is_spelt ? given.fields.bytes_at(row) : spelt[row];
+      fields[row] = given.fields.is_null(row) ? field_text{text.substr(0, 0)} : field_text{text, true};
+    }
+    return std::span<const field_text>(fields);
+  };
+  const std::size_t first_row = converters_[0].built().rows();
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const auto& [is_spelt, given] = block.columns[i];
+    if (format_.sources[i].field == column_source::absent) {
+      converters_[i].append_absent(block.rows);
+    } else if (is_spelt) {
+      const auto texts = fields_of(i);
+      const bool all_ascii = is_ascii(given.text);
+      const bool all_utf8 = all_ascii || std::ranges::all_of(texts, is_utf8, &field_text::text);
+      converters_[i].append(texts, all_utf8, all_ascii, given.text.size());
+    } else {
+      converters_[i].append_values(given, block.rows);
+    }
+  }
+  const std::uint64_t first_line = std::exchange(counted_.second, counted_.second + block.rows);
+  reject_bad_rows(first_row, fields_of, [&](std::size_t row) { return first_line + row; });
 }
 
 void chunk_converter::convert_grid() {
@@ -273,15 +317,19 @@ void chunk_converter::reject_shape(const record_span& record, bad_row row) {
   // It must not pass for a row when the rejects are loaded, though the file had fewer fields than the table
   // has columns.
   if (row.cells.size() == columns_.size()) row.cells.resize(columns_.size() + 2);
-  reject(record.begin, std::move(row));
+  reject(line_at(record.begin), std::move(row));
 }
 
-void chunk_converter::reject(std::size_t offset_in_block, bad_row row) {
+std::uint64_t chunk_converter::line_at(std::size_t offset_in_block) {
   auto& [offset, line] = counted_;
   const std::size_t block_start = scanner_.block().data() - text_.data();
   line += count_lines(text_.substr(offset, block_start - offset), format_.cut);
   offset = block_start;
-  row.line = line + count_lines(scanner_.block().substr(0, offset_in_block), format_.cut);
+  return line + count_lines(scanner_.block().substr(0, offset_in_block), format_.cut);
+}
+
+void chunk_converter::reject(std::uint64_t line, bad_row row) {
+  row.line = line;
   has_given_up_ |= row.is_fatal || tolerance_ == 0;
   tolerance_ -= tolerance_ > 0 ? 1 : 0;
   rejects_.push_back(std::move(row));

@@ -5,24 +5,25 @@
 #include <vector>
 
 #include "actors/lib/text/column_converter.hpp"
+#include "actors/lib/text/field_blocks.hpp"
 #include "actors/lib/text/record_scanner.hpp"
 
 namespace sixty::text {
 
-/// Turns a chunk of delimited text into batches of a table's rows.
+/// Turns a chunk of a file into batches of a table's rows.
 class chunk_converter {
  public:
-  /// `text` is whole records, with slack after it. All arguments must outlive the converter.
+  /// `text` is whole records or blocks, with slack after it. All arguments must outlive the converter.
   /// It stops once it has more bad rows than `tolerance`.
   /// Throws if the format does not describe the columns, since it comes from a client.
   chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                  const std::vector<column_definition>& columns, std::uint64_t tolerance = 0);
+                  const std::vector<column_definition>& columns, std::uint64_t tolerance = 0, chunk_form form = chunk_form::records);
 
   /// The next rows, about `size` bytes of them at most, or nothing if it came to none.
   std::optional<batch> next_batch(std::size_t size);
   bool at_end() const {
     return has_given_up_ ||
-           (scanner_.consumed() == text_.size() && next_record_ == scanner_.records().size());
+           (consumed() == text_.size() && next_record_ == scanner_.records().size());
   }
   /// Those since the last call, in order.
   std::vector<bad_row> take_rejects();
@@ -30,21 +31,29 @@ class chunk_converter {
   std::uint64_t null_rows() const { return null_rows_; }
 
  private:
+  std::size_t consumed() const { return form_ == chunk_form::records ? scanner_.consumed() : blocks_consumed_; }
+  void convert_next();
+  void convert_block();
   void convert_grid();
   void convert_records();
   bool check_shape(const record_span& record);
   template <class FieldsOf, class StartOf>
   void convert_columns(std::size_t rows, const FieldsOf& fields_of, const StartOf& start_of);
-  void reject(std::size_t offset_in_block, bad_row row);
+  /// Of the fields that were last appended, which start at `first_row` of the batch.
+  template <class FieldsOf, class LineOf>
+  void reject_bad_rows(std::size_t first_row, const FieldsOf& fields_of, const LineOf& line_of);
+  std::uint64_t line_at(std::size_t offset_in_block);
+  void reject(std::uint64_t line, bad_row row);
   std::string advice_on_shape(const record_span& record) const;
   void reject_shape(const record_span& record, bad_row row);
   batch without_rejects(const batch& rows);
   /// Makes room for this many blocks like the first, so that the columns seldom have to grow.
-  void reserve(std::size_t blocks);
+  void reserve(std::size_t blocks, std::size_t block_size);
   std::size_t built_size();
 
   std::string_view text_;
-
+  chunk_form form_;
+  std::size_t blocks_consumed_ = 0;
   const text_format& format_;
   const std::vector<column_definition>& columns_;
   record_scanner scanner_;

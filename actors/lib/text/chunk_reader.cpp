@@ -7,6 +7,7 @@
 #include "actors/lib/text/declared_format.hpp"
 #include "actors/lib/text/decoders.hpp"
 #include "actors/lib/text/file_ending.hpp"
+#include "actors/lib/text/parquet_source.hpp"
 #include "actors/lib/text/record_scanner.hpp"
 #include "actors/lib/text/reject_file.hpp"
 #include "actors/lib/text/sample.hpp"
@@ -78,17 +79,22 @@ std::optional<file_chunk> chunk_reader::next() {
     about_file(files_.paths[file_], [&] { chunk = next_of_file(); });
     if (chunk) return chunk;
     source_.reset();
+    parquet_.reset();
   }
   return std::nullopt;
 }
 
 void chunk_reader::open() {
-  const bool is_parquet = files_.is_parquet(file_);
-  source_ =
-      is_parquet ? files_.open_parquet(files_.paths[file_], *files_.progress).text : files_.open_text(file_);
+  if (files_.is_parquet(file_)) {
+    parquet_ = std::make_shared<parquet_source>(files_.paths[file_], files_.options, *files_.progress);
+    format_ = std::make_shared<const text_format>(find_format("").text);
+    parquet_->check_fits(*format_);
+    return;
+  }
+  source_ = files_.open_text(file_);
   at_end_ = has_begun_ = false;
-  left_out_ = is_parquet ? std::optional<std::size_t>(0) : std::nullopt;
-  line_ = is_parquet ? 0 : 1;  // So that its lines are its rows.
+  left_out_.reset();
+  line_ = 1;
   fill(sample_size);
   if (pending_.size() == 0 && files_.options.refuses_empty_files) {
     fail(errc::bad_file, "It is empty. To pass over empty files, give -se.");
@@ -100,34 +106,35 @@ void chunk_reader::open() {
   if (found && has_own_rules) found->text.values.dates = files_.options.values.dates;
   if (!found) {
     dialect lines = files_.options.cut_by(files_.options.delimiter.value_or(","),
-                                          is_parquet ? "\n" : row_end_of(pending_.view(), files_.options));
+                                          row_end_of(pending_.view(), files_.options));
     skipped_.clear();
-    if (!is_parquet) skip_lines(lines);
+    skip_lines(lines);
     lines.row_end = row_end_after_skipped(lines.row_end);
     // A sample needs a few whole records, however long they are.
     for (std::size_t size = sample_size; fill(size), !at_end_ && size < max_row_size; size *= 2) {
       if (count_lines(pending_.view(), lines) >= 2) break;
     }
-    found = find_format(lines.row_end, is_parquet);
+    found = find_format(lines.row_end);
     if (has_own_rules) find_spelling(found->text, found->preamble);
   }
   format_ = std::make_shared<const text_format>(std::move(found->text));
   take(found->preamble, format_->cut);
 }
 
-file_format chunk_reader::find_format(const std::string& row_end, bool is_parquet) const {
-  file_format found = find_format(row_end, is_parquet, columns_);
+file_format chunk_reader::find_format(const std::string& row_end) const {
+  file_format found = find_format(row_end, columns_);
   const auto identity =
       std::ranges::find(columns_, identity_column_, &column_definition::id) - columns_.begin();
   if (std::cmp_equal(identity, columns_.size()) || files_.options.keeps_identity) return found;
   const auto fits = [&](const file_format& format) {
+    if (parquet_) return parquet_->fits(format.text);
     const auto records = sample_records({pending_.view().substr(format.preamble), at_end_}, format.text.cut);
     return records.empty() || records[0].has_fields(format.text.field_count);
   };
   if (!fits(found) && files_.options.columns.empty() && columns_.size() > 1) {
     auto others = columns_;
     others.erase(others.begin() + identity);
-    found = find_format(row_end, is_parquet, others);
+    found = find_format(row_end, others);
     found.text.sources.emplace(found.text.sources.begin() + identity);
   }
   if (!files_.options.columns.empty() && found.text.sources[identity].fallback) {
@@ -138,23 +145,11 @@ file_format chunk_reader::find_format(const std::string& row_end, bool is_parque
   return found;
 }
 
-file_format chunk_reader::find_format(const std::string& row_end, bool is_parquet,
-                                      const std::vector<column_definition>& columns) const {
-  load_options options = files_.options;
-  const std::size_t header = is_parquet ? pending_.view().find('\n') + 1 : 0;
-  if (is_parquet) {
-    options = {.delimiter = ",",
-               .values = {date_order::ymd, decimal_mark::point, options.values.rules},
-               .keeps_empty_rows = true,
-               .kind = file_kind::parquet,
-               .columns = options.columns};
-  }
-  if (options.values.rules != loader_rules::sixty) {
-    return {declared_format({pending_.view().substr(header), at_end_}, row_end, options, columns), header};
-  }
-  file_format found = recognize_format(pending(), skipped_, row_end, options, columns);
-  found.preamble = std::max(found.preamble, header);
-  return found;
+file_format chunk_reader::find_format(const std::string& row_end, const std::vector<column_definition>& columns) const {
+  const load_options& options = files_.options;
+  if (parquet_) return {parquet_->format_for(columns)};
+  if (options.values.rules != loader_rules::sixty) return {declared_format(pending(), row_end, options, columns)};
+  return recognize_format(pending(), skipped_, row_end, options, columns);
 }
 
 void chunk_reader::find_spelling(text_format& format, std::size_t preamble) {
@@ -316,8 +311,18 @@ shared_bytes chunk_reader::take(std::size_t size, const dialect& cut) {
   return share(std::move(taken));
 }
 
+std::optional<file_chunk> chunk_reader::next_of_parquet() {
+  const std::uint64_t first = parquet_->rows_given();
+  byte_buffer blocks = parquet_->next(*format_, columns_, chunk_size_);
+  if (blocks.size() == 0) return std::nullopt;
+  file_chunk chunk{{file_, first + 1}, format_, share(std::move(blocks)), {}, rows_before_, chunk_form::field_blocks};
+  rows_before_ += parquet_->rows_given() - first;
+  return chunk;
+}
+
 std::optional<file_chunk> chunk_reader::next_of_file() {
-  if (!source_) open();
+  if (!source_ && !parquet_) open();
+  if (parquet_) return next_of_parquet();
   std::size_t length = 0;
   for (std::size_t size = chunk_size_; length == 0; size = std::min<std::size_t>(2 * size, max_row_size)) {
     fill_rows(size);

@@ -3,10 +3,13 @@
 #include <functional>
 
 #include "actors/lib/text/byte_source.hpp"
+#include "actors/lib/text/field_blocks.hpp"
 #include "actors/lib/text/file_format.hpp"
 #include "actors/lib/text/spelling_evidence.hpp"
 
 namespace sixty::text {
+
+class parquet_source;
 
 struct file_position {
   std::size_t file = 0;
@@ -17,25 +20,18 @@ struct file_position {
 struct file_chunk {
   file_position start;
   std::shared_ptr<const text_format> format;
-  /// Whole records, with slack after them.
+  /// Whole records or blocks, with slack after them.
   shared_bytes text;
   /// Where the text lies, if it can be read again.
   std::optional<stored_place> place;
   /// About how many rows the files have before it.
   std::uint64_t rows_before = 0;
-};
-
-/// A Parquet file's rows as CSV, after a header, and its columns.
-struct parquet_text {
-  std::vector<column_definition> columns;
-  source_ptr text;
+  chunk_form form = chunk_form::records;
 };
 
 struct load_files {
   std::vector<std::string> paths;
   load_options options;
-  /// Only the engine can read Parquet.
-  std::function<parquet_text(const std::string& path, read_progress& progress)> open_parquet;
   std::shared_ptr<read_progress> progress = std::make_shared<read_progress>();
 
   bool is_parquet(std::size_t file) const;
@@ -58,10 +54,10 @@ class chunk_reader {
 
  private:
   std::optional<file_chunk> next_of_file();
+  std::optional<file_chunk> next_of_parquet();
   void open();
-  file_format find_format(const std::string& row_end, bool is_parquet,
-                          const std::vector<column_definition>& columns) const;
-  file_format find_format(const std::string& row_end, bool is_parquet) const;
+  file_format find_format(const std::string& row_end, const std::vector<column_definition>& columns) const;
+  file_format find_format(const std::string& row_end) const;
   void find_spelling(text_format& format, std::size_t preamble);
   /// Visits the file's rows from the first, until `visit` gives false. It may start again.
   void look_ahead(const text_format& format, std::size_t preamble,
@@ -81,7 +77,9 @@ class chunk_reader {
   std::int32_t identity_column_;
 
   std::size_t file_ = 0;
+  /// One of these is set while a file is open.
   source_ptr source_;
+  std::shared_ptr<parquet_source> parquet_;
   bool at_end_ = false;
   /// Whether the file has given a chunk.
   bool has_begun_ = false;

@@ -320,6 +320,15 @@ void column_converter::append(const Fields& fields, bool all_utf8, bool all_asci
   return append_one_by_one(fields);
 }
 
+void column_converter::append_values(const column_view& given, std::size_t rows) {
+  if (!given.nulls.empty()) {
+    const std::size_t first_row = built_.rows();
+    built_.mark_null(first_row + rows - 1);
+    given.nulls.copy(built_.nulls.data() + first_row, rows);
+  }
+  built_.values.append(given.values);
+}
+
 void column_converter::append_absent(std::size_t rows) {
   scratch_ = {};
   if (source_.fallback && read_fallback() != values::text_fault::none) {

@@ -46,6 +46,8 @@ class column_converter {
   /// `Fields` is grid_fields or a span of field_text.
   template <class Fields>
   void append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size);
+  /// For values that are of the column's type already.
+  void append_values(const column_view& given, std::size_t rows);
   /// For a column that the file lacks.
   void append_absent(std::size_t rows);
   /// Of the fields that were last appended, by their places among those.

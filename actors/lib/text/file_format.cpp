@@ -78,7 +78,7 @@ class reading {
     if (!std::ranges::all_of(above, [&](const auto& record) { return is_title(record); })) {
       fail_below_rows(records_[*header_]);
     }
-    if (!options.skip && options.kind != file_kind::parquet) check_for_other_headers(options);
+    if (!options.skip) check_for_other_headers(options);
     const bool keeps_empty_rows = options.keeps_empty_rows.value_or(is_like_results(options));
     return {{cut_, static_cast<std::uint32_t>(field_count()), column_sources(), options.null_token,
              options.values, false, !keeps_empty_rows},
@@ -347,7 +347,7 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
   for (const auto& delimiter : delimiters) {
     dialect cut = options.cut_by(delimiter, row_end);
     reading& plain = readings.emplace_back(read_with(cut));
-    if (cut.is_spaced || options.kind == file_kind::parquet || !plain.has_spaced_header()) continue;
+    if (cut.is_spaced || !plain.has_spaced_header()) continue;
     cut.is_spaced = true;
     plain = read_with(cut);
   }

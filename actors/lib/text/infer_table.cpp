@@ -5,6 +5,7 @@
 #include "actors/lib/text/column_guess.hpp"
 #include "actors/lib/text/guess_layout.hpp"
 #include "actors/lib/text/header_guess.hpp"
+#include "actors/lib/text/parquet_columns.hpp"
 #include "actors/lib/text/totals_line.hpp"
 #include "actors/lib/text/written_numbers.hpp"
 #include "messages/base/error.hpp"
@@ -14,13 +15,38 @@
 namespace sixty::text {
 namespace {
 
+using row_visitor = std::function<bool(const sampled_record&, const file_chunk&)>;
+
+/// Of the values that already have their types, only integers are spelt, since no guess needs the others.
+bool for_each_block_row(const file_chunk& chunk, const std::vector<column_definition>& columns, const row_visitor& visit) {
+  const text_format& format = *chunk.format;
+  sampled_record record{.fields = std::vector<std::string>(format.field_count), .line = chunk.start.line};
+  for (std::string_view rest = chunk.text.view; !rest.empty();) {
+    const field_block block = take_field_block(rest, format, columns);
+    for (std::size_t row = 0; row < block.rows; ++row, ++record.line) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const std::int32_t field = format.sources[i].field;
+        if (field == column_source::absent || !(block.columns[i].is_spelt || columns[i].type.is_integer())) continue;
+        record.fields[field] = block.columns[i].spelt_at(row, columns[i].type).value_or("");
+      }
+      record.last_line = record.line;
+      if (!visit(record, chunk)) return false;
+    }
+  }
+  return true;
+}
+
 /// Calls `visit` with each record of the right shape and its chunk, until that gives false. The load itself
 /// reports the others.
 void for_each_row(const load_files& files, const std::vector<column_definition>& columns,
-                  const std::function<bool(const sampled_record&, const file_chunk&)>& visit) {
+                  const row_visitor& visit) {
   bool goes_on = true;
   chunk_reader reader(files, columns, mebibyte);
   while (const auto chunk = goes_on ? reader.next() : std::nullopt) {
+    if (chunk->form == chunk_form::field_blocks) {
+      goes_on = for_each_block_row(*chunk, columns, visit);
+      continue;
+    }
     for_each_record({chunk->text.view, true, chunk->start.line}, chunk->format->cut,
                     [&](const sampled_record& record) {
                       if (record.is_sound && record.has_fields(chunk->format->field_count))
@@ -137,9 +163,9 @@ std::string infer_table(load_files& files, std::uint32_t distributions) {
   bool is_parquet = false;
   about_file(files.paths[0], [&] {
     is_parquet = files.is_parquet(0);
-    columns =
-        is_parquet ? files.open_parquet(files.paths[0], *files.progress).columns : text_columns(reading);
+    if (!is_parquet) columns = text_columns(reading);
   });
+  if (is_parquet) columns = parquet_columns(files);
   spelling& values = reading.options.values;
   // Every line is looked at here, so the loader need not look at the last.
   const bool checks_lines = !is_parquet && !reading.options.skip_last;

@@ -41,6 +41,7 @@ std::vector<distribution_id> destinations(std::string_view text, std::size_t cou
 }  // namespace
 
 std::vector<key_run> find_key_runs(const file_chunk& chunk, const load_grant& grant, std::size_t longest) {
+  if (chunk.form != chunk_form::records) return {};
   const text_format& format = *chunk.format;
   std::string_view rest = chunk.text.view;
   const auto first = destinations(rest, 32, format, grant);

@@ -49,7 +49,7 @@ struct stored_column {
     return cache.open(path, file)->read(group, column);
   }
 
-  /// The row groups that two scans in a row find at the same place, which only the cache can have kept.
+  /// Scans it, and counts the row groups that the cache then has.
   std::size_t groups_kept(segment_cache& cache) const {
     std::vector<std::weak_ptr<const vectors::column>> seen(groups.size());
     for (std::size_t group = 0; group < groups.size(); ++group) seen[group] = read(cache, group);
@@ -155,6 +155,14 @@ TEST_CASE("The cache keeps to its limit, and a scan that is too large flushes no
   cache.set_limit(0);
   CHECK(cache.bytes_held() == 0);
   CHECK(small.matches(*in_use, 0));
+}
+
+TEST_CASE("Long texts are kept from their second reading on") {
+  const sql_type type = sql_type::sized(type_id::varchar, 99);
+  const stored_column stored(type, {column_of(type, 2000, [](std::size_t row) { return value::of_bytes(fmt::format("{:60}", row)); })});
+  segment_cache cache(gibibyte);
+  CHECK(stored.groups_kept(cache) == 0);
+  CHECK(stored.groups_kept(cache) == 1);
 }
 
 TEST_CASE("Threads share the cache while its limit moves") {

@@ -1,0 +1,110 @@
+#include "actors/lib/text/field_blocks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "actors/lib/values/calendar.hpp"
+#include "actors/lib/values/decimal.hpp"
+#include "actors/lib/values/to_text.hpp"
+#include "messages/base/error.hpp"
+
+namespace sixty::text {
+namespace {
+
+struct field_header {
+  std::uint32_t size = 0;
+  std::uint16_t is_spelt = 0;
+  std::uint16_t has_nulls = 0;
+};
+
+void check(bool is_sound) {
+  if (!is_sound) fail(errc::bad_message, "A chunk's blocks do not hold the table's columns.");
+}
+
+std::string_view take(std::string_view& chunk, std::size_t size) {
+  check(size <= chunk.size());
+  return std::exchange(chunk, chunk.substr(size)).substr(0, size);
+}
+
+/// A datetimeoffset has to be in UTC.
+bool is_moment(int128 stored, const sql_type& type) {
+  if (type.id == type_id::date) return stored >= -values::days_before_1970 && stored <= values::to_days({9999, 12, 31});
+  if (type.id == type_id::time && stored >= values::ticks_per_day) return false;
+  return values::from_moment({values::utc_ticks(stored, type)}, type) == stored;
+}
+
+template <class T, class Test>
+bool all_pass(const column_view& column, std::size_t rows, const Test& suits) {
+  bool passes = true;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const T next = load<T>(column.values.data(), row);
+    passes &= column.is_null(row) ? next == 0 : suits(next);
+  }
+  return passes;
+}
+
+bool holds_values_of(const column_view& column, std::size_t rows, const sql_type& type) {
+  return with_element_type(column.held, [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return all_pass<T>(column, rows, [](T number) { return std::isfinite(number); });
+    } else {
+      if (!type.is_exact()) return all_pass<T>(column, rows, [&](T stored) { return is_moment(stored, type); });
+      const values::exact_range range = values::range_of(type);
+      return all_pass<T>(column, rows, [least = static_cast<T>(range.least), greatest = static_cast<T>(range.greatest)](T units) {
+        return units >= least && units <= greatest;
+      });
+    }
+  });
+}
+
+field_column take_field_column(std::string_view& chunk, std::size_t rows, const column_definition& column) {
+  const auto header = load<field_header>(take(chunk, sizeof(field_header)).data());
+  const layout held = header.is_spelt != 0 ? layout::bytes : column.type.held_as();
+  const column_view fields = column_view::over(take(chunk, header.size), held, header.has_nulls != 0, rows);
+  if (header.is_spelt != 0) return {true, fields};
+  check(held != layout::bytes && (column.nullable || fields.nulls.empty()) &&
+        std::ranges::all_of(fields.nulls, [](char flag) { return flag == 0 || flag == 1; }) &&
+        holds_values_of(fields, rows, column.type));
+  return {false, fields};
+}
+
+}  // namespace
+
+std::optional<std::string> field_column::spelt_at(std::size_t row, const sql_type& type) const {
+  value read;
+  fields.read(row, read);
+  if (read.null) return std::nullopt;
+  return is_spelt ? std::move(read.bytes) : values::to_text(read, type);
+}
+
+std::size_t least_row_size(const std::vector<column_definition>& columns) {
+  std::size_t size = 0;
+  for (const auto& column : columns) {
+    size += width_of(column.type.held_as()) + (column.type.is_padded() ? column.type.length : 0);
+  }
+  return size;
+}
+
+std::size_t most_block_rows(const std::vector<column_definition>& columns) {
+  return std::clamp<std::size_t>(mebibyte / least_row_size(columns), 1, 1024);
+}
+
+void put_field_column(byte_buffer& chunk, const field_column& column) {
+  const column_view& fields = column.fields;
+  chunk.push(field_header{static_cast<std::uint32_t>(fields.size()), column.is_spelt, !fields.nulls.empty()});
+  for (const std::string_view part : {fields.nulls, fields.values, fields.text}) chunk.append(part);
+}
+
+field_block take_field_block(std::string_view& chunk, const text_format& format,
+                             const std::vector<column_definition>& columns) {
+  field_block block{load<std::uint32_t>(take(chunk, sizeof(std::uint32_t)).data())};
+  check(block.rows > 0 && block.rows <= most_block_rows(columns));
+  block.columns.resize(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (format.sources[i].field == column_source::absent) continue;
+    block.columns[i] = take_field_column(chunk, block.rows, columns[i]);
+  }
+  return block;
+}
+
+}  // namespace sixty::text

@@ -1,0 +1,186 @@
+#include "actors/lib/text/parquet_source.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "actors/lib/text/declared_format.hpp"
+#include "messages/base/words.hpp"
+#include "messages/types/names.hpp"
+#include "messages/types/unicode.hpp"
+
+namespace sixty::text {
+namespace {
+
+std::vector<std::string> names_of(const std::vector<column_definition>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const auto& column : columns) names.push_back(column.name);
+  return names;
+}
+
+}  // namespace
+
+os::file open_parquet_file(const std::string& path) {
+  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+    fail(errc::bad_file, "Parquet can be read only from a file of its own. Save it to one, and load that.");
+  }
+  return {path, O_RDONLY};
+}
+
+std::string name_in_table(const parquet::file_column& column) {
+  return std::string(trim(replace_all(column.name, "\n", " ")));
+}
+
+parquet_source::parquet_source(const std::string& path, const load_options& options, read_progress& progress)
+    : file_(open_parquet_file(path)), reader_(file_.handle()), options_(options), progress_(progress) {
+  if (options.values.rules == loader_rules::sixty && options.skip > 1) {
+    fail(errc::bad_argument, "A Parquet file has no lines to skip. Leave --skip out, or give --skip 1 to take its "
+                             "columns in the table's order.");
+  }
+}
+
+/// Empty if no name is known.
+std::vector<column_source> parquet_source::sources_by_name(const std::vector<column_definition>& columns) const {
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < columns.size(); ++i) positions[name_key(trim(columns[i].name))] = i;
+  std::vector<column_source> sources(columns.size());
+  std::vector<std::string> unknown;
+  for (std::size_t field = 0; field < reader_.columns().size(); ++field) {
+    const std::string name = name_in_table(reader_.columns()[field]);
+    const auto found = positions.find(name_key(name));
+    if (found == positions.end()) {
+      unknown.push_back(name);
+    } else if (std::exchange(sources[found->second].field, field) != column_source::absent) {
+      fail(errc::bad_file, "It has two columns named {}. To take its columns in the table's order, use --skip 1.",
+           quoted_excerpt(name));
+    }
+  }
+  if (unknown.size() == reader_.columns().size()) return {};
+  if (unknown.empty()) return sources;
+  fail(errc::bad_file, "It has a column {}, and the table has no such column.{} {}", quoted_excerpt(unknown[0]),
+       suggestion(unknown[0], names_of(columns)),
+       columns.size() == reader_.columns().size() ? "To take its columns in the table's order, use --skip 1."
+                                                  : "Add the column to the table.");
+}
+
+text_format parquet_source::format_for(const std::vector<column_definition>& columns) const {
+  const load_options spelt{.delimiter = ",",
+                           .values = {date_order::ymd, decimal_mark::point, options_.values.rules},
+                           .columns = options_.columns};
+  text_format format = declared_format({}, "\n", spelt, columns);
+  const auto field_count = static_cast<std::uint32_t>(reader_.columns().size());
+  // With a list of columns, a file may have more than are wanted.
+  if (!options_.columns.empty()) format.field_count = std::max(format.field_count, field_count);
+  if (goes_by_position(options_)) return format;
+  auto named = sources_by_name(columns);
+  if (named.empty()) return format;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (named[i].field != column_source::absent) continue;
+    named[i].fallback = columns[i].initial;
+    if (named[i].fallback || columns[i].nullable) continue;
+    fail(errc::bad_file, "It lacks the column {}, which is NOT NULL. Add it to the file, or give it a default.",
+         quoted_excerpt(columns[i].name));
+  }
+  format.sources = std::move(named);
+  format.field_count = field_count;
+  return format;
+}
+
+void parquet_source::check_fits(const text_format& format) const {
+  if (fits(format)) return;
+  fail(errc::bad_file, "It has {}, and {} wanted. {}", counted(reader_.columns().size(), "column"),
+       format.field_count == 1 ? "1 is" : fmt::format("{} are", format.field_count),
+       options_.values.rules == loader_rules::copy_into
+           ? "List the table's columns that it fills, after the table's name."
+           : "Load it into a table that has its columns, which `sixty load --create` can make.");
+}
+
+std::size_t parquet_source::size_of_rows(const text_format& format, std::size_t rows) const {
+  std::size_t size = 0;
+  for (const column_source& source : format.sources) {
+    if (source.field == column_source::absent) continue;
+    size += rows * sizeof(std::uint64_t);
+    if (reader_.columns()[source.field].type.holder.held_as() != layout::bytes) continue;
+    for (const parquet::cell each : reader_.cells(source.field).first(rows)) size += each.size();
+  }
+  return size;
+}
+
+byte_buffer parquet_source::next(const text_format& format, const std::vector<column_definition>& columns,
+                                 std::size_t size) {
+  const auto check_size = [&](std::size_t bytes) {
+    if (bytes <= max_row_size) return;
+    fail(errc::bad_row, "Its row {} is longer than the limit of {}. Write it without that row.", rows_given() + 1,
+         readable_size(max_row_size));
+  };
+  const std::size_t most_rows = most_block_rows(columns);
+  byte_buffer chunk(size);
+  while (std::size_t rows = std::min(reader_.peek(), most_rows)) {
+    if (progress_.cancelled) fail(errc::cancelled, "The load was cancelled.");
+    // Spelling can double a size.
+    std::size_t expected = size_of_rows(format, rows);
+    for (; rows > 1 && expected > size / 2; expected = size_of_rows(format, rows)) rows /= 2;
+    if (chunk.size() > 0 && chunk.size() + 2 * expected > size) break;
+    check_size(expected);
+    chunk.push(static_cast<std::uint32_t>(rows));
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (format.sources[i].field == column_source::absent) continue;
+      put_field_column(chunk, fields_of(format.sources[i], columns[i], rows));
+    }
+    check_size(chunk.size());
+    reader_.pass(rows);
+  }
+  std::memset(chunk.data() + chunk.size(), 0, byte_buffer::slack);
+  file_.check_unchanged();
+  note_progress();
+  return chunk;
+}
+
+field_column parquet_source::fields_of(const column_source& source, const column_definition& column,
+                                       std::size_t rows) {
+  const parquet::leaf_type& type = reader_.columns()[source.field].type;
+  const auto cells = reader_.cells(source.field).first(rows);
+  nulls_.resize(rows);
+  std::ranges::transform(cells, nulls_.data(), [](parquet::cell each) { return parquet::is_null(each) ? 1 : 0; });
+  const auto nulls = [&] { return nulls_.view().find('\1') < rows ? nulls_.view() : std::string_view(); };
+
+  const std::string token = options_.values.rules == loader_rules::sixty ? options_.null_token.value_or("") : "";
+  const bool keeps_nulls = nulls().empty() || (column.nullable && !source.fallback);
+  // A token with no digit, such as nan, can be the spelling of nothing that converts.
+  const bool may_have_token = std::ranges::any_of(token, is_digit);
+  values_.resize(rows * width_of(column.type.held_as()));
+  if (keeps_nulls && !may_have_token && type.convert(cells, column.type, values_.data())) {
+    return {false, {column.type.held_as(), nulls(), values_.view()}};
+  }
+  spell(type, cells, column.type);
+  const column_view texts{layout::bytes, {}, values_.view(), text_.view()};
+  for (std::size_t row = 0; row < rows && !token.empty(); ++row) {
+    if (texts.bytes_at(row) == token) nulls_.data()[row] = 1;
+  }
+  return {true, {layout::bytes, nulls(), texts.values, texts.text}};
+}
+
+void parquet_source::spell(const parquet::leaf_type& type, std::span<const parquet::cell> cells,
+                           const sql_type& column) {
+  const bool is_verbatim = type.is_verbatim_for(column);
+  text_.resize(0);
+  values_.resize((cells.size() + 1) * sizeof(std::uint32_t));
+  store(values_.data(), 0, std::uint32_t{0});
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const parquet::cell next = cells[row];
+    if (is_verbatim && !next.empty()) {
+      copy_with_slack(text_.extend(next.size()), next.data(), next.size());
+    } else if (!parquet::is_null(next)) {
+      type.spell(next, column, text_);
+    }
+    store(values_.data(), row + 1, static_cast<std::uint32_t>(text_.size()));
+  }
+}
+
+void parquet_source::note_progress() {
+  const auto bytes = static_cast<std::uint64_t>(reader_.share_passed() * static_cast<double>(file_.handle().size()));
+  progress_.bytes += bytes - std::exchange(bytes_counted_, bytes);
+}
+
+}  // namespace sixty::text

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "actors/lib/segment/file_reader.hpp"
+#include "actors/lib/text/byte_source.hpp"
+#include "actors/lib/text/field_blocks.hpp"
+#include "messages/plan/load_options.hpp"
+
+namespace sixty::text {
+
+/// Whether a Parquet file's columns go to the table's in order, whatever their names.
+inline bool goes_by_position(const load_options& options) {
+  return options.values.rules != loader_rules::sixty || options.skip.has_value();
+}
+
+/// Throws for a pipe, since Parquet is read from its end.
+os::file open_parquet_file(const std::string& path);
+std::string name_in_table(const parquet::file_column& column);
+
+/// Turns one Parquet file into chunks of field blocks.
+class parquet_source {
+ public:
+  parquet_source(const std::string& path, const load_options& options, read_progress& progress);
+
+  /// Which of its columns goes to which of these. By name, unless none has one of theirs.
+  text_format format_for(const std::vector<column_definition>& columns) const;
+  /// Whether the format has as many fields as the file has columns.
+  bool fits(const text_format& format) const { return format.field_count == reader_.columns().size(); }
+  void check_fits(const text_format& format) const;
+
+  /// About `size` bytes of rows, with slack. Empty at the end.
+  byte_buffer next(const text_format& format, const std::vector<column_definition>& columns, std::size_t size);
+  std::uint64_t rows_given() const { return reader_.rows_passed(); }
+
+ private:
+  std::vector<column_source> sources_by_name(const std::vector<column_definition>& columns) const;
+  std::size_t size_of_rows(const text_format& format, std::size_t rows) const;
+  field_column fields_of(const column_source& source, const column_definition& column, std::size_t rows);
+  void spell(const parquet::leaf_type& type, std::span<const parquet::cell> cells, const sql_type& column);
+  void note_progress();
+
+  stored_file file_;
+  parquet::file_reader reader_;
+  load_options options_;
+  read_progress& progress_;
+  std::uint64_t bytes_counted_ = 0;
+  byte_buffer nulls_;
+  byte_buffer values_;
+  byte_buffer text_;
+};
+
+}  // namespace sixty::text
