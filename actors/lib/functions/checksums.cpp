@@ -4,14 +4,14 @@
 
 #include <bit>
 
+#include "actors/lib/values/binary_forms.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/hash.hpp"
+#include "actors/lib/values/utf8.hpp"
 #include "actors/lib/values/weight_table.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
-#include "actors/lib/values/binary_forms.hpp"
-#include "actors/lib/values/utf8.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -126,7 +126,8 @@ bool has_sql_server_checksum(const sql_type& type, bool is_binary_checksum) {
 }
 
 std::string stored_bytes(std::string_view bytes, const sql_type& type) {
-  if (std::string scratch; type.is_text()) return std::string(values::encoded_text(bytes, type.is_national(), scratch));
+  if (std::string scratch; type.is_text())
+    return std::string(values::encoded_text(bytes, type.is_national(), scratch));
   value encoded;
   values::convert(value::of_bytes(std::string(bytes)), type,
                   sql_type::sized(type_id::varbinary, sql_type::max_length), encoded);

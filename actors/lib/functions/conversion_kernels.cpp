@@ -5,10 +5,10 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/values/styles.hpp"
+#include "actors/lib/values/write_digits.hpp"
 #include "actors/lib/vectors/byte_blocks.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
-#include "actors/lib/values/write_digits.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -36,23 +36,28 @@ quick_way exact_reading_way(const sql_type& type) {
   return [allowed = values::range_of(type), scale = type.scale](column_work& work) {
     read_each<T>(work, [=](string_view text, T& result) {
       std::int64_t units = 0;
-      const bool is_read = scale == 0 ? values::read_plain_integer(text, units) : values::read_plain_decimal(text, scale, '.', units);
+      const bool is_read = scale == 0 ? values::read_plain_integer(text, units)
+                                      : values::read_plain_decimal(text, scale, '.', units);
       result = static_cast<T>(units);
       return is_read && allowed.holds(units);
     });
   };
 }
 
-/// Reads the usual spellings of a date. What a style makes of each is learnt by showing it to the row function.
+/// Reads the usual spellings of a date. What a style makes of each is learnt by showing it to the row
+/// function.
 class moment_reader {
  public:
   moment_reader(const sql_type& type, values::style_number style) : type_(type) {
     const auto reads = [&](std::string text, civil_date date, std::int64_t time = 0) {
       value read;
-      values::try_convert(value::of_bytes(std::move(text)), sql_type::sized(type_id::varchar, sql_type::max_length), type, read, style);
-      return !read.null && read.exact == values::from_moment({values::days_to_ticks(values::to_days(date)) + time}, type);
+      values::try_convert(value::of_bytes(std::move(text)),
+                          sql_type::sized(type_id::varchar, sql_type::max_length), type, read, style);
+      return !read.null &&
+             read.exact == values::from_moment({values::days_to_ticks(values::to_days(date)) + time}, type);
     };
-    takes_iso_ = reads("2001-02-03", {2001, 2, 3}) && reads("2001-02-03 00:04:00", {2001, 2, 3}, 4 * values::ticks_per_minute);
+    takes_iso_ = reads("2001-02-03", {2001, 2, 3}) &&
+                 reads("2001-02-03 00:04:00", {2001, 2, 3}, 4 * values::ticks_per_minute);
     takes_digits_ = reads("20010203", {2001, 2, 3});
     is_month_first_ = reads("02/03/2001", {2001, 2, 3});
     takes_year_last_ = is_month_first_ || reads("02/03/2001", {2001, 3, 2});
@@ -66,7 +71,8 @@ class moment_reader {
       result = days;
       if (type_.id == type_id::date) return true;
       ticks = values::days_to_ticks(days);
-    } else if (!takes_iso_ || text.size() > (type_.counts_days() ? 23 : 27) || !values::read_iso_moment(text, ticks)) {
+    } else if (!takes_iso_ || text.size() > (type_.counts_days() ? 23 : 27) ||
+               !values::read_iso_moment(text, ticks)) {
       return false;
     }
     const auto stored = values::from_moment({ticks}, type_);
@@ -80,7 +86,8 @@ class moment_reader {
     civil_date date;
     std::uint64_t digits = 0;
     if (text.size() == 8 && takes_digits_ && values::read_digits(text.data(), 8, digits)) {
-      date = {static_cast<int>(digits / 10'000), static_cast<int>(digits / 100 % 100), static_cast<int>(digits % 100)};
+      date = {static_cast<int>(digits / 10'000), static_cast<int>(digits / 100 % 100),
+              static_cast<int>(digits % 100)};
     } else if (text.size() == 10 && takes_year_last_ && is_one_of(text[2], '/', '.', '-') &&
                values::read_three_pairs(text.data(), text[2], date.day, date.month, date.year) &&
                values::read_digits(text.data() + 6, 4, digits)) {
@@ -101,17 +108,22 @@ class moment_reader {
 };
 
 quick_way reading_way(const sql_type& type, values::style_number style) {
-  if (type.id == type_id::float_) return [](column_work& work) { read_each<double>(work, values::read_plain_float<double>); };
+  if (type.id == type_id::float_)
+    return [](column_work& work) { read_each<double>(work, values::read_plain_float<double>); };
   if (type.is_exact() && type.id != type_id::bit && type.scale < 18) {
-    return type.held_as() == layout::i128 ? exact_reading_way<int128>(type) : exact_reading_way<std::int64_t>(type);
+    return type.held_as() == layout::i128 ? exact_reading_way<int128>(type)
+                                          : exact_reading_way<std::int64_t>(type);
   }
   std::optional<moment_reader> reader;
-  if ((type.id != type_id::date && !holds_ticks(type)) || attempt([&] { reader.emplace(type, style); })) return {};
-  if (type.id == type_id::date) return [read = *reader](column_work& work) { read_each<std::int32_t>(work, read); };
+  if ((type.id != type_id::date && !holds_ticks(type)) || attempt([&] { reader.emplace(type, style); }))
+    return {};
+  if (type.id == type_id::date)
+    return [read = *reader](column_work& work) { read_each<std::int32_t>(work, read); };
   return [read = *reader](column_work& work) { read_each<std::int64_t>(work, read); };
 }
 
-/// `write` spells a number in ASCII, in at most `most` bytes, and gives their end, or null to decline the row.
+/// `write` spells a number in ASCII, in at most `most` bytes, and gives their end, or null to decline the
+/// row.
 template <class Write>
 quick_way writing_way(const sql_type& type, std::size_t most, Write write) {
   return [=, padded = type.is_padded() ? static_cast<std::size_t>(type.length) : 0](column_work& work) {
@@ -121,7 +133,9 @@ quick_way writing_way(const sql_type& type, std::size_t most, Write write) {
     for (std::size_t row = 0; row < work.rows(); ++row) {
       const auto number = given != nullptr ? given[row] : static_cast<std::int64_t>(wide[row]);
       char* const start = work.room_for(most + padded);
-      char* const end = work.is_null(row) ? start : given != nullptr || number == wide[row] ? write(number, start) : nullptr;
+      char* const end = work.is_null(row)                         ? start
+                        : given != nullptr || number == wide[row] ? write(number, start)
+                                                                  : nullptr;
       if (end == nullptr) {
         work.decline(row);
         continue;
@@ -133,17 +147,23 @@ quick_way writing_way(const sql_type& type, std::size_t most, Write write) {
   };
 }
 
-quick_way number_writing_way(const sql_type& from, const sql_type& to) {
-  return writing_way(to, values::most_decimal_size, [scale = from.scale, longest = longest_of(to)](std::int64_t units, char* start) {
-    char* const end = values::write_decimal({units, scale}, start);
-    return std::cmp_less_equal(end - start, longest) ? end : nullptr;
-  });
+/// `shown` is the number of places, which for money may be fewer than it has.
+quick_way number_writing_way(const sql_type& from, const sql_type& to, int shown) {
+  return writing_way(to, values::most_decimal_size,
+                     [=, scale = from.scale, longest = longest_of(to)](std::int64_t units, char* start) {
+                       const int128 rounded =
+                           shown == scale ? units : values::rescale({units, scale}, shown).value_or(0);
+                       char* const end = values::write_decimal({rounded, shown}, start);
+                       return std::cmp_less_equal(end - start, longest) ? end : nullptr;
+                     });
 }
 
 quick_way moment_writing_way(const scalar& call, values::style_number style) {
   const sql_type& from = call.operands[0].type;
   std::optional<values::moment_style> writer;
-  if (attempt([&] { writer.emplace(from, style); }) || writer->is_hijri() || from.id == type_id::datetimeoffset) return {};
+  if (attempt([&] { writer.emplace(from, style); }) || writer->is_hijri() ||
+      from.id == type_id::datetimeoffset)
+    return {};
   if (from.id != type_id::time && writer->shows_only_day(longest_of(call.type))) return remembering_way(call);
   return writing_way(call.type, values::moment_style::most_size,
                      [writer = *writer, longest = longest_of(call.type)](std::int64_t stored, char* start) {
@@ -162,15 +182,18 @@ quick_way cast_way(const scalar& call) {
   if (from.is_text()) return reading_way(to, style);
   if (!to.is_text()) return date_cast_way(call);
   if (from.is_temporal()) return moment_writing_way(call, style);
-  return from.is_exact() && !from.is_money() ? number_writing_way(from, to) : quick_way();
+  if (from.is_money()) return style.value_or(0) == 0 ? number_writing_way(from, to, 2) : quick_way();
+  return from.is_exact() ? number_writing_way(from, to, from.scale) : quick_way();
 }
 
 quick_way format_way(const scalar& call) {
   const value* format = constant_operand(call, 1);
   const value* culture_name = constant_operand(call, 2);
   std::shared_ptr<const value_format> prepared;
-  if (call.function != "FORMAT" || format == nullptr || culture_name == nullptr || call.operands[0].type.is_variant() ||
-      attempt([&] { prepared = make_format(call.operands[0].type, format->bytes, find_culture(culture_name->bytes)); })) {
+  if (call.function != "FORMAT" || format == nullptr || culture_name == nullptr ||
+      call.operands[0].type.is_variant() || attempt([&] {
+        prepared = make_format(call.operands[0].type, format->bytes, find_culture(culture_name->bytes));
+      })) {
     return {};
   }
   if (prepared->shows_only_day()) return remembering_way(call);

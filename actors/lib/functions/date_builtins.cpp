@@ -2,12 +2,12 @@
 #include <array>
 
 #include "actors/lib/functions/builtin.hpp"
+#include "actors/lib/functions/date_parts.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/moment_parts.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
-#include "actors/lib/functions/date_parts.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -22,7 +22,9 @@ constexpr std::array part_names{
     "dayofyear dy y", "weekday dw w",   "day dd d",        "hour hh",       "minute mi n",
     "second ss s",    "millisecond ms", "microsecond mcs", "nanosecond ns", "tzoffset tz"};
 
-std::string_view part_name(date_part part) { return split(part_names.at(static_cast<std::size_t>(part)), ' ')[0]; }
+std::string_view part_name(date_part part) {
+  return split(part_names.at(static_cast<std::size_t>(part)), ' ')[0];
+}
 values::moment moment_at(call c, std::size_t i) { return values::to_moment(c.given[i].exact, c.types[i]); }
 
 /// The first argument, if the type has that part.
@@ -84,16 +86,6 @@ void date_name(call c) {
                            : std::to_string(number));
 }
 
-/// The day is moved back to the month's end if need be. Gives a time before all others outside the calendar.
-std::int64_t add_months(values::moment when, int128 months) {
-  values::civil_date date = when.date();
-  const int128 count = month_count(date) + months;
-  if (count < 12 || count >= 12 * 10'000) return -1;
-  date = {static_cast<int>(count) / 12, static_cast<int>(count) % 12 + 1, date.day};
-  while (!values::is_valid(date)) --date.day;
-  return values::days_to_ticks(values::to_days(date)) + when.time_of_day();
-}
-
 void date_add(call c) {
   const date_part part = part_for(c, c.result);
   if (part == iso_week || part == tz_offset || (part > millisecond && c.result.counts_days())) {
@@ -139,8 +131,7 @@ void date_trunc(call c) {
   const date_part part = part_for(c, c.result);
   const int digits_needed = part == microsecond ? 6 : part == millisecond ? 3 : 0;
   if (part == weekday || part > microsecond || c.result.scale < digits_needed) {
-    fail(errc::bad_date_part, "DATETRUNC cannot cut a {} to its {}.", c.result.name(),
-         part_name(part));
+    fail(errc::bad_date_part, "DATETRUNC cannot cut a {} to its {}.", c.result.name(), part_name(part));
   }
   values::moment when = moment_at(c, 1);
   if (part <= month) {

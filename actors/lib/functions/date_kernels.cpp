@@ -28,7 +28,8 @@ void with_part(date_part part, Visitor visit) {
 /// The stored values that a type has, for one that `has_days`.
 value_range stored_range(const sql_type& type) {
   const auto between = [](values::civil_date first, values::civil_date last) -> value_range {
-    return {values::days_to_ticks(values::to_days(first)), values::days_to_ticks(values::to_days(last) + 1) - 1};
+    return {values::days_to_ticks(values::to_days(first)),
+            values::days_to_ticks(values::to_days(last) + 1) - 1};
   };
   switch (type.id) {
     case type_id::date: return {-days_before_1970, std::int64_t{last_day} - days_before_1970};
@@ -41,7 +42,8 @@ value_range stored_range(const sql_type& type) {
 /// Reads an operand as days from 0001-01-01. Even a NULL row's is within the calendar.
 class day_reader {
  public:
-  day_reader(const scalar& call, std::size_t operand) : operand_(operand), is_date_(call.operands[operand].type.id == type_id::date) {}
+  day_reader(const scalar& call, std::size_t operand)
+      : operand_(operand), is_date_(call.operands[operand].type.id == type_id::date) {}
 
   /// They are the caller's to change, until the next call.
   std::uint32_t* read(column_work& work) {
@@ -50,7 +52,8 @@ class day_reader {
     const std::size_t rows = work.rows();
     if (is_date_) {
       vectorized([=, dates = work.flat<std::int32_t>(operand_)] {
-        for (std::size_t row = 0; row < rows; ++row) days[row] = std::min(static_cast<std::uint32_t>(dates[row]) + days_before_1970, last_day);
+        for (std::size_t row = 0; row < rows; ++row)
+          days[row] = std::min(static_cast<std::uint32_t>(dates[row]) + days_before_1970, last_day);
       });
     } else {
       const auto* const ticks = work.flat<std::int64_t>(operand_);
@@ -61,16 +64,21 @@ class day_reader {
 
   /// The first and last that there can be.
   std::pair<std::uint32_t, std::uint32_t> limits(const column_work& work) const {
-    const value_range stored = vectors::range_of(work.operand(operand_)).value_or(value_range{0, last_day * ticks_per_day});
+    const value_range stored =
+        vectors::range_of(work.operand(operand_)).value_or(value_range{0, last_day * ticks_per_day});
     const auto day = [&](std::int64_t each) {
-      return is_date_ ? std::clamp<std::int64_t>(each, -days_before_1970, std::int64_t{last_day} - days_before_1970) + days_before_1970
+      return is_date_ ? std::clamp<std::int64_t>(each, -days_before_1970,
+                                                 std::int64_t{last_day} - days_before_1970) +
+                            days_before_1970
                       : day_of(std::max<std::int64_t>(each, 0));
     };
     return {day(stored.least), day(stored.greatest)};
   }
 
  private:
-  static std::uint32_t day_of(std::uint64_t ticks) { return std::min<std::uint64_t>(ticks / ticks_per_day, last_day); }
+  static std::uint32_t day_of(std::uint64_t ticks) {
+    return std::min<std::uint64_t>(ticks / ticks_per_day, last_day);
+  }
 
   std::size_t operand_;
   bool is_date_;
@@ -81,9 +89,12 @@ quick_way calendar_part_way(const scalar& call, std::size_t operand, date_part p
   return [=, reader = day_reader(call, operand)](column_work& work) mutable {
     with_part<year, quarter, month, day>(part, [&](auto known) {
       using result = std::conditional_t<known == year, std::int16_t, std::uint8_t>;
-      const auto of_day = [=](std::uint32_t each) { return static_cast<result>(calendar_part(known, values::date_of_day(each))); };
+      const auto of_day = [=](std::uint32_t each) {
+        return static_cast<result>(calendar_part(known, values::date_of_day(each)));
+      };
       const auto [first, last] = known == year ? reader.limits(work) : std::pair(0U, last_day);
-      vectorized([=, days = reader.read(work), rows = work.rows(), parts = work.results<result>({{of_day(first), of_day(last)}})] {
+      vectorized([=, days = reader.read(work), rows = work.rows(),
+                  parts = work.results<result>({{of_day(first), of_day(last)}})] {
         for (std::size_t row = 0; row < rows; ++row) parts[row] = of_day(days[row]);
       });
     });
@@ -131,18 +142,42 @@ quick_way shift_way(std::int64_t unit, value_range allowed) {
     vectorized([=, counts = work.flat<std::int32_t>(1), given = work.flat<T>(2), rows = work.rows()] {
       for (std::size_t row = 0; row < rows; ++row) {
         const T count = std::min(std::max<T>(counts[row], -most), most);
-        moved[row] = static_cast<T>(static_cast<std::make_unsigned_t<T>>(given[row]) + count * static_cast<T>(unit));
+        moved[row] =
+            static_cast<T>(static_cast<std::make_unsigned_t<T>>(given[row]) + count * static_cast<T>(unit));
       }
     });
     keep_within(work, moved, allowed);
   };
 }
 
+quick_way add_months_way(const sql_type& type, int months_each) {
+  return [=, is_date = type.id == type_id::date, allowed = stored_range(type)](column_work& work) {
+    const auto counts = work.each<std::int32_t>(1);
+    const auto given = work.each<std::int64_t>(2);
+    auto* const moved = work.results<std::int64_t>();
+    for (std::size_t row = 0; row < work.rows(); ++row) {
+      const std::int64_t stored = std::clamp(given[row], allowed.least, allowed.greatest);
+      const std::int64_t ticks =
+          add_months({is_date ? values::days_to_ticks(static_cast<std::int32_t>(stored)) : stored},
+                     int128{counts[row]} * months_each);
+      moved[row] = ticks < 0 ? allowed.least - 1 : is_date ? ticks / ticks_per_day - days_before_1970 : ticks;
+    }
+    keep_within(work, moved, allowed);
+  };
+}
+
 quick_way add_way(const scalar& call, date_part part) {
   const sql_type& type = call.type;
-  if (!has_days(type) || call.operands[2].type != type || !call.operands[1].type.fits_int() || part == iso_week) return {};
-  if (part <= month) return remembering_way(call, time_of_day::added_to_result);
-  if (type.id == type_id::date) return part <= day ? shift_way<std::int32_t>(ticks_in(part) / ticks_per_day, stored_range(type)) : quick_way();
+  if (!has_days(type) || call.operands[2].type != type || !call.operands[1].type.fits_int() ||
+      part == iso_week)
+    return {};
+  if (part <= month) {
+    const quick_way remembering = remembering_way(call, time_of_day::added_to_result);
+    return remembering ? remembering : add_months_way(type, months_in(part));
+  }
+  if (type.id == type_id::date)
+    return part <= day ? shift_way<std::int32_t>(ticks_in(part) / ticks_per_day, stored_range(type))
+                       : quick_way();
   if (part > (type.id == type_id::smalldatetime ? minute : second)) return {};
   return shift_way<std::int64_t>(ticks_in(part), stored_range(type));
 }
@@ -161,16 +196,19 @@ quick_way day_difference_way(const scalar& call, date_part part) {
       std::fill(days + count, days + rows, days[0]);
       return days;
     };
-    vectorized([=, from = boundaries(start, 1), to = boundaries(end, 2), crossed = work.results<std::int32_t>()] {
-      for (std::size_t row = 0; row < rows; ++row) crossed[row] = static_cast<std::int32_t>(to[row] - from[row]);
-    });
+    vectorized(
+        [=, from = boundaries(start, 1), to = boundaries(end, 2), crossed = work.results<std::int32_t>()] {
+          for (std::size_t row = 0; row < rows; ++row)
+            crossed[row] = static_cast<std::int32_t>(to[row] - from[row]);
+        });
     work.measure_range();
   };
 }
 
 quick_way clock_difference_way(const scalar& call, date_part part) {
   const auto scale_of = [&](std::size_t i) -> std::pair<std::uint64_t, std::uint64_t> {
-    return call.operands[i].type.id == type_id::date ? std::pair(ticks_per_day, values::days_to_ticks(0)) : std::pair<std::int64_t, std::int64_t>(1, 0);
+    return call.operands[i].type.id == type_id::date ? std::pair(ticks_per_day, values::days_to_ticks(0))
+                                                     : std::pair<std::int64_t, std::int64_t>(1, 0);
   };
   const values::exact_range allowed = values::range_of(call.type);
   return [=, start = scale_of(1), end = scale_of(2)](column_work& work) {
@@ -183,7 +221,8 @@ quick_way clock_difference_way(const scalar& call, date_part part) {
                                                  (from[row] * start.first + start.second) / ticks_in(known));
       }
     });
-    keep_within(work, crossed, {static_cast<std::int64_t>(allowed.least), static_cast<std::int64_t>(allowed.greatest)});
+    keep_within(work, crossed,
+                {static_cast<std::int64_t>(allowed.least), static_cast<std::int64_t>(allowed.greatest)});
   };
 }
 
@@ -199,7 +238,8 @@ quick_way difference_way(const scalar& call, date_part part) {
 void date_from_parts(column_work& work) {
   constexpr value_range allowed{-days_before_1970, std::int64_t{last_day} - days_before_1970};
   auto* const dates = work.results<std::int32_t>();
-  vectorized([=, years = work.flat<std::int32_t>(0), months = work.flat<std::int32_t>(1), days = work.flat<std::int32_t>(2), rows = work.rows()] {
+  vectorized([=, years = work.flat<std::int32_t>(0), months = work.flat<std::int32_t>(1),
+              days = work.flat<std::int32_t>(2), rows = work.rows()] {
     for (std::size_t row = 0; row < rows; ++row) {
       const values::civil_date date{years[row], months[row], days[row]};
       dates[row] = values::is_valid(date) ? values::to_days(date) : allowed.least - 1;
@@ -216,7 +256,8 @@ quick_way part_way(const scalar& call, date_part part) {
   if (name == "DATE_BUCKET") {
     // With no origin of their own, buckets of days start at midnight. A datetime is rounded first.
     const bool is_by_day = part <= day && call.operands.size() == 3 && constant_operand(call, 1) != nullptr;
-    return is_by_day && (call.type.id != type_id::datetime || part <= month) ? remembering_way(call) : quick_way();
+    return is_by_day && (call.type.id != type_id::datetime || part <= month) ? remembering_way(call)
+                                                                             : quick_way();
   }
   const sql_type& type = call.operands[1].type;
   if (is_clock_part(part) && (holds_ticks(type) || type.id == type_id::time)) {
@@ -232,8 +273,11 @@ quick_way part_way(const scalar& call, date_part part) {
 
 quick_way date_way(const scalar& call) {
   const std::string_view name = call.function;
-  const auto is_any_of = [&](std::initializer_list<std::string_view> names) { return std::ranges::find(names, name) != names.end(); };
-  if (is_any_of({"DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATEPART", "DATENAME", "DATETRUNC", "DATE_BUCKET"})) {
+  const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  if (is_any_of(
+          {"DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATEPART", "DATENAME", "DATETRUNC", "DATE_BUCKET"})) {
     const value* part = constant_operand(call, 0);
     return part == nullptr ? quick_way() : part_way(call, static_cast<date_part>(part->exact));
   }
@@ -249,15 +293,18 @@ quick_way date_cast_way(const scalar& call) {
   const sql_type& to = call.type;
   if (from.fits_int() && to.counts_days()) return remembering_way(call);
   if (!has_days(from) || !(has_days(to) || to.id == type_id::time)) return {};
-  if (from.id == to.id ? to.scale >= from.scale : holds_ticks(from) && holds_ticks(to) && values::keeps_every_value(from, to)) {
+  if (from.id == to.id ? to.scale >= from.scale
+                       : holds_ticks(from) && holds_ticks(to) && values::keeps_every_value(from, to)) {
     return [](column_work& work) { work.pass_on(0); };
   }
   if (to.id == type_id::date) {
     return [reader = day_reader(call, 0)](column_work& work) mutable {
       const auto [first, last] = reader.limits(work);
       vectorized([days = reader.read(work), rows = work.rows(),
-                  dates = work.results<std::int32_t>({{std::int64_t{first} - days_before_1970, std::int64_t{last} - days_before_1970}})] {
-        for (std::size_t row = 0; row < rows; ++row) dates[row] = static_cast<std::int32_t>(days[row]) - days_before_1970;
+                  dates = work.results<std::int32_t>(
+                      {{std::int64_t{first} - days_before_1970, std::int64_t{last} - days_before_1970}})] {
+        for (std::size_t row = 0; row < rows; ++row)
+          dates[row] = static_cast<std::int32_t>(days[row]) - days_before_1970;
       });
     };
   }

@@ -4,12 +4,12 @@
 
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/checksums.hpp"
+#include "actors/lib/functions/digests.hpp"
 #include "actors/lib/functions/gzip.hpp"
 #include "actors/lib/functions/random_numbers.hpp"
 #include "actors/lib/values/hash.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
-#include "actors/lib/functions/digests.hpp"
 
 namespace sixty::functions {
 namespace {

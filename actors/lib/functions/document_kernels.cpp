@@ -45,14 +45,16 @@ quick_way digest_way(const scalar& call) {
   const value* name = constant_operand(call, 0);
   const sql_type& type = call.operands[1].type;
   std::optional<digest> chosen;
-  if (name == nullptr || !type.has_length() || attempt([&] { chosen = find_digest(name->bytes); }) || !chosen) return {};
+  if (name == nullptr || !type.has_length() || attempt([&] { chosen = find_digest(name->bytes); }) || !chosen)
+    return {};
   return [type, chosen = *chosen](column_work& work) {
     const auto texts = work.texts(1);
     auto* const results = work.results<string_view>();
     std::string scratch;
     for (std::size_t row = 0; row < texts.size(); ++row) {
-      chosen.write(type.is_text() ? values::encoded_text(texts[row], type.is_national(), scratch) : texts[row],
-                   work.room_for(chosen.size));
+      chosen.write(
+          type.is_text() ? values::encoded_text(texts[row], type.is_national(), scratch) : texts[row],
+          work.room_for(chosen.size));
       results[row] = work.take(chosen.size);
     }
   };
@@ -66,7 +68,8 @@ void key_hash(column_work& work) {
 
 quick_way json_way(const scalar& call) {
   if (call.function == "ISJSON") return is_json;
-  if (call.function == "JSON_VALUE" || call.function == "JSON_QUERY") return path_way(call, call.function == "JSON_QUERY", false);
+  if (call.function == "JSON_VALUE" || call.function == "JSON_QUERY")
+    return path_way(call, call.function == "JSON_QUERY", false);
   const value* as_json = call.function == "json_column" ? constant_operand(call, 2) : nullptr;
   return as_json != nullptr ? path_way(call, as_json->exact != 0, true) : quick_way();
 }

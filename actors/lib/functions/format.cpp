@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "actors/lib/functions/builtin.hpp"
+#include "actors/lib/values/write_digits.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
-#include "actors/lib/values/write_digits.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -46,7 +46,9 @@ void append_number(std::string& text, std::uint64_t number, std::size_t least) {
   constexpr std::size_t most_digits = 20;
   if (least > most_digits) text.append(least - most_digits, '0');
   std::array<char, most_digits> digits;  // NOLINT(*-member-init): only what is set is read.
-  text.append(digits.data(), values::write_number(number, static_cast<int>(std::min(least, most_digits)), digits.data()) - digits.data());
+  text.append(digits.data(),
+              values::write_number(number, static_cast<int>(std::min(least, most_digits)), digits.data()) -
+                  digits.data());
 }
 
 /// A run of `count` of one letter.
@@ -73,7 +75,8 @@ void spell(char letter, std::size_t count, values::moment when, values::civil_da
     }
     case 't': {
       const std::size_t comma = local.halves_of_day.find(',');
-      const std::string_view half = seconds < std::int64_t{12} * 3600 ? local.halves_of_day.substr(0, comma) : local.halves_of_day.substr(comma + 1);
+      const std::string_view half = seconds < std::int64_t{12} * 3600 ? local.halves_of_day.substr(0, comma)
+                                                                      : local.halves_of_day.substr(comma + 1);
       return word(count == 1 ? text_prefix(half, 1) : half);
     }
     default:
@@ -100,10 +103,12 @@ using format_steps = std::optional<std::vector<format_step>>;
 
 /// .NET takes a time as a span: it has 0 days, and its hours go to 23.
 std::optional<format_step> step_for(char letter, std::size_t count, bool is_span) {
-  if (ascii_lower(letter) == 'f') return count <= 7 ? std::optional(format_step{letter, count}) : std::nullopt;
+  if (ascii_lower(letter) == 'f')
+    return count <= 7 ? std::optional(format_step{letter, count}) : std::nullopt;
   if (!is_span) return format_step{letter, count};
   if (count > (letter == 'd' ? 8 : 2)) return std::nullopt;
-  return letter == 'd' ? format_step{.literal = std::string(count, '0')} : format_step{letter == 'h' ? 'H' : letter, count};
+  return letter == 'd' ? format_step{.literal = std::string(count, '0')}
+                       : format_step{letter == 'h' ? 'H' : letter, count};
 }
 
 format_steps custom_steps(const sql_type& type, std::string_view format, const culture& local) {
@@ -136,7 +141,8 @@ format_steps custom_steps(const sql_type& type, std::string_view format, const c
 
 maybe_text standard_time_format(std::string_view format, bool has_fraction, const culture& local) {
   if (format == "G") return fmt::format(R"(d\:hh\:mm\:ss'{}'fffffff)", local.decimal_mark);
-  if (format == "g") return R"(h\:mm\:ss)" + (has_fraction ? fmt::format("'{}'FFFFFFF", local.decimal_mark) : "");
+  if (format == "g")
+    return R"(h\:mm\:ss)" + (has_fraction ? fmt::format("'{}'FFFFFFF", local.decimal_mark) : "");
   if (!format.empty() && format != "c" && !same_word(format, "t")) return std::nullopt;
   return has_fraction ? R"(hh\:mm\:ss\.fffffff)" : R"(hh\:mm\:ss)";
 }
@@ -156,7 +162,8 @@ class moment_format final : public value_format {
     if (type_.id == type_id::datetime) when.ticks = (when.ticks + 5'000) / 10'000 * 10'000;
     if (is_universal_) when = {when.ticks - when.offset_minutes * values::ticks_per_minute};
     const bool is_span = type_.id == type_id::time;
-    const format_steps& steps = is_span && when.ticks % values::ticks_per_second == 0 ? whole_second_steps_ : steps_;
+    const format_steps& steps =
+        is_span && when.ticks % values::ticks_per_second == 0 ? whole_second_steps_ : steps_;
     if (!steps) return false;
     const values::civil_date date = when.date();
     for (const auto& [letter, count, literal] : *steps) {
@@ -171,7 +178,9 @@ class moment_format final : public value_format {
   bool shows_only_day() const override {
     if (type_.id == type_id::time || type_.id == type_id::datetimeoffset || !steps_) return false;
     return type_.id == type_id::date ||
-           std::ranges::all_of(*steps_, [](char letter) { return is_one_of(letter, '\0', 'd', 'M', 'y', 'g'); }, &format_step::letter);
+           std::ranges::all_of(
+               *steps_, [](char letter) { return is_one_of(letter, '\0', 'd', 'M', 'y', 'g'); },
+               &format_step::letter);
   }
 
  private:
@@ -196,7 +205,8 @@ class moment_format final : public value_format {
 /// The binder adds the culture of the session's language, if none is given.
 void format(const invocation& c) {
   std::string text;
-  if (!make_format(c.types[0], c.text(1), find_culture(c.text(2)))->append(c.given[0], text)) return c.give_null();
+  if (!make_format(c.types[0], c.text(1), find_culture(c.text(2)))->append(c.given[0], text))
+    return c.give_null();
   c.give(text);
 }
 
@@ -219,7 +229,8 @@ std::string_view take_format_literal(std::string_view& format) {
   return text;
 }
 
-std::unique_ptr<value_format> make_format(const sql_type& type, std::string_view format, const culture& local) {
+std::unique_ptr<value_format> make_format(const sql_type& type, std::string_view format,
+                                          const culture& local) {
   if (type.is_number()) return make_number_format(type, format, local);
   return std::make_unique<moment_format>(type, format, local);
 }

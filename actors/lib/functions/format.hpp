@@ -19,8 +19,10 @@ class value_format {
   virtual bool shows_only_day() const { return false; }
 };
 
-std::unique_ptr<value_format> make_format(const sql_type& type, std::string_view format, const culture& local);
-std::unique_ptr<value_format> make_number_format(const sql_type& type, std::string_view format, const culture& local);
+std::unique_ptr<value_format> make_format(const sql_type& type, std::string_view format,
+                                          const culture& local);
+std::unique_ptr<value_format> make_number_format(const sql_type& type, std::string_view format,
+                                                 const culture& local);
 
 /// Removes the start of a custom format that stands for itself, one character or a quoted run, and gives its
 /// text.

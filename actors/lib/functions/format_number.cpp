@@ -20,9 +20,15 @@ struct spelt_number {
   spelt_number(const value& number, const sql_type& type, int float_digits)
       : is_negative(number.exact < 0 || number.real < 0) {
     if (type.is_float()) {
-      const std::string text = fmt::format("{:.{}e}", std::abs(number.real), float_digits - 1);
-      digits = text[0] + text.substr(2, text.find('e') - 2);
-      point = std::stoi(text.substr(text.find('e') + 1)) + 1;
+      std::array<char, 32> text{};
+      char* const end = std::to_chars(text.begin(), text.end(), std::abs(number.real),
+                                      std::chars_format::scientific, float_digits - 1)
+                            .ptr;
+      text[1] = text[0];
+      digits.assign(text.data() + 1, float_digits);
+      const char* const sign = text.data() + float_digits + 2;
+      std::from_chars(sign + (*sign == '+' ? 1 : 0), end, point);
+      ++point;
     } else {
       digits = values::to_string(values::decimal{is_negative ? -number.exact : number.exact});
       point = static_cast<int>(digits.size()) - type.scale;
@@ -34,7 +40,8 @@ struct spelt_number {
     const int kept = point + places;
     if (std::cmp_less_equal(digits.size(), kept)) return;
     const bool goes_up = kept >= 0 && digits[kept] >= '5';
-    digits.resize(trim_end(std::string_view(digits).substr(0, std::max(kept, 0)), goes_up ? '9' : '0').size());
+    digits.resize(
+        trim_end(std::string_view(digits).substr(0, std::max(kept, 0)), goes_up ? '9' : '0').size());
     if (goes_up && digits.empty()) {
       digits = "0";
       ++point;
@@ -49,7 +56,9 @@ struct spelt_number {
   }
 
   /// Zero where there is none.
-  char digit_at(int place) const { return place >= 0 && std::cmp_less(place, digits.size()) ? digits[place] : '0'; }
+  char digit_at(int place) const {
+    return place >= 0 && std::cmp_less(place, digits.size()) ? digits[place] : '0';
+  }
 
   bool is_negative;
   std::string digits;
@@ -222,7 +231,8 @@ std::string round_trip(const value& number, const sql_type& type, const culture&
 
 class number_format final : public value_format {
  public:
-  number_format(const sql_type& type, std::string_view format, const culture& local) : type_(type), local_(local) {
+  number_format(const sql_type& type, std::string_view format, const culture& local)
+      : type_(type), local_(local) {
     if (format.empty()) format = "G";
     if (is_ascii_letter(format[0]) && format.size() <= 3 && std::ranges::all_of(format.substr(1), is_digit)) {
       letter_ = format[0];
@@ -247,7 +257,8 @@ class number_format final : public value_format {
     } else if (lower == 'r' && type_.is_float()) {
       text += round_trip(number, type_, local_);
     } else if (lower == 'x' && type_.is_integer()) {
-      const auto bits = static_cast<std::uint64_t>(number.exact & ((int128{1} << 8 * width_of(type_.held_as())) - 1));
+      const auto bits =
+          static_cast<std::uint64_t>(number.exact & ((int128{1} << 8 * width_of(type_.held_as())) - 1));
       text += letter_ == 'x' ? fmt::format("{:0{}x}", bits, size_) : fmt::format("{:0{}X}", bits, size_);
     } else {
       return false;
@@ -284,7 +295,8 @@ class number_format final : public value_format {
 
 }  // namespace
 
-std::unique_ptr<value_format> make_number_format(const sql_type& type, std::string_view format, const culture& local) {
+std::unique_ptr<value_format> make_number_format(const sql_type& type, std::string_view format,
+                                                 const culture& local) {
   return std::make_unique<number_format>(type, format, local);
 }
 

@@ -1,15 +1,13 @@
 #include "actors/lib/functions/json_text.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <charconv>
 
+#include "messages/base/bytes.hpp"
 #include "messages/base/error.hpp"
+#include "messages/base/one_of.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
-#include "messages/base/bytes.hpp"
-#include "messages/base/one_of.hpp"
 
 namespace sixty::functions::json {
 namespace {
@@ -24,10 +22,13 @@ std::size_t end_of_plain_run(std::string_view text, std::size_t at) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   for (; at + 8 <= text.size(); at += 8) {
     const auto bytes = load<std::uint64_t>(text.data() + at);
-    const std::uint64_t borrows = ((bytes ^ '"' * ones) - ones) | ((bytes ^ '\\' * ones) - ones) | (bytes - ' ' * ones);
+    const std::uint64_t borrows =
+        ((bytes ^ '"' * ones) - ones) | ((bytes ^ '\\' * ones) - ones) | (bytes - ' ' * ones);
     if (const std::uint64_t found = borrows & ~bytes & 0x80 * ones) return at + std::countr_zero(found) / 8;
   }
-  while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<unsigned char>(text[at]) >= ' ') ++at;
+  while (at < text.size() && text[at] != '"' && text[at] != '\\' &&
+         static_cast<unsigned char>(text[at]) >= ' ')
+    ++at;
   return at;
 }
 
@@ -54,7 +55,9 @@ class reader {
     return true;
   }
 
-  std::string_view take_digits() { return take(std::ranges::find_if_not(rest_, [](char c) { return is_digit(c); }) - rest_.begin()); }
+  std::string_view take_digits() {
+    return take(std::ranges::find_if_not(rest_, [](char c) { return is_digit(c); }) - rest_.begin());
+  }
 
   std::string_view take_word() {
     const auto is_in_word = [](char c) {
@@ -84,7 +87,8 @@ class reader {
 
   std::optional<std::string_view> take_part() {
     const char* start = rest().data();
-    if (!is_container(rest_)) return take_scalar() ? std::optional(std::string_view(start, rest_.data())) : std::nullopt;
+    if (!is_container(rest_))
+      return take_scalar() ? std::optional(std::string_view(start, rest_.data())) : std::nullopt;
     // What closes each container that is open. A loop, so that no depth can overflow the stack.
     std::string closers;
     do {
@@ -116,7 +120,8 @@ class reader {
  private:
   static bool stands_for(std::string_view string, std::string_view wanted) {
     // An escape is longer than what it stands for.
-    if (string.size() < wanted.size() + 2 || (string[1] != '\\' && !wanted.empty() && string[1] != wanted[0])) return false;
+    if (string.size() < wanted.size() + 2 || (string[1] != '\\' && !wanted.empty() && string[1] != wanted[0]))
+      return false;
     const auto plain = plainly_unquoted(string);
     return plain ? *plain == wanted : unquoted(string) == wanted;
   }
@@ -168,7 +173,8 @@ std::optional<path::step> take_step(reader& text) {
 }
 
 /// Nothing if the steps lead nowhere, or through a fault.
-[[gnu::flatten]] std::optional<std::string_view> part_at(std::string_view text, const std::vector<path::step>& steps) {
+[[gnu::flatten]] std::optional<std::string_view> part_at(std::string_view text,
+                                                         const std::vector<path::step>& steps) {
   reader reading(text);
   if (!std::ranges::all_of(steps, [&](const path::step& each) { return reading.enter(each); }))
     return std::nullopt;
@@ -228,7 +234,21 @@ std::string unquoted(std::string_view part) {
   return text.append(part);
 }
 
-std::string quoted(std::string_view text) { return replace_all(nlohmann::json(text).dump(), "/", "\\/"); }
+std::string quoted(std::string_view text) {
+  std::string made;
+  made.reserve(text.size() + 2);
+  made += '"';
+  for (const char next : text) {
+    if (static_cast<unsigned char>(next) >= ' ' && !is_one_of(next, '"', '\\', '/')) {
+      made += next;
+    } else if (const std::size_t place = escaped_characters.find(next); place != std::string_view::npos) {
+      made.append({'\\', escape_letters[place]});
+    } else {
+      made += fmt::format("\\u{:04x}", next + 0);
+    }
+  }
+  return made += '"';
+}
 
 path::path(std::string_view text, bool may_append) {
   reader reading(text);

@@ -13,7 +13,8 @@ quick_way first_way(const scalar& call, std::initializer_list<quick_way (*)(cons
 }  // namespace
 
 chosen_kernel choose_text_kernel(const scalar& expression) {
-  if (is_one_of(expression.kind, scalar_kind::comparison, scalar_kind::in_list)) return choose_key_comparison(expression);
+  if (is_one_of(expression.kind, scalar_kind::comparison, scalar_kind::in_list))
+    return choose_key_comparison(expression);
   if (expression.kind != scalar_kind::call || expression.operands.empty()) return {};
   switch (expression.called) {
     case operation::comparison_key:
@@ -23,7 +24,9 @@ chosen_kernel choose_text_kernel(const scalar& expression) {
     case operation::cast:
     case operation::try_cast:
     case operation::store: return make_partial_kernel(expression, text_way(expression));
-    case operation::builtin: return make_partial_kernel(expression, first_way(expression, {text_way, search_way, json_way, hash_way}));
+    case operation::builtin:
+      return make_partial_kernel(expression,
+                                 first_way(expression, {text_way, search_way, json_way, hash_way}));
     default: return {};
   }
 }

@@ -2,7 +2,8 @@
 
 #include "actors/lib/functions/partial_kernel.hpp"
 
-// The parts of `choose_text_kernel` and `choose_conversion_kernel`. Each gives nothing for what is not its own.
+// The parts of `choose_text_kernel` and `choose_conversion_kernel`. Each gives nothing for what is not its
+// own.
 namespace sixty::functions {
 
 /// A comparison key or a total order key.

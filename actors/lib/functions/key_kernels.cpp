@@ -3,6 +3,7 @@
 #include "actors/lib/functions/kernel_families.hpp"
 #include "actors/lib/values/compare_text.hpp"
 #include "actors/lib/values/text_keys.hpp"
+#include "actors/lib/values/text_search.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::functions {
@@ -14,7 +15,8 @@ collation rules_of(const sql_type& text) { return text.rules.for_text(text.is_na
 
 /// Null unless it is the comparison key of a text.
 const scalar* keyed_text(const scalar& key) {
-  return key.is_call(operation::comparison_key) && key.operands[0].type.is_text() ? key.operands.data() : nullptr;
+  return key.is_call(operation::comparison_key) && key.operands[0].type.is_text() ? key.operands.data()
+                                                                                  : nullptr;
 }
 
 /// Which of less, equal and greater a comparison holds for.
@@ -52,26 +54,34 @@ class key_scratch {
 /// Compares texts with one constant key, or looks for them among several.
 class constant_test {
  public:
-  /// `spelling` may be a text that has the only key.
-  constant_test(collation rules, std::vector<std::string> keys, outcomes wanted, const std::string* spelling)
-      : scratch_(rules), keys_(std::move(keys)), wanted_(wanted) {
+  constant_test(collation rules, std::span<const scalar> constants, outcomes wanted)
+      : scratch_(rules), wanted_(wanted) {
+    for (const scalar& each : constants) {
+      keys_.push_back(each.constant.bytes);
+      // A key that was folded keeps its text.
+      const value* spelling = constants.size() <= few_keys ? constant_operand(each, 0) : nullptr;
+      std::string key;
+      if (spelling != nullptr) values::append_comparison_key(key, spelling->bytes, rules);
+      if (spelling != nullptr && key == keys_.back())
+        spellings_.emplace_back(trim_end(spelling->bytes), scratch_.table());
+    }
     std::ranges::sort(keys_);
     if (keys_.size() > few_keys) key_set_.insert(keys_.begin(), keys_.end());
-    if (spelling == nullptr || keys_.size() > 1) return;
-    std::string key;
-    values::append_comparison_key(key, *spelling, rules);
-    if (key == keys_[0]) spelling_.emplace().append(trim_end(*spelling));
+    if (spellings_.size() < keys_.size()) spellings_.clear();
+    if (spellings_.size() == 1) spelling_.emplace().append(spellings_[0].text());
   }
 
   void run(column_work& work) {
     const auto texts = work.texts(0);
     auto* const holds = work.results<std::uint8_t>({{0, 1}});
     if (verdicts_.empty() && texts.size() >= rows_worth_preparing) verdicts_.resize(std::size_t{1} << 16);
-    const vectors::row_list open = verdicts_.empty() ? vectors::first_rows(texts.size()) : judge_starts(texts, holds);
+    const vectors::row_list open =
+        verdicts_.empty() ? vectors::first_rows(texts.size()) : judge_starts(texts, holds);
     vectors::with_blocks([=, this]<class Blocks>(Blocks) {
       for (const std::uint32_t row : open) {
-        holds[row] = test<Blocks>(texts[row]);
-        if (!verdicts_.empty() && verdict_on(texts[row], verdicts_.data()) == unknown) learn(texts[row], holds[row]);
+        holds[row] = is_rejected<Blocks>(texts[row]) ? wanted_.of(1) : test<Blocks>(texts[row]);
+        if (!verdicts_.empty() && verdict_on(texts[row], verdicts_.data()) == unknown)
+          learn(texts[row], holds[row]);
       }
     });
   }
@@ -90,7 +100,8 @@ class constant_test {
   /// A text that has no more bytes has a verdict of its own, which is never `undecided`.
   static int shift_for(std::string_view text) { return text.size() <= 2 ? 2 : 0; }
   static int verdict_on(std::string_view text, const std::uint8_t* verdicts) {
-    if (text.size() > 2) [[likely]] return verdicts[load<std::uint16_t>(text.data())] & 3;
+    if (text.size() > 2) [[likely]]
+      return verdicts[load<std::uint16_t>(text.data())] & 3;
     return verdicts[start_of(text)] >> 2;
   }
 
@@ -108,6 +119,14 @@ class constant_test {
     return {open, count};
   }
 
+  /// For texts that start as a constant does, as codes and addresses all do.
+  template <class Blocks>
+  bool is_rejected(std::string_view text) const {
+    bool differs = !spellings_.empty() && wanted_.of(-1) == wanted_.of(1);
+    for (const values::sought_text& each : spellings_) differs &= each.plainly_differs_from<Blocks>(text);
+    return differs;
+  }
+
   template <class Blocks>
   std::uint8_t test(std::string_view text) {
     if (spelling_) {
@@ -118,7 +137,9 @@ class constant_test {
     }
     const std::string_view key = scratch_.key_of<Blocks>(text);
     if (keys_.size() == 1) return wanted_.of(key.compare(keys_[0]));
-    return (keys_.size() > few_keys ? key_set_.contains(key) : std::ranges::find(keys_, key) != keys_.end()) ? 1 : 0;
+    return (keys_.size() > few_keys ? key_set_.contains(key) : std::ranges::find(keys_, key) != keys_.end())
+               ? 1
+               : 0;
   }
 
   [[gnu::noinline]] void learn(std::string_view text, std::uint8_t holds) {
@@ -131,7 +152,8 @@ class constant_test {
     const char* at = text.data();
     const char32_t first = values::next_character(at, at + text.size());
     const auto size = at - text.data();
-    if (size == 1) return judge_characters({first, values::is_high(text[1]) ? U' ' : static_cast<char32_t>(text[1])});
+    if (size == 1)
+      return judge_characters({first, values::is_high(text[1]) ? U' ' : static_cast<char32_t>(text[1])});
     if (size > 3) return undecided;
     const verdict own = judge_characters({first});
     for (char32_t last_bits = 0; size == 3 && last_bits < 64; ++last_bits) {
@@ -157,21 +179,18 @@ class constant_test {
   std::vector<std::string> keys_;
   std::unordered_set<std::string_view> key_set_;
   outcomes wanted_;
+  /// Of all the keys, or else of none.
+  std::vector<values::sought_text> spellings_;
+  /// Of the only key, with slack.
   std::optional<byte_buffer> spelling_;
   std::vector<std::uint8_t> verdicts_;
   byte_buffer open_;
 };
 
 chosen_kernel against_constants(const scalar& text, std::span<const scalar> constants, outcomes wanted) {
-  std::vector<std::string> keys;
-  for (const scalar& each : constants) {
-    if (!each.is_constant() || each.constant.null) return {};
-    keys.push_back(each.constant.bytes);
-  }
-  if (keys.empty()) return {};
-  const value* spelling = constant_operand(constants[0], 0);
-  const auto test = std::make_shared<constant_test>(rules_of(text.type), std::move(keys), wanted,
-                                                    spelling != nullptr ? &spelling->bytes : nullptr);
+  const auto is_key = [](const scalar& each) { return each.is_constant() && !each.constant.null; };
+  if (constants.empty() || !std::ranges::all_of(constants, is_key)) return {};
+  const auto test = std::make_shared<constant_test>(rules_of(text.type), constants, wanted);
   return make_whole_kernel({&text}, [test](column_work& work) { test->run(work); });
 }
 
@@ -186,8 +205,9 @@ chosen_kernel between_texts(const scalar& left, const scalar& right, outcomes wa
         const std::string_view one = vectors::without_end_blanks<Blocks>(lefts[row]);
         const std::string_view other = vectors::without_end_blanks<Blocks>(rights[row]);
         const auto order = values::compare_by_bases<Blocks>(one, other, keys.first.table());
-        holds[row] = wanted.of(
-            order ? *order : keys.first.template key_of<Blocks>(one).compare(keys.second.template key_of<Blocks>(other)));
+        holds[row] = wanted.of(order ? *order
+                                     : keys.first.template key_of<Blocks>(one).compare(
+                                           keys.second.template key_of<Blocks>(other)));
       }
     });
   });
@@ -221,10 +241,12 @@ chosen_kernel choose_key_comparison(const scalar& condition) {
   const std::span<const scalar> operands = condition.operands;
   const scalar* const left = keyed_text(operands[0]);
   if (condition.kind == scalar_kind::in_list) {
-    return left == nullptr ? chosen_kernel() : against_constants(*left, operands.subspan(1), {comparator::equal, false});
+    return left == nullptr ? chosen_kernel()
+                           : against_constants(*left, operands.subspan(1), {comparator::equal, false});
   }
   const scalar* const right = keyed_text(operands[1]);
-  if (left != nullptr && right != nullptr) return between_texts(*left, *right, {condition.compared_by, false});
+  if (left != nullptr && right != nullptr)
+    return between_texts(*left, *right, {condition.compared_by, false});
   if (left != nullptr) return against_constants(*left, operands.last(1), {condition.compared_by, false});
   if (right != nullptr) return against_constants(*right, operands.first(1), {condition.compared_by, true});
   return {};

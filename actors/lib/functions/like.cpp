@@ -25,8 +25,9 @@ class like_kernel {
   void operator()(std::span<const value> given, value& out) {
     const std::string_view escape = given.size() > 2 ? std::string_view(given[2].bytes) : "";
     if (!pattern_ || given[1].bytes != pattern_text_ || escape != escape_) {
-      pattern_.emplace(given[1].bytes, given.size() > 2 ? std::optional(escape_character(escape)) : std::nullopt,
-                       rules_, is_national_);
+      pattern_.emplace(given[1].bytes,
+                       given.size() > 2 ? std::optional(escape_character(escape)) : std::nullopt, rules_,
+                       is_national_);
       pattern_text_ = given[1].bytes;
       escape_ = escape;
     }
@@ -51,8 +52,8 @@ bool accept(std::string_view& text, std::optional<char32_t> wanted) {
 
 const char* end_of(std::string_view text) { return text.data() + text.size(); }
 
-/// The first block from `at` in which the sieve finds something, and what it finds. While `is_ascii`, it uses the
-/// quicker test.
+/// The first block from `at` in which the sieve finds something, and what it finds. While `is_ascii`, it uses
+/// the quicker test.
 template <class Blocks>
 std::uint32_t sift_on(const char*& at, const char* end, const vectors::byte_sieve& sieve, bool& is_ascii) {
   constexpr std::size_t overlap = vectors::byte_sieve::length - 1;
@@ -69,14 +70,16 @@ std::uint32_t sift_on(const char*& at, const char* end, const vectors::byte_siev
 
 /// The rows in which the sieve finds something. One search spans the texts that follow each other in memory.
 template <class Blocks>
-std::size_t sift_rows(std::span<const std::string_view> texts, const vectors::byte_sieve sieve, std::uint32_t* rows) {
+std::size_t sift_rows(std::span<const std::string_view> texts, const vectors::byte_sieve sieve,
+                      std::uint32_t* rows) {
   constexpr std::uintptr_t widest_gap = 16;
   const auto address = [](const char* at) { return reinterpret_cast<std::uintptr_t>(at); };
   std::size_t count = 0;
   bool is_ascii = true;
   for (std::size_t row = 0, after = 0; row < texts.size(); row = after) {
     const char* end = end_of(texts[after++]);
-    while (after < texts.size() && address(texts[after].data()) - address(end) <= widest_gap) end = end_of(texts[after++]);
+    while (after < texts.size() && address(texts[after].data()) - address(end) <= widest_gap)
+      end = end_of(texts[after++]);
     const char* at = texts[row].data();
     while (const std::uint32_t found = sift_on<Blocks>(at, end, sieve, is_ascii)) {
       at += std::countr_zero(found);
@@ -119,7 +122,8 @@ class like_pattern::matcher {
     if (!parts_[0].empty() || parts_.size() == 1 || parts_[1].empty()) return matches(text) ? 1 : 0;
     text = as_matched(text);
     const char* const end = end_of(text);
-    for (const char* at = text.data(); (at = find_part(parts_[1], at, end).start) != nullptr; at = next_letter(at, end)) {
+    for (const char* at = text.data(); (at = find_part(parts_[1], at, end).start) != nullptr;
+         at = next_letter(at, end)) {
       const bool holds = holds_with_some_blanks({at, end}, [&](const char* cut) {
         const char* const after = end_of_part(parts_[1], at, cut);
         return after != nullptr && rest_matches(2, after, cut);
@@ -132,7 +136,9 @@ class like_pattern::matcher {
  private:
   using match = values::sought_text::match;
 
-  const char* next_letter(const char* at, const char* end) const { return values::after_letter(at, end, *pattern_.table_); }
+  const char* next_letter(const char* at, const char* end) const {
+    return values::after_letter(at, end, *pattern_.table_);
+  }
 
   std::string_view as_matched(std::string_view text) {
     return pattern_.splits_pairs_ && values::has_pairs<Blocks>(text) ? split_pairs(text) : text;
@@ -147,7 +153,8 @@ class like_pattern::matcher {
   template <class Test>
   bool holds_with_some_blanks(std::string_view text, Test holds_until) const {
     const char* end = end_of(text);
-    const bool may_drop = !pattern_.counts_blanks_ && (parts_.size() == 1 || !parts_.back().empty()) && text.ends_with(' ');
+    const bool may_drop =
+        !pattern_.counts_blanks_ && (parts_.size() == 1 || !parts_.back().empty()) && text.ends_with(' ');
     const char* next = may_drop ? end_of(vectors::without_end_blanks<Blocks>(text)) : end;
     const char* const stop = next + std::min<std::size_t>(end - next, pattern_.length_ + 1);
     for (; !holds_until(end); end = next++) {
@@ -192,12 +199,20 @@ class like_pattern::matcher {
     return {};
   }
 
+  /// Passes the letters that it is known not to take.
   static const char* skip_refused(const element& wanted, const char* at, const char* end) {
     std::array<char, block_size> unused;  // NOLINT(*-member-init): it is only written.
-    const std::size_t skipped = vectors::first_where(
-        {at, end}, [&](const char* block) { return Blocks::translate(block, wanted.refuses, unused.data()); });
+    const std::size_t skipped = vectors::first_where({at, end}, [&](const char* block) {
+      return Blocks::translate(block, wanted.refuses, unused.data());
+    });
     // With its accent, the last of them is another letter.
-    return at + skipped - (skipped > 0 && values::is_at_mark(at + skipped, end) ? 1 : 0);
+    at += skipped - (skipped > 0 && values::is_at_mark(at + skipped, end) ? 1 : 0);
+    const std::span<const std::int8_t> known = wanted.takes_character;
+    for (const char* after = at; at < end; at = after) {
+      const char32_t character = values::next_character(after, end);
+      if (character >= known.size() || known[character] >= 0 || values::is_at_mark(after, end)) break;
+    }
+    return at;
   }
 
   /// Whether the parts from `next`, if there are any, match from a % at `at`.
@@ -312,8 +327,11 @@ void like_pattern::prepare() {
   }
 }
 
-std::size_t like_pattern::find_candidates(std::span<const std::string_view> texts, std::uint32_t* rows) const {
-  const auto outline_of = [](const element& wanted) { return wanted.literal ? wanted.literal->known_outline() : nullptr; };
+std::size_t like_pattern::find_candidates(std::span<const std::string_view> texts,
+                                          std::uint32_t* rows) const {
+  const auto outline_of = [](const element& wanted) {
+    return wanted.literal ? wanted.literal->known_outline() : nullptr;
+  };
   if (const outline* first = parts_[0].empty() ? nullptr : outline_of(parts_[0][0])) {
     return rows_passing(texts, rows, [=](std::string_view text) { return first->may_start_at(text.data()); });
   }
@@ -330,7 +348,8 @@ std::size_t like_pattern::find_candidates(std::span<const std::string_view> text
     return vectors::with_blocks([&]<class Blocks>(Blocks) {
       return rows_passing(texts, rows, [&](std::string_view text) {
         if (text.empty()) return false;
-        if (text.back() == ' ' && last->may_end_with[' '] == 0) text = vectors::without_end_blanks<Blocks>(text);
+        if (text.back() == ' ' && last->may_end_with[' '] == 0)
+          text = vectors::without_end_blanks<Blocks>(text);
         return !text.empty() && (last->may_end_with[static_cast<std::uint8_t>(text.back())] != 0);
       });
     });
@@ -356,7 +375,8 @@ void like_pattern::find_in_all(std::span<const std::string_view> texts, std::int
   std::fill_n(positions, texts.size(), 0);
   vectors::with_blocks([=, this]<class Blocks>(Blocks) {
     matcher<Blocks> test(*this);
-    for (const std::uint32_t row : candidates) positions[row] = static_cast<std::int32_t>(test.position_in(texts[row]));
+    for (const std::uint32_t row : candidates)
+      positions[row] = static_cast<std::int32_t>(test.position_in(texts[row]));
   });
 }
 

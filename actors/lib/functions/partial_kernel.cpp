@@ -26,7 +26,8 @@ class partial_kernel final : public vector_kernel {
   void compute(std::size_t row) {
     out_.null = work_.is_null(row);
     if (!out_.null) {
-      for (std::size_t i = 0; i < arguments_.size(); ++i) vectors::read_value(work_.operand(i), row, arguments_[i]);
+      for (std::size_t i = 0; i < arguments_.size(); ++i)
+        vectors::read_value(work_.operand(i), row, arguments_[i]);
       for_one_row_(arguments_, out_);
       if (out_.null) work_.set_null(row);
     }
@@ -49,7 +50,8 @@ class partial_kernel final : public vector_kernel {
 };
 
 vectors::column column_work::held_as(std::size_t i, layout held) {
-  return operand(i).held == held ? operand(i) : vectors::with_layout(operand(i), rows(), held, reshaped_[i].first);
+  return operand(i).held == held ? operand(i)
+                                 : vectors::with_layout(operand(i), rows(), held, reshaped_[i].first);
 }
 
 vectors::column column_work::flat_as(std::size_t i, layout held) {
@@ -59,7 +61,8 @@ vectors::column column_work::flat_as(std::size_t i, layout held) {
 vectors::value_range column_work::measure_range() {
   result_.nulls = nulls();
   result_.range = vectors::measure_range(result_, rows());
-  if (!result_.range || result_.range->least > result_.range->greatest) result_.range = vectors::value_range();
+  if (!result_.range || result_.range->least > result_.range->greatest)
+    result_.range = vectors::value_range();
   return *result_.range;
 }
 
@@ -91,8 +94,8 @@ void column_work::set_null(std::size_t row) {
 
 chosen_kernel make_partial_kernel(const scalar& call, quick_way way) {
   if (!way) return {};
-  chosen_kernel chosen{
-      std::make_unique<partial_kernel>(call.operands.size(), std::move(way), make_kernel(signature_of(call)))};
+  chosen_kernel chosen{std::make_unique<partial_kernel>(call.operands.size(), std::move(way),
+                                                        make_kernel(signature_of(call)))};
   for (const scalar& operand : call.operands) chosen.operands.push_back(&operand);
   return chosen;
 }
@@ -102,7 +105,8 @@ chosen_kernel make_whole_kernel(std::vector<const scalar*> operands, quick_way w
 }
 
 const value* constant_operand(const scalar& call, std::size_t i) {
-  const bool is_known = i < call.operands.size() && call.operands[i].is_constant() && !call.operands[i].constant.null;
+  const bool is_known =
+      i < call.operands.size() && call.operands[i].is_constant() && !call.operands[i].constant.null;
   return is_known ? &call.operands[i].constant : nullptr;
 }
 

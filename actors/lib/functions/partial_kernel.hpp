@@ -7,7 +7,8 @@
 #include "actors/lib/functions/vector_kernel.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
-// Kernels that have a quick way for the usual rows, and leave the others, and every error, to the row function.
+// Kernels that have a quick way for the usual rows, and leave the others, and every error, to the row
+// function.
 namespace sixty::functions {
 
 /// A flat or constant column's values.
@@ -24,10 +25,12 @@ template <class T>
 constexpr layout layout_of() {
   if constexpr (std::is_same_v<T, std::string_view>) return layout::bytes;
   if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? layout::f32 : layout::f64;
-  return std::array{layout::u8, layout::i16, layout::i32, layout::i64, layout::i128}[std::countr_zero(sizeof(T))];
+  return std::array{layout::u8, layout::i16, layout::i32, layout::i64,
+                    layout::i128}[std::countr_zero(sizeof(T))];
 }
 
-/// The operands and the result of one call. Rows that are NULL need no care, but their numbers may be anything.
+/// The operands and the result of one call. Rows that are NULL need no care, but their numbers may be
+/// anything.
 class column_work {
  public:
   std::size_t rows() const { return input_.rows; }
@@ -62,7 +65,8 @@ class column_work {
 
   /// Room for a text and its slack, of which `take` then keeps the start.
   char* room_for(std::size_t size) {
-    if (text_.memory() > most_text_for_a_chunk) [[unlikely]] check_one_row();
+    if (text_.memory() > most_text_for_a_chunk) [[unlikely]]
+      check_one_row();
     return text_.room_for(size);
   }
   std::string_view take(std::size_t size) { return text_.take(size); }

@@ -27,12 +27,16 @@ class remembered_results {
     auto* const results = work.results<Result>();
     if (is_in_ticks_) {
       const auto* const ticks = work.flat<std::int64_t>(variable_);
-      look_up(work, results, [=](std::size_t row) { return static_cast<std::int32_t>(static_cast<std::uint64_t>(ticks[row]) / ticks_per_day); });
+      look_up(work, results, [=](std::size_t row) {
+        return static_cast<std::int32_t>(static_cast<std::uint64_t>(ticks[row]) / ticks_per_day);
+      });
       if constexpr (std::is_same_v<Result, std::int64_t>) {
-        for (std::size_t row = 0; adds_time_ && row < work.rows(); ++row) results[row] += ticks[row] % ticks_per_day;
+        for (std::size_t row = 0; adds_time_ && row < work.rows(); ++row)
+          results[row] += ticks[row] % ticks_per_day;
       }
     } else {
-      look_up(work, results, [keys = work.flat<std::int32_t>(variable_)](std::size_t row) { return keys[row]; });
+      look_up(work, results,
+              [keys = work.flat<std::int32_t>(variable_)](std::size_t row) { return keys[row]; });
     }
     if (!is_text && !adds_time_ && range_.least <= range_.greatest) work.set_range(range_);
   }
@@ -84,7 +88,8 @@ class remembered_results {
     } else {
       if (out_.null) return 0;
       own = {key, static_cast<Result>(out_.exact)};
-      range_ = {std::min<std::int64_t>(range_.least, own.result), std::max<std::int64_t>(range_.greatest, own.result)};
+      range_ = {std::min<std::int64_t>(range_.least, own.result),
+                std::max<std::int64_t>(range_.greatest, own.result)};
     }
     ++misses_;
     return own.result;
@@ -99,12 +104,15 @@ class remembered_results {
   std::vector<slot> slots_;
   std::size_t misses_ = 0;
   vectors::text_arena texts_;
-  vectors::value_range range_{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::int64_t>::min()};
+  vectors::value_range range_{std::numeric_limits<std::int64_t>::max(),
+                              std::numeric_limits<std::int64_t>::min()};
 };
 
 template <class Result>
 quick_way way_with(const scalar& call, std::size_t variable, time_of_day time) {
-  return [known = std::make_shared<remembered_results<Result>>(call, variable, time)](column_work& work) { (*known)(work); };
+  return [known = std::make_shared<remembered_results<Result>>(call, variable, time)](column_work& work) {
+    (*known)(work);
+  };
 }
 
 }  // namespace

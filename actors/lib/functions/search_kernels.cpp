@@ -7,21 +7,26 @@ namespace {
 
 using values::sought_text;
 
-bool has_national(const scalar& call) { return std::ranges::any_of(call.operands, &sql_type::is_national, &scalar::type); }
+bool has_national(const scalar& call) {
+  return std::ranges::any_of(call.operands, &sql_type::is_national, &scalar::type);
+}
 
 /// Nothing unless that operand is a constant in which a surrogate pair plays no part.
 std::optional<sought_text> constant_sought(const scalar& call, std::size_t i) {
   const value* sought = constant_operand(call, i);
   if (sought == nullptr || has_surrogates(sought->bytes)) return std::nullopt;
-  return sought_text(sought->bytes, values::weight_table::of(call.operands[0].type.rules.for_text(has_national(call))));
+  return sought_text(sought->bytes,
+                     values::weight_table::of(call.operands[0].type.rules.for_text(has_national(call))));
 }
 
 quick_way like_way(const scalar& call) {
   const value* text = constant_operand(call, 1);
   const value* escape = constant_operand(call, 2);
-  if (text == nullptr || (call.operands.size() > 2 && (escape == nullptr || text_length(escape->bytes) != 1))) return {};
-  return [pattern = like_pattern(text->bytes, escape == nullptr ? std::nullopt : std::optional(escape_character(escape->bytes)),
-                                 call.operands[0].type.rules, has_national(call))](column_work& work) mutable {
+  if (text == nullptr || (call.operands.size() > 2 && (escape == nullptr || text_length(escape->bytes) != 1)))
+    return {};
+  return [pattern = like_pattern(
+              text->bytes, escape == nullptr ? std::nullopt : std::optional(escape_character(escape->bytes)),
+              call.operands[0].type.rules, has_national(call))](column_work& work) mutable {
     if (work.rows() >= rows_worth_preparing) pattern.prepare();
     pattern.match_all(work.texts(0), work.results<std::uint8_t>({{0, 1}}));
   };
@@ -44,17 +49,21 @@ quick_way char_index_way(const scalar& call) {
     static constexpr std::int64_t from_the_first = 1;
     if (work.rows() >= rows_worth_preparing) sought.prepare();
     vectors::with_blocks([&, texts = work.texts(1), positions = work.results<std::int32_t>(),
-                          starts = has_start ? work.each<std::int64_t>(2) : operand_values{&from_the_first}]<class Blocks>(Blocks) {
+                          starts = has_start ? work.each<std::int64_t>(2)
+                                             : operand_values{&from_the_first}]<class Blocks>(Blocks) {
       std::int32_t greatest = 0;
       for (std::size_t row = 0; row < texts.size(); ++row) {
         const std::string_view text = texts[row];
-        const std::size_t skipped = starts[row] > 1 ? values::bytes_of_first<Blocks>(text, starts[row] - 1) : 0;
+        const std::size_t skipped =
+            starts[row] > 1 ? values::bytes_of_first<Blocks>(text, starts[row] - 1) : 0;
         if (skipped == std::string_view::npos) {
           work.decline(row);
           continue;
         }
         const char* const found = sought.find<Blocks>(text.data() + skipped, text.data() + text.size()).start;
-        positions[row] = found == nullptr ? 0 : static_cast<std::int32_t>(values::length_of<Blocks>({text.data(), found})) + 1;
+        positions[row] = found == nullptr
+                             ? 0
+                             : static_cast<std::int32_t>(values::length_of<Blocks>({text.data(), found})) + 1;
         greatest = std::max(greatest, positions[row]);
       }
       work.set_range({0, greatest});
@@ -79,7 +88,8 @@ quick_way replace_way(const scalar& call) {
         sought_text::match found = sought.find<Blocks>(at, end);
         if (found.start == nullptr && text.size() <= longest) continue;
         const std::size_t most = text.size() * std::max<std::size_t>(other.size(), 1);
-        if (most > most_text_for_a_chunk / 8 || values::has_pairs<Blocks>(text) || values::has_pairs<Blocks>(other)) {
+        if (most > most_text_for_a_chunk / 8 || values::has_pairs<Blocks>(text) ||
+            values::has_pairs<Blocks>(other)) {
           work.decline(row);
           continue;
         }

@@ -2,12 +2,11 @@
 // between colons. A backslash and a letter stand for NULL, or for a comma, colon or backslash in a value.
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/json_text.hpp"
-#include "actors/lib/values/compare_text.hpp"
 #include "actors/lib/values/utf8.hpp"
+#include "actors/lib/values/weight_table.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
-#include "actors/lib/values/weight_table.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -22,10 +21,13 @@ void add_row(std::string& packed, std::initializer_list<std::optional<std::strin
   if (!packed.empty()) packed.back() = ',';
   for (const auto& field : fields) {
     if (!field) packed += null_field;
-    for (const char next : field.value_or("")) {
-      const bool is_sign = is_one_of(next, ',', ':', '\\');
-      if (is_sign) packed += '\\';
-      packed += is_sign ? escape_letters[escaped_signs.find(next)] : next;
+    for (std::string_view rest = field.value_or(""); !rest.empty();) {
+      const auto* const sign =
+          std::ranges::find_if(rest, [](char next) { return is_one_of(next, ',', ':', '\\'); });
+      packed.append(rest.data(), sign - rest.begin());
+      if (sign == rest.end()) break;
+      packed.append({'\\', escape_letters[escaped_signs.find(*sign)]});
+      rest = {sign + 1, rest.end()};
     }
     packed += ':';
   }
@@ -45,13 +47,11 @@ void split_rows(call c) {
   packed.reserve(2 * c.text(0).size() + 8);
   std::uint64_t number = 0;
   const auto& table = values::weight_table::of(rules);
-  const auto wanted = table[mark];
   const char* start = c.text(0).data();
   const char* const end = start + c.text(0).size();
   for (const char* at = start; at < end;) {
     const char* const before = at;
-    const char32_t next = values::next_character(at, end);
-    if ((table[next] == wanted || table[next].size == 0 || wanted.size == 0) && values::same_character(next, mark, rules)) {
+    if (table.are_alike(values::next_character(at, end), mark)) {
       add_row(packed, {std::string_view(start, before), std::to_string(++number)});
       start = at;
     }
@@ -83,7 +83,8 @@ void member_rows(call c) {
                      : first == '{'                 ? 5
                                                     : 2;
     const std::string text = json::unquoted(part);
-    add_row(packed, {key, type == 0 ? std::nullopt : std::optional<std::string_view>(text), std::to_string(type)});
+    add_row(packed,
+            {key, type == 0 ? std::nullopt : std::optional<std::string_view>(text), std::to_string(type)});
   }
   give_rows(c, packed);
 }
@@ -106,7 +107,8 @@ void unpack(call c) {
   if (field == null_field) return c.give_null();
   c.out.bytes.clear();
   for (std::size_t at = 0; (at = field.find('\\')) != std::string_view::npos; field.remove_prefix(at + 2)) {
-    c.out.bytes.append(field.substr(0, at)).push_back(escaped_signs.at(escape_letters.find(field.at(at + 1))));
+    c.out.bytes.append(field.substr(0, at))
+        .push_back(escaped_signs.at(escape_letters.find(field.at(at + 1))));
   }
   c.out.bytes += field;
 }

@@ -9,6 +9,7 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/from_text.hpp"
+#include "actors/lib/values/text_search.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
@@ -147,6 +148,10 @@ void check_size(int128 bytes) {
   }
 }
 
+values::sought_text::match first_match(const values::sought_text& sought, const char* from, const char* end) {
+  return vectors::with_blocks([&]<class Blocks>(Blocks) { return sought.find<Blocks>(from, end); });
+}
+
 void char_index(call c) {
   const auto skipped = static_cast<std::size_t>(c.has(2) && c.integer(2) > 0 ? c.integer(2) - 1 : 0);
   if (c.types[0].is_binary() && c.types[1].is_binary()) {
@@ -158,12 +163,12 @@ void char_index(call c) {
   const std::string sought = as_kind_of(c, 0, text_type);
   const std::string converted = c.types[1].is_binary() ? as_kind_of(c, 1, text_type) : std::string();
   const std::string_view text = c.types[1].is_binary() ? converted : c.text(1);
-  for (std::string_view rest = text.substr(text_prefix(text, skipped).size()); !rest.empty();
-       values::take_letter(rest, rules)) {
-    if (values::match_at_start(rest, sought, rules) != npos)
-      return c.give(text_length(text.substr(0, text.size() - rest.size())) + 1);
-  }
-  c.give(0);
+  const values::padded_text padded(text);
+  const char* const start = padded.view().data();
+  const char* const found = first_match({sought, values::weight_table::of(rules)},
+                                        start + text_prefix(text, skipped).size(), start + text.size())
+                                .start;
+  c.give(found == nullptr ? 0 : text_length({start, found}) + 1);
 }
 
 void pattern_index(call c) {
@@ -171,16 +176,17 @@ void pattern_index(call c) {
 }
 
 void replace(call c) {
-  const collation rules = rules_of(c);
+  const values::sought_text sought(c.text(1), values::weight_table::of(rules_of(c)));
+  const values::padded_text padded(c.text(0));
+  const char* at = padded.view().data();
+  const char* const end = at + c.text(0).size();
   std::string made;
-  for (std::string_view rest = c.text(0); !rest.empty(); check_size(made.size())) {
-    if (const std::size_t size = values::match_at_start(rest, c.text(1), rules); size != npos) {
-      made += c.text(2);
-      rest.remove_prefix(size);
-    } else {
-      made += values::take_letter(rest, rules);
-    }
+  for (auto found = first_match(sought, at, end); found.start != nullptr;
+       found = first_match(sought, at, end)) {
+    check_size(made.append(at, found.start - at).append(c.text(2)).size());
+    at = found.end;
   }
+  check_size(made.append(at, end - at).size());
   c.give(made);
 }
 
@@ -196,15 +202,15 @@ void repeat(call c, std::string_view text, std::int64_t times) {
 }
 
 void reverse(call c) {
-  std::string made(c.text(0));
-  std::size_t end = made.size();
-  for (std::string_view rest = c.text(0); !rest.empty();) {
-    const std::string_view before = rest;
-    take_character(rest);
-    end -= before.size() - rest.size();
-    before.copy(made.data() + end, before.size() - rest.size());
+  const std::string_view text = c.text(0);
+  std::string& made = c.out.bytes;
+  made.assign(text.rbegin(), text.rend());
+  // That has turned the bytes of each character round too.
+  for (auto at = made.begin();
+       (at = std::find_if(at, made.end(), values::continues_character)) != made.end();) {
+    const auto lead = std::find_if_not(at, made.end() - 1, values::continues_character);
+    std::reverse(std::exchange(at, lead + 1), lead + 1);
   }
-  c.give(made);
 }
 
 void stuff(call c) {
@@ -313,29 +319,32 @@ void parse_name(call c) {
 }
 
 /// The position of `sought` among the characters of `text`, or npos.
-std::size_t place_among(std::string_view text, char32_t sought, collation rules) {
-  for (std::size_t place = 0; !text.empty(); ++place) {
-    if (values::same_character(take_character(text), sought, rules)) return place;
+std::size_t place_among(std::string_view text, char32_t sought, const values::weight_table& table) {
+  const char* const end = text.data() + text.size();
+  std::size_t place = 0;
+  for (const char* at = text.data(); at < end; ++place) {
+    if (table.are_alike(values::next_character(at, end), sought)) return place;
   }
   return npos;
 }
 
 /// Removes the characters of the second argument, or blanks.
 void trim_ends(call c, bool at_start, bool at_end) {
-  const std::string_view text = c.text(0);
-  std::size_t first = npos;
-  std::size_t end = 0;
-  if (!c.has(1)) {
-    first = text.find_first_not_of(' ');
-    end = trim_end(text).size();
+  const auto& table = values::weight_table::of(rules_of(c));
+  const auto is_removed = [&](char32_t character) {
+    return c.has(1) ? place_among(c.text(1), character, table) != npos : character == ' ';
+  };
+  const char* start = c.text(0).data();
+  const char* end = start + c.text(0).size();
+  for (const char* after = start; at_start && start < end && is_removed(values::next_character(after, end));)
+    start = after;
+  while (at_end && start < end) {
+    const char* last = end - 1;
+    while (last > start && values::continues_character(*last)) --last;
+    if (const char* after = last; !is_removed(values::next_character(after, end))) break;
+    end = last;
   }
-  for (std::string_view rest = text; c.has(1) && !rest.empty();) {
-    const std::size_t start = text.size() - rest.size();
-    if (place_among(c.text(1), take_character(rest), rules_of(c)) != npos) continue;
-    first = std::min(first, start);
-    end = text.size() - rest.size();
-  }
-  c.give(first == npos ? "" : text.substr(0, at_end ? end : npos).substr(at_start ? first : 0));
+  c.give({start, end});
 }
 
 void translate(call c) {
@@ -348,10 +357,18 @@ void translate(call c) {
   if (characters(c.text(1)).size() != replacements.size()) {
     fail(errc::unequal_lengths, "The second and third arguments of TRANSLATE have to be equally long.");
   }
+  const auto& table = values::weight_table::of(rules_of(c));
   std::string made;
-  for (const char32_t next : characters(c.text(0))) {
-    const std::size_t place = place_among(c.text(1), next, rules_of(c));
-    append_character(made, place == npos ? next : replacements[place]);
+  made.reserve(c.text(0).size());
+  for (const char *at = c.text(0).data(), *end = at + c.text(0).size(); at < end;) {
+    const char32_t next = values::next_character(at, end);
+    const std::size_t place = place_among(c.text(1), next, table);
+    const char32_t changed = place == npos ? next : replacements[place];
+    if (changed < 0x80) {
+      made += static_cast<char>(changed);
+    } else {
+      append_character(made, changed);
+    }
   }
   c.give(made);
 }

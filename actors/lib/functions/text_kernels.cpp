@@ -1,6 +1,9 @@
+#include <numeric>
+
 #include "actors/lib/functions/kernel_families.hpp"
 #include "actors/lib/functions/operations.hpp"
 #include "actors/lib/values/text_measures.hpp"
+#include "messages/base/error.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -16,7 +19,8 @@ void change_each(column_work& work, Change change) {
     for (std::size_t row = 0; row < texts.size(); ++row) {
       const string_view made = change(blocks, texts[row], row);
       results[row] = made;
-      if (made.data() == nullptr) [[unlikely]] work.decline(row);
+      if (made.data() == nullptr) [[unlikely]]
+        work.decline(row);
     }
   });
 }
@@ -35,7 +39,8 @@ string_view after_characters(string_view text, std::size_t count) {
 
 quick_way length_way(bool counts_blanks, int bytes_each) {
   return [=](column_work& work) {
-    vectors::with_blocks([=, &work, texts = work.texts(0), lengths = work.results<std::int32_t>()]<class Blocks>(Blocks) {
+    vectors::with_blocks([=, &work, texts = work.texts(0),
+                          lengths = work.results<std::int32_t>()]<class Blocks>(Blocks) {
       std::size_t greatest = 0;
       for (std::size_t row = 0; row < texts.size(); ++row) {
         const string_view text = counts_blanks ? texts[row] : vectors::without_end_blanks<Blocks>(texts[row]);
@@ -60,25 +65,29 @@ quick_way substring_way(const scalar& call) {
       if (count < 0) return string_view();
       if (start < 1) count = std::max<std::int64_t>(count + start, 1) - 1;
       text = after_characters<Blocks>(text, start < 1 ? 0 : start - 1);
-      return text.data() == nullptr ? text : first_characters<Blocks>(text, std::min<std::size_t>(count, longest));
+      return text.data() == nullptr ? text
+                                    : first_characters<Blocks>(text, std::min<std::size_t>(count, longest));
     });
   };
 }
 
 void right(column_work& work) {
-  change_each(work, [counts = work.each<std::int64_t>(1)]<class Blocks>(Blocks, string_view text, std::size_t row) {
-    if (counts[row] < 0) return string_view();
-    const std::size_t length = values::length_of<Blocks>(text);
-    const std::size_t skipped = length - std::min<std::size_t>(length, counts[row]);
-    return length == text.size() ? text.substr(skipped) : after_characters<Blocks>(text, skipped);
-  });
+  change_each(work,
+              [counts = work.each<std::int64_t>(1)]<class Blocks>(Blocks, string_view text, std::size_t row) {
+                if (counts[row] < 0) return string_view();
+                const std::size_t length = values::length_of<Blocks>(text);
+                const std::size_t skipped = length - std::min<std::size_t>(length, counts[row]);
+                return length == text.size() ? text.substr(skipped) : after_characters<Blocks>(text, skipped);
+              });
 }
 
 quick_way trim_way(bool at_start, bool at_end) {
   return [=](column_work& work) {
     change_each(work, [=]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
       if (at_end) text = vectors::without_end_blanks<Blocks>(text);
-      if (at_start) text.remove_prefix(vectors::first_where(text, [](const char* at) { return ~Blocks::equal(at, ' '); }));
+      if (at_start)
+        text.remove_prefix(
+            vectors::first_where(text, [](const char* at) { return ~Blocks::equal(at, ' '); }));
       return text;
     });
   };
@@ -92,17 +101,18 @@ class case_changer {
   case_changer(row_function change, char first_letter) : change_(change), first_letter_(first_letter) {}
 
   void operator()(column_work& work) {
-    change_each(work, [&, first_letter = first_letter_]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
-      char* const to = work.room_for(text.size());
-      std::uint32_t high = 0;
-      std::size_t at = 0;
-      do {
-        Blocks::switch_case(text.data() + at, first_letter, to + at);
-        high |= Blocks::high(text.data() + at) & vectors::first_bits(text.size() - at);
-        at += block_size;
-      } while (at < text.size());
-      return high == 0 || change_the_rest<Blocks>(text, to) ? work.take(text.size()) : string_view();
-    });
+    change_each(
+        work, [&, first_letter = first_letter_]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
+          char* const to = work.room_for(text.size());
+          std::uint32_t high = 0;
+          std::size_t at = 0;
+          do {
+            Blocks::switch_case(text.data() + at, first_letter, to + at);
+            high |= Blocks::high(text.data() + at) & vectors::first_bits(text.size() - at);
+            at += block_size;
+          } while (at < text.size());
+          return high == 0 || change_the_rest<Blocks>(text, to) ? work.take(text.size()) : string_view();
+        });
   }
 
  private:
@@ -154,24 +164,49 @@ quick_way text_cast_way(const scalar& call) {
   const sql_type& from = call.operands[0].type;
   if (!call.type.is_text()) return {};
   const std::size_t longest = longest_of(call.type);
-  if (!call.type.is_padded() && longest_of(from) <= longest) return [](column_work& work) { work.pass_on(0); };
-  return [=, may_cut = call.called != operation::store, is_padded = call.type.is_padded()](column_work& work) {
+  if (!call.type.is_padded() && longest_of(from) <= longest)
+    return [](column_work& work) { work.pass_on(0); };
+  return
+      [=, may_cut = call.called != operation::store, is_padded = call.type.is_padded()](column_work& work) {
+        change_each(work, [=, &work]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
+          const string_view kept = first_characters<Blocks>(text, longest);
+          if (kept.data() == nullptr || (!may_cut && kept.size() < text.size())) return string_view();
+          const std::size_t blanks = is_padded ? longest - values::length_of<Blocks>(kept) : 0;
+          if (blanks == 0) return kept;
+          char* const to = work.room_for(kept.size() + blanks);
+          copy_with_slack(to, kept.data(), kept.size());
+          for (std::size_t at = 0; at < blanks; at += block_size)
+            std::memset(to + kept.size() + at, ' ', block_size);
+          return work.take(kept.size() + blanks);
+        });
+      };
+}
+
+/// Asks the row function what becomes of each character of ASCII.
+quick_way translate_way(const scalar& call) {
+  if (constant_operand(call, 1) == nullptr || constant_operand(call, 2) == nullptr) return {};
+  std::array arguments{value::of_bytes(std::string(std::tuple_size_v<vectors::ascii_map>, 0)),
+                       call.operands[1].constant, call.operands[2].constant};
+  std::iota(arguments[0].bytes.begin(), arguments[0].bytes.end(), 0);
+  value changed;
+  if (attempt([&] { make_kernel(signature_of(call))(arguments, changed); }) || !is_ascii(changed.bytes))
+    return {};
+  vectors::ascii_map map{};
+  std::ranges::copy(changed.bytes, map.begin());
+  return [map, longest = longest_of(call.type)](column_work& work) {
     change_each(work, [=, &work]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
-      const string_view kept = first_characters<Blocks>(text, longest);
-      if (kept.data() == nullptr || (!may_cut && kept.size() < text.size())) return string_view();
-      const std::size_t blanks = is_padded ? longest - values::length_of<Blocks>(kept) : 0;
-      if (blanks == 0) return kept;
-      char* const to = work.room_for(kept.size() + blanks);
-      copy_with_slack(to, kept.data(), kept.size());
-      for (std::size_t at = 0; at < blanks; at += block_size) std::memset(to + kept.size() + at, ' ', block_size);
-      return work.take(kept.size() + blanks);
+      char* const to = work.room_for(text.size());
+      const std::size_t done = vectors::first_where(
+          text, [&](const char* at) { return Blocks::translate(at, map, to + (at - text.data())); });
+      return done == text.size() && done <= longest ? work.take(done) : string_view();
     });
   };
 }
 
 bool may_be_cut(const scalar& concatenation) {
   return !concatenation.type.is_max() &&
-         longest_of(concatenation.operands[0].type) + longest_of(concatenation.operands[1].type) > longest_of(concatenation.type);
+         longest_of(concatenation.operands[0].type) + longest_of(concatenation.operands[1].type) >
+             longest_of(concatenation.type);
 }
 
 void add_pieces(const scalar& concatenation, std::vector<const scalar*>& pieces) {
@@ -204,7 +239,8 @@ class concatenator {
         for (std::size_t i = 0; is_plain && i < pieces.size(); ++i) {
           const string_view piece = pieces[i][row];
           // Half of a surrogate pair starts so, and may have to be joined to its other half.
-          if (*piece.data() == '\xF3') [[unlikely]] is_plain = false;
+          if (*piece.data() == '\xF3') [[unlikely]]
+            is_plain = false;
           copy_with_slack(to, piece.data(), piece.size());
           to += piece.size();
         }
@@ -218,7 +254,8 @@ class concatenator {
     std::array<value, 2> two{value::of_bytes(""), value::of_bytes("")};
     value joined;
     if (work.is_null(row)) return work.keep("");
-    for (const auto& piece : std::span(pieces_).first(pieces_.size() - 1)) append_text(two[0].bytes, piece[row]);
+    for (const auto& piece : std::span(pieces_).first(pieces_.size() - 1))
+      append_text(two[0].bytes, piece[row]);
     two[1].bytes = pieces_.back()[row];
     join_two_(two, joined);
     return work.keep(joined.bytes);
@@ -239,6 +276,7 @@ quick_way text_way(const scalar& call) {
   if (name == "LEN") return length_way(false, 1);
   if (name == "DATALENGTH") return length_way(true, type.is_national() ? 2 : 1);
   if (name == "SUBSTRING" || name == "LEFT") return substring_way(call);
+  if (name == "TRANSLATE") return translate_way(call);
   if (name == "RIGHT") return right;
   if (name == "UPPER") return case_changer(to_upper, 'a');
   if (name == "LOWER") return case_changer(to_lower, 'A');

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "actors/lib/functions/builtin.hpp"
@@ -101,6 +102,20 @@ class time_zone {
 
   /// In minutes. A wall clock's time that is skipped or repeated takes the offset from before the change.
   int offset_at(std::int64_t ticks, bool is_wall_clock) {
+    constexpr std::size_t most_days = 64 * 1024;
+    auto& known = offsets_of_days_[is_wall_clock ? 1 : 0];
+    if (known.size() > most_days) known.clear();
+    const std::int64_t day = ticks / values::ticks_per_day;
+    const auto [place, is_new] = known.try_emplace(day);
+    if (is_new) {
+      const int first = find_offset(day * values::ticks_per_day, is_wall_clock);
+      if (first == find_offset((day + 1) * values::ticks_per_day - 1, is_wall_clock)) place->second = first;
+    }
+    return place->second ? *place->second : find_offset(ticks, is_wall_clock);
+  }
+
+ private:
+  int find_offset(std::int64_t ticks, bool is_wall_clock) {
     if (ticks >= start_) return recorded_offset(ticks, is_wall_clock);
     const int year = values::moment{std::max<std::int64_t>(ticks, 0)}.date().year;
     int offset = start_offset_;
@@ -112,7 +127,6 @@ class time_zone {
     return offset;
   }
 
- private:
   int recorded_offset(std::int64_t ticks, bool is_wall_clock) {
     UErrorCode status = U_ZERO_ERROR;
     ucal_setMillis(calendar_.get(), to_icu(ticks), &status);
@@ -148,6 +162,8 @@ class time_zone {
   std::int64_t start_ = 0;
   int start_offset_ = 0;
   std::vector<yearly_change> changes_;
+  /// By UTC and by the wall clock. A day on which the clocks change has none.
+  std::array<std::unordered_map<std::int64_t, std::optional<int>>, 2> offsets_of_days_;
 };
 
 void at_time_zone(const invocation& c) {

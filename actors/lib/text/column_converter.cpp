@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/text/written_numbers.hpp"
+#include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/values/to_text.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"

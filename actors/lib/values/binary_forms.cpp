@@ -8,9 +8,9 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/to_text.hpp"
+#include "actors/lib/values/utf8.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
-#include "actors/lib/values/utf8.hpp"
 
 namespace sixty::values {
 namespace {

@@ -18,11 +18,7 @@ void append_comparison_key(std::string& key, std::string_view text, collation ru
 }
 
 bool same_character(char32_t left, char32_t right, collation rules) {
-  if (left == right || rules.tells(collation::code_points)) return left == right;
-  const weight_table& table = weight_table::of(rules);
-  if (table[left].size != 0 && table[right].size != 0) return table[left] == table[right];
-  const character_weights weights = table.weights(left);
-  return weights.count > 0 && std::ranges::equal(weights, table.weights(right));
+  return weight_table::of(rules).are_alike(left, right);
 }
 
 std::size_t match_at_start(std::string_view text, std::string_view sought, collation rules) {
@@ -30,7 +26,8 @@ std::size_t match_at_start(std::string_view text, std::string_view sought, colla
 }
 
 std::string_view take_letter(std::string_view& text, collation rules) {
-  const std::string_view letter(text.data(), after_letter(text.data(), text.data() + text.size(), weight_table::of(rules)));
+  const std::string_view letter(
+      text.data(), after_letter(text.data(), text.data() + text.size(), weight_table::of(rules)));
   text.remove_prefix(letter.size());
   return letter;
 }

@@ -260,6 +260,12 @@ text_fault read_cast(std::string_view text, const sql_type& type, value& out, da
   if (type.id == type_id::uniqueidentifier)
     return read_guid(text.substr(0, text.starts_with('{') ? 38 : 36), out);
   if (type.is_temporal()) return cast_moment(text, type, {order}, out);
+  // TRY_CAST and ISNUMERIC meet many words.
+  const auto is_foreign = [&](char c) {
+    return is_ascii_letter(c) ? ascii_lower(c) != 'e' && ascii_lower(c) != 'd'
+                              : (c & 0x80) != 0 && !type.is_money();
+  };
+  if (type.id != type_id::bit && std::ranges::any_of(text, is_foreign)) return text_fault::malformed;
   const bool is_word = type.id == type_id::bit && !text.empty() && is_ascii_letter(text[0]);
   const std::string plain = is_word ? std::string(text) : plain_number(text, type);
   if (type.is_exact() && !is_word && plain.find_first_of(type.is_whole() ? ".eE" : "eE") != npos) {

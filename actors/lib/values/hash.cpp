@@ -6,10 +6,10 @@
 
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/decimal.hpp"
-#include "actors/lib/values/variant.hpp"
-#include "messages/base/words.hpp"
 #include "actors/lib/values/text_hash.hpp"
 #include "actors/lib/values/utf8.hpp"
+#include "actors/lib/values/variant.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty::values {
 namespace {

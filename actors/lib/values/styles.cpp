@@ -1,6 +1,7 @@
 #include "actors/lib/values/styles.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <map>
 
@@ -8,9 +9,9 @@
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/hijri.hpp"
 #include "actors/lib/values/to_text.hpp"
+#include "actors/lib/values/write_digits.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
-#include "actors/lib/values/write_digits.hpp"
 
 namespace sixty::values {
 namespace {
@@ -50,7 +51,9 @@ char* spell_date(char code, civil_date date, int style, char* to) {
     case 'm': return write_two_digits(date.month, to);
     case 'd': return write_two_digits(date.day, to);
     case 'e': return write_after_blank(date.day, to);
-    case 'b': return write_text(is_hijri_style(style) ? hijri_month_name(date.month) : month_name(date.month).substr(0, 3), to);
+    case 'b':
+      return write_text(
+          is_hijri_style(style) ? hijri_month_name(date.month) : month_name(date.month).substr(0, 3), to);
     default: *to = code; return to + 1;
   }
 }
@@ -88,11 +91,14 @@ std::string styled_float(double number, int style) {
   // A tie goes away from zero, and the library's would go to even. Only a short binary fraction can be one.
   const bool is_short = number != 0 && std::abs(number) < 1e12 && number * 1024 == std::trunc(number * 1024);
   if (is_short && style <= 1) number = std::nextafter(number, 2 * number);
-  std::string text = style < 1 || (style > 3 && style != 126) ? fmt::format("{:g}", number)
-                                                              : fmt::format("{:.{}e}", number,
-                                                                            style == 1   ? 7
-                                                                            : style == 3 ? 16
-                                                                                         : 15);
+  const bool is_general = style < 1 || (style > 3 && style != 126);
+  const int digits = is_general ? 6 : style == 1 ? 7 : style == 3 ? 16 : 15;
+  std::array<char, 32> spelled{};
+  std::string text(
+      spelled.data(),
+      std::to_chars(spelled.begin(), spelled.end(), number,
+                    is_general ? std::chars_format::general : std::chars_format::scientific, digits)
+          .ptr);
   if (const auto e = text.find('e'); e != std::string::npos && text.size() - e == 4) text.insert(e + 2, "0");
   return text;
 }
@@ -133,11 +139,13 @@ char* moment_style::write(int128 stored, char* to) const {
   if (!date_pattern_.empty() && !time_pattern_.empty()) *to++ = is_iso ? 'T' : ' ';
   const auto seconds = static_cast<std::uint32_t>(when.time_of_day() / ticks_per_second);
   for (const char code : time_pattern_) {
-    if (!is_iso || code != 'f' || when.ticks % ticks_per_second != 0) to = spell_time(code, when, seconds, type_, to);
+    if (!is_iso || code != 'f' || when.ticks % ticks_per_second != 0)
+      to = spell_time(code, when, seconds, type_, to);
   }
   if (type_.id == type_id::time && *start == ' ') to = std::copy(start + 1, to, start);
   if (!shows_offset_) return to;
-  return write_text(style_ == 127 ? "Z" : (style_ == 126 ? "" : " ") + format_offset(when.offset_minutes), to);
+  return write_text(style_ == 127 ? "Z" : (style_ == 126 ? "" : " ") + format_offset(when.offset_minutes),
+                    to);
 }
 
 std::string styled_text(const value& given, const sql_type& type, style_number style) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "actors/lib/values/utf8.hpp"
+#include "actors/lib/values/text_measures.hpp"
 #include "actors/lib/vectors/byte_blocks.hpp"
 #include "messages/types/letters.hpp"
 
@@ -17,6 +17,9 @@ class letter_keys {
   /// From here to `first_uncertain`, a character is its own key. So are the Hangul syllables.
   static constexpr char32_t first_unlisted = 0x3100;
   static constexpr char32_t first_uncertain = 0xA600;
+
+  /// These are listed after the others.
+  static constexpr char32_t wide_forms = 0xFF00;
 
   struct key {
     std::array<char, 7> bytes{};
@@ -47,6 +50,7 @@ class letter_keys {
     static const auto keys = [] {
       std::vector<key> made;
       for (char32_t c = 0; c < first_unlisted; ++c) made.push_back(key_of(c));
+      for (char32_t c = wide_forms; c <= 0xFFFF; ++c) made.push_back(key_of(c));
       return made;
     }();
     return keys.data();
@@ -66,31 +70,33 @@ std::uint64_t hash_text(std::string_view text, const vectors::ascii_map& ascii, 
   const char* at = text.data();
   const char* const end = at + text.size();
   char* to = key;
-  while (true) {
-    const std::size_t plain = std::countr_zero(Blocks::translate(at, ascii, to));
-    if (plain >= static_cast<std::size_t>(end - at)) return XXH3_64bits(key, to + (end - at) - key);
+  bool has_halves = false;
+  while (at < end) {
+    const std::size_t plain =
+        std::min<std::size_t>(std::countr_zero(Blocks::translate(at, ascii, to)), end - at);
     at += plain;
     to += plain;
-    if (plain == vectors::block_size) continue;
-    const letter_keys::key* const listed = letter_keys::listed();
-    do {
-      const char* const start = at;
-      const char32_t next = next_character(at, end);
+    if (at == end || plain == vectors::block_size) continue;
+    visit_characters<Blocks>(at, end, [&, listed = letter_keys::listed()](char32_t next) {
+      letter_keys::key own;
       if (next < letter_keys::first_unlisted) {
-        store(to, 0, listed[next]);
-        to += listed[next].size;
+        own = listed[next];
       } else if (next < letter_keys::first_uncertain || (next >= 0xAC00 && next < 0xD800)) {
-        std::memcpy(to, start, 4);
-        to += 3;
-      } else if (next >= 0xD800 && next <= 0xDFFF) {
-        return hash_slowly(text);  // Two halves may meet.
+        own = {{static_cast<char>(0xE0 | next >> 12), static_cast<char>(0x80 | (next >> 6 & 0x3F)),
+                static_cast<char>(0x80 | (next & 0x3F))},
+               3};
+      } else if (next >= letter_keys::wide_forms && next <= 0xFFFF) {
+        own = listed[letter_keys::first_unlisted + next - letter_keys::wide_forms];
       } else {
-        const letter_keys::key own = rare_key(next);
-        store(to, 0, own);
-        to += own.size;
+        has_halves |= next >= 0xD800 && next <= 0xDFFF;
+        own = rare_key(next);
       }
-    } while (at < end && is_high(static_cast<char>(at[0] | at[1])));
+      store(to, 0, own);
+      to += own.size;
+    });
   }
+  // Two halves that meet are joined.
+  return has_halves ? hash_slowly(text) : XXH3_64bits(key, to - key);
 }
 
 }  // namespace
@@ -104,7 +110,8 @@ void hash_texts(std::span<const std::string_view> texts, std::uint64_t* hashes) 
       const std::string_view text = vectors::without_end_blanks<Blocks>(texts[row]);
       const std::size_t room = most_growth * text.size() + byte_buffer::slack;
       if (room > short_key.size()) long_key.resize(room);
-      hashes[row] = hash_text<Blocks>(text, ascii, room > short_key.size() ? long_key.data() : short_key.data());
+      hashes[row] =
+          hash_text<Blocks>(text, ascii, room > short_key.size() ? long_key.data() : short_key.data());
     }
   });
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/lib/values/utf8.hpp"
+#include "actors/lib/values/text_measures.hpp"
 #include "actors/lib/values/weight_table.hpp"
 
 // Comparison keys, and comparisons that do without them. Every text here has to have slack.
@@ -22,65 +22,108 @@ class key_writer {
   template <class Blocks>
   char* write(std::string_view text, char* to) {
     text = vectors::without_end_blanks<Blocks>(text);
+    const weight_table& table = table_;
     const char* at = text.data();
     const char* const end = at + text.size();
     // The bases so far are those bytes from here, since it moves on by what a wide base has over one byte.
     const char* origin = to;
-    while (true) {
+    const auto add = [&](char32_t character) {
+      const weight_table::entry known = table[character];
+      const std::size_t bases = to - origin;
+      if (known.detail != 0) [[unlikely]] {
+        if (text.size() > longest_text_) make_room(text.size());
+        has_levels_ = true;
+        if (known.extra == 0 || bases - last_tie_ >= longest_step) {
+          const auto [next, now] = add_details(character, known, to, bases);
+          to = next;
+          origin = to - now;
+          return;
+        }
+        if (known.size == 0) return add_near_tie_breaker(known.extra, bases);
+        add_accent(known.extra, bases + 1);
+      }
+      store(to, 0, known.base);
+      to += known.size;
+      origin += known.size - 1;
+    };
+    while (at < end) {
       const auto left = static_cast<std::size_t>(end - at);
-      const std::size_t plain = std::countr_zero(Blocks::translate(at, table_.plain_ascii(), to));
+      const std::size_t plain = std::countr_zero(Blocks::translate(at, table.plain_ascii(), to));
       if (plain >= left) {
         to += left;
         break;
       }
       at += plain;
       to += plain;
-      if (plain == vectors::block_size) continue;
-      // A lone blank between words of another script is not worth going back to blocks for.
-      do {
-        const char32_t character = next_character(at, end);
-        const weight_table::entry known = table_[character];
-        if (known.detail == 0) [[likely]] {
-          store(to, 0, known.base);
-          to += known.size;
-          origin += known.size - 1;
-        } else {
-          const auto [next, bases] = add_details(character, known, to, to - origin, text.size());
-          to = next;
-          origin = to - bases;
-        }
-      } while (at < end && is_high(static_cast<char>(at[0] | at[1])));
+      if (plain < vectors::block_size) visit_characters<Blocks>(at, end, add);
     }
-    *to = static_cast<char>(table_.padding());
-    to += table_.padding() != 0 ? 1 : 0;
+    *to = static_cast<char>(table.padding());
+    to += table.padding() != 0 ? 1 : 0;
     return has_levels_ ? finish_levels(to) : to;
   }
 
  private:
-  /// A byte for each base, nearly all of which are `no_difference`, as all are between two keys.
-  struct sparse_level {
-    byte_buffer bytes;
+  static constexpr char no_difference = 1;
+  static constexpr std::size_t longest_step = 254;
+
+  /// Accents and forms have a byte for each base. Past `used`, theirs are all `no_difference`.
+  struct level {
+    char* bytes = nullptr;
     std::size_t used = 0;
   };
 
+  void make_room(std::size_t text_size);
   /// Gives the new `to` and `bases`.
   std::pair<char*, std::size_t> add_details(char32_t character, weight_table::entry known, char* to,
-                                            std::size_t bases, std::size_t text_size);
+                                            std::size_t bases);
   void add_tie_breaker(char32_t character, std::size_t bases);
-  char* finish_levels(char* to);
+
+  void add_accent(std::uint8_t rank, std::size_t bases) {
+    accents_.used = bases + ++accent_count_;
+    accents_.bytes[accents_.used - 1] = static_cast<char>(rank);
+  }
+  /// Of its first byte.
+  void add_near_tie_breaker(std::uint8_t byte, std::size_t bases) {
+    char* const to = tie_breakers_.bytes + tie_breakers_.used;
+    tie_breakers_.used += 2;
+    store(to, 0, static_cast<std::uint16_t>((bases - std::exchange(last_tie_, bases) + 1) | byte << 8));
+  }
+
+  /// A level that is left out sorts before any that is there, because the weightier has the greater number.
+  static char* finish_level(level& own, int number, char* to) {
+    const std::size_t size = std::exchange(own.used, 0);
+    if (size == 0) return to;
+    char* const bytes = own.bytes;
+    store(to, 0, static_cast<std::uint16_t>(number << 8));
+    for (std::size_t at = 0; at < size; at += vectors::block_size) {
+      std::memcpy(to + 2 + at, bytes + at, vectors::block_size);
+      std::memset(bytes + at, no_difference, vectors::block_size);
+    }
+    return to + 2 + size;
+  }
+  char* finish_levels(char* to) {
+    accent_count_ = last_tie_ = 0;
+    has_levels_ = false;
+    return finish_level(tie_breakers_, 1, finish_level(forms_, 2, finish_level(accents_, 3, to)));
+  }
 
   const weight_table& table_;
+  /// The levels lie in it, and have room for those of a text this long.
+  byte_buffer room_;
+  std::size_t longest_text_ = 0;
   bool has_levels_ = false;
-  sparse_level accents_;
-  sparse_level forms_;
+  level accents_;
+  level forms_;
+  level tie_breakers_;
   std::size_t accent_count_ = 0;
-  byte_buffer tie_breakers_;
   std::size_t last_tie_ = 0;
 };
 
-/// Less than 0, 0 or more, as the keys of two texts with no trailing blanks compare. Nothing if it takes the keys to tell.
+/// Less than 0, 0 or more, as the keys of two texts with no trailing blanks compare. Nothing if it takes the
+/// keys to tell.
 template <class Blocks>
-std::optional<int> compare_by_bases(std::string_view left, std::string_view right, const weight_table& table) {
+std::optional<int> compare_by_bases(std::string_view left, std::string_view right,
+                                    const weight_table& table) {
   const char* first = left.data();
   const char* second = right.data();
   const char* const first_end = first + left.size();

@@ -12,7 +12,8 @@ constexpr std::size_t outline_length = vectors::byte_sieve::length;
 
 class weight_reader {
  public:
-  weight_reader(const char* from, const char* to, const weight_table& table) : at(from), end_(to), table_(table) {}
+  weight_reader(const char* from, const char* to, const weight_table& table)
+      : at(from), end_(to), table_(table) {}
 
   std::optional<sort_weight> next() {
     while (!is_within_character()) {
@@ -40,10 +41,12 @@ std::string spelling_of(char32_t character) {
 }
 
 /// Follows every spelling of a text for a few bytes. Those whose characters are as long as the text's own are
-/// one group, and the others are grouped by where they first are not, so that rare ones spoil the sieve little.
+/// one group, and the others are grouped by where they first are not, so that rare ones spoil the sieve
+/// little.
 class outliner {
  public:
-  outliner(std::string_view text, const weight_table& table, sought_text::outline& made) : table_(table), made_(made) {
+  outliner(std::string_view text, const weight_table& table, sought_text::outline& made)
+      : table_(table), made_(made) {
     if (table.is_binary()) {
       allow_bytes(text, 0, 1);
       allow_anything(text.size(), 1);
@@ -57,9 +60,11 @@ class outliner {
       weights_.insert(weights_.end(), own.begin(), own.end());
     }
     follow(0, 0, 1);
-    for (std::size_t first = weights_.size() - std::min<std::size_t>(weights_.size(), 4); first < weights_.size(); ++first) {
+    for (std::size_t first = weights_.size() - std::min<std::size_t>(weights_.size(), 4);
+         first < weights_.size(); ++first) {
       for (const auto& [bytes, count] : spellings_from(first)) {
-        if (count == 0 || first + count == weights_.size()) made.may_end_with[static_cast<std::uint8_t>(bytes.back())] = 1;
+        if (count == 0 || first + count == weights_.size())
+          made.may_end_with[static_cast<std::uint8_t>(bytes.back())] = 1;
       }
     }
   }
@@ -83,7 +88,8 @@ class outliner {
     if (offset < made_.first_bytes.size()) made_.first_bytes[offset][byte] |= group;
   }
   void allow_bytes(std::string_view bytes, std::size_t offset, std::uint8_t group) {
-    for (std::size_t i = 0; i < bytes.size() && offset + i < outline_length; ++i) allow(offset + i, bytes[i], group);
+    for (std::size_t i = 0; i < bytes.size() && offset + i < outline_length; ++i)
+      allow(offset + i, bytes[i], group);
   }
   void allow_anything(std::size_t offset, std::uint8_t group) {
     for (; offset < outline_length; ++offset) {
@@ -151,9 +157,10 @@ std::size_t match_at_start(std::string_view text, std::string_view sought, const
 
 sought_text::sought_text(std::string_view text, const weight_table& table) : text_(text), table_(&table) {
   // A mark may weigh nothing, and then equal bytes prove no match and unequal ones no mismatch.
-  is_short_ = !text.empty() && text.size() <= folded_.size() && text.find_first_of("\xCC\xCD") == npos;
+  is_short_ = !text.empty() && text.size() <= folded_.size() &&
+              std::ranges::none_of(text, [](char c) { return c == '\xCC' || c == '\xCD'; });
   const bool ignores_case = !table.is_binary() && !table.rules().tells(collation::letter_case);
-  for (std::size_t i = 0; is_short_ && i < text.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(text.size(), folded_.size()); ++i) {
     case_bits_[i] = ignores_case && is_ascii_letter(text[i]) ? 'a' - 'A' : 0;
     folded_[i] = static_cast<char>(text[i] | case_bits_[i]);
   }

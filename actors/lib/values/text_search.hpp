@@ -64,17 +64,31 @@ class sought_text {
     return size == std::string_view::npos ? nullptr : at + size;
   }
 
+  /// A quick test that finds most of the texts that do not equal this one, which has no trailing blanks.
+  template <class Blocks>
+  bool plainly_differs_from(std::string_view other) const {
+    const std::size_t same =
+        std::countr_zero(Blocks::differing(other.data(), case_bits_.data(), folded_.data()) | 1U << 31);
+    const bool is_within = same < std::min({other.size(), text_.size(), vectors::block_size - 1});
+    return is_within & !is_high(static_cast<char>(other.data()[same] |
+                                                  folded_[same]));  // NOLINT(*-bool-conversion): no branch.
+  }
+
   /// The first match that starts with a letter, taking letters from `from`.
   template <class Blocks>
   match find(const char* from, const char* end) const {
     if (!outline_) {
       for (const char* at = from; at < end; at = after_letter(at, end, *table_)) {
+        while (end - at > 1 && is_short_ && !is_high(static_cast<char>(at[0] | at[1] | folded_[0])) &&
+               (at[0] | case_bits_[0]) != folded_[0])
+          ++at;
         if (const char* after = end_of_match<Blocks>(at, end)) return {at, after};
       }
       return {};
     }
     for (const char* block = from; block < end; block += vectors::block_size) {
-      std::uint32_t possible = Blocks::template sift<false>(block, outline_->sieve) & vectors::first_bits(end - block);
+      std::uint32_t possible =
+          Blocks::template sift<false>(block, outline_->sieve) & vectors::first_bits(end - block);
       for (; possible != 0; possible &= possible - 1) {
         const char* const at = block + std::countr_zero(possible);
         if (is_high(*at) && !starts_letter(at, from, end)) continue;
@@ -91,8 +105,9 @@ class sought_text {
 
   std::string text_;
   const weight_table* table_;
-  /// It fits a block, which is then in `folded_` with `case_bits_` set.
+  /// It fits a block, and has no marks.
   bool is_short_ = false;
+  /// Its first block, with `case_bits_` set.
   std::array<char, vectors::block_size> folded_{};
   std::array<char, vectors::block_size> case_bits_{};
   std::shared_ptr<const outline> outline_;

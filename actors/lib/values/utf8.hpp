@@ -32,6 +32,15 @@ inline char32_t next_character(const char*& at, const char* end) {
   return character;
 }
 
+/// The character of up to three bytes that starts there. It reads four.
+inline char32_t short_character(const char* at) {
+  static constexpr std::array<std::uint8_t, 8> lead_bits{0x7F, 0x7F, 0x7F, 0x7F, 0, 0, 0x1F, 0x0F};
+  static constexpr std::array<std::uint8_t, 8> surplus{12, 12, 12, 12, 0, 0, 6, 0};
+  const auto bytes = load<std::uint32_t>(at);
+  const std::size_t kind = bytes >> 5 & 7;
+  return ((bytes & lead_bits[kind]) << 12 | (bytes >> 2 & 0xFC0) | (bytes >> 16 & 0x3F)) >> surplus[kind];
+}
+
 /// Whether a combining accent, which is U+0300 to U+036F, starts there.
 inline bool is_at_mark(const char* at, const char* end) {
   return end - at >= 2 && (at[0] == '\xCC' || (at[0] == '\xCD' && static_cast<unsigned char>(at[1]) < 0xB0));
@@ -54,7 +63,8 @@ class padded_text {
  private:
   static constexpr std::size_t short_size = 256;
 
-  std::array<char, short_size + byte_buffer::slack> short_;  // NOLINT(*-member-init): only what is set is read.
+  std::array<char, short_size + byte_buffer::slack>
+      short_;  // NOLINT(*-member-init): only what is set is read.
   byte_buffer long_;
   std::string_view view_;
 };

@@ -10,8 +10,11 @@
 namespace sixty::values {
 namespace {
 
-/// The later pages that have letters with a case, ligatures, wide forms or tie breakers.
+/// The pages of 256 characters that are listed come first in Unicode, but for a few that have letters with a
+/// case, ligatures, wide forms or tie breakers.
+constexpr char32_t first_run = 0x3100;
 constexpr std::array<char32_t, 5> later_pages{0xA6, 0xA7, 0xFB, 0xFE, 0xFF};
+constexpr std::uint32_t listed_count = first_run + (later_pages.size() << 8);
 constexpr std::uint32_t beyond_ascii = 0x800000;
 constexpr std::uint32_t beyond_the_code_page = 0x100;
 
@@ -20,7 +23,8 @@ using weights_key = std::array<std::uint64_t, 4>;
 weights_key key_of(const character_weights& weights) {
   weights_key key{};
   std::ranges::transform(weights, key.begin(), [](const sort_weight& each) {
-    return std::uint64_t{each.character} << 32 | each.rank << 16 | each.form << 8 | (static_cast<int>(each.what) + 1);
+    return std::uint64_t{each.character} << 32 | each.rank << 16 | each.form << 8 |
+           (static_cast<int>(each.what) + 1);
   });
   return key;
 }
@@ -39,6 +43,7 @@ const weight_table& weight_table::of(collation rules) {
 }
 
 weight_table::weight_table(collation rules) : rules_(rules), details_(1) {
+  bool has_plain = true;
   if (is_binary()) {
     // By UTF-16 units, or by the bytes of the code page with what it lacks after them.
     const bool is_national = rules.tells(collation::word_sort);
@@ -48,7 +53,11 @@ weight_table::weight_table(collation rules) : rules_(rules), details_(1) {
     first_plain_astral_ = is_national ? 0x110000 : 0;
     padding_ = ' ';
   } else {
-    plain_origin_ = std::uint32_t{weights_of(U'一', rules).all[0].rank} << 24;
+    const sort_weight ideograph = weights_of(U'一', rules).all[0];
+    plain_origin_ = std::uint32_t{ideograph.rank} << 24;
+    // Where upper case comes first, a character with no case has the form of lower case.
+    has_plain = ideograph.form == 0;
+    if (!has_plain) first_plain_astral_ = 0x110000;
     if (!rules.tells(collation::word_sort)) padding_ = ascii_ranks(rules)[' '];
   }
   std::map<weights_key, std::uint16_t> known;
@@ -61,16 +70,27 @@ weight_table::weight_table(collation rules) : rules_(rules), details_(1) {
       const auto [place, is_new] = known.emplace(key_of(all), details_.size());
       if (is_new) details_.push_back(all);
       made.detail = place->second;
+      if (all.count == 2 && starts_with_base && all.all[0].form == 0 &&
+          all.all[1].what == sort_weight::kind::accent)
+        made.extra = all.all[1].rank;
+      if (all.count == 1 && all.all[0].what == sort_weight::kind::tie_breaker && all.all[0].character < 0x80)
+        made.extra = all.all[0].character;
     }
     entries_.push_back(made);
   };
-  entries_.reserve(first_run + (later_pages.size() << 8));
-  for (char32_t character = 0; character < first_run; ++character) add(character);
-  for (const char32_t page : later_pages) {
-    pages_[page] = entries_.size() >> 8;
-    for (char32_t low = 0; low <= 0xFF; ++low) add(page << 8 | low);
+  entries_.reserve(listed_count + 256);
+  for (char32_t high = 0; high <= 0xFF; ++high) {
+    const bool is_listed = high << 8 < first_run || std::ranges::count(later_pages, high) > 0;
+    pages_[high] = is_listed ? page{static_cast<std::uint32_t>(entries_.size())}
+                             : page{listed_count, plain(high << 8).base};
+    for (char32_t low = 0; is_listed && low <= 0xFF; ++low) add(high << 8 | low);
   }
-  for (std::size_t c = 0; c < plain_ascii_.size(); ++c) plain_ascii_[c] = entries_[c].detail == 0 ? entries_[c].base : 0;
+  for (char32_t low = 0; low <= 0xFF; ++low) {
+    entries_.push_back(has_plain ? entry{__builtin_bswap32(low << plain_shift_), plain_size_}
+                                 : entry{.detail = entry::unlisted});
+  }
+  for (std::size_t c = 0; c < plain_ascii_.size(); ++c)
+    plain_ascii_[c] = entries_[c].detail == 0 ? entries_[c].base : 0;
 }
 
 weight_table::entry weight_table::binary_entry(char32_t character) const {
@@ -80,7 +100,8 @@ weight_table::entry weight_table::binary_entry(char32_t character) const {
 }
 
 weight_table::entry weight_table::entry_of(const sort_weight& base) {
-  return {base.rank | __builtin_bswap32(base.character), static_cast<std::uint16_t>(base.character == 0 ? 1 : 4)};
+  return {base.rank | __builtin_bswap32(base.character),
+          static_cast<std::uint8_t>(base.character == 0 ? 1 : 4)};
 }
 
 character_weights weight_table::weights(char32_t character) const {
@@ -97,14 +118,15 @@ std::vector<char32_t> weight_table::characters_starting(std::span<const sort_wei
   const std::uint32_t base = wanted[0].what == sort_weight::kind::base ? entry_of(wanted[0]).base : 0;
   const auto consider = [&](char32_t character) {
     const character_weights own = weights(character);
-    if (own.count <= wanted.size() && std::equal(own.begin(), own.end(), wanted.begin())) found.push_back(character);
+    if (own.count <= wanted.size() && std::equal(own.begin(), own.end(), wanted.begin()))
+      found.push_back(character);
   };
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
+  for (std::size_t i = 0; i < listed_count; ++i) {
     if (entries_[i].base != base && entries_[i].size != 0) continue;
     consider(i < first_run ? i : later_pages[(i - first_run) >> 8] << 8 | (i & 0xFF));
   }
   const char32_t own = wanted[0].character;
-  if (own >= first_run && own <= 0xFFFF && pages_[own >> 8] == 0) consider(own);
+  if (own <= 0xFFFF && pages_[own >> 8].start == listed_count) consider(own);
   return found;
 }
 

@@ -54,7 +54,8 @@ inline char* write_decimal(decimal number, char* to) {
   const uint128 size = number.units < 0 ? 0 - static_cast<uint128>(number.units) : number.units;
   const auto low = static_cast<std::uint64_t>(size);
   const auto high = static_cast<std::uint64_t>(size >> 64);
-  const int estimate = static_cast<int>(high == 0 ? std::bit_width(low) : 64 + std::bit_width(high)) * 1233 >> 12;
+  const int estimate =
+      static_cast<int>(high == 0 ? std::bit_width(low) : 64 + std::bit_width(high)) * 1233 >> 12;
   const int digits = estimate + (size >= static_cast<uint128>(powers_of_ten[estimate]) ? 1 : 0);
   return high == 0 ? write(low, digits) : write(size, digits);
 }

@@ -26,8 +26,8 @@ constexpr std::uint32_t first_bits(std::size_t count) {
 /// A byte for each ASCII character. Those of the controls are not read.
 using ascii_map = std::array<std::uint8_t, 128>;
 
-/// For each of a few bytes in a row, the groups that it may be of, as bits. A byte is known only by its low four
-/// bits and its top one, which `place_of` puts together.
+/// For each of a few bytes in a row, the groups that it may be of, as bits. A byte is known only by its low
+/// four bits and its top one, which `place_of` puts together.
 struct byte_sieve {
   static constexpr std::size_t length = 6;
   static constexpr std::size_t place_of(std::uint8_t byte) { return (byte & 15) | (byte >> 7 << 4); }
@@ -44,7 +44,8 @@ struct plain_blocks {
     return where([=](std::size_t i) { return at[i] == wanted; });
   }
   static std::uint32_t between(const char* at, std::uint8_t least, std::uint8_t greatest) {
-    return where([=](std::size_t i) { return static_cast<std::uint8_t>(byte(at, i) - least) <= greatest - least; });
+    return where(
+        [=](std::size_t i) { return static_cast<std::uint8_t>(byte(at, i) - least) <= greatest - least; });
   }
   static std::uint32_t differing(const char* left, const char* right) {
     return where([=](std::size_t i) { return left[i] != right[i]; });
@@ -92,7 +93,8 @@ struct plain_blocks {
     for (std::size_t i = 0; i < block_size; ++i) holds[i] = test(i) ? 1 : 0;
     std::uint32_t bits = 0;
     for (std::size_t word = 0; word < block_size / 8; ++word) {
-      bits |= static_cast<std::uint32_t>(load<std::uint64_t>(holds.data(), word) * 0x0102040810204080 >> 56) << 8 * word;
+      bits |= static_cast<std::uint32_t>(load<std::uint64_t>(holds.data(), word) * 0x0102040810204080 >> 56)
+              << 8 * word;
     }
     return bits;
   }
@@ -105,13 +107,15 @@ struct avx2_blocks {
   [[gnu::target("avx2")]] static std::uint32_t equal(const char* at, char wanted) {
     return bits(_mm256_cmpeq_epi8(block(at), _mm256_set1_epi8(wanted)));
   }
-  [[gnu::target("avx2")]] static std::uint32_t between(const char* at, std::uint8_t least, std::uint8_t greatest) {
+  [[gnu::target("avx2")]] static std::uint32_t between(const char* at, std::uint8_t least,
+                                                       std::uint8_t greatest) {
     return bits(within(block(at), least, greatest));
   }
   [[gnu::target("avx2")]] static std::uint32_t differing(const char* left, const char* right) {
     return ~bits(_mm256_cmpeq_epi8(block(left), block(right)));
   }
-  [[gnu::target("avx2")]] static std::uint32_t differing(const char* left, const char* set, const char* right) {
+  [[gnu::target("avx2")]] static std::uint32_t differing(const char* left, const char* set,
+                                                         const char* right) {
     return ~bits(_mm256_cmpeq_epi8(block(left) | block(set), block(right)));
   }
   [[gnu::target("avx2")]] static std::uint32_t translate(const char* at, const ascii_map& map, char* to) {
@@ -139,7 +143,8 @@ struct avx2_blocks {
     for (std::size_t k = 0; k < byte_sieve::length; ++k) {
       const __m256i bytes = block(at + k);
       __m256i possible = _mm256_shuffle_epi8(twice(sieve.groups[k].data()), bytes);
-      if (!IsAscii) possible |= _mm256_shuffle_epi8(twice(&sieve.groups[k][16]), bytes ^ _mm256_set1_epi8(-128));
+      if (!IsAscii)
+        possible |= _mm256_shuffle_epi8(twice(&sieve.groups[k][16]), bytes ^ _mm256_set1_epi8(-128));
       groups &= possible;
     }
     return ~bits(_mm256_cmpeq_epi8(groups, _mm256_setzero_si256()));
@@ -157,7 +162,8 @@ struct avx2_blocks {
   }
   [[gnu::target("avx2")]] static __m256i within(__m256i bytes, int least, int greatest) {
     const __m256i above = _mm256_sub_epi8(bytes, _mm256_set1_epi8(static_cast<char>(least)));
-    return _mm256_cmpeq_epi8(_mm256_min_epu8(above, _mm256_set1_epi8(static_cast<char>(greatest - least))), above);
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(above, _mm256_set1_epi8(static_cast<char>(greatest - least))),
+                             above);
   }
   [[gnu::target("avx2")]] static std::uint32_t bits(__m256i bytes) { return _mm256_movemask_epi8(bytes); }
 };
@@ -184,6 +190,7 @@ std::size_t first_where(std::string_view text, Test test) {
 
 template <class Blocks>
 std::string_view without_end_blanks(std::string_view text) {
+  if (!text.ends_with(' ')) return text;
   for (std::size_t size = text.size();; size -= block_size) {
     const std::size_t start = size - std::min(size, block_size);
     const std::uint32_t others = ~Blocks::equal(text.data() + start, ' ') & first_bits(size);
@@ -194,8 +201,9 @@ std::string_view without_end_blanks(std::string_view text) {
 /// How many bytes two texts start with alike.
 template <class Blocks>
 std::size_t common_start(std::string_view left, std::string_view right) {
-  return first_where({left.data(), std::min(left.size(), right.size())},
-                     [=](const char* at) { return Blocks::differing(at, right.data() + (at - left.data())); });
+  return first_where({left.data(), std::min(left.size(), right.size())}, [=](const char* at) {
+    return Blocks::differing(at, right.data() + (at - left.data()));
+  });
 }
 
 }  // namespace sixty::vectors

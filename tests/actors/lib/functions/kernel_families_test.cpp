@@ -1,6 +1,6 @@
 // Each kernel has to give what the row functions give, errors included.
-#include <catch2/catch.hpp>
 #include <hwy/targets.h>
+#include <catch2/catch.hpp>
 
 #include <deque>
 #include <random>
@@ -12,6 +12,7 @@
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/to_text.hpp"
+#include "actors/lib/values/weight_table.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -31,21 +32,25 @@ scalar column_at(column_id position, const sql_type& type) {
   return {.kind = scalar_kind::column, .type = type, .column = position};
 }
 scalar constant_of(value given, const sql_type& type) { return {.type = type, .constant = std::move(given)}; }
-scalar number(int128 given, const sql_type& type = integer) { return constant_of(value::of_exact(given), type); }
+scalar number(int128 given, const sql_type& type = integer) {
+  return constant_of(value::of_exact(given), type);
+}
 scalar call_of(operation name, const sql_type& type, std::vector<scalar> operands) {
   return {.kind = scalar_kind::call, .type = type, .operands = std::move(operands), .called = name};
 }
 scalar builtin_of(const std::string& name, std::vector<scalar> operands) {
   std::vector<argument_facts> facts;
   facts.reserve(operands.size());
-  for (const scalar& each : operands) facts.push_back({each.type, each.is_constant() ? &each.constant : nullptr});
+  for (const scalar& each : operands)
+    facts.push_back({each.type, each.is_constant() ? &each.constant : nullptr});
   scalar call = call_of(operation::builtin, find_builtin(name)->result(facts), operands);
   call.function = name;
   return call;
 }
 
 value test_keys(const scalar& condition, const row& keys) {
-  if (condition.kind == scalar_kind::in_list) return value::of_exact(std::ranges::count(keys, keys[0]) > 1 ? 1 : 0);
+  if (condition.kind == scalar_kind::in_list)
+    return value::of_exact(std::ranges::count(keys, keys[0]) > 1 ? 1 : 0);
   const int order = keys[0].bytes.compare(keys[1].bytes);
   const std::array holds{order == 0, order != 0, order < 0, order <= 0, order > 0, order >= 0};
   return value::of_exact(holds.at(static_cast<std::size_t>(condition.compared_by)) ? 1 : 0);
@@ -57,7 +62,8 @@ row_function by_rows(const scalar& expression) {
   std::vector<row_function> parts;
   parts.reserve(expression.operands.size());
   for (const scalar& each : expression.operands) parts.push_back(by_rows(each));
-  const kernel compute = expression.kind == scalar_kind::call ? make_kernel(signature_of(expression)) : kernel();
+  const kernel compute =
+      expression.kind == scalar_kind::call ? make_kernel(signature_of(expression)) : kernel();
   return [=, &expression](const row& given) {
     row arguments;
     for (const auto& part : parts) arguments.push_back(part(given));
@@ -87,7 +93,9 @@ std::string shown(const scalar& expression, const row& given) {
 
 class trial {
  public:
-  explicit trial(int seed) : random_(seed) { hwy::DisableTargets(seed % 3 == 0 ? HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL : 0); }
+  explicit trial(int seed) : random_(seed) {
+    hwy::DisableTargets(seed % 3 == 0 ? HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL : 0);
+  }
   trial(const trial&) = delete;
   trial& operator=(const trial&) = delete;
   ~trial() { hwy::DisableTargets(0); }
@@ -112,56 +120,72 @@ class trial {
     pieces_ = {" "};
     for (auto count = 1 + below(2); count > 0; --count) {
       const auto& family = families[below(std::ssize(families))];
-      for (auto taken = 2 + below(5); taken > 0; --taken) pieces_.push_back(family[below(std::ssize(family))]);
+      for (auto taken = 2 + below(5); taken > 0; --taken)
+        pieces_.push_back(family[below(std::ssize(family))]);
     }
   }
   std::string text(std::int64_t most_pieces) {
     std::string made;
-    for (auto count = below(most_pieces + 1); count > 0; --count) append_text(made, pieces_[below(std::ssize(pieces_))]);
+    for (auto count = below(most_pieces + 1); count > 0; --count)
+      append_text(made, pieces_[below(std::ssize(pieces_))]);
     return made;
   }
   std::string pattern() {
     std::string made;
     for (auto count = below(6); count > 0; --count) {
-      made += one_of<std::string>({"%", "%", "%", text(3), text(2), text(1), text(1), "_", "[" + text(2) + "]", "[^a-f]", "!%"});
+      made += one_of<std::string>(
+          {"%", "%", "%", text(3), text(2), text(1), text(1), "_", "[" + text(2) + "]", "[^a-f]", "!%"});
     }
     return one_of<std::string>({made, "%" + made + "%", "%" + text(4) + "%", text(3) + "%", "%" + text(3)});
   }
   sql_type text_type(collation rules) {
-    return sql_type::sized(one_of({type_id::varchar, type_id::nvarchar}), one_of({2000, sql_type::max_length}), rules);
+    return sql_type::sized(one_of({type_id::varchar, type_id::nvarchar}),
+                           one_of({2000, sql_type::max_length}), rules);
   }
   collation rules() {
-    return one_of<collation>({{}, {}, {collation::code_points}, {static_cast<std::uint8_t>(below(16))},
+    return one_of<collation>({{},
+                              {},
+                              {collation::code_points},
+                              {static_cast<std::uint8_t>(below(16))},
                               {static_cast<std::uint8_t>(collation::word_sort | below(16))}});
   }
 
   sql_type moment_type() {
-    sql_type type = sql_type::of(one_of({type_id::date, type_id::date, type_id::datetime, type_id::smalldatetime, type_id::datetime2,
-                                         type_id::datetime2, type_id::time, type_id::datetimeoffset}));
+    sql_type type = sql_type::of(
+        one_of({type_id::date, type_id::date, type_id::datetime, type_id::smalldatetime, type_id::datetime2,
+                type_id::datetime2, type_id::time, type_id::datetimeoffset}));
     if (type.has_fraction_parameter()) type.scale = one_of({0, 3, 7});
     return type;
   }
   value moment(const sql_type& type) {
     while (true) {
-      const auto day = one_of({730'000 + below(800), 730'000 + below(800), below(3'652'059), below(9), 3'652'058 - below(40)});
-      const auto time = one_of<std::int64_t>({0, below(values::ticks_per_day), values::ticks_per_day - 1 - below(40'000)});
+      const auto day = one_of(
+          {730'000 + below(800), 730'000 + below(800), below(3'652'059), below(9), 3'652'058 - below(40)});
+      const auto time =
+          one_of<std::int64_t>({0, below(values::ticks_per_day), values::ticks_per_day - 1 - below(40'000)});
       const int offset = type.id == type_id::datetimeoffset ? static_cast<int>(below(600)) - 300 : 0;
-      if (const auto stored = values::from_moment({day * values::ticks_per_day + time, offset}, type)) return value::of_exact(*stored);
+      if (const auto stored = values::from_moment({day * values::ticks_per_day + time, offset}, type))
+        return value::of_exact(*stored);
     }
   }
   sql_type number_type() {
-    return one_of({integer, bigint, sql_type::of(type_id::tinyint), sql_type::of(type_id::money), sql_type::of(type_id::float_),
-                   sql_type::decimal(9, 2), sql_type::decimal(18, 9), sql_type::decimal(38, 4), sql_type::decimal(5, 0)});
+    return one_of({integer, bigint, sql_type::of(type_id::tinyint), sql_type::of(type_id::money),
+                   sql_type::of(type_id::float_), sql_type::decimal(9, 2), sql_type::decimal(18, 9),
+                   sql_type::decimal(38, 4), sql_type::decimal(5, 0)});
   }
   value any_number(const sql_type& type) {
     while (true) {
-      const int128 units = (int128{below(1LL << 62)} * below(1LL << 62) >> one_of({below(125), 100 + below(25)})) * one_of({1, 1, -1});
+      const int128 units =
+          (int128{below(1LL << 62)} * below(1LL << 62) >> one_of({below(125), 100 + below(25)})) *
+          one_of({1, 1, -1});
       if (type.is_float()) return value::of_real(static_cast<double>(units) / 1000);
       if (values::range_of(type).holds(units)) return value::of_exact(units);
     }
   }
   std::string spoilt(std::string spelled) {
-    if (below(4) == 0) spelled.replace(below(std::ssize(spelled) + 1), below(2), one_of({"", " ", "-", ".", "0", "9", "e", "T", "\"", "\\", ","}));
+    if (below(4) == 0)
+      spelled.replace(below(std::ssize(spelled) + 1), below(2),
+                      one_of({"", " ", "-", ".", "0", "9", "e", "T", "\"", "\\", ","}));
     return spelled;
   }
 
@@ -195,18 +219,21 @@ class trial {
     for (int time = 0; time < 2 && !sound.empty(); ++time) {
       const auto found = run(chosen, sound, expression.type);
       const auto wrong = std::ranges::mismatch(found, expected).in1 - found.begin();
-      if (wrong < std::ssize(found)) FAIL(shown(expression, sound[wrong]) << " gives " << found[wrong] << ", not " << expected[wrong]);
+      if (wrong < std::ssize(found))
+        FAIL(shown(expression, sound[wrong]) << " gives " << found[wrong] << ", not " << expected[wrong]);
     }
     return true;
   }
 
  private:
-  vectors::column column_of(const scalar& operand, const std::vector<row>& rows, std::vector<std::uint8_t>& any_null) {
+  vectors::column column_of(const scalar& operand, const std::vector<row>& rows,
+                            std::vector<std::uint8_t>& any_null) {
     const layout held = operand.type.held_as();
     if (operand.is_constant()) return constants_.emplace_back(operand.constant, held).view();
     auto& [own, narrow] = buffers_.emplace_back();
     auto* const nulls = vectors::array_in<std::uint8_t>(own.nulls, rows.size());
-    vectors::column made{.held = held, .values = vectors::array_in<int128>(own.values, rows.size()), .nulls = nulls};
+    vectors::column made{
+        .held = held, .values = vectors::array_in<int128>(own.values, rows.size()), .nulls = nulls};
     const row_function value_of = by_rows(operand);
     const auto gap = one_of({0, 0, 4, 40});
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -218,13 +245,16 @@ class trial {
       if (held == layout::bytes) store(own.values.data(), i, texts_.keep_exactly(each.bytes));
       texts_.keep_exactly(std::string(gap, one_of({'a', ' ', '\xCC', '\x81', '-'})));
     }
-    const auto range = vectors::holds_integers(held) && below(2) == 0 ? vectors::measure_range(made, rows.size()) : std::nullopt;
+    const auto range = vectors::holds_integers(held) && below(2) == 0
+                           ? vectors::measure_range(made, rows.size())
+                           : std::nullopt;
     if (!range || range->least > range->greatest) return made;
     made.range = range;
     return vectors::with_layout(made, rows.size(), vectors::narrowest_layout(*range), narrow);
   }
 
-  std::vector<std::string> run(const chosen_kernel& chosen, const std::vector<row>& rows, const sql_type& type) {
+  std::vector<std::string> run(const chosen_kernel& chosen, const std::vector<row>& rows,
+                               const sql_type& type) {
     buffers_.clear();
     constants_.clear();
     texts_.clear();
@@ -233,11 +263,13 @@ class trial {
     operands.reserve(chosen.operands.size());
     for (const scalar* each : chosen.operands) operands.push_back(column_of(*each, rows, any_null));
     const bool has_nulls = std::ranges::count(any_null, 1) > 0;
-    const vectors::column made = chosen.kernel->run({operands, rows.size(), has_nulls ? any_null.data() : nullptr});
+    const vectors::column made =
+        chosen.kernel->run({operands, rows.size(), has_nulls ? any_null.data() : nullptr});
     std::vector<std::string> found;
     for (value each; found.size() < rows.size();) {
       vectors::read_value(made, found.size(), each);
-      const bool is_outside = !each.null && made.range && (each.exact < made.range->least || each.exact > made.range->greatest);
+      const bool is_outside =
+          !each.null && made.range && (each.exact < made.range->least || each.exact > made.range->greatest);
       found.push_back(shown(each, type) + (is_outside ? " outside its range" : ""));
     }
     return found;
@@ -263,7 +295,9 @@ scalar key_of(const scalar& text) {
 
 scalar joined(const scalar& left, const scalar& right, std::int32_t limit) {
   sql_type type = left.type;
-  type.length = left.type.is_max() || right.type.is_max() ? sql_type::max_length : std::min(left.type.length + right.type.length, limit);
+  type.length = left.type.is_max() || right.type.is_max()
+                    ? sql_type::max_length
+                    : std::min(left.type.length + right.type.length, limit);
   return call_of(operation::concatenate, type, {left, right});
 }
 
@@ -273,24 +307,39 @@ scalar any_text(const std::string& text) {
 
 }  // namespace
 
+TEST_CASE("The table of weights has each character's") {
+  const auto counts = GENERATE(0, 1, 3, 15, 32, 33, 35, 47);
+  const collation rules{static_cast<std::uint8_t>(counts)};
+  const auto& table = values::weight_table::of(rules);
+  char32_t character = 0;
+  while (character < 0x21000 &&
+         std::ranges::equal(table.weights(character), values::weights_of(character, rules)))
+    ++character;
+  CHECK(static_cast<int>(character) == 0x21000);
+}
+
 TEST_CASE("Text kernels give what the row functions give") {
   for (int seed = 0; seed < seeds; ++seed) {
     trial t(seed);
     t.choose_pieces();
     const sql_type type = t.text_type(t.rules());
-    const auto most = t.one_of({2, 4, 8, 30});
+    const auto most = t.one_of({2, 4, 8, 30, 50});
     t.make_rows([&] {
-      return row{value::of_bytes(t.text(most)), value::of_bytes(t.text(3)), value::of_exact(t.below(45) - 3), value::of_exact(t.below(40) - 1)};
+      return row{value::of_bytes(t.text(most)), value::of_bytes(t.text(3)), value::of_exact(t.below(45) - 3),
+                 value::of_exact(t.below(40) - 1)};
     });
     const scalar text = column_at(0, type);
     const scalar other = column_at(1, type);
     const auto literal = [&](const std::string& given) { return constant_of(value::of_bytes(given), type); };
-    const auto count = [&](column_id position) { return t.one_of({column_at(position, bigint), number(t.below(6), bigint)}); };
+    const auto count = [&](column_id position) {
+      return t.one_of({column_at(position, bigint), number(t.below(6), bigint)});
+    };
     for (const operation name : {operation::comparison_key, operation::total_order_key}) {
       REQUIRE(t.check(call_of(name, comparison_key_type(type), {text})));
     }
     for (int i = 0; i < 6; ++i) {
-      scalar condition{.kind = scalar_kind::comparison, .type = bit, .compared_by = static_cast<comparator>(i)};
+      scalar condition{
+          .kind = scalar_kind::comparison, .type = bit, .compared_by = static_cast<comparator>(i)};
       condition.operands = {key_of(text), key_of(t.below(3) == 0 ? other : literal(t.text(3)))};
       if (t.below(4) == 0 && condition.operands[1].is_constant()) condition.operands[1].operands.clear();
       if (t.below(2) == 0) std::swap(condition.operands[0], condition.operands[1]);
@@ -309,11 +358,16 @@ TEST_CASE("Text kernels give what the row functions give") {
       REQUIRE(t.check(builtin_of(name, {text})));
     }
     REQUIRE(t.check(builtin_of("SUBSTRING", {text, count(2), count(3)})));
+    t.check(builtin_of("TRANSLATE",
+                       {text, literal(t.one_of({"ae", "é-", " S"})), literal(t.one_of({"x.", "я_"}))}));
     REQUIRE(t.check(builtin_of("LEFT", {text, count(3)})));
     REQUIRE(t.check(builtin_of("RIGHT", {text, count(3)})));
-    REQUIRE(t.check(builtin_of("HASHBYTES", {any_text(t.one_of({"MD5", "sha1", "SHA2_256", "SHA2_512"})), text})));
-    REQUIRE(t.check(joined(joined(text, literal(t.text(1)), t.one_of({9, 4000})), other, t.one_of({12, 8000}))));
-    const auto cut = sql_type::sized(t.one_of({type_id::char_, type_id::nvarchar}), t.one_of({1, 5, 40, 3000}));
+    REQUIRE(t.check(
+        builtin_of("HASHBYTES", {any_text(t.one_of({"MD5", "sha1", "SHA2_256", "SHA2_512"})), text})));
+    REQUIRE(
+        t.check(joined(joined(text, literal(t.text(1)), t.one_of({9, 4000})), other, t.one_of({12, 8000}))));
+    const auto cut =
+        sql_type::sized(t.one_of({type_id::char_, type_id::nvarchar}), t.one_of({1, 5, 40, 3000}));
     REQUIRE(t.check(call_of(t.one_of({operation::cast, operation::store}), cut, {text})));
   }
 }
@@ -326,7 +380,8 @@ TEST_CASE("Date kernels give what the row functions give") {
     const sql_type other_type = t.one_of({type, t.moment_type()});
     const auto most = t.one_of({30LL, 100'000LL, 1LL << 31});
     t.make_rows([&] {
-      return row{t.moment(type), t.moment(other_type), value::of_exact(t.below(2 * most) - most), value::of_exact(t.below(14))};
+      return row{t.moment(type), t.moment(other_type), value::of_exact(t.below(2 * most) - most),
+                 value::of_exact(t.below(14))};
     });
     const scalar when = column_at(0, type);
     const scalar fixed = constant_of(t.moment(type), type);
@@ -334,22 +389,30 @@ TEST_CASE("Date kernels give what the row functions give") {
     const auto check = [&](const scalar& expression) { kernels += t.check(expression) ? 1 : 0; };
     for (const char* name : {"YEAR", "MONTH", "DAY", "EOMONTH"}) check(builtin_of(name, {when}));
     check(builtin_of("EOMONTH", {when, number(t.below(30) - 15)}));
-    check(builtin_of("DATEFROMPARTS", {t.one_of({count, number(2024)}), column_at(3, integer), number(t.one_of({1, 29, 31}))}));
+    check(builtin_of("DATEFROMPARTS", {t.one_of({count, number(2024)}), column_at(3, integer),
+                                       number(t.one_of({1, 29, 31}))}));
     for (int i = 0; i < 6; ++i) {
       const scalar part = number(t.below(13));
-      check(builtin_of(t.one_of({"DATEPART", "DATEPART", "DATENAME", "DATETRUNC"}), {part, when, number(1 + t.below(7))}));
-      check(builtin_of("DATEADD", {part, t.one_of({count, number(t.below(60) - 30)}), t.one_of({when, when, fixed})}));
-      check(builtin_of(t.one_of({"DATEDIFF", "DATEDIFF_BIG"}), {part, t.one_of({when, fixed}), column_at(1, other_type)}));
+      check(builtin_of(t.one_of({"DATEPART", "DATEPART", "DATENAME", "DATETRUNC"}),
+                       {part, when, number(1 + t.below(7))}));
+      check(builtin_of("DATEADD",
+                       {part, t.one_of({count, number(t.below(60) - 30)}), t.one_of({when, when, fixed})}));
+      check(builtin_of(t.one_of({"DATEDIFF", "DATEDIFF_BIG"}),
+                       {part, t.one_of({when, fixed}), column_at(1, other_type)}));
       check(builtin_of("DATE_BUCKET", {part, number(1 + t.below(4)), when}));
       const sql_type wanted = t.moment_type();
       if (values::conversion_between(type, wanted) != values::conversion::never) {
         check(call_of(t.one_of({operation::cast, operation::try_cast}), wanted, {when}));
       }
-      const auto text = sql_type::sized(t.one_of({type_id::varchar, type_id::char_}), t.one_of({7, 10, 12, 40}));
-      check(call_of(operation::cast, text, {when, number(t.one_of<std::int64_t>({t.below(26), 100 + t.below(32)}))}));
-      check(builtin_of("FORMAT", {when,
-                                  any_text(t.one_of({"yyyy-MM", "d", "D", "G", "o", "u", "g", "", "ddd MMM yy", "hh\\:mm", "h:m:s.FFF tt zz", "q", "'a", "yyyyyy %d K"})),
-                                  any_text(t.one_of({"en-US", "de-DE", "ja-JP"}))}));
+      const auto text =
+          sql_type::sized(t.one_of({type_id::varchar, type_id::char_}), t.one_of({7, 10, 12, 40}));
+      check(call_of(operation::cast, text,
+                    {when, number(t.one_of<std::int64_t>({t.below(26), 100 + t.below(32)}))}));
+      check(
+          builtin_of("FORMAT", {when,
+                                any_text(t.one_of({"yyyy-MM", "d", "D", "G", "o", "u", "g", "", "ddd MMM yy",
+                                                   "hh\\:mm", "h:m:s.FFF tt zz", "q", "'a", "yyyyyy %d K"})),
+                                any_text(t.one_of({"en-US", "de-DE", "ja-JP"}))}));
     }
   }
   CHECK(kernels > 20 * seeds);
@@ -364,18 +427,26 @@ TEST_CASE("Conversion kernels give what the row functions give") {
     const sql_type moment_type = t.moment_type();
     t.make_rows([&] {
       value spelled;
-      values::convert(t.moment(moment_type), moment_type, text, spelled,
-                      moment_type.id == type_id::time ? 121 : t.one_of({121, 120, 126, 23, 112, 101, 103, 104, 105}));
+      values::convert(
+          t.moment(moment_type), moment_type, text, spelled,
+          moment_type.id == type_id::time ? 121 : t.one_of({121, 120, 126, 23, 112, 101, 103, 104, 105}));
       const sql_type written = t.one_of({type, t.number_type()});
-      return row{t.any_number(type), value::of_bytes(t.spoilt(values::to_text(t.any_number(written), written))), value::of_bytes(t.spoilt(spelled.bytes))};
+      return row{t.any_number(type),
+                 value::of_bytes(t.spoilt(values::to_text(t.any_number(written), written))),
+                 value::of_bytes(t.spoilt(spelled.bytes))};
     });
     const auto check = [&](const scalar& expression) { kernels += t.check(expression) ? 1 : 0; };
     for (const operation name : {operation::cast, operation::try_cast}) {
-      check(call_of(name, sql_type::sized(t.one_of({type_id::varchar, type_id::nchar}), t.one_of({6, 50})), {column_at(0, type)}));
+      check(call_of(name, sql_type::sized(t.one_of({type_id::varchar, type_id::nchar}), t.one_of({6, 50})),
+                    {column_at(0, type)}));
       check(call_of(name, type, {column_at(1, text)}));
       check(call_of(name, t.moment_type(), {column_at(2, text)}));
-      check(call_of(name, t.moment_type(), {column_at(2, text), number(t.one_of({-1, -2, -3, -4, -5, -6, 1, 3, 20, 101, 103, 104, 112, 120, 126, 131}))}));
-      check(builtin_of("FORMAT", {column_at(0, type), any_text(t.one_of({"N2", "C", "P1", "D5", "x", "E2", "G", "R", "#,##0.0#;(0);nil", "0.0e+0", "00,.#%"})),
+      check(call_of(name, t.moment_type(),
+                    {column_at(2, text), number(t.one_of({-1, -2, -3, -4, -5, -6, 1, 3, 20, 101, 103, 104,
+                                                          112, 120, 126, 131}))}));
+      check(builtin_of("FORMAT", {column_at(0, type),
+                                  any_text(t.one_of({"N2", "C", "P1", "D5", "x", "E2", "G", "R",
+                                                     "#,##0.0#;(0);nil", "0.0e+0", "00,.#%"})),
                                   any_text(t.one_of({"en-US", "fr-FR", "en-IN"}))}));
     }
   }
@@ -387,10 +458,13 @@ TEST_CASE("JSON kernels give what the row functions give") {
   for (int seed = 0; seed < seeds; ++seed) {
     trial t(seed);
     const auto part = [&] {
-      return t.one_of({"1", "-2.5e3", "null", "true", R"("plain and rather long")", R"("tab\t\u00e9")", "[1, {\"b\": 2}]", R"({"b":"x"})", "\"\""});
+      return t.one_of({"1", "-2.5e3", "null", "true", R"("plain and rather long")", R"("tab\t\u00e9")",
+                       "[1, {\"b\": 2}]", R"({"b":"x"})", "\"\""});
     };
     t.make_rows([&] {
-      return row{value::of_bytes(t.spoilt(fmt::format(R"({{"{}": {}, "{}":{} }})", t.one_of({"a", "ab", "\\u0061", ""}), part(), t.one_of({"a", "c"}), part())))};
+      return row{value::of_bytes(
+          t.spoilt(fmt::format(R"({{"{}": {}, "{}":{} }})", t.one_of({"a", "ab", "\\u0061", ""}), part(),
+                               t.one_of({"a", "c"}), part())))};
     });
     REQUIRE(t.check(builtin_of("ISJSON", {document})));
     const scalar path = any_text(t.one_of({"$.a", "strict $.a", "$.c", "$.a.b", "$.a[1].b", "$"}));
