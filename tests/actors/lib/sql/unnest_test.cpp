@@ -115,7 +115,7 @@ TEST_CASE("Long chains of subqueries and wide cubes are planned") {
   for (int i = 0; i < 210; ++i) values += fmt::format(", (SELECT COUNT(*) FROM Stores WHERE id = s.id + {})", i);
   CHECK(steps_of(values + " FROM Sales s") == 1);
 
-  std::string chain = "SELECT t40.n FROM (SELECT id n FROM Sales) t0";
+  std::string chain = "SELECT t40.n FROM (SELECT id n FROM Stores) t0";
   for (int i = 1; i <= 40; ++i) {
     chain += fmt::format(" CROSS APPLY (SELECT MAX(id) n FROM Stores WHERE id < t{}.n) t{}", i - 1, i);
   }
