@@ -113,6 +113,7 @@ std::vector<column_builder> builders_for(std::span<const sql_type> types) {
 }
 
 batch finish_batch(std::vector<column_builder> columns) {
+  if (columns.empty()) return {};
   const auto owner = std::make_shared<std::vector<column_builder>>(std::move(columns));
   batch finished{static_cast<std::uint32_t>(owner->at(0).rows()), {}, owner};
   for (auto& column : *owner) {
