@@ -25,7 +25,6 @@ add_compile_definitions(SIXTY_VERSION="${PROJECT_VERSION}")
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
 include(toolchain)
 include(dependencies)
-include(duckdb)
 include(libraries)
 
 add_subdirectory(messages)

@@ -1,3 +1,4 @@
+include(duckdb)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX io_shim)
 add_library(io_shim MODULE EXCLUDE_FROM_ALL faults/io_shim.cpp)

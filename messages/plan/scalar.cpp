@@ -12,11 +12,6 @@ bool scalar::operator==(const scalar& other) const {
   return meaning(*this) == meaning(other);
 }
 
-bool signature::operator==(const signature& other) const {
-  return std::tie(name, function, arguments, result) ==
-         std::tie(other.name, other.function, other.arguments, other.result);
-}
-
 signature signature_of(const scalar& call) {
   // An argument's length matters only to a sql_variant, which records it.
   const auto general = [&](sql_type type) {
@@ -24,7 +19,6 @@ signature signature_of(const scalar& call) {
     return type;
   };
   signature made{call.called, call.function, {}, call.type};
-  if (call.routine.steps) made.routine = *call.routine.steps;
   for (const auto& operand : call.operands) made.arguments.push_back(general(operand.type));
   return made;
 }

@@ -34,7 +34,7 @@ enum class operation : std::uint8_t {
   like,
   /// One more than its first argument. It fails past its second, unless that is 0.
   next_round,
-  /// Its argument is ignored. The engine needs one.
+  /// Its argument is ignored.
   new_guid,
   /// A function that a user wrote. It alone is given NULLs.
   routine,
@@ -141,14 +141,10 @@ struct routine_step {
 /// What a call computes, apart from the values that it is given.
 struct signature {
   operation name = operation::cast;
-  /// A builtin's name, or one that tells a routine from any other.
+  /// A builtin's name.
   std::string function;
   std::vector<sql_type> arguments;
   sql_type result;
-  std::vector<routine_step> routine;
-
-  bool operator==(const signature& other) const;
-  SIXTY_FIELDS(name, function, arguments, result, routine)
 };
 
 signature signature_of(const scalar& call);

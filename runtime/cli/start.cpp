@@ -101,7 +101,7 @@ int start(const target_options& target, const start_options& options) {
     for (const node_id dead : children.reap()) process.node_died(dead);
   }
   os::log(os::log_level::info, name, 0, "Stopping.");
-  // The engine cannot be interrupted while it plans. Ending abruptly is as safe as any crash.
+  // Planning and calls to the disk cannot be interrupted. Ending abruptly is as safe as any crash.
   std::thread([] {
     std::this_thread::sleep_for(std::chrono::seconds(5));
     std::_Exit(success);

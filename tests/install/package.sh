@@ -10,7 +10,6 @@ fail() {
 
 as_new_user() {
   cd "$HOME"
-  ldd "$root/usr/bin/sixty" | grep -F "libduckdb.so => $root/" || fail "DuckDB's library is not the package's"
   dwloader -h | grep -e -rv >/dev/null || fail "dwloader does not answer"
   sixty demo
   sixty sql --data other --format csv -q "SELECT 6 * 10 AS answer" | grep -x 60 || fail "a query"
@@ -56,7 +55,7 @@ cpack --config "$1/CPackConfig.cmake" -B "$scratch" -D CPACK_DEBIAN_COMPRESSION_
 root=$scratch/root
 dpkg-deb --extract "$scratch"/*.deb "$root"
 dpkg-deb --field "$scratch"/*.deb Depends | grep libzmq5 || fail "the package names no dependencies"
-for file in lib/systemd/system/sixty.service share/sixty/config/processes.toml share/doc/sixty/third-party/{duckdb,preact}; do
+for file in lib/systemd/system/sixty.service share/sixty/config/processes.toml share/doc/sixty/third-party/{cli11,preact}; do
   [[ -s $root/usr/$file ]] || fail "the package has no $file"
 done
 

@@ -1,4 +1,4 @@
-// Checks that T-SQL makes around aggregates and window functions, and that the engine does not.
+// Checks that T-SQL makes around aggregates and window functions, and that the operators do not.
 
 #include "actors/lib/functions/builtin.hpp"
 #include "messages/base/error.hpp"

@@ -9,7 +9,7 @@
 #include "messages/plan/scalar.hpp"
 #include "messages/types/value.hpp"
 
-// T-SQL's scalar operations. The binder folds constants with them and the engine calls them for each row,
+// T-SQL's scalar operations. The evaluator calls them for the rows that no faster kernel takes,
 // so each meaning is written once.
 namespace sixty::functions {
 

@@ -1,4 +1,4 @@
-// A function that gives rows packs them into one text, which the engine cuts at its commas. A row is fields
+// A function that gives rows packs them into one text, which `expand` cuts at its commas. A row is fields
 // between colons. A backslash and a letter stand for NULL, or for a comma, colon or backslash in a value.
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/json_text.hpp"

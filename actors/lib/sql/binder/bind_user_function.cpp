@@ -64,7 +64,7 @@ std::vector<routine_step> routine_of(const tsql::module_definition& function, bi
 
 scalar call_routine(const tsql::module_definition& function, std::vector<scalar> arguments,
                     const binding& own) {
-  // The engine needs an argument, and as a NULL this one is what the first variable would be anyway.
+  // A call needs an operand, and as a NULL this one is what the first variable would be anyway.
   if (arguments.empty()) arguments.push_back(make_integer(std::nullopt));
   scalar call = make_node(scalar_kind::call, result_of(function, own), std::move(arguments));
   call.called = operation::routine;

@@ -110,7 +110,7 @@ scalar windowing::add_percentile(const tsql::expression& call, const scalar& fra
     tsql::fail_unsupported(call.where, fmt::format("percentiles of {}", name_of(ranked.type.id)));
   }
   if (function == quantile_cont) ranked = implicit_cast(std::move(ranked), real, without_dates(call.where));
-  // The engine counts a negative share from the top. It has no negative zero, so that is the whole way from
+  // A window counts a negative share from the top. It has no negative zero, so that is the whole way from
   // the bottom.
   if (descending) share.constant.real = share.constant.real == 0 ? 1 : -share.constant.real;
   const sql_type result = ranked.type;

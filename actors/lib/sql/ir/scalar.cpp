@@ -33,11 +33,6 @@ scalar make_node(scalar_kind kind, const sql_type& type, std::vector<scalar> ope
       made.notes.collated_by = std::max(made.notes.collated_by, operand.notes.collated_by);
     }
   }
-  // The engine repeats the tested value for each member of a list that is not all constants.
-  if (kind == scalar_kind::in_list &&
-      !std::all_of(made.operands.begin() + 1, made.operands.end(), std::mem_fn(&scalar::is_constant))) {
-    made.size += made.operands[0].size * made.operands.size();
-  }
   if (made.size > max_scalar_size) {
     fail(errc::nesting_too_deep, "An expression has over {} parts. Break the statement into smaller ones.",
          max_scalar_size);
