@@ -71,7 +71,9 @@ void insert_segment(sqlite::database& file, object_id table, const segment& adde
     sqlite::blob delta;
     if (added.delta) {
       const column_view& values = added.delta->columns[i];
-      for (const auto part : {values.nulls, values.values, values.text}) {
+      // A part of a batch may have marks that are all zero, and they are read back only if there is a NULL.
+      const std::string_view nulls = column.nulls > 0 ? values.nulls : std::string_view();
+      for (const auto part : {nulls, values.values, values.text}) {
         delta.insert(delta.end(), part.begin(), part.end());
       }
     }
