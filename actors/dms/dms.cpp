@@ -33,8 +33,10 @@ struct dms_actor::producer {
       rows = with_identities(*rows, target, *std::exchange(first_identity, std::nullopt));
     } else if (!rows) {
       if (!converter) {
-        converter.emplace(chunk.text.view, chunk.header.first_line, chunk.header.format, target.columns,
-                          chunk.header.tolerance, chunk.header.has_field_blocks ? text::chunk_form::field_blocks : text::chunk_form::records);
+        converter.emplace(
+            chunk.text.view, chunk.header.first_line, chunk.header.format, target.columns,
+            chunk.header.tolerance,
+            chunk.header.has_field_blocks ? text::chunk_form::field_blocks : text::chunk_form::records);
       }
       // Short lines can make far more bytes of rows than of text.
       rows = converter->next_batch(2 * home.limits.chunk_size);

@@ -66,7 +66,7 @@ void loader_actor::on(chunk_credit credit) {
   send<dms_interface>(credit.dms,
                       text_chunk{.header = {totals_.chunks[credit.dms - 1]++, next.start.line, *next.format,
                                             request_.files.options.rejects.tolerance(), next.rows_before,
- next.form == text::chunk_form::field_blocks},
+                                            next.form == text::chunk_form::field_blocks},
                                  .text = std::move(next.text)});
   waiting.pop_front();
   read_ahead();

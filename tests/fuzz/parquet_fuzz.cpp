@@ -39,7 +39,8 @@ void scan_segment(const std::string& path) {
   for (std::int32_t id = 1;; ++id) {
     const auto column = opened->read(0, {id});
     value ignored;
-    for (std::size_t row = 0; row < opened->row_groups()[0].rows; ++row) vectors::read_value(*column, row, ignored);
+    for (std::size_t row = 0; row < opened->row_groups()[0].rows; ++row)
+      vectors::read_value(*column, row, ignored);
   }
 }
 
@@ -49,8 +50,10 @@ void sixty::test::fuzz_parquet(std::string_view bytes) {
   const os::file source(::memfd_create("parquet", MFD_CLOEXEC), "parquet");
   source.write(bytes);
   const std::string path = fmt::format("/proc/self/fd/{}", source.descriptor());
-  for (const auto& fault : {attempt([&] { load_file(source, path, false); }), attempt([&] { load_file(source, path, true); }),
-                            attempt([&] { scan_segment(path); })}) {
-    if (fault && !is_one_of(fault->number, errc::bad_file, errc::bad_row, errc::damaged_segment)) std::abort();
+  for (const auto& fault :
+       {attempt([&] { load_file(source, path, false); }), attempt([&] { load_file(source, path, true); }),
+        attempt([&] { scan_segment(path); })}) {
+    if (fault && !is_one_of(fault->number, errc::bad_file, errc::bad_row, errc::damaged_segment))
+      std::abort();
   }
 }

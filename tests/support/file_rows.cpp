@@ -15,7 +15,8 @@ words rows_of(std::string_view text, const std::vector<column_definition>& colum
   words rows;
   const auto fault = attempt([&] {
     while (const auto chunk = reader.next()) {
-      text::chunk_converter converter(chunk->text.view, chunk->start.line, *chunk->format, columns, 0, chunk->form);
+      text::chunk_converter converter(chunk->text.view, chunk->start.line, *chunk->format, columns, 0,
+                                      chunk->form);
       while (!converter.at_end()) {
         const auto made = converter.next_batch(chunk_size);
         for (std::size_t row = 0; made && row < made->rows; ++row) {

@@ -37,7 +37,8 @@ std::int64_t from_hadoop_lz4(std::string_view stored, std::span<char> to) {
   while (in.rest().size() >= 8) {
     const std::size_t size = __builtin_bswap32(in.take<std::uint32_t>());
     const std::string_view block = in.take_up_to(__builtin_bswap32(in.take<std::uint32_t>()));
-    if (size > to.size() - filled || std::cmp_not_equal(from_lz4(block, to.subspan(filled, size)), size)) break;
+    if (size > to.size() - filled || std::cmp_not_equal(from_lz4(block, to.subspan(filled, size)), size))
+      break;
     filled += size;
   }
   return filled == to.size() ? std::ssize(to) : from_lz4(stored, to);
@@ -94,7 +95,8 @@ std::int64_t run_codec(codec compression, std::string_view stored, std::span<cha
     case codec::zstd: return from_zstd(stored, to);
     case codec::lz4_raw: return from_lz4(stored, to);
     case codec::lzo:
-      fail(errc::bad_file, "It is compressed with LZO, which sixty cannot read. Write it again with Snappy or zstd.");
+      fail(errc::bad_file,
+           "It is compressed with LZO, which sixty cannot read. Write it again with Snappy or zstd.");
   }
   fail_damaged("it names an unknown codec");
 }

@@ -84,7 +84,9 @@ class column_decoder {
   /// Arrays of these sizes, each aligned and with slack.
   template <class... Sizes>
   std::array<char*, sizeof...(Sizes)> allocate(Sizes... sizes) const {
-    const auto padded = [](std::size_t size) { return (size + column_alignment - 1) & ~(column_alignment - 1); };
+    const auto padded = [](std::size_t size) {
+      return (size + column_alignment - 1) & ~(column_alignment - 1);
+    };
     char* next = allocate_((padded(sizes) + ... + byte_buffer::slack));
     return {std::exchange(next, next + padded(sizes))...};
   }
@@ -167,7 +169,8 @@ class column_decoder {
     decode_plain(pages_.dictionary(), size, entries);
     // Dates, quantities and small keys mostly have every value of their range, and so need no looking up.
     const auto is_gap = [](T left, T right) { return left >= right || left + 1 != right; };
-    const bool is_run = sizeof(T) < sizeof(int128) && std::adjacent_find(entries, entries + size, is_gap) == entries + size;
+    const bool is_run =
+        sizeof(T) < sizeof(int128) && std::adjacent_find(entries, entries + size, is_gap) == entries + size;
     hybrid_decoder::of_codes(page_.values).read(present_, [&](piece codes, std::size_t place) {
       require_below(codes, size);
       if (is_run) {
@@ -181,8 +184,9 @@ class column_decoder {
   vectors::column coded_texts(vectors::dictionary& known) const {
     const std::size_t stored = pages_.dictionary_size();
     const layout held = vectors::narrowest_layout({0, static_cast<std::int64_t>(known.size) - 1});
-    const auto [codes, views, nulls, text] = allocate(rows_ * width_of(held), known.size * sizeof(std::string_view),
-                                                      has_nulls() ? known.size : 0, pages_.dictionary().size());
+    const auto [codes, views, nulls, text] =
+        allocate(rows_ * width_of(held), known.size * sizeof(std::string_view), has_nulls() ? known.size : 0,
+                 pages_.dictionary().size());
     byte_cursor plain({text, pages_.dictionary().copy(text, std::string_view::npos)});
     auto* entries = reinterpret_cast<std::string_view*>(views);
     for (std::size_t i = 0; i < stored; ++i) entries[i] = plain.take_sized();
@@ -242,7 +246,8 @@ segment_chunk describe_chunk(const schema_element& leaf, const chunk_metadata& c
   const auto least = bound_in(chunk.least);
   const auto greatest = bound_in(chunk.greatest);
   if (described.stored == boolean) described.range = {0, 1};
-  if (least && greatest && is_one_of(described.stored, int32, int64, fixed)) described.range = {*least, *greatest};
+  if (least && greatest && is_one_of(described.stored, int32, int64, fixed))
+    described.range = {*least, *greatest};
   return described;
 }
 

@@ -21,7 +21,8 @@ double typical_reading(const shelf& held) {
 
 /// Large enough that little is wasted at its end, and small enough that dropping one is no great loss.
 std::size_t slab_size_for(std::uint64_t most_bytes) {
-  const std::uint64_t most = most_bytes < 16 * slab::huge_page ? most_bytes / 16 : std::max(most_bytes / 64, slab::huge_page);
+  const std::uint64_t most =
+      most_bytes < 16 * slab::huge_page ? most_bytes / 16 : std::max(most_bytes / 64, slab::huge_page);
   return std::bit_floor(std::clamp(most, 64 * kibibyte, 8 * slab::huge_page));
 }
 

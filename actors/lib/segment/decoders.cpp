@@ -50,7 +50,8 @@ constexpr auto lane_plans = [] {
                                                    std::uint32_t* to) {
   if (width > widest_picked) return unpack_singly(packed, width, count, to);
   const __m256i picks = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lane_plans[width].picks.data()));
-  const __m256i shifts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lane_plans[width].shifts.data()));
+  const __m256i shifts =
+      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lane_plans[width].shifts.data()));
   const __m256i mask = _mm256_set1_epi32((1 << width) - 1);
   for (std::size_t i = 0; i < count; i += 8, packed += width) {
     const __m256i bytes = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(packed + width / 2),

@@ -6,8 +6,8 @@
 
 #include "actors/lib/segment/byte_cursor.hpp"
 
-// Readers of Parquet's encodings of integers. They decode a piece at a time, so their memory does not depend on
-// any count in the file. Their bytes need slack after them.
+// Readers of Parquet's encodings of integers. They decode a piece at a time, so their memory does not depend
+// on any count in the file. Their bytes need slack after them.
 namespace sixty::parquet {
 
 /// Unpacks `count` numbers of up to 32 bits, and may write on to the next multiple of 8.

@@ -18,9 +18,10 @@ file_reader::file_reader(const os::file& source)
 void file_reader::open_leaves(const schema_node& node, const row_group_metadata& group) {
   for (const schema_node& child : node.children) open_leaves(child, group);
   if (!node.is_leaf()) return;
-  const std::size_t read_ahead = std::clamp(16 * mebibyte / group.chunks.size(), 4 * kibibyte, 256 * kibibyte);
-  leaves_.push_back(std::make_unique<leaf_reader>(source_, *node.element, group.chunks[node.first_leaf].location,
-                                                  node.levels, read_ahead));
+  const std::size_t read_ahead =
+      std::clamp(16 * mebibyte / group.chunks.size(), 4 * kibibyte, 256 * kibibyte);
+  leaves_.push_back(std::make_unique<leaf_reader>(
+      source_, *node.element, group.chunks[node.first_leaf].location, node.levels, read_ahead));
 }
 
 void file_reader::start_group(const row_group_metadata& group) {

@@ -9,7 +9,8 @@ namespace sixty::parquet {
 namespace {
 
 [[noreturn]] void fail_encrypted() {
-  fail(errc::bad_file, "It is encrypted Parquet, which sixty cannot read. Write it again without encryption.");
+  fail(errc::bad_file,
+       "It is encrypted Parquet, which sixty cannot read. Write it again without encryption.");
 }
 
 void apply_converted_type(schema_element& element, converted_type converted) {
@@ -200,7 +201,8 @@ footer read_footer(const os::file& source) {
   });
   require(has_groups && !read.schema.empty(), "its footer is incomplete");
   read.schema[0].stored.reset();
-  const auto leaves = std::ranges::count_if(read.schema, [](const auto& each) { return each.stored.has_value(); });
+  const auto leaves =
+      std::ranges::count_if(read.schema, [](const auto& each) { return each.stored.has_value(); });
   for (const row_group_metadata& group : read.groups) {
     require(std::ssize(group.chunks) == leaves, "a row group has the wrong number of columns");
   }

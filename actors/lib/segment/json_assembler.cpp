@@ -24,7 +24,8 @@ std::span<const cell> json_assembler::peek() {
   } while (ends.size() <= piece_size && text_.size() < piece_bytes && first_leaf(*column_).has_next());
   rows_.clear();
   for (std::size_t i = 1; i < ends.size(); ++i) {
-    rows_.push_back(ends[i] == ends[i - 1] ? cell() : text_.view().substr(ends[i - 1], ends[i] - ends[i - 1]));
+    rows_.push_back(ends[i] == ends[i - 1] ? cell()
+                                           : text_.view().substr(ends[i - 1], ends[i] - ends[i - 1]));
   }
   next_ = 0;
   return rows_;
@@ -41,7 +42,8 @@ bool json_assembler::pass_if_absent(const schema_node& node) {
 }
 
 template <class Writer>
-void json_assembler::put_repeats(const schema_node& repeated, std::string_view brackets, const Writer& put_one) {
+void json_assembler::put_repeats(const schema_node& repeated, std::string_view brackets,
+                                 const Writer& put_one) {
   leaf_reader& leaf = first_leaf(repeated);
   text_.push(brackets[0]);
   for (bool goes_on = !pass_if_absent(repeated); goes_on;) {
@@ -65,7 +67,8 @@ void json_assembler::put_value(const schema_node& node) {
     if (plain.size() <= max_value_size) node.type.spell_as_json(plain, text_);
     first_leaf(node).pass(1);
     if (std::max(plain.size(), text_.size()) <= max_value_size) return;
-    fail(errc::bad_file, "A value of its column {} is longer than the limit of 64 MiB. Write it without that row.",
+    fail(errc::bad_file,
+         "A value of its column {} is longer than the limit of 64 MiB. Write it without that row.",
          printable(column_->element->name));
   }
   const schema_node& first = node.children[0];
@@ -88,7 +91,8 @@ void json_assembler::put_value(const schema_node& node) {
 void json_assembler::put_list(const schema_node& list) {
   const schema_node& repeated = list.children[0];
   const std::string& name = repeated.element->name;
-  const bool is_element = repeated.children.size() != 1 || repeated.children[0].repeats() || name == "array" ||
+  const bool is_element = repeated.children.size() != 1 || repeated.children[0].repeats() ||
+                          name == "array" ||
                           (name.ends_with("_tuple") && name == list.element->name + "_tuple");
   put_repeats(repeated, "[]", [&] {
     if (is_element) return put_value(repeated);

@@ -39,7 +39,8 @@ void leaf_reader::read_levels() {
 void leaf_reader::refill() {
   if (next_ == levels_held_) read_levels();
   const auto defined = static_cast<std::uint8_t>(limits_.definition);
-  const std::size_t present = std::count(definitions_.data() + next_, definitions_.data() + levels_held_, defined);
+  const std::size_t present =
+      std::count(definitions_.data() + next_, definitions_.data() + levels_held_, defined);
   // The values go to the end of the piece, and are then moved forward to their entries.
   const std::size_t first = levels_held_ - present;
   const std::size_t end = first + (present > 0 ? values_.read({&cells_[first], present}) : 0);

@@ -128,7 +128,8 @@ bool convert_instants(std::span<const cell> plain, const leaf_type& type, const 
 }  // namespace
 
 leaf_type::leaf_type(const schema_element& leaf) : meaning(kind_of(leaf)), is_utc(leaf.is_utc) {
-  if (is_one_of(leaf.meaning, annotation::decimal, annotation::time, annotation::timestamp)) scale = leaf.scale;
+  if (is_one_of(leaf.meaning, annotation::decimal, annotation::time, annotation::timestamp))
+    scale = leaf.scale;
   require(scale <= 10'000, "a decimal has an impossible scale");
   switch (meaning) {
     case kind::boolean: holder = sql_type::of(type_id::bit); break;
@@ -152,9 +153,12 @@ leaf_type::leaf_type(const schema_element& leaf) : meaning(kind_of(leaf)), is_ut
 
 bool leaf_type::convert(std::span<const cell> plain, const sql_type& column, char* to) const {
   switch (meaning) {
-    case kind::boolean: return convert_units(plain, 0, column, to, [](cell bit) { return int128{bit[0] != 0}; });
-    case kind::signed_units: return convert_units(plain, scale, column, to, [](cell bytes) { return signed_in(bytes); });
-    case kind::unsigned_units: return convert_units(plain, 0, column, to, [](cell bytes) { return unsigned_in(bytes); });
+    case kind::boolean:
+      return convert_units(plain, 0, column, to, [](cell bit) { return int128{bit[0] != 0}; });
+    case kind::signed_units:
+      return convert_units(plain, scale, column, to, [](cell bytes) { return signed_in(bytes); });
+    case kind::unsigned_units:
+      return convert_units(plain, 0, column, to, [](cell bytes) { return unsigned_in(bytes); });
     case kind::big_endian_units:
       return convert_units(plain, scale, column, to, [](cell bytes) { return big_endian_in(bytes); });
     case kind::float32: return column.id == type_id::real && convert_floats<float>(plain, to);

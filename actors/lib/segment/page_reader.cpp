@@ -119,7 +119,8 @@ page_reader::header page_reader::take_header() {
 
 std::string_view page_reader::take_body(const header& page) {
   if (std::max(page.size, page.stored_size) > most_page_size) {
-    fail(errc::bad_file, "It has a page of {} MiB, and sixty reads none over {}. Write it with smaller pages.",
+    fail(errc::bad_file,
+         "It has a page of {} MiB, and sixty reads none over {}. Write it with smaller pages.",
          std::max(page.size, page.stored_size) / mebibyte, most_page_size / mebibyte);
   }
   const std::string_view stored = byte_cursor(ahead(page.stored_size)).take(page.stored_size);
@@ -147,8 +148,8 @@ data_page page_reader::split_first_version(const header& page, std::string_view 
 
 data_page page_reader::split_second_version(const header& page, std::string_view stored) {
   byte_cursor in(stored);
-  data_page split{page.value_count.value_or(0), in.take(page.repetitions_size), in.take(page.definitions_size),
-                  page.values, in.rest()};
+  data_page split{page.value_count.value_or(0), in.take(page.repetitions_size),
+                  in.take(page.definitions_size), page.values, in.rest()};
   const std::size_t levels_size = stored.size() - split.values.size();
   require(levels_size <= page.size, "a page is smaller than its levels");
   if (page.is_compressed) split.values = expand(split.values, page.size - levels_size);
@@ -173,7 +174,8 @@ data_page page_reader::next() {
     } else if (count > 0) {
       require(count <= values_left_, "a column has too many values");
       values_left_ -= count;
-      return page.type == page_type::data ? split_first_version(page, stored) : split_second_version(page, stored);
+      return page.type == page_type::data ? split_first_version(page, stored)
+                                          : split_second_version(page, stored);
     }
   }
 }

@@ -25,7 +25,8 @@ struct data_page {
 class page_reader {
  public:
   /// It reads up to `read_ahead` bytes at once, or a page if that is more.
-  page_reader(const os::file& source, const chunk_location& location, level_limits levels, std::size_t read_ahead);
+  page_reader(const os::file& source, const chunk_location& location, level_limits levels,
+              std::size_t read_ahead);
 
   bool has_next() const { return values_left_ > 0; }
   /// It is valid until the next call.

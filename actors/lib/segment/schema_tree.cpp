@@ -21,8 +21,8 @@ struct tree_builder {
   schema_node next_node(level_limits levels, int depth) {
     require(next < schema.size(), "its schema is incomplete");
     if (depth > most_depth || leaves == most_leaves) {
-      fail(errc::bad_file, "It has over {} fields, or nests them over {} deep. Write it with fewer.", most_leaves,
-           most_depth);
+      fail(errc::bad_file, "It has over {} fields, or nests them over {} deep. Write it with fewer.",
+           most_leaves, most_depth);
     }
     const schema_element& element = schema[next++];
     if (element.occurs != repetition::required) ++levels.definition;

@@ -57,7 +57,8 @@ class stored_segment final : public cached_segment {
     return chunks_[place_of(row_group, column_id)].range;
   }
 
-  std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column) override {
+  std::shared_ptr<const vectors::column> read(std::size_t row_group,
+                                              const column_definition& column) override {
     const std::size_t place = place_of(row_group, column.id);
     column_slot& slot = slots_[place];
     if (auto found = find_or_claim(slot)) return found;
@@ -116,8 +117,10 @@ class stored_segment final : public cached_segment {
   }
 
   std::size_t place_of(std::size_t row_group, std::int32_t column_id) const {
-    const auto found = std::ranges::lower_bound(positions_, std::pair<std::int64_t, std::size_t>(column_id, 0));
-    if (found == positions_.end() || found->first != column_id) storage::fail_segment(file_, "damaged: it lacks a column");
+    const auto found =
+        std::ranges::lower_bound(positions_, std::pair<std::int64_t, std::size_t>(column_id, 0));
+    if (found == positions_.end() || found->first != column_id)
+      storage::fail_segment(file_, "damaged: it lacks a column");
     return row_group * positions_.size() + found->second;
   }
 
@@ -221,7 +224,8 @@ segment_cache::segment_cache(std::uint64_t most_bytes) : state_(std::make_unique
 
 segment_cache::~segment_cache() = default;
 
-std::shared_ptr<cached_segment> segment_cache::open(const std::filesystem::path& path, const segment_file& file) {
+std::shared_ptr<cached_segment> segment_cache::open(const std::filesystem::path& path,
+                                                    const segment_file& file) {
   if (const cache_lock lock(state_->shared); auto found = state_->find(path, file)) return found;
   auto opened = std::make_shared<stored_segment>(state_->shared, path, file);
   const cache_lock lock(state_->shared);

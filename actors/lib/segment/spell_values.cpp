@@ -57,8 +57,8 @@ std::string spelt_date(std::int64_t days) {
 
 std::string spelt_time(std::int64_t hours, std::int64_t nanoseconds) {
   const std::int64_t seconds = nanoseconds / 1'000'000'000;
-  std::string text = fmt::format("{:02}:{:02}:{:02}.{:09}", hours + seconds / 3600, seconds / 60 % 60, seconds % 60,
-                                 nanoseconds % 1'000'000'000);
+  std::string text = fmt::format("{:02}:{:02}:{:02}.{:09}", hours + seconds / 3600, seconds / 60 % 60,
+                                 seconds % 60, nanoseconds % 1'000'000'000);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;
@@ -120,7 +120,8 @@ void leaf_type::spell(std::string_view plain, const sql_type& column, byte_buffe
 
 void leaf_type::spell_as_json(std::string_view plain, byte_buffer& out) const {
   if (meaning == kind::boolean) return out.append(plain[0] != 0 ? "true" : "false");
-  if (meaning == kind::text || (meaning == kind::unannotated && is_utf8(plain))) return put_json_string(plain, out);
+  if (meaning == kind::text || (meaning == kind::unannotated && is_utf8(plain)))
+    return put_json_string(plain, out);
   const std::string text = spelt(plain, *this, true);
   // JSON has no number for nan or inf.
   if (meaning <= kind::float64 && text.find('n') == std::string::npos) return out.append(text);
@@ -138,7 +139,8 @@ void put_json_string(std::string_view text, byte_buffer& out) {
     if (plain == text.size()) break;
     const std::size_t known = escaped.find(text[plain]);
     out.push('\\');
-    out.append(known < escaped.size() ? std::string(1, letters[known]) : fmt::format("u{:04X}", int{text[plain]}));
+    out.append(known < escaped.size() ? std::string(1, letters[known])
+                                      : fmt::format("u{:04X}", int{text[plain]}));
     text.remove_prefix(plain + 1);
   }
   out.push('"');

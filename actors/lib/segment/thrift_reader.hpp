@@ -64,7 +64,22 @@ class thrift_reader {
   }
 
  private:
-  enum : std::uint8_t { none, is_true, is_false, i8, i16, i32, i64, real, bytes, list, set, map, structure, uuid };
+  enum : std::uint8_t {
+    none,
+    is_true,
+    is_false,
+    i8,
+    i16,
+    i32,
+    i64,
+    real,
+    bytes,
+    list,
+    set,
+    map,
+    structure,
+    uuid
+  };
   static constexpr int most_depth = 32;
 
   static void expect(bool holds) { require(holds, "its metadata is malformed"); }

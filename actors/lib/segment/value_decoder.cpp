@@ -110,7 +110,8 @@ void value_decoder::look_up(std::span<std::string_view> to) {
         to[place++] = {entry, load<std::uint32_t>(entry - sizeof(std::uint32_t))};
       }
     } else {
-      for (const std::size_t size = size_; const std::uint32_t code : codes) to[place++] = {entries + code * size, size};
+      for (const std::size_t size = size_; const std::uint32_t code : codes)
+        to[place++] = {entries + code * size, size};
     }
   });
 }

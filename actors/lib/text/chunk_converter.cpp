@@ -37,7 +37,8 @@ void check_format(const text_format& format, const std::vector<column_definition
 }  // namespace
 
 chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                                 const std::vector<column_definition>& columns, std::uint64_t tolerance, chunk_form form)
+                                 const std::vector<column_definition>& columns, std::uint64_t tolerance,
+                                 chunk_form form)
     : text_(text),
       form_(form),
       format_(format),
@@ -133,7 +134,8 @@ void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_o
 }
 
 template <class FieldsOf, class LineOf>
-void chunk_converter::reject_bad_rows(std::size_t first_row, const FieldsOf& fields_of, const LineOf& line_of) {
+void chunk_converter::reject_bad_rows(std::size_t first_row, const FieldsOf& fields_of,
+                                      const LineOf& line_of) {
   std::map<std::size_t, bad_row> bad;
   for (auto& converter : converters_) {
     for (const std::size_t row : converter.take_bad_rows()) bad.try_emplace(row);

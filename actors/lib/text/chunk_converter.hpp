@@ -17,13 +17,13 @@ class chunk_converter {
   /// It stops once it has more bad rows than `tolerance`.
   /// Throws if the format does not describe the columns, since it comes from a client.
   chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
-                  const std::vector<column_definition>& columns, std::uint64_t tolerance = 0, chunk_form form = chunk_form::records);
+                  const std::vector<column_definition>& columns, std::uint64_t tolerance = 0,
+                  chunk_form form = chunk_form::records);
 
   /// The next rows, about `size` bytes of them at most, or nothing if it came to none.
   std::optional<batch> next_batch(std::size_t size);
   bool at_end() const {
-    return has_given_up_ ||
-           (consumed() == text_.size() && next_record_ == scanner_.records().size());
+    return has_given_up_ || (consumed() == text_.size() && next_record_ == scanner_.records().size());
   }
   /// Those since the last call, in order.
   std::vector<bad_row> take_rejects();
@@ -31,7 +31,9 @@ class chunk_converter {
   std::uint64_t null_rows() const { return null_rows_; }
 
  private:
-  std::size_t consumed() const { return form_ == chunk_form::records ? scanner_.consumed() : blocks_consumed_; }
+  std::size_t consumed() const {
+    return form_ == chunk_form::records ? scanner_.consumed() : blocks_consumed_;
+  }
   void convert_next();
   void convert_block();
   void convert_grid();

@@ -145,10 +145,12 @@ file_format chunk_reader::find_format(const std::string& row_end) const {
   return found;
 }
 
-file_format chunk_reader::find_format(const std::string& row_end, const std::vector<column_definition>& columns) const {
+file_format chunk_reader::find_format(const std::string& row_end,
+                                      const std::vector<column_definition>& columns) const {
   const load_options& options = files_.options;
   if (parquet_) return {parquet_->format_for(columns)};
-  if (options.values.rules != loader_rules::sixty) return {declared_format(pending(), row_end, options, columns)};
+  if (options.values.rules != loader_rules::sixty)
+    return {declared_format(pending(), row_end, options, columns)};
   return recognize_format(pending(), skipped_, row_end, options, columns);
 }
 
@@ -315,7 +317,8 @@ std::optional<file_chunk> chunk_reader::next_of_parquet() {
   const std::uint64_t first = parquet_->rows_given();
   byte_buffer blocks = parquet_->next(*format_, columns_, chunk_size_);
   if (blocks.size() == 0) return std::nullopt;
-  file_chunk chunk{{file_, first + 1}, format_, share(std::move(blocks)), {}, rows_before_, chunk_form::field_blocks};
+  file_chunk chunk{{file_, first + 1},      format_, share(std::move(blocks)), {}, rows_before_,
+                   chunk_form::field_blocks};
   rows_before_ += parquet_->rows_given() - first;
   return chunk;
 }

@@ -28,7 +28,8 @@ std::string_view take(std::string_view& chunk, std::size_t size) {
 
 /// A datetimeoffset has to be in UTC.
 bool is_moment(int128 stored, const sql_type& type) {
-  if (type.id == type_id::date) return stored >= -values::days_before_1970 && stored <= values::to_days({9999, 12, 31});
+  if (type.id == type_id::date)
+    return stored >= -values::days_before_1970 && stored <= values::to_days({9999, 12, 31});
   if (type.id == type_id::time && stored >= values::ticks_per_day) return false;
   return values::from_moment({values::utc_ticks(stored, type)}, type) == stored;
 }
@@ -48,11 +49,12 @@ bool holds_values_of(const column_view& column, std::size_t rows, const sql_type
     if constexpr (std::is_floating_point_v<T>) {
       return all_pass<T>(column, rows, [](T number) { return std::isfinite(number); });
     } else {
-      if (!type.is_exact()) return all_pass<T>(column, rows, [&](T stored) { return is_moment(stored, type); });
+      if (!type.is_exact())
+        return all_pass<T>(column, rows, [&](T stored) { return is_moment(stored, type); });
       const values::exact_range range = values::range_of(type);
-      return all_pass<T>(column, rows, [least = static_cast<T>(range.least), greatest = static_cast<T>(range.greatest)](T units) {
-        return units >= least && units <= greatest;
-      });
+      return all_pass<T>(column, rows,
+                         [least = static_cast<T>(range.least), greatest = static_cast<T>(range.greatest)](
+                             T units) { return units >= least && units <= greatest; });
     }
   });
 }

@@ -7,8 +7,8 @@
 #include "messages/catalog/schema.hpp"
 #include "messages/plan/text_format.hpp"
 
-// A chunk of a Parquet file is not delimited text but blocks of rows, column by column. A block is its count of
-// rows, and then a field column for each of the table's columns that the file fills.
+// A chunk of a Parquet file is not delimited text but blocks of rows, column by column. A block is its count
+// of rows, and then a field column for each of the table's columns that the file fills.
 namespace sixty::text {
 
 enum class chunk_form : std::uint8_t { records, field_blocks };
@@ -35,8 +35,8 @@ std::size_t most_block_rows(const std::vector<column_definition>& columns);
 /// Follows a block's count of rows, which has 32 bits. The field's `nulls` has a byte for each row, or none.
 void put_field_column(byte_buffer& chunk, const field_column& column);
 
-/// Takes the first block off a chunk. Throws unless it is sound and all its values suit their columns, since it
-/// comes from a client.
+/// Takes the first block off a chunk. Throws unless it is sound and all its values suit their columns, since
+/// it comes from a client.
 field_block take_field_block(std::string_view& chunk, const text_format& format,
                              const std::vector<column_definition>& columns);
 

@@ -18,7 +18,8 @@ namespace {
 using row_visitor = std::function<bool(const sampled_record&, const file_chunk&)>;
 
 /// Of the values that already have their types, only integers are spelt, since no guess needs the others.
-bool for_each_block_row(const file_chunk& chunk, const std::vector<column_definition>& columns, const row_visitor& visit) {
+bool for_each_block_row(const file_chunk& chunk, const std::vector<column_definition>& columns,
+                        const row_visitor& visit) {
   const text_format& format = *chunk.format;
   sampled_record record{.fields = std::vector<std::string>(format.field_count), .line = chunk.start.line};
   for (std::string_view rest = chunk.text.view; !rest.empty();) {
@@ -26,7 +27,8 @@ bool for_each_block_row(const file_chunk& chunk, const std::vector<column_defini
     for (std::size_t row = 0; row < block.rows; ++row, ++record.line) {
       for (std::size_t i = 0; i < columns.size(); ++i) {
         const std::int32_t field = format.sources[i].field;
-        if (field == column_source::absent || !(block.columns[i].is_spelt || columns[i].type.is_integer())) continue;
+        if (field == column_source::absent || !(block.columns[i].is_spelt || columns[i].type.is_integer()))
+          continue;
         record.fields[field] = block.columns[i].spelt_at(row, columns[i].type).value_or("");
       }
       record.last_line = record.line;

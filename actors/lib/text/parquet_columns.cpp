@@ -22,11 +22,14 @@ sql_type holder_of_both(const sql_type& left, const sql_type& right) {
   if (left.is_number() && right.is_number()) return sql_type::of(type_id::float_);
   const auto has_date = [](const sql_type& type) { return type.is_temporal() && type.id != type_id::time; };
   if (has_date(left) && has_date(right)) return higher;
-  return left.is_binary() || right.is_binary() ? sql_type::sized(type_id::varbinary, sql_type::max_length) : any_text();
+  return left.is_binary() || right.is_binary() ? sql_type::sized(type_id::varbinary, sql_type::max_length)
+                                               : any_text();
 }
 
 bool reads_as_text(parquet::cell bytes) {
-  const auto is_control = [](unsigned char next) { return next < ' ' && next != '\t' && next != '\n' && next != '\r'; };
+  const auto is_control = [](unsigned char next) {
+    return next < ' ' && next != '\t' && next != '\n' && next != '\r';
+  };
   return is_utf8(bytes) && std::ranges::none_of(bytes, is_control);
 }
 
@@ -48,15 +51,17 @@ std::vector<sql_type> types_in(parquet::file_reader& reader, const read_progress
   return types;
 }
 
-void add_columns_of(const std::string& path, const load_files& files, std::vector<column_definition>& columns) {
+void add_columns_of(const std::string& path, const load_files& files,
+                    std::vector<column_definition>& columns) {
   const os::file source = open_parquet_file(path);
   parquet::file_reader reader(source);
   const std::vector<sql_type> types = types_in(reader, *files.progress);
   for (std::size_t i = 0; i < types.size(); ++i) {
     const std::string name = name_in_table(reader.columns()[i]);
-    const auto known = goes_by_position(files.options)
-                           ? columns.begin() + i
-                           : std::ranges::find_if(columns, [&](const auto& each) { return same_name(each.name, name); });
+    const auto known =
+        goes_by_position(files.options)
+            ? columns.begin() + i
+            : std::ranges::find_if(columns, [&](const auto& each) { return same_name(each.name, name); });
     if (known == columns.end()) {
       columns.push_back({static_cast<std::int32_t>(columns.size() + 1), name, types[i]});
     } else {

@@ -35,13 +35,15 @@ std::string name_in_table(const parquet::file_column& column) {
 parquet_source::parquet_source(const std::string& path, const load_options& options, read_progress& progress)
     : file_(open_parquet_file(path)), reader_(file_.handle()), options_(options), progress_(progress) {
   if (options.values.rules == loader_rules::sixty && options.skip > 1) {
-    fail(errc::bad_argument, "A Parquet file has no lines to skip. Leave --skip out, or give --skip 1 to take its "
-                             "columns in the table's order.");
+    fail(errc::bad_argument,
+         "A Parquet file has no lines to skip. Leave --skip out, or give --skip 1 to take its "
+         "columns in the table's order.");
   }
 }
 
 /// Empty if no name is known.
-std::vector<column_source> parquet_source::sources_by_name(const std::vector<column_definition>& columns) const {
+std::vector<column_source> parquet_source::sources_by_name(
+    const std::vector<column_definition>& columns) const {
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < columns.size(); ++i) positions[name_key(trim(columns[i].name))] = i;
   std::vector<column_source> sources(columns.size());
@@ -52,14 +54,15 @@ std::vector<column_source> parquet_source::sources_by_name(const std::vector<col
     if (found == positions.end()) {
       unknown.push_back(name);
     } else if (std::exchange(sources[found->second].field, field) != column_source::absent) {
-      fail(errc::bad_file, "It has two columns named {}. To take its columns in the table's order, use --skip 1.",
+      fail(errc::bad_file,
+           "It has two columns named {}. To take its columns in the table's order, use --skip 1.",
            quoted_excerpt(name));
     }
   }
   if (unknown.size() == reader_.columns().size()) return {};
   if (unknown.empty()) return sources;
-  fail(errc::bad_file, "It has a column {}, and the table has no such column.{} {}", quoted_excerpt(unknown[0]),
-       suggestion(unknown[0], names_of(columns)),
+  fail(errc::bad_file, "It has a column {}, and the table has no such column.{} {}",
+       quoted_excerpt(unknown[0]), suggestion(unknown[0], names_of(columns)),
        columns.size() == reader_.columns().size() ? "To take its columns in the table's order, use --skip 1."
                                                   : "Add the column to the table.");
 }
@@ -79,7 +82,8 @@ text_format parquet_source::format_for(const std::vector<column_definition>& col
     if (named[i].field != column_source::absent) continue;
     named[i].fallback = columns[i].initial;
     if (named[i].fallback || columns[i].nullable) continue;
-    fail(errc::bad_file, "It lacks the column {}, which is NOT NULL. Add it to the file, or give it a default.",
+    fail(errc::bad_file,
+         "It lacks the column {}, which is NOT NULL. Add it to the file, or give it a default.",
          quoted_excerpt(columns[i].name));
   }
   format.sources = std::move(named);
@@ -111,8 +115,8 @@ byte_buffer parquet_source::next(const text_format& format, const std::vector<co
                                  std::size_t size) {
   const auto check_size = [&](std::size_t bytes) {
     if (bytes <= max_row_size) return;
-    fail(errc::bad_row, "Its row {} is longer than the limit of {}. Write it without that row.", rows_given() + 1,
-         readable_size(max_row_size));
+    fail(errc::bad_row, "Its row {} is longer than the limit of {}. Write it without that row.",
+         rows_given() + 1, readable_size(max_row_size));
   };
   const std::size_t most_rows = most_block_rows(columns);
   byte_buffer chunk(size);
@@ -142,10 +146,12 @@ field_column parquet_source::fields_of(const column_source& source, const column
   const parquet::leaf_type& type = reader_.columns()[source.field].type;
   const auto cells = reader_.cells(source.field).first(rows);
   nulls_.resize(rows);
-  std::ranges::transform(cells, nulls_.data(), [](parquet::cell each) { return parquet::is_null(each) ? 1 : 0; });
+  std::ranges::transform(cells, nulls_.data(),
+                         [](parquet::cell each) { return parquet::is_null(each) ? 1 : 0; });
   const auto nulls = [&] { return nulls_.view().find('\1') < rows ? nulls_.view() : std::string_view(); };
 
-  const std::string token = options_.values.rules == loader_rules::sixty ? options_.null_token.value_or("") : "";
+  const std::string token =
+      options_.values.rules == loader_rules::sixty ? options_.null_token.value_or("") : "";
   const bool keeps_nulls = nulls().empty() || (column.nullable && !source.fallback);
   // A token with no digit, such as nan, can be the spelling of nothing that converts.
   const bool may_have_token = std::ranges::any_of(token, is_digit);
@@ -179,7 +185,8 @@ void parquet_source::spell(const parquet::leaf_type& type, std::span<const parqu
 }
 
 void parquet_source::note_progress() {
-  const auto bytes = static_cast<std::uint64_t>(reader_.share_passed() * static_cast<double>(file_.handle().size()));
+  const auto bytes =
+      static_cast<std::uint64_t>(reader_.share_passed() * static_cast<double>(file_.handle().size()));
   progress_.bytes += bytes - std::exchange(bytes_counted_, bytes);
 }
 

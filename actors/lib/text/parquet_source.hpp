@@ -28,7 +28,8 @@ class parquet_source {
   void check_fits(const text_format& format) const;
 
   /// About `size` bytes of rows, with slack. Empty at the end.
-  byte_buffer next(const text_format& format, const std::vector<column_definition>& columns, std::size_t size);
+  byte_buffer next(const text_format& format, const std::vector<column_definition>& columns,
+                   std::size_t size);
   std::uint64_t rows_given() const { return reader_.rows_passed(); }
 
  private:

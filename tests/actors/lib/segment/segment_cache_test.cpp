@@ -40,7 +40,8 @@ struct stored_column {
       vectors::read_value(read, row, got);
       groups[group].columns[0].read(row, expected);
       if (got != expected) return false;
-      if (!got.null && read.range && (got.exact < read.range->least || got.exact > read.range->greatest)) return false;
+      if (!got.null && read.range && (got.exact < read.range->least || got.exact > read.range->greatest))
+        return false;
     }
     return true;
   }
@@ -66,7 +67,8 @@ struct stored_column {
 /// About 80 KB a row group, when decoded.
 stored_column large_column(std::size_t groups) {
   const sql_type type = sql_type::of(type_id::bigint);
-  const batch rows = column_of(type, 10'000, [](std::size_t row) { return value::of_exact(int128(row) << 33); });
+  const batch rows =
+      column_of(type, 10'000, [](std::size_t row) { return value::of_exact(int128(row) << 33); });
   return {type, std::vector(groups, rows)};
 }
 
@@ -82,19 +84,22 @@ TEST_CASE("Integers of every width come back, with AVX2 and without") {
     groups.push_back(column_of(type, 300 + bits, [&](std::size_t) { return value::of_exact(next()); }));
     if (bits > 15) continue;
     for (const int step : {1, -3}) {
-      groups.push_back(column_of(type, 3 << bits, [&](std::size_t) { return value::of_exact(next() * step + 5); }));
+      groups.push_back(
+          column_of(type, 3 << bits, [&](std::size_t) { return value::of_exact(next() * step + 5); }));
     }
   }
   const stored_column stored(type, groups);
   segment_cache cache(gibibyte);
-  for (std::size_t group = 0; group < groups.size(); ++group) CHECK(stored.matches(*stored.read(cache, group), group));
+  for (std::size_t group = 0; group < groups.size(); ++group)
+    CHECK(stored.matches(*stored.read(cache, group), group));
   hwy::DisableTargets(0);
 }
 
 TEST_CASE("Every layout comes back in every encoding, with NULLs and without") {
-  const sql_type type = GENERATE(sql_type::of(type_id::bit), sql_type::of(type_id::tinyint), sql_type::of(type_id::smallint),
-                                 sql_type::of(type_id::int_), sql_type::decimal(38, 2), sql_type::of(type_id::real),
-                                 sql_type::of(type_id::float_), sql_type::sized(type_id::varchar, 99));
+  const sql_type type =
+      GENERATE(sql_type::of(type_id::bit), sql_type::of(type_id::tinyint), sql_type::of(type_id::smallint),
+               sql_type::of(type_id::int_), sql_type::decimal(38, 2), sql_type::of(type_id::real),
+               sql_type::of(type_id::float_), sql_type::sized(type_id::varchar, 99));
   const bool is_archive = GENERATE(false, true);
   CAPTURE(type.name(), is_archive);
   std::mt19937_64 random(2);
@@ -105,23 +110,36 @@ TEST_CASE("Every layout comes back in every encoding, with NULLs and without") {
     return value::of_exact((n - 9) * (int128{1} << (type.held_as() == layout::i128 ? shift : 0)));
   };
   std::vector<batch> groups;
-  for (const auto [rows, distinct, shift] :
-       {std::array{1, 1, 0}, {50, 1, 90}, {2100, 255, 0}, {2100, 256, 90}, {2100, 257, 40}, {1100, 30'000, 0}, {99, 30'000, 90}}) {
+  for (const auto [rows, distinct, shift] : {std::array{1, 1, 0},
+                                             {50, 1, 90},
+                                             {2100, 255, 0},
+                                             {2100, 256, 90},
+                                             {2100, 257, 40},
+                                             {1100, 30'000, 0},
+                                             {99, 30'000, 90}}) {
     for (const int null_chances : {0, 1, 3}) {
       groups.push_back(column_of(type, rows, [&, distinct = distinct, shift = shift](std::size_t) {
-        return null_chances > 0 && random() % null_chances == 0 ? value() : nth(static_cast<int>(random() % distinct), shift);
+        return null_chances > 0 && random() % null_chances == 0
+                   ? value()
+                   : nth(static_cast<int>(random() % distinct), shift);
       }));
     }
   }
   const stored_column stored(type, groups, is_archive);
   segment_cache cache(GENERATE(0, gibibyte));
-  for (std::size_t group = 0; group < groups.size(); ++group) CHECK(stored.matches(*stored.read(cache, group), group));
+  for (std::size_t group = 0; group < groups.size(); ++group)
+    CHECK(stored.matches(*stored.read(cache, group), group));
 }
 
 TEST_CASE("Integers are as narrow as their bounds allow") {
-  const auto [least, greatest, expected] = GENERATE(table<std::int64_t, std::int64_t, layout>(
-      {{0, 255, layout::u8}, {0, 256, layout::i16}, {-1, 0, layout::i16}, {-32'768, 32'767, layout::i16},
-       {0, 32'768, layout::i32}, {INT32_MIN, INT32_MAX, layout::i32}, {INT32_MIN - 1LL, 0, layout::i64}}));
+  const auto [least, greatest, expected] =
+      GENERATE(table<std::int64_t, std::int64_t, layout>({{0, 255, layout::u8},
+                                                          {0, 256, layout::i16},
+                                                          {-1, 0, layout::i16},
+                                                          {-32'768, 32'767, layout::i16},
+                                                          {0, 32'768, layout::i32},
+                                                          {INT32_MIN, INT32_MAX, layout::i32},
+                                                          {INT32_MIN - 1LL, 0, layout::i64}}));
   const sql_type type = GENERATE(sql_type::of(type_id::bigint), sql_type::decimal(38, 0));
   const std::array ends{least, greatest, least};
   const batch rows = column_of(type, 3, [&](std::size_t row) { return value::of_exact(ends[row]); });
@@ -159,7 +177,9 @@ TEST_CASE("The cache keeps to its limit, and a scan that is too large flushes no
 
 TEST_CASE("Long texts are kept from their second reading on") {
   const sql_type type = sql_type::sized(type_id::varchar, 99);
-  const stored_column stored(type, {column_of(type, 2000, [](std::size_t row) { return value::of_bytes(fmt::format("{:60}", row)); })});
+  const stored_column stored(
+      type,
+      {column_of(type, 2000, [](std::size_t row) { return value::of_bytes(fmt::format("{:60}", row)); })});
   segment_cache cache(gibibyte);
   CHECK(stored.groups_kept(cache) == 0);
   CHECK(stored.groups_kept(cache) == 1);

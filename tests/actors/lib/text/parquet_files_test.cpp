@@ -77,13 +77,16 @@ struct handmade {
     byte_buffer start;
     if (!is_second_version && levels_as == encoding::rle) start.push<std::uint32_t>(levels.size());
     const std::string page = std::string(start.view()) + levels + values;
-    const std::string body = !is_hadoop_lz4 ? page : is_second_version ? levels + in_hadoop_frame(values) : in_hadoop_frame(page);
+    const std::string body = !is_hadoop_lz4      ? page
+                             : is_second_version ? levels + in_hadoop_frame(values)
+                                                 : in_hadoop_frame(page);
     thrift_writer header(out);
     header.structure_element([&] {
       header.choice(1, is_second_version ? page_type::data_v2 : page_type::data);
       header.i32(2, claimed_size > 0 ? claimed_size : std::ssize(page));
       header.i32(3, std::ssize(body));
-      header.i32(4, static_cast<std::int32_t>(crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(body.data()), body.size())));
+      header.i32(4, static_cast<std::int32_t>(crc32_gzip_refl(
+                        0, reinterpret_cast<const unsigned char*>(body.data()), body.size())));
       header.structure(is_second_version ? 8 : 5, [&] {
         header.i32(1, rows);
         header.choice(is_second_version ? 4 : 2, encoded_as);
@@ -168,14 +171,16 @@ TEST_CASE("Parquet in every codec and both versions gives the rows that the same
   words types;
   for (const auto& column : columns) types.push_back(column.type.name());
   CHECK(join(types, " ") ==
-        "bigint bit tinyint bigint decimal(20,0) decimal(9,2) decimal(30,3) real float date time(7) datetime2(7) "
+        "bigint bit tinyint bigint decimal(20,0) decimal(9,2) decimal(30,3) real float date time(7) "
+        "datetime2(7) "
         "uniqueidentifier nvarchar(max) nvarchar(max)");
   const words expected = rows_of(duck.copy(query, "FORMAT csv"), columns);
   REQUIRE(expected.size() == 2500);
   for (const char* codec : {"uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli"}) {
     for (const char* version : {"V1", "V2"}) {
       CAPTURE(codec, version);
-      const std::string options = fmt::format("FORMAT parquet, COMPRESSION {}, PARQUET_VERSION {}, ROW_GROUP_SIZE 2048", codec, version);
+      const std::string options = fmt::format(
+          "FORMAT parquet, COMPRESSION {}, PARQUET_VERSION {}, ROW_GROUP_SIZE 2048", codec, version);
       CHECK((rows_of(duck.copy(query, options), columns, {}, 64 * kibibyte) == expected));
     }
   }
@@ -184,10 +189,12 @@ TEST_CASE("Parquet in every codec and both versions gives the rows that the same
 TEST_CASE("Parquet's values are converted to other types as their text would be") {
   const oracle duck;
   const std::string query = with_rows(many_types, 300);
-  const auto columns = columns_named({"id decimal(9,3)", "flag tinyint", "tiny char(4)", "big float", "unsigned varchar(20)",
-                                      "price decimal(6,1)", "vast varchar(40)", "single float", "ratio decimal(9,4)", "day datetime",
-                                      "clock time(2)", "taken datetime", "key char(36)", "kind nchar(9)", "note nvarchar(99)"});
-  const words expected = rows_of(duck.copy("SELECT * REPLACE (flag::INT AS flag) FROM (" + query + ")", "FORMAT csv"), columns);
+  const auto columns = columns_named(
+      {"id decimal(9,3)", "flag tinyint", "tiny char(4)", "big float", "unsigned varchar(20)",
+       "price decimal(6,1)", "vast varchar(40)", "single float", "ratio decimal(9,4)", "day datetime",
+       "clock time(2)", "taken datetime", "key char(36)", "kind nchar(9)", "note nvarchar(99)"});
+  const words expected =
+      rows_of(duck.copy("SELECT * REPLACE (flag::INT AS flag) FROM (" + query + ")", "FORMAT csv"), columns);
   REQUIRE(expected.size() == 300);
   CHECK(rows_of(duck.copy(query), columns) == expected);
 }
@@ -196,7 +203,9 @@ TEST_CASE("Parquet's lists, structures and maps become JSON") {
   const oracle duck;
   const std::string query = with_rows(nested, 2500);
   const auto columns = columns_in(duck.copy(query));
-  const words expected = rows_of(duck.copy("SELECT to_json(COLUMNS(*)) FROM (" + query + ")", "FORMAT csv, HEADER false"), columns, {.skip = 0});
+  const words expected =
+      rows_of(duck.copy("SELECT to_json(COLUMNS(*)) FROM (" + query + ")", "FORMAT csv, HEADER false"),
+              columns, {.skip = 0});
   REQUIRE(expected.size() == 2500);
   CHECK((rows_of(duck.copy(query), columns) == expected));
 }
@@ -232,7 +241,8 @@ TEST_CASE("Parquet's older and rarer forms are read") {
   int96.push(std::int64_t{3'600'000'000'100});
   int96.push(std::int32_t{2'440'587});
   file = {physical_type::int96, 3, "\x20", std::string(int96.view()), encoding::plain, encoding::bit_packed};
-  CHECK(rows_of(file.bytes(), columns_named({"v datetime2"})) == words{"NULL", "NULL", "1969-12-31 01:00:00.0000001"});
+  CHECK(rows_of(file.bytes(), columns_named({"v datetime2"})) ==
+        words{"NULL", "NULL", "1969-12-31 01:00:00.0000001"});
 }
 
 TEST_CASE("Parquet's columns go by name, or else by position") {
@@ -246,14 +256,18 @@ TEST_CASE("Parquet's columns go by name, or else by position") {
 
 TEST_CASE("A bad value in Parquet is rejected with its row") {
   const oracle duck;
-  const std::string file = duck.copy("SELECT i AS id, IF(i = 1500, 'nan'::DOUBLE, i) AS level, nullif(i, 1700) AS n FROM range(1, 2000) t(i)");
+  const std::string file = duck.copy(
+      "SELECT i AS id, IF(i = 1500, 'nan'::DOUBLE, i) AS level, nullif(i, 1700) AS n FROM range(1, 2000) "
+      "t(i)");
   auto columns = columns_named({"id int", "level float", "n int"});
   CHECK_THAT(rows_of(file, columns, {}, 16 * kibibyte).at(0), Contains("line 1500, field 2: 'nan'"));
   CHECK(rows_of(file, columns, {.null_token = "nan"}).at(1499) == "1500|NULL|1500");
   columns[2].nullable = false;
   CHECK_THAT(rows_of(file, columns, {.null_token = "nan"}).at(0), Contains("line 1700, field 3"));
-  CHECK_THAT(rows_of(file, columns_named({"id tinyint", "level float", "n int"})).at(0), Contains("line 256, field 1"));
-  CHECK_THAT(rows_of(duck.copy("SELECT DATE '12345-06-07' AS d"), columns_named({"d date"})).at(0), Contains("12345-06-07"));
+  CHECK_THAT(rows_of(file, columns_named({"id tinyint", "level float", "n int"})).at(0),
+             Contains("line 256, field 1"));
+  CHECK_THAT(rows_of(duck.copy("SELECT DATE '12345-06-07' AS d"), columns_named({"d date"})).at(0),
+             Contains("12345-06-07"));
 }
 
 TEST_CASE("A table that is made for Parquet files holds the columns of all") {
@@ -261,13 +275,15 @@ TEST_CASE("A table that is made for Parquet files holds the columns of all") {
   const scratch_folder scratch;
   text::load_files files{{scratch.write("a", duck.copy("SELECT 1 AS id, 1.5 AS price")),
                           scratch.write("b", duck.copy("SELECT 'é' AS note, 5000000000 AS id, 7 AS price"))}};
-  CHECK_THAT(text::infer_table(files, 60), Contains("[id] bigint,\n  [price] decimal(11,1),\n  [note] nvarchar(50)"));
+  CHECK_THAT(text::infer_table(files, 60),
+             Contains("[id] bigint,\n  [price] decimal(11,1),\n  [note] nvarchar(50)"));
 }
 
 TEST_CASE("Damaged Parquet is an error that names the file") {
   const auto numbers = columns_named({"v int"});
   const handmade sound{.rows = 1, .levels = "\2\1", .values = "seal"};
-  CHECK_THAT(rows_of(replace_all(sound.bytes(), "seal", "sell"), numbers).at(0), Contains("/file: ") && Contains("checksum"));
+  CHECK_THAT(rows_of(replace_all(sound.bytes(), "seal", "sell"), numbers).at(0),
+             Contains("/file: ") && Contains("checksum"));
   handmade boastful = sound;
   boastful.is_hadoop_lz4 = true;
   boastful.claimed_size = 500 * mebibyte;
@@ -276,7 +292,8 @@ TEST_CASE("Damaged Parquet is an error that names the file") {
   const oracle duck;
   dice roll(3);
   for (const std::string& query : {with_rows(many_types, 20), with_rows(nested, 20)}) {
-    const std::string whole = duck.copy(query, "FORMAT parquet, COMPRESSION uncompressed, PARQUET_VERSION V2");
+    const std::string whole =
+        duck.copy(query, "FORMAT parquet, COMPRESSION uncompressed, PARQUET_VERSION V2");
     for (int trial = 0; trial < 200; ++trial) {
       std::string spoilt = whole;
       spoilt[roll.below(spoilt.size())] = static_cast<char>(roll.below(256));
