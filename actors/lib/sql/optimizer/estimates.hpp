@@ -21,6 +21,8 @@ struct column_profile {
   double rows_left = 1;
   /// `distinct` comes from a table's statistics, and is not just an upper limit.
   bool is_counted = false;
+  /// For a whole number: how far apart its values are, on average.
+  double spacing = 1;
 };
 
 /// A guess at a relation's rows.
@@ -34,7 +36,7 @@ struct profile {
 };
 
 /// The two sides of one of a join's equalities.
-using key_profiles = std::array<const column_profile*, 2>;
+using key_profiles = std::array<column_profile, 2>;
 /// One in so many pairs of rows agree on all the keys.
 double key_values(std::span<const key_profiles> keys);
 

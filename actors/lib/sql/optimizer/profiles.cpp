@@ -35,16 +35,19 @@ void narrow(profile& rows, column_id id, double domain) {
 }
 
 /// The side with fewer values is taken to have none that the other lacks. A filter on that other side is
-/// taken to aim at those values, as one on a calendar's year does, unless it leaves too many for that.
+/// taken to aim at the stretch that those values cover, as one on a calendar's year does, unless it leaves
+/// too many for that.
 double values_of(const key_profiles& key) {
-  const auto [narrower, wider] =
-      std::minmax(key[0], key[1], [](const auto* a, const auto* b) { return a->domain < b->domain; });
-  return wider->distinct > 1.5 * narrower->domain ? wider->domain
-                                                  : std::max(narrower->domain, wider->distinct);
+  const std::size_t fewer = key[0].domain <= key[1].domain ? 0 : 1;
+  const column_profile& narrower = key[fewer];
+  const column_profile& wider = key[1 - fewer];
+  const double stretch =
+      std::clamp(narrower.domain * narrower.spacing / wider.spacing, narrower.domain, wider.domain);
+  return wider.distinct > 1.5 * stretch ? wider.domain : std::max(stretch, wider.distinct);
 }
 
 bool have_same_sources(const key_profiles& first, const key_profiles& second) {
-  return first[0]->source == second[0]->source && first[1]->source == second[1]->source;
+  return first[0].source == second[0].source && first[1].source == second[1].source;
 }
 
 class profiler {
@@ -58,7 +61,12 @@ class profiler {
     profile rows{std::max(static_cast<double>(scan.table->rows), 1.0)};
     for (const column_id id : scan.columns) {
       if (const auto* facts = guess_.facts_of(types_.reference(id))) {
-        rows.columns[id] = {facts->distinct, facts->distinct, &node_, rows.rows, rows.rows, true};
+        column_profile& column =
+            rows.columns[id] = {facts->distinct, facts->distinct, &node_, rows.rows, rows.rows, true};
+        if (!facts->bounds || !facts->type.is_whole()) continue;
+        column.spacing = std::max(
+            static_cast<double>(facts->bounds->second.exact - facts->bounds->first.exact) / facts->distinct,
+            1.0);
       }
     }
     return rows;
@@ -144,7 +152,10 @@ class profiler {
       for (std::size_t i = 0; i < node_.inputs.size(); ++i) {
         const column_profile own = input(i).of(all.sources[i][c]);
         if (own.domain <= 1) ++constants;
-        if (own.domain >= merged.domain) merged.is_counted = own.is_counted;
+        if (own.domain >= merged.domain) {
+          merged.is_counted = own.is_counted;
+          merged.spacing = own.spacing;
+        }
         merged.domain = std::max(merged.domain, own.domain);
         merged.distinct += own.distinct;
       }
@@ -197,7 +208,7 @@ class profiler {
  private:
   struct matches {
     std::vector<equality> sides;
-    std::vector<std::array<column_profile, 2>> keys;
+    std::vector<key_profiles> keys;
     double pairs = 0;
     /// Of each input's rows, those that have a partner.
     std::array<double, 2> shares{};
@@ -216,10 +227,7 @@ class profiler {
       found.keys.push_back(
           {guess_.profile_of(*(*sides)[0], input(0)), guess_.profile_of(*(*sides)[1], input(1))});
     }
-    std::vector<key_profiles> keys;
-    keys.reserve(found.keys.size());
-    for (const auto& [first, second] : found.keys) keys.push_back({&first, &second});
-    const double values = key_values(keys);
+    const double values = key_values(found.keys);
     double passing = 1;
     if (!others.empty()) {
       profile both{std::max(input(0).rows, input(1).rows), input(0).columns};
@@ -290,7 +298,7 @@ double key_values(std::span<const key_profiles> keys) {
   for (auto first = keys.begin(); first != keys.end(); ++first) {
     const auto is_alike = [&](const key_profiles& other) { return have_same_sources(*first, other); };
     if (std::any_of(keys.begin(), first, is_alike)) continue;
-    const std::size_t smaller = (*first)[0]->source_rows < (*first)[1]->source_rows ? 0 : 1;
+    const std::size_t smaller = (*first)[0].source_rows < (*first)[1].source_rows ? 0 : 1;
     std::size_t referred = smaller;
     double product = 1;
     double widest = 1;
@@ -298,10 +306,10 @@ double key_values(std::span<const key_profiles> keys) {
       if (!is_alike(key)) continue;
       product *= values_of(key);
       widest = std::max(widest, values_of(key));
-      if (key[smaller]->domain < 0.85 * key[1 - smaller]->domain) referred = 1 - smaller;
+      if (key[smaller].domain < 0.85 * key[1 - smaller].domain) referred = 1 - smaller;
     }
     values =
-        std::min(values * std::max(widest, std::min(product, (*first)[referred]->source_rows)), most_rows);
+        std::min(values * std::max(widest, std::min(product, (*first)[referred].source_rows)), most_rows);
   }
   return values;
 }

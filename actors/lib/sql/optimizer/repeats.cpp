@@ -234,11 +234,12 @@ class sharer {
     for (use* each : uses) look_into(*each);
   }
 
-  /// A reader that is alone in the inputs of a union that it wants is left just as it is.
+  /// A reader that is alone in the inputs of a union that it wants is left just as it is. Nothing within
+  /// the union is shared, since the inputs that a label rules out are still to be dropped.
   void share_by_label(std::vector<use*> readers, const relation_ptr& rows) {
     const auto labels_of = [&](const use* reader) { return label_tests_of(*reader, *rows); };
     if (std::ranges::any_of(readers, [&](const use* each) { return labels_of(each).empty(); })) {
-      return share(readers, rows);
+      return look_into(share(readers, rows));
     }
     while (!readers.empty()) {
       const auto labels = labels_of(readers[0]);
@@ -249,7 +250,7 @@ class sharer {
     }
   }
 
-  void share(const std::vector<use*>& readers, const relation_ptr& rows) {
+  use& share(const std::vector<use*>& readers, const relation_ptr& rows) {
     use& source = uses_.emplace_back(rows);
     source.filter = common_filter(readers);
     for (const auto& test : source.filter) {
@@ -261,7 +262,7 @@ class sharer {
       for (const column_id id : reader->needed)
         source.needed.insert(reader->names.emplace(id, id).first->second);
     }
-    look_into(source);
+    return source;
   }
 
   static relation_ptr rebuild(use& place) {

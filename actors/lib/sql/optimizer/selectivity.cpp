@@ -101,6 +101,9 @@ class share_guesser {
       }
       case scalar_kind::in_list:
         return std::min(static_cast<double>(operands.size() - 1) * of_one_value(operands[0]), 1.0);
+      // Its earlier branches are taken to be the exceptions.
+      case scalar_kind::choice:
+        return operands.back().is_constant() ? unknown_share : of_all(operands.last(1));
       case scalar_kind::conjunction: return of_all(operands);
       case scalar_kind::disjunction:
         for (const auto& operand : operands) share += (1 - share) * of_all({&operand, 1});

@@ -219,7 +219,10 @@ std::optional<join_plan> join_graph::joined(const join_plan& first, const join_p
   key_profiles_.clear();
   const auto add_key = [&](const term& of_left, const term& of_right) {
     keys_.push_back({of_left.key, of_right.key});
-    key_profiles_.push_back({&of_left.values, &of_right.values});
+    auto& [of_first, of_second] =
+        key_profiles_.emplace_back(optimizer::key_profiles{of_left.values, of_right.values});
+    of_first.distinct = std::min(of_first.distinct, left.rows.rows);
+    of_second.distinct = std::min(of_second.distinct, right.rows.rows);
   };
   for (const auto& each : classes_) {
     if ((each.inputs & left.inputs).any() && (each.inputs & right.inputs).any()) {

@@ -13,6 +13,7 @@
 #include "actors/lib/sql/placement/place_union.hpp"
 #include "actors/lib/sql/placement/reduce_grouping.hpp"
 #include "actors/lib/sql/placement/split_or_join.hpp"
+#include "actors/lib/sql/placement/test_subquery_early.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::sql::placer {
@@ -108,7 +109,7 @@ relation_ptr with_joins_ordered(const planning& context, const relation_ptr& roo
   const optimizer::input_rewriter::pass ordered = [&](const relation_ptr& node) {
     return starts_region(*node) ? order_joins(context, node, ordered) : inputs_of(node, ordered);
   };
-  return ordered(root);
+  return ordered(optimizer::rewrite_upwards(root, std::bind_front(test_subquery_early, std::cref(context))));
 }
 
 }  // namespace

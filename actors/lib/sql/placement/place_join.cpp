@@ -4,7 +4,9 @@
 #include <array>
 
 #include "actors/lib/sql/optimizer/conditions.hpp"
+#include "actors/lib/sql/placement/place_aggregate.hpp"
 #include "messages/base/error.hpp"
+#include "messages/base/one_of.hpp"
 
 namespace sixty::sql::placer {
 namespace {
@@ -50,6 +52,7 @@ class join_placer {
       return best_;
     }
     if (join_.hint == op::join_hint::reduce || is_worth_reducing()) reduce();
+    drop_repeated_partners();
     for (const std::size_t side : {right, left}) {
       if (join_.hint != op::join_hint::shuffle) offer_broadcast(side);
       offer_shuffle_to_match(side);
@@ -202,6 +205,27 @@ class join_placer {
     keys.root = make_relation(std::move(distinct), {with_computed(keys.root, std::move(computed))});
     if (keys.where.what != kind::replicated) keys = context_.broadcast(keys);
     inputs_[side] = place_join(context_, semi, inputs_[side], keys);
+  }
+
+  /// A join that only asks whether a row has a partner needs each of the right's values just once. That saves
+  /// work only where they have to move.
+  void drop_repeated_partners() {
+    constexpr double least_rows = 100'000;
+    const placed& partners = inputs_[right];
+    if (!is_one_of(join_.kind, op::join_kind::semi, op::join_kind::anti, op::join_kind::mark) ||
+        context_.shape.nodes == 1 || partners.rows < least_rows || !partners.where.is_distributed() ||
+        !on_hashed_columns(right).empty() || equalities_.size() != join_.conditions.size()) {
+      return;
+    }
+    column_set read;
+    for (const auto& sides : equalities_) add_columns_of(*sides[right], read);
+    const column_list keys(read.begin(), read.end());
+    const auto is_exact = [&](const equality& sides) {
+      return optimizer::is_same_for_a_group(*sides[right], keys, context_.types);
+    };
+    if (keys.empty() || !std::ranges::all_of(equalities_, is_exact)) return;
+    placed fewer = place_aggregate(context_, {.keys = keys, .is_partial = true}, partners);
+    if (fewer.rows < partners.rows / 3) inputs_[right] = std::move(fewer);
   }
 
   /// Deals that input's rows of its commonest key to all nodes, and copies their partners to each. As with a

@@ -111,6 +111,13 @@ bool is_repeatable(const relation& rows, const column_types& types) {
          std::ranges::all_of(rows.inputs, [&](const auto& input) { return is_repeatable(*input, types); });
 }
 
+relation_ptr readable_again(const relation_ptr& rows, const column_types& types) {
+  constexpr std::size_t largest_copied = 3;
+  if (rows->size <= largest_copied && is_repeatable(*rows, types)) return rows;
+  const column_list columns(rows->columns.begin(), rows->columns.end());
+  return make_relation(op::shared{columns, columns}, {rows});
+}
+
 double rows_scanned_by(const relation& rows, const optimizer::estimates& guess) {
   if (rows.as<op::shared>() != nullptr) return guess.rows_of(rows.inputs[0]);
   const auto* scan = rows.as<op::scan>();

@@ -38,6 +38,8 @@ void add_equal_columns(placement& where, const relation& rows);
 bool has_volatile(const relation& node);
 /// Whether it gives the same rows each time that it is computed.
 bool is_repeatable(const relation& rows, const column_types& types);
+/// The same rows, in a form that may stand in several places of a tree.
+relation_ptr readable_again(const relation_ptr& rows, const column_types& types);
 double rows_scanned_by(const relation& rows, const optimizer::estimates& guess);
 /// The distribution that holds a replicated table's rows, or most of them.
 distribution_id home_of(const table_version& table, const cluster_shape& shape);

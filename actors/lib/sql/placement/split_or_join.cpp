@@ -37,8 +37,8 @@ class join_splitter {
   join_splitter(const planning& context, const relation& node, condition_list branches, condition_list others)
       : context_(context), node_(node), branches_(std::move(branches)), others_(std::move(others)) {
     const bool reads_left_again = is_one_of(node.as<op::join>()->kind, join_kind::inner, join_kind::left);
-    left_ = reads_left_again ? readable_again(node.inputs[0]) : node.inputs[0];
-    right_ = readable_again(node.inputs[1]);
+    left_ = reads_left_again ? readable_again(node.inputs[0], context.types) : node.inputs[0];
+    right_ = readable_again(node.inputs[1], context.types);
   }
 
   relation_ptr split() const {
@@ -66,13 +66,6 @@ class join_splitter {
   }
 
  private:
-  relation_ptr readable_again(const relation_ptr& rows) const {
-    constexpr std::size_t largest_copied = 3;
-    if (rows->size <= largest_copied && is_repeatable(*rows, context_.types)) return rows;
-    const column_list columns(rows->columns.begin(), rows->columns.end());
-    return make_relation(op::shared{columns, columns}, {rows});
-  }
-
   condition_list conditions_for(const scalar& branch) const {
     condition_list conditions = parts_of(branch);
     optimizer::append_conditions(conditions, others_);

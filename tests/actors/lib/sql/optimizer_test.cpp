@@ -210,6 +210,21 @@ TEST_CASE("Rows are made fewer before they are joined or moved") {
       });
 }
 
+TEST_CASE("Subqueries and common tables do not hold back the conditions on them") {
+  check_outlines(1,
+                 {{"SELECT 1 FROM Sales s JOIN Stores t ON t.id = s.store WHERE t.town = (SELECT id FROM "
+                   "Towns WHERE name = 'a')",
+                   "single(inner(Sales inner(Stores group(Towns?))) Towns?)?"},
+                  {"WITH u AS (SELECT 's' AS k, n, COUNT(*) AS c FROM Sales GROUP BY n UNION ALL SELECT 'r', "
+                   "n, COUNT(*) FROM Refunds GROUP BY n) "
+                   "SELECT a.c, b.c, c.c, d.c FROM u a, u b, u c, u d WHERE a.k = 's' AND b.k = 's' AND c.k "
+                   "= 'r' AND d.k = 'r' AND a.n = 1 AND b.n = 2 AND c.n = 1 AND d.n = 2 OPTION (FORCE ORDER)",
+                   R"(inner(inner(inner(union(group(Sales?))?? union(group(Sales?))??) )"
+                   R"(union(group(Refunds?))??) union(group(Refunds?))??))"}});
+  check_outlines(4, {{"SELECT 1 FROM Items i WHERE NOT EXISTS (SELECT 1 FROM Sales WHERE buyer = i.id)",
+                      "anti(Items group(Sales))"}});
+}
+
 TEST_CASE("Estimates follow keys through filters, joins and groupings") {
   const auto [query, rows] = GENERATE(table<const char*, double>({
       {"SELECT 1 FROM Sales s JOIN Items i ON i.id = s.item WHERE i.kind = 1", 2000},
