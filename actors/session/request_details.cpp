@@ -41,11 +41,7 @@ bool add_variables(request_record& record, const sql::script::frame& scope) {
 void record_plan(request_record& record, sql::placer::query_plan& plan, const sql::script::frame& scope,
                  bool has_whole_command) {
   record.steps = std::move(plan.shown);
-  for (const auto& step : plan.steps) {
-    for (const auto& input : step.inputs) {
-      if (input.table) add_use(record.tables, *input.table, false);
-    }
-  }
+  for (const auto& table : plan.tables) add_use(record.tables, *table, false);
   const bool reads_tables = !record.tables.empty();
   if (plan.target) add_use(record.tables, *plan.target->table, true);
   record.can_replan = reads_tables && has_whole_command &&

@@ -23,18 +23,14 @@ bool runs_on_control(const sql::placer::query_plan& plan) {
          std::ranges::all_of(plan.steps, [](const auto& step) { return step.sole_node == control_node; });
 }
 
-/// True if it scans any table.
-bool count_segments(const sql::placer::query_plan& plan, admit_statement& admission) {
-  bool scans = false;
+void count_segments(const sql::placer::query_plan& plan, admit_statement& admission) {
   for (const auto& step : plan.steps) {
     for (const auto& input : step.inputs) {
       if (!input.table) continue;
-      scans = true;
       admission.segments_read += input.segments.size();
       admission.segments_skipped += input.table->segments.size() - input.segments.size();
     }
   }
-  return scans;
 }
 
 }  // namespace
@@ -114,7 +110,8 @@ void statement_driver::perform(next::run_query&& wanted) {
   }
   const auto* written = std::get_if<tsql::query_statement>(&job_->instruction().what);
   admit_statement admission;
-  const bool reads_tables = count_segments(plan, admission);
+  count_segments(plan, admission);
+  const bool reads_tables = !plan.tables.empty();
   if (reads_tables && written != nullptr) refuse_watcher(*session_);
   if (reads_tables) session_->begin_implicitly();
   if (reads_tables || !runs_on_control(plan)) admission.shape = link_.shape;

@@ -20,7 +20,7 @@ void check_text_size(std::size_t size) {
 }
 
 void append_all(column_builder& to, const column_view& from, std::size_t rows) {
-  if (!from.nulls.empty()) {
+  if (from.nulls.find(1) != std::string_view::npos) {
     extend_with_zeros(to.nulls, to.rows());
     to.nulls.append(from.nulls);
   }

@@ -26,7 +26,7 @@ std::uint64_t peak_memory(const process& server) {
 const std::vector<std::pair<std::string, std::string>> hungry_queries{
     {"SELECT COUNT(*), MAX(n) FROM (SELECT s, COUNT(*) n FROM t GROUP BY s) g", "100000|1"},
     {"SELECT COUNT(*), SUM(CAST(LEN(b.s) AS bigint)) FROM t a JOIN t b ON a.s = b.s", "100000|60000000"},
-    {"SELECT COUNT(*), COUNT(DISTINCT b.s) FROM t a LEFT JOIN t b ON b.k = a.id", "199999|100000"},
+    {"SELECT COUNT(*), COUNT(DISTINCT b.s) FROM t a LEFT JOIN t b ON b.k = a.id", "149999|100000"},
     {"SELECT LEFT(s, 6) FROM t ORDER BY s OFFSET 99999 ROWS", "099999"},
     {"SELECT MAX(n), COUNT(l) FROM (SELECT ROW_NUMBER() OVER (PARTITION BY k ORDER BY s) n, "
      "LAG(s) OVER (PARTITION BY k ORDER BY s) l FROM t) w",

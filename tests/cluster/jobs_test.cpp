@@ -70,7 +70,7 @@ TEST_CASE_METHOD(busy_warehouse, "Stopping the warehouse ends a running query") 
 }
 
 TEST_CASE_METHOD(busy_warehouse, "A query reports its steps, and the log has its node and request") {
-  const job_id job = running.session().ask<job_started>(protocol::sql{"SELECT COUNT(*) FROM n"}).job;
+  const job_id job = running.session().ask<job_started>(protocol::sql{"SELECT SUM(n) FROM n"}).job;
   std::vector<std::uint32_t> steps;
   wait_until("the job ends", [&] {
     const auto reply = running.session().poll();

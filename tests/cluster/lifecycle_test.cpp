@@ -103,3 +103,14 @@ TEST_CASE("A damaged segment is an error, not a wrong answer") {
         errc::damaged_segment);
   CHECK(running.rows("SELECT COUNT(*) FROM u") == words{"0"});
 }
+
+TEST_CASE("A small write that has NULLs for only some distributions is there after a restart") {
+  const warehouse stopped;
+  REQUIRE(stopped
+              .run({"sql", "-q",
+                    "CREATE TABLE t (k int, n int, s varchar(9)) WITH (DISTRIBUTION = HASH(k)); "
+                    "INSERT t VALUES (1, NULL, 'a'), (2, 2, NULL), (3, 3, 'c'), (4, 4, 'd')"})
+              .status == 0);
+  CHECK(stopped.run({"sql", "--format", "csv", "-q", "SELECT SUM(n) n, COUNT(s + '') s FROM t"}).output ==
+        "n,s\n9,3\n");
+}

@@ -58,7 +58,8 @@ parquet::cached_segment& scan_input::open_segment(std::size_t segment) {
 }
 
 batch scan_input::read_batches(const morsel& wanted) const {
-  if (wanted.given != nullptr) return wanted.given->columns.empty() ? *wanted.given : concatenate({wanted.given, 1});
+  if (wanted.given != nullptr)
+    return wanted.given->columns.empty() ? *wanted.given : concatenate({wanted.given, 1});
   std::vector<batch> parts;
   parts.reserve(wanted.moved.size());
   for (const std::size_t index : wanted.moved) parts.push_back(moved_->read(index));

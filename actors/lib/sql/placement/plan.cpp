@@ -28,10 +28,18 @@ std::optional<op::move> move_for_write(const table_definition& table, const plac
   return is_in_place ? std::nullopt : std::optional(move);
 }
 
-void add_tables(const relation& rows, std::set<const table_version*>& tables, std::set<const relation*>& seen) {
-  if (!seen.insert(&rows).second) return;
-  if (const auto* scan = rows.as<op::scan>()) tables.insert(scan->table.get());
-  for (const auto& input : rows.inputs) add_tables(*input, tables, seen);
+std::vector<table_ptr> tables_in(const relation& root) {
+  std::vector<table_ptr> tables;
+  std::set<const relation*> seen;
+  for (std::vector<const relation*> unseen{&root}; !unseen.empty();) {
+    const relation& rows = *unseen.back();
+    unseen.pop_back();
+    if (!seen.insert(&rows).second) continue;
+    const auto* scan = rows.as<op::scan>();
+    if (scan != nullptr && std::ranges::count(tables, scan->table) == 0) tables.push_back(scan->table);
+    for (std::size_t i = rows.inputs.size(); i-- > 0;) unseen.push_back(rows.inputs[i].get());
+  }
+  return tables;
 }
 
 bool is_identity(const relation& rows, column_id id) {
@@ -48,10 +56,8 @@ bool is_identity(const relation& rows, column_id id) {
 /// Control holds the deltas, so it answers a small query on those alone sooner than it could hand them out.
 std::optional<node_id> node_with_all_rows(const relation& rows, const cluster_shape& shape,
                                           bool is_small_read) {
-  std::set<const table_version*> tables;
-  std::set<const relation*> seen;
-  add_tables(rows, tables, seen);
-  const bool has_files = std::ranges::any_of(tables, [](const table_version* table) {
+  const std::vector<table_ptr> tables = tables_in(rows);
+  const bool has_files = std::ranges::any_of(tables, [](const table_ptr& table) {
     return std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
   });
   if (is_small_read && !has_files) return control_node;
@@ -134,12 +140,15 @@ flow_target target_for(const table_version& table) {
 }
 
 query_planner::query_planner(binder::bound_query query, const cluster_shape& shape)
-    : query_(rewritten(std::move(query))), shape_(shape), guess_(query_.select, query_.types) {
+    : tables_(tables_in(*query.select.root)),
+      query_(rewritten(std::move(query))),
+      shape_(shape),
+      guess_(query_.select, query_.types) {
   const bound_select& select = query_.select;
   double most_rows = 0;
   rows_ = place_query({query_.types, guess_, shape, query_.keeps_join_order, most_rows}, select);
 
-  outline_ = {.target = query_.write, .limit = select.arrangement.limit};
+  outline_ = {.target = query_.write, .tables = tables_, .limit = select.arrangement.limit};
   outline_.fused_on =
       node_with_all_rows(*rows_.root, shape, !outline_.target && most_rows <= rows_of_a_small_query);
   for (const auto& output : select.outputs) {

@@ -56,6 +56,8 @@ struct planned_step {
 struct query_plan {
   std::vector<planned_step> steps;
   std::optional<binder::bound_write> target;
+  /// Those that the query reads as it was written, even if the catalog or a contradiction spares it the scan.
+  std::vector<table_ptr> tables;
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
@@ -96,6 +98,7 @@ class query_planner {
   const optimizer::estimates& guess() const { return guess_; }
 
  private:
+  std::vector<table_ptr> tables_;
   binder::bound_query query_;
   cluster_shape shape_;
   optimizer::estimates guess_;

@@ -21,7 +21,8 @@ const test::pretend_warehouse& shop() {
     tables.define("CREATE VIEW Refunded AS SELECT id, amount FROM Sales JOIN Refunds ON sale = id");
     tables.define("CREATE VIEW Codes AS SELECT UPPER(code) AS code FROM Sales");
     tables.define("CREATE USER clerk WITHOUT LOGIN; CREATE USER auditor WITHOUT LOGIN");
-    tables.define("GRANT SELECT ON Refunded TO clerk; GRANT SELECT ON Codes TO clerk; GRANT SELECT TO auditor");
+    tables.define(
+        "GRANT SELECT ON Refunded TO clerk; GRANT SELECT ON Codes TO clerk; GRANT SELECT TO auditor");
     return tables;
   }();
   return made;
@@ -70,7 +71,8 @@ TEST_CASE("A subquery becomes the cheapest join that is right") {
       {"SELECT 1 FROM Sales WHERE store = 1 OR id IN (SELECT sale FROM Refunds)", "mark(Sales Refunds)"},
       {"SELECT 1 FROM Sales WHERE id NOT IN (SELECT sale FROM Refunds)",
        "mark(anti(anti(Sales Refunds) top(Refunds)) top(Refunds))"},
-      {"SELECT (SELECT AVG(amount) / 2 FROM Refunds WHERE sale = id) FROM Sales", "left(Sales group(Refunds))"},
+      {"SELECT (SELECT AVG(amount) / 2 FROM Refunds WHERE sale = id) FROM Sales",
+       "left(Sales group(Refunds))"},
       {"SELECT (SELECT COUNT(*) FROM Sales WHERE (code = name AND store = 1) OR (code = name AND store = 2)) "
        "FROM Stores",
        "left(Stores group(Sales))"},
@@ -112,7 +114,8 @@ TEST_CASE("A barrier stands only between a reader and rows that are hidden from 
 
 TEST_CASE("Long chains of subqueries and wide cubes are planned") {
   std::string values = "SELECT 1";
-  for (int i = 0; i < 210; ++i) values += fmt::format(", (SELECT COUNT(*) FROM Stores WHERE id = s.id + {})", i);
+  for (int i = 0; i < 210; ++i)
+    values += fmt::format(", (SELECT COUNT(*) FROM Stores WHERE id = s.id + {})", i);
   CHECK(steps_of(values + " FROM Sales s") == 1);
 
   std::string chain = "SELECT t40.n FROM (SELECT id n FROM Stores) t0";
