@@ -189,6 +189,28 @@ void read_fields(const input& in, const msgpack::object& map, T& record) {
 }
 
 /// Makes the alternative with that index, and has `fill` read it.
+/// Both ends of the bus are one release, so there a record within a message is just its members. A plan has
+/// thousands, and their names would be most of its bytes.
+template <class T>
+void write_record(packer& out, const T& record) {
+  if constexpr (has_fields<T> && !has_bus_fields<T>) {
+    if (out.to == audience::bus) return write(out, record.fields());
+  }
+  out.pack_map(key_count<T>(out));
+  write_fields(out, record);
+}
+
+template <class T>
+void read_record(const input& in, const msgpack::object& object, T& record) {
+  if constexpr (has_fields<T> && !has_bus_fields<T>) {
+    if (object.type == msgpack::type::ARRAY && !in.refuses_unknown_fields()) {
+      auto members = record.fields();
+      return read(in, object, members);
+    }
+  }
+  read_fields(in, object, record);
+}
+
 template <class Variant>
 void fill_alternative(Variant& value, std::size_t index, const auto& fill) {
   if (index >= std::variant_size_v<Variant>) fail_shape("a known alternative");
@@ -271,8 +293,7 @@ void write(packer& out, const T& value) {
   } else if constexpr (requires { value.begin(); } && !has_fields<T>) {
     write_elements(out, value);
   } else {
-    out.pack_map(key_count<T>(out));
-    write_fields(out, value);
+    write_record(out, value);
   }
 }
 
@@ -338,7 +359,7 @@ void read(const input& in, const msgpack::object& object, T& value) {
   } else if constexpr (requires { value.begin(); } && !has_fields<T>) {
     read_elements(in, array_of(object), value);
   } else {
-    read_fields(in, object, value);
+    read_record(in, object, value);
   }
 }
 

@@ -88,10 +88,12 @@ TEST_CASE("A store whose catalog is missing is not swept away") {
 TEST_CASE("A damaged segment is an error, not a wrong answer") {
   const std::string distribution = GENERATE("HASH(n)", "REPLICATE");
   warehouse running("single");
-  running.rows("CREATE TABLE u (n int) CREATE TABLE t (n int) WITH (DISTRIBUTION = " + distribution + ")");
+  running.rows("CREATE TABLE u (n int) INSERT u VALUES (1) CREATE TABLE t (n int) WITH (DISTRIBUTION = " +
+               distribution + ")");
   running.fill("t", lines(1000, [](int n) { return std::to_string(n * n); }));
   REQUIRE(running.run({"stop"}).status == 0);
-  const fs::path victim = running.segment_files().at(0);
+  const fs::path victim =
+      std::ranges::max(running.segment_files(), {}, [](const fs::path& each) { return fs::file_size(each); });
   std::string bytes = os::read_file(victim);
   bytes[40] ^= 1;
   os::replace_file(victim, bytes);
@@ -101,7 +103,7 @@ TEST_CASE("A damaged segment is an error, not a wrong answer") {
         errc::damaged_segment);
   CHECK(running.ask("SELECT SUM(t.n) FROM u LEFT JOIN t ON u.n = t.n").fault.value_or(error()).number ==
         errc::damaged_segment);
-  CHECK(running.rows("SELECT COUNT(*) FROM u") == words{"0"});
+  CHECK(running.rows("SELECT COUNT(*) FROM u") == words{"1"});
 }
 
 TEST_CASE("A small write that has NULLs for only some distributions is there after a restart") {

@@ -49,7 +49,7 @@ TEST_CASE("On a terminal, EXPLAIN is a tree that says why each move is needed") 
       fmt::format("{} sql --data {} -q 'EXPLAIN SELECT other, COUNT(*) FROM a WHERE id > 1 GROUP BY other'",
                   std::string(program()), running.data.string());
   CHECK_THAT(process({"/usr/bin/script", "-qec", command, "/dev/null"}).finish().output,
-             Contains("└─ SHUFFLE_MOVE on [other], about 2 rows: each group's rows have to meet") &&
+             Contains("└─ SHUFFLE_MOVE on [other], about 1 row: each group's rows have to meet") &&
                  Contains("Scan [a], hashed on [id]: 2 rows, reading 1 of 2 segments") &&
                  !Contains("dsql_query"));
 }

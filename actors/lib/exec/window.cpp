@@ -25,8 +25,11 @@ struct pass {
   physical::positions columns;
 };
 
-call_ptr make_call(const physical::call& plan, const sql_type& result, sorted_rows& all) {
+call_ptr make_call(const physical::call& plan, std::span<const sql_type> types, const sql_type& result,
+                   sorted_rows& all) {
   using enum aggregate_function;
+  if (plan.distinct && plan.rows.start)
+    return make_sliding_distinct_call(plan, types[plan.arguments[0]], result, all);
   if (is_one_of(plan.function, row_number, rank, dense_rank, ntile, percent_rank, cume_dist)) {
     return make_ranking_call(plan);
   }
@@ -79,7 +82,7 @@ class sorting_window final : public row_source {
   void load() {
     all_.load(*input_);
     for (std::size_t i = 0; i < plan_.calls.size() && all_.size() > 0; ++i) {
-      calls_.push_back(make_call(plan_.calls[i], plan_.types[width_ + i], all_));
+      calls_.push_back(make_call(plan_.calls[i], plan_.types, plan_.types[width_ + i], all_));
     }
   }
 
@@ -145,7 +148,7 @@ need need_of(const physical::call& call) {
   using enum aggregate_function;
   if (is_one_of(call.function, quantile_cont, quantile_disc))
     return {need::sorted_argument, call.arguments[0]};
-  if (call.distinct && !is_one_of(call.function, min, max))
+  if (call.distinct && !call.rows.start && !is_one_of(call.function, min, max))
     return {need::first_of_each_value, call.arguments[0]};
   return {};
 }
@@ -198,15 +201,11 @@ class pass_planner {
   }
 
   physical::call fitted(physical::call call, need needed, std::uint32_t numbers) const {
-    const bool is_whole =
-        needed.what == need::sorted_argument || (plan_.order.empty() && !call.rows.counts_rows);
+    const bool is_whole = needed.what == need::sorted_argument ||
+                          (plan_.order.empty() && !call.rows.counts_rows && !call.rows.start);
     if (is_whole) call.rows = {.end = std::nullopt};
-    call.distinct = needed.what == need::first_of_each_value;
-    if (!call.distinct) return call;
-    if (call.rows.start) {
-      fail(errc::unsupported, "With DISTINCT, a window's frame has to start at UNBOUNDED PRECEDING.");
-    }
-    call.arguments.push_back(numbers);
+    call.distinct &= !is_one_of(call.function, aggregate_function::min, aggregate_function::max);
+    if (needed.what == need::first_of_each_value) call.arguments.push_back(numbers);
     return call;
   }
 

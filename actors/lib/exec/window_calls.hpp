@@ -11,6 +11,10 @@ using call_ptr = std::unique_ptr<window_call>;
 call_ptr make_ranking_call(const physical::call& plan);
 /// `lag` and `lead`, and `first_value` and `last_value` unless they ignore NULLs.
 call_ptr make_offset_call(const physical::call& plan, sorted_rows& all);
+/// DISTINCT over a frame that values can leave. It groups each frame anew, so its time grows with the frames'
+/// size.
+call_ptr make_sliding_distinct_call(const physical::call& plan, const sql_type& argument,
+                                    const sql_type& result, sorted_rows& all);
 /// The others. The partitions are in the order of a percentile's argument. A call that is `distinct` has a
 /// last argument that is 1 in the first row of each value.
 call_ptr make_frame_call(const physical::call& plan, const sql_type& result, sorted_rows& all);
