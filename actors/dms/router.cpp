@@ -4,6 +4,7 @@
 #include <span>
 
 #include "actors/lib/values/hash.hpp"
+#include "actors/lib/values/text_hash.hpp"
 
 namespace sixty {
 namespace {
@@ -16,12 +17,18 @@ void hash_column(const column_view& column, const sql_type& type, bool is_first,
       hashes[row] = is_first ? hash : values::combine_hashes(hashes[row], hash);
     }
   };
-  if (type.id == type_id::int_) {
-    fold(
-        [&](std::size_t row) { return values::hash_integer(load<std::int32_t>(column.values.data(), row)); });
-  } else if (type.id == type_id::bigint) {
-    fold(
-        [&](std::size_t row) { return values::hash_integer(load<std::int64_t>(column.values.data(), row)); });
+  if (type.is_exact() && type.scale == 0 && column.held != layout::i128) {
+    with_element_type(column.held, [&]<class T>(T) {
+      fold([&](std::size_t row) {
+        return values::hash_integer(static_cast<std::int64_t>(load<T>(column.values.data(), row)));
+      });
+    });
+  } else if (type.is_text()) {
+    std::vector<std::string_view> texts(hashes.size());
+    for (std::size_t row = 0; row < texts.size(); ++row) texts[row] = column.bytes_at(row);
+    std::vector<std::uint64_t> own(hashes.size());
+    values::hash_texts(texts, own.data());
+    fold([&](std::size_t row) { return own[row]; });
   } else {
     value key;
     fold([&](std::size_t row) {
@@ -173,10 +180,14 @@ class scatterer {
 std::vector<routed_batch> route(const batch& rows, const std::vector<column_definition>& columns,
                                 const routing& how, std::uint32_t distributions, std::uint64_t batch_size,
                                 std::uint64_t first_turn) {
+  std::vector<routed_batch> routed;
+  if (how.kind == routing_kind::copy && rows.size() <= batch_size) {
+    for (const distribution_id target : how.targets) routed.push_back({target, rows});
+    return routed;
+  }
   const std::uint64_t most_rows =
       std::clamp<std::uint64_t>(batch_size * rows.rows / rows.size(), 1, rows.rows);
   const auto chosen = destinations(rows, columns, how, distributions, first_turn);
-  std::vector<routed_batch> routed;
   for (auto& each : scatterer(rows, chosen, distributions + 1, most_rows).scatter()) {
     batch made{each.rows, std::move(each.columns), share(std::move(each.bytes)).owner};
     if (how.kind == routing_kind::copy || each.to > distributions) {
