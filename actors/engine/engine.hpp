@@ -7,6 +7,7 @@
 #include "actors/host/node.hpp"
 #include "actors/lib/exec/query_memory.hpp"
 #include "actors/lib/segment/segment_cache.hpp"
+#include "messages/plan/operator_figures.hpp"
 #include "messages/protocol/engine.hpp"
 
 namespace sixty {

@@ -40,7 +40,8 @@ struct node_placer {
     for (const auto& [id, expression] : compute.columns) {
       const bool keeps_hash =
           expression.is_column() || (expression.is_call(operation::cast) && expression.type.is_exact());
-      const auto copied = keeps_hash ? hashed_column(expression) : std::nullopt;
+      const auto copied = hashed_column(expression);
+      if (!keeps_hash) continue;
       for (auto& alike : rows.where.keys) {
         if (copied && alike.contains(*copied)) alike.insert(id);
       }
