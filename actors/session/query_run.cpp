@@ -129,7 +129,7 @@ void query_run::start_step() {
   if (plan_.target) {
     write_.emplace(link_, flow_of(current_), running_on_.size(), *plan_.target);
   } else {
-    merger_.emplace(running_on_, plan_.order, plan_.column_names.size(), plan_.limit);
+    merger_.emplace(running_on_, plan_.order, plan_.column_names.size(), plan_.limit, plan_.is_sorted);
   }
 }
 
@@ -198,11 +198,12 @@ void query_run::on(const return_ended& ended) {
 }
 
 std::optional<batch> query_run::next_rows() {
-  auto next = merger_ ? merger_->next() : std::nullopt;
-  if (!next) return std::nullopt;
-  if (next->drained) link_.session.send<engine_interface>(*next->drained, rows_taken{flow_of(current_)});
-  rows_returned_ += next->rows.rows;
-  return std::move(next->rows);
+  while (auto next = merger_ ? merger_->next() : std::nullopt) {
+    if (next->drained) link_.session.send<engine_interface>(*next->drained, rows_taken{flow_of(current_)});
+    rows_returned_ += next->rows.rows;
+    if (next->rows.rows > 0) return std::move(next->rows);
+  }
+  return std::nullopt;
 }
 
 void query_run::deliver() {

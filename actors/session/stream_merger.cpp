@@ -8,6 +8,8 @@
 namespace sixty {
 namespace {
 
+constexpr std::int64_t most_rows_read_past_limit = 10'000;
+
 void check_count(node_id node, std::uint64_t received, std::uint64_t sent) {
   if (received != sent) fail(errc::stream_broken, "Rows from node {} were lost on the way.", node);
 }
@@ -15,10 +17,11 @@ void check_count(node_id node, std::uint64_t received, std::uint64_t sent) {
 }  // namespace
 
 stream_merger::stream_merger(const std::vector<node_id>& nodes, std::vector<merge_key> order,
-                             std::size_t shown_columns, std::optional<std::int64_t> limit)
+                             std::size_t shown_columns, std::optional<std::int64_t> limit, bool is_sorted)
     : order_(std::move(order)),
       shown_columns_(shown_columns),
-      rows_left_(limit.value_or(std::numeric_limits<std::int64_t>::max())) {
+      rows_left_(limit.value_or(std::numeric_limits<std::int64_t>::max())),
+      reads_to_end_(limit <= most_rows_read_past_limit && is_sorted) {
   for (const node_id node : nodes) streams_[node];
 }
 
@@ -35,7 +38,7 @@ void stream_merger::end(node_id node, std::uint64_t batches) {
 }
 
 bool stream_merger::is_done() const {
-  return rows_left_ == 0 || std::ranges::all_of(streams_, [](const auto& each) {
+  return (rows_left_ == 0 && !reads_to_end_) || std::ranges::all_of(streams_, [](const auto& each) {
            return each.second.ended && each.second.batches.empty();
          });
 }
@@ -44,9 +47,13 @@ std::optional<stream_merger::merged> stream_merger::next() {
   std::vector<std::pair<node_id, stream*>> ready;
   for (auto& [node, each] : streams_) {
     if (!each.batches.empty()) ready.emplace_back(node, &each);
-    if (each.batches.empty() && !each.ended && !order_.empty()) return std::nullopt;
+    if (each.batches.empty() && !each.ended && !order_.empty() && rows_left_ > 0) return std::nullopt;
   }
-  if (ready.empty() || rows_left_ == 0) return std::nullopt;
+  if (ready.empty()) return std::nullopt;
+  if (rows_left_ == 0) {
+    ready[0].second->batches.pop_front();
+    return merged{{}, ready[0].first};
+  }
   merged made =
       order_.empty() || ready.size() == 1 ? take_whole(ready[0].first, *ready[0].second) : interleave(ready);
   rows_left_ -= made.rows.rows;

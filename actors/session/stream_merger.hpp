@@ -14,7 +14,7 @@ namespace sixty {
 class stream_merger {
  public:
   stream_merger(const std::vector<node_id>& nodes, std::vector<merge_key> order, std::size_t shown_columns,
-                std::optional<std::int64_t> limit);
+                std::optional<std::int64_t> limit, bool is_sorted);
 
   /// Each throws if a batch of the stream went missing.
   void add(node_id node, std::uint64_t sequence, batch rows);
@@ -44,6 +44,8 @@ class stream_merger {
   std::vector<merge_key> order_;
   std::size_t shown_columns_;
   std::uint64_t rows_left_;
+  /// Nodes that sort have done their work before they give a row, and their ends bring their figures.
+  bool reads_to_end_;
 };
 
 }  // namespace sixty

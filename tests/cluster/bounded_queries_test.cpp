@@ -92,9 +92,10 @@ TEST_CASE("Each operator's rows are shown") {
   warehouse running(GENERATE("single", "processes"), {"warehouse.distributions=8"});
   running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
   running.fill("t", lines(20'000, [](int i) { return std::to_string(i % 100); }));
-  CHECK(
-      running.rows("SELECT n, COUNT(*) FROM t WHERE n % 2 = 0 GROUP BY n OPTION (LABEL = 'shown')").size() ==
-      50);
+  CHECK(running
+            .rows("SELECT TOP 50 n, COUNT(*) FROM t WHERE n % 2 = 0 GROUP BY n ORDER BY n OPTION (LABEL = "
+                  "'shown')")
+            .size() == 50);
   CHECK(running.rows(
             "SELECT o.operator, o.row_count FROM sys.sixty_request_operators o JOIN sys.sixty_requests r "
             "ON r.request_id = o.request_id WHERE r.[label] = 'shown' AND o.operator IN ('Aggregate', 'Scan "

@@ -6,6 +6,7 @@ namespace sixty::sql::lowering {
 
 void add_operators(placer::query_plan& plan, placer::query_planner& planner, const cluster_shape& shape) {
   auto& steps = plan.steps;
+  plan.is_sorted = !planner.arrangement().order.empty();
   if (plan.fused_on) {
     steps.erase(steps.begin(), steps.end() - 1);
     steps[0].is_fused = true;

@@ -33,26 +33,66 @@ class aggregate_lowering {
       return count_distinct_by_grouping(std::move(groups), *value);
     if (rows_.divided.keeps_together({groups.keys.begin(), groups.keys.end()})) return group_in_place(groups);
     if (groups.is_partial) return group_partly(groups);
-    if (std::ranges::all_of(groups.calls, can_split) && (!rows_.is_reduced || groups.keys.empty())) {
+    const std::optional<widest_key> widest = widest_of(groups.keys);
+    if (std::ranges::all_of(groups.calls, can_split) && is_worth_splitting(groups, widest)) {
       op::aggregate parts = groups;
       for (std::size_t i = 0; i < parts.calls.size(); ++i)
         groups.calls[i] = split(parts.calls[i], list_.types);
       group_partly(parts);
     }
-    const column_list keys = groupable_keys(groups);
-    column_list kept = keys;
-    std::ranges::copy_if(groups.keys, std::back_inserter(kept),
-                         [&](column_id key) { return std::ranges::count(keys, key) == 0 && is_needed(key); });
-    list_.keep(rows_, with_arguments(std::move(kept), groups.calls));
-    if (keys.empty()) {
+    if (groups.keys.empty()) {
+      list_.keep(rows_, with_arguments({}, groups.calls));
       list_.gather(rows_);
-    } else {
-      list_.repartition(rows_, keys, partitions_for(groups.groups));
+      return group_by(groups, {});
     }
+    // One key with plenty of values spreads the rows, and the others' comparison keys then need no copying.
+    column_list keys = groups.keys;
+    const auto spreads = [&](std::size_t i) { return !widest || groups.keys[i] == widest->column; };
+    make_groupable(keys, spreads);
+    column_list hashed;
+    column_list kept = keys;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (spreads(i)) hashed.push_back(keys[i]);
+      if (keys[i] != groups.keys[i] && is_needed(groups.keys[i])) kept.push_back(groups.keys[i]);
+    }
+    list_.keep(rows_, with_arguments(std::move(kept), groups.calls));
+    list_.repartition(rows_, hashed, partitions_for(groups.groups));
+    make_groupable(keys, std::not_fn(spreads));
     group_by(groups, keys);
   }
 
  private:
+  struct widest_key {
+    column_id column = 0;
+    double values = 0;
+  };
+
+  /// A stored column with plenty of values, and a number if there is such a one.
+  std::optional<widest_key> widest_of(const column_list& keys) const {
+    constexpr double least_values = 2'000;
+    std::optional<widest_key> widest;
+    const auto worth = [&](const widest_key& key) { return std::pair(!is_text(key.column), key.values); };
+    for (const column_id id : keys) {
+      const widest_key key{id, list_.stored_values_of(id)};
+      if (key.values >= least_values && (!widest || worth(key) > worth(*widest))) widest = key;
+    }
+    return widest;
+  }
+
+  bool is_text(column_id id) const { return list_.types[id].held_as() == layout::bytes; }
+
+  /// A partial aggregate finds out for itself that it does not reduce its rows, but with several texts for
+  /// keys that is costly.
+  bool is_worth_splitting(const op::aggregate& groups, const std::optional<widest_key>& widest) const {
+    constexpr double many_groups = 50'000;
+    if (groups.keys.empty()) return true;
+    const bool has_wide_keys =
+        std::ranges::count_if(groups.keys, [&](column_id id) { return is_text(id); }) > 2;
+    const bool hardly_reduces =
+        widest && groups.groups > many_groups && groups.groups * 4 > groups.input_rows;
+    return !rows_.is_reduced && (!has_wide_keys || !hardly_reduces);
+  }
+
   bool is_needed(column_id id) const { return needed_.contains(id) || also_needed_.contains(id); }
 
   /// The column of which all the DISTINCT calls are, if the others can be added up.
@@ -68,28 +108,23 @@ class aggregate_lowering {
   /// Groups by the value as well and then without it, so that all the workers share the work, and it can
   /// spill.
   void count_distinct_by_grouping(op::aggregate groups, column_id value) {
-    if (std::ranges::count(groups.keys, value) == 0) {
-      const column_id own = list_.compute(rows_, {list_.groupable(value)})[0];
-      for (auto& call : groups.calls) {
-        if (is_distinct(call)) call.arguments[0] = own;
-      }
-      if (own != value) distinct_key_ = own;
-      value = own;
-    }
     op::aggregate by_value{
         .keys = groups.keys, .input_rows = groups.input_rows, .groups = groups.input_rows / 2};
-    if (std::ranges::count(groups.keys, value) == 0) by_value.keys.push_back(value);
-    also_needed_.insert(by_value.keys.begin(), by_value.keys.end());
+    const bool is_own_key = std::ranges::count(groups.keys, value) == 0;
+    if (is_own_key) by_value.keys.push_back(value);
+    also_needed_.insert(groups.keys.begin(), groups.keys.end());
     column_set counts;
     for (auto& call : groups.calls) {
-      if (is_distinct(call)) {
-        call.distinct = false;
-        continue;
-      }
+      if (is_distinct(call)) continue;
       if (is_one_of(call.function, count_rows, count)) counts.insert(call.result);
       call = split(by_value.calls.emplace_back(call), list_.types);
     }
     lower(std::move(by_value));
+    // A text's comparison key counts as well as the text would.
+    if (is_own_key) value = rows_.columns[groups.keys.size()];
+    for (auto& call : groups.calls) {
+      if (std::exchange(call.distinct, false)) call.arguments = {value};
+    }
     groups.is_partial = false;
     lower(groups);
     if (groups.keys.empty()) make_zero_if_null(counts);
@@ -109,16 +144,21 @@ class aggregate_lowering {
     list_.project(rows_, columns);
   }
 
-  column_list groupable_keys(const op::aggregate& groups) {
-    std::vector<scalar> keys;
-    keys.reserve(groups.keys.size());
-    for (const column_id key : groups.keys) {
-      keys.push_back(key == distinct_key_ ? list_.types.reference(key) : list_.groupable(key));
+  /// Replaces the keys at the places that `is_wanted` chooses.
+  void make_groupable(column_list& keys, const std::function<bool(std::size_t)>& is_wanted) {
+    std::vector<scalar> grouped;
+    grouped.reserve(keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      grouped.push_back(is_wanted(i) ? list_.groupable(keys[i]) : list_.types.reference(keys[i]));
     }
-    return list_.compute(rows_, std::move(keys));
+    keys = list_.compute(rows_, std::move(grouped));
   }
 
-  void group_in_place(const op::aggregate& groups) { group_by(groups, groupable_keys(groups)); }
+  void group_in_place(const op::aggregate& groups) {
+    column_list keys = groups.keys;
+    make_groupable(keys, [](std::size_t /*place*/) { return true; });
+    group_by(groups, keys);
+  }
 
   /// Texts that are equal but spelt differently stay apart, for the later grouping to bring together.
   void group_partly(op::aggregate groups) {
@@ -158,8 +198,6 @@ class aggregate_lowering {
   operator_list& list_;
   const column_set& needed_;
   column_set also_needed_;
-  /// A comparison key that is grouped by, and needs no key of its own.
-  std::optional<column_id> distinct_key_;
   fragment& rows_;
 };
 

@@ -158,6 +158,11 @@ scalar operator_list::groupable(column_id id) const {
   return has_one_spelling ? column : make_comparable(std::move(column));
 }
 
+double operator_list::stored_values_of(column_id id) const {
+  const auto* stored = facts_.facts_of(types.reference(id));
+  return stored != nullptr ? stored->distinct : 0;
+}
+
 std::vector<sort_key> operator_list::comparable(fragment& rows, const std::vector<sort_key>& order) {
   std::vector<sort_key> keys;
   std::vector<scalar> compared;

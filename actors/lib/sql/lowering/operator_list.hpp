@@ -42,6 +42,8 @@ class operator_list {
 
   /// What is equal, as it is held, just where the column's values are equal.
   scalar groupable(column_id id) const;
+  /// About how many different values a table has in the column. 0 unless it is a stored one.
+  double stored_values_of(column_id id) const;
   /// Computes what orders as each key does, and leaves out the keys that have one value.
   std::vector<sort_key> comparable(fragment& rows, const std::vector<sort_key>& order);
 

@@ -25,6 +25,8 @@ constexpr double move_cost = 25;
 constexpr double number_key_cost = 2;
 constexpr double text_key_cost = 6;
 constexpr double many_groups_cost = 10;
+/// Among many groups, a text is also copied and misses the cache.
+constexpr double many_texts_cost = 25;
 
 scalar or_else(scalar operand, int otherwise) {
   const sql_type type = operand.type;
@@ -68,10 +70,11 @@ class early_grouper {
   const optimizer::estimates& guess() const { return context_.guess; }
 
   double cost_of_grouping(const column_list& keys, double groups) const {
-    double cost = groups > most_private_groups ? many_groups_cost : 1;
-    for (const column_id key : keys) {
-      cost += context_.types[key].held_as() == layout::bytes ? text_key_cost : number_key_cost;
-    }
+    const bool are_many = groups > most_private_groups;
+    const double text_cost = are_many ? many_texts_cost : text_key_cost;
+    double cost = are_many ? many_groups_cost : 1;
+    for (const column_id key : keys)
+      cost += context_.types[key].held_as() == layout::bytes ? text_cost : number_key_cost;
     return cost;
   }
 
@@ -174,10 +177,15 @@ class early_grouper {
     });
     if (keys.empty() || count < least_rows || merges_spellings) return;
     const double groups = guess().profile_of(rows).groups(keys);
-    const double kept = std::min(groups * 2 * context_.shape.nodes / count, 1.0);
-    const double cost = count * cost_of_grouping(keys, groups);
+    // Few groups are left as each worker has them, and many are brought together.
+    const double copies = std::min(groups * 2 * context_.shape.nodes, count);
+    const bool are_many = groups > most_private_groups;
+    const double kept = (are_many ? groups : copies) / count;
+    const bool moves = are_many && context_.shape.nodes > 1 &&
+                       !likely_placement(context_, *rows).keeps_together({keys.begin(), keys.end()});
+    const double cost = count * cost_of_grouping(keys, groups) + (moves ? copies * move_cost : 0);
     const double saving = here.cost_above * (1 - kept) - cost;
-    if (groups * 4 > count || saving <= std::max(saving_, 0.1 * cost)) return;
+    if (groups * 2 > count || saving <= std::max(saving_, 0.1 * cost)) return;
     best_ = here;
     saving_ = saving;
   }

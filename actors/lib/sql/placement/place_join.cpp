@@ -158,7 +158,9 @@ class join_placer {
   bool is_worth_reducing() const {
     constexpr double least_rows = 100'000;
     constexpr double most_kept = 0.2;
-    constexpr std::size_t largest_tree = 16;
+    constexpr std::size_t largest_tree = 32;
+    // Moving a row takes longer than scanning and filtering this many.
+    constexpr double scans_for_a_move = 4;
     const auto& [small, large] = inputs_;
     if (join_.hint != op::join_hint::none || join_.kind == op::join_kind::inner || large.rows < least_rows ||
         !on_hashed_columns(right).empty() || context_.shape.nodes == 1) {
@@ -169,7 +171,7 @@ class join_placer {
     return context_.guess.rows_of(matched) <= most_kept * large.rows &&
            small.rows * context_.shape.nodes <= (1 - most_kept) * large.rows &&
            small.root->size <= largest_tree &&
-           2 * rows_scanned_by(*small.root, context_.guess) <= rows_scanned_by(*large.root, context_.guess) &&
+           rows_scanned_by(*small.root, context_.guess) <= scans_for_a_move * large.rows &&
            can_reduce_by(small);
   }
 

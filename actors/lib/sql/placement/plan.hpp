@@ -61,6 +61,8 @@ struct query_plan {
   /// The last step gives these columns, and then the keys by which each node has sorted its rows.
   std::vector<std::string> column_names;
   std::vector<merge_key> order;
+  /// Even where one node gives all the rows, and so no keys.
+  bool is_sorted = false;
   std::optional<std::int64_t> limit;
   /// The positions of the columns that are a table's identity column, unchanged.
   std::set<std::size_t> identities;
