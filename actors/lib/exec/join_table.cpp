@@ -21,6 +21,7 @@ join_table::join_table(query_context& query, const physical::join& plan, std::sp
 
 void join_table::start_afresh() {
   std::vector<key_column> keys;
+  keys.reserve(plan_.keys.size());
   for (const physical::join_key& key : plan_.keys)
     keys.push_back({types_[key.build].held_as(), key.nulls_match});
   held_.emplace(row_block(types_), key_table(keys, query_.memory));

@@ -83,7 +83,7 @@ void pair_finder::drop_finished_rows() {
     active_[kept] = active_[i];
     starts_[kept] = starts_[i];
     ends_[kept] = ends_[i];
-    kept += (starts_[i] < ends_[i]) & (probe_matched_[active_[i]] == 0);
+    kept += static_cast<int>(starts_[i] < ends_[i]) & static_cast<int>(probe_matched_[active_[i]] == 0);
   }
   next_active_ = 0;
   active_count_ = kept;

@@ -70,7 +70,8 @@ class reader {
     if (!rest().starts_with('"')) return std::nullopt;
     for (std::size_t at = 1; (at = end_of_plain_run(rest_, at)) < rest_.size(); ++at) {
       if (rest_[at] == '"') return take(at + 1);
-      if (rest_[at] != '\\' || ++at == rest_.size()) break;
+      if (rest_[at] != '\\' || at + 1 == rest_.size()) break;
+      ++at;
       const bool is_sound = rest_[at] == 'u'
                                 ? rest_.find_first_not_of("0123456789abcdefABCDEF", at + 1) > at + 4
                                 : escape_letters.find(rest_[at]) != std::string_view::npos;

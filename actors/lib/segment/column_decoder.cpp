@@ -24,7 +24,8 @@ template <class T>
 void put_offset(piece numbers, T offset, T* to) {
   vectors::vectorized([=] {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      to[i] = static_cast<T>(numbers[i] + static_cast<std::uint64_t>(offset));
+      const std::uint64_t sum = numbers[i] + static_cast<std::uint64_t>(offset);
+      to[i] = static_cast<T>(sum);
     }
   });
 }

@@ -119,6 +119,11 @@ class key_writer {
   std::size_t last_tie_ = 0;
 };
 
+inline bool has_one_base(weight_table::entry known, const weight_table& table) {
+  return known.detail == 0 || table.details(known).count == 1 ||
+         (table.details(known).count == 2 && table.details(known).all[1].what != sort_weight::kind::base);
+}
+
 /// Less than 0, 0 or more, as the keys of two texts with no trailing blanks compare. Nothing if it takes the
 /// keys to tell.
 template <class Blocks>
@@ -144,11 +149,7 @@ std::optional<int> compare_by_bases(std::string_view left, std::string_view righ
     if (one.base != other.base) return __builtin_bswap32(one.base) < __builtin_bswap32(other.base) ? -1 : 1;
     if (one_ended) return std::nullopt;
     if (one.detail == other.detail) continue;
-    const auto has_one_base = [&](weight_table::entry known) {
-      return known.detail == 0 || table.details(known).count == 1 ||
-             (table.details(known).count == 2 && table.details(known).all[1].what != sort_weight::kind::base);
-    };
-    if (!has_one_base(one) || !has_one_base(other)) return std::nullopt;
+    if (!has_one_base(one, table) || !has_one_base(other, table)) return std::nullopt;
     differ_in_detail = true;
   }
 }

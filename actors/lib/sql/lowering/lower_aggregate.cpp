@@ -89,7 +89,7 @@ class aggregate_lowering {
     const bool has_wide_keys =
         std::ranges::count_if(groups.keys, [&](column_id id) { return is_text(id); }) > 2;
     const bool hardly_reduces =
-        widest && groups.groups > many_groups && groups.groups * 4 > groups.input_rows;
+        widest && groups.groups > many_groups && groups.groups * 16 > groups.input_rows;
     return !rows_.is_reduced && (!has_wide_keys || !hardly_reduces);
   }
 

@@ -9,6 +9,15 @@
 #include "messages/base/error.hpp"
 
 namespace sixty::sql::lowering {
+namespace {
+
+/// The partial aggregate, if placement split this one around a move.
+const relation* first_half_of(const op::aggregate& total, const relation& input) {
+  const bool is_split = total.rule == plan_rule::split_aggregate && input.as<op::move>() != nullptr;
+  return is_split && input.inputs[0]->as<op::aggregate>() != nullptr ? input.inputs[0].get() : nullptr;
+}
+
+}  // namespace
 
 step_builder::step_builder(placer::query_planner& planner, const cluster_shape& shape,
                            std::span<const placer::planned_step> earlier, placer::planned_step& step)
@@ -132,6 +141,13 @@ fragment step_builder::lower(const op::apply& /*apply*/, const relation& /*rows*
 }
 
 fragment step_builder::lower(const op::aggregate& aggregate, const relation& rows) {
+  // With no move between its halves, it is better split as the node's own workers need.
+  if (const relation* half = step_.is_fused ? first_half_of(aggregate, *rows.inputs[0]) : nullptr) {
+    op::aggregate whole = *half->as<op::aggregate>();
+    whole.is_partial = false;
+    for (std::size_t i = 0; i < whole.calls.size(); ++i) whole.calls[i].result = aggregate.calls[i].result;
+    return lower_aggregate(list_, whole, lower(*half->inputs[0]), needs(rows));
+  }
   return lower_aggregate(list_, aggregate, lower(*rows.inputs[0]), needs(rows));
 }
 
