@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "messages/base/words.hpp"
 
 namespace sixty::test {
 namespace {
+
+using words = std::vector<std::string>;
 
 constexpr std::string_view columns = "knbsdmf";
 const std::string collated = "<<| COLLATE tsql>>";
