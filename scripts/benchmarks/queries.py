@@ -10,7 +10,7 @@ from . import tpch
 from .bars import draw_bars
 from .warehouse import Session, Warehouse, await_quiet, clickhouse_session, duckdb_session, judge, started
 
-TARGETS = {"single.toml": 1.25, "processes.toml": 2}
+TARGETS = {"single.toml": 0.5, "processes.toml": 0.75}
 SMALL_QUERY = "SELECT r_name, COUNT(*) FROM small_nation JOIN small_region ON n_regionkey = r_regionkey GROUP BY r_name"
 LOOKUP = "SELECT * FROM orders WHERE o_orderkey = {}"
 
@@ -131,7 +131,7 @@ def judge_totals(name: str, systems: dict[str, System]) -> bool:
         worst, number = max((pair[0][0] / pair[1][0], at) for at, pair in enumerate(zip(ours.warm, duckdb.warm), 1))
         ratio = ours.warm_seconds() / clickhouse.warm_seconds()
         met += [judge(f"{name}, warm: {ratio:.2f} times ClickHouse (under 1)", ratio < 1),
-                judge(f"{name}, warm: the worst is query {number}, {worst:.2f} times DuckDB (at most 2)", worst <= 2)]
+                judge(f"{name}, warm: the worst is query {number}, {worst:.2f} times DuckDB (at most 1)", worst <= 1)]
     return all(met)
 
 

@@ -49,6 +49,7 @@ class letter_keys {
   [[gnu::noinline]] static const key* listed() {
     static const auto keys = [] {
       std::vector<key> made;
+      made.reserve(first_unlisted + 0x10000 - wide_forms);
       for (char32_t c = 0; c < first_unlisted; ++c) made.push_back(key_of(c));
       for (char32_t c = wide_forms; c <= 0xFFFF; ++c) made.push_back(key_of(c));
       return made;

@@ -29,6 +29,26 @@ weights_key key_of(const character_weights& weights) {
   return key;
 }
 
+using detail_numbers = std::map<weights_key, std::uint16_t>;
+
+/// Adds the weights to `details`, if they are more than a base and are new.
+weight_table::entry listed_entry(const character_weights& all, detail_numbers& known,
+                                 std::vector<character_weights>& details) {
+  const sort_weight& first = all.all[0];
+  const bool starts_with_base = all.count > 0 && first.what == sort_weight::kind::base;
+  weight_table::entry made = starts_with_base ? weight_table::entry_of(first) : weight_table::entry();
+  if (starts_with_base && all.count == 1 && first.form == 0) return made;
+  const auto [place, is_new] = known.emplace(key_of(all), details.size());
+  if (is_new) details.push_back(all);
+  made.detail = place->second;
+  if (all.count == 2 && starts_with_base && first.form == 0 && all.all[1].what == sort_weight::kind::accent) {
+    made.extra = all.all[1].rank;
+  }
+  if (all.count == 1 && first.what == sort_weight::kind::tie_breaker && first.character < 0x80)
+    made.extra = first.character;
+  return made;
+}
+
 }  // namespace
 
 const weight_table& weight_table::of(collation rules) {
@@ -60,23 +80,10 @@ weight_table::weight_table(collation rules) : rules_(rules), details_(1) {
     if (!has_plain) first_plain_astral_ = 0x110000;
     if (!rules.tells(collation::word_sort)) padding_ = ascii_ranks(rules)[' '];
   }
-  std::map<weights_key, std::uint16_t> known;
+  detail_numbers known;
   const auto add = [&](char32_t character) {
-    if (is_binary()) return entries_.push_back(binary_entry(character));
-    const character_weights all = weights_of(character, rules);
-    const bool starts_with_base = all.count > 0 && all.all[0].what == sort_weight::kind::base;
-    entry made = starts_with_base ? entry_of(all.all[0]) : entry();
-    if (!starts_with_base || all.count > 1 || all.all[0].form != 0) {
-      const auto [place, is_new] = known.emplace(key_of(all), details_.size());
-      if (is_new) details_.push_back(all);
-      made.detail = place->second;
-      if (all.count == 2 && starts_with_base && all.all[0].form == 0 &&
-          all.all[1].what == sort_weight::kind::accent)
-        made.extra = all.all[1].rank;
-      if (all.count == 1 && all.all[0].what == sort_weight::kind::tie_breaker && all.all[0].character < 0x80)
-        made.extra = all.all[0].character;
-    }
-    entries_.push_back(made);
+    entries_.push_back(is_binary() ? binary_entry(character)
+                                   : listed_entry(weights_of(character, rules), known, details_));
   };
   entries_.reserve(listed_count + 256);
   for (char32_t high = 0; high <= 0xFF; ++high) {

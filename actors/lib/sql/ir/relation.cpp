@@ -15,6 +15,18 @@ void add_keys(column_set& to, const std::vector<sort_key>& order) {
   for (const auto& key : order) to.insert(key.column);
 }
 
+/// Adds its own column, if it has one, and gives the number of inputs whose columns it passes on.
+std::size_t add_given(const op::join& join, column_set& given) {
+  if (join.kind == op::join_kind::mark) given.insert(join.mark);
+  return is_one_of(join.kind, op::join_kind::semi, op::join_kind::anti, op::join_kind::mark) ? 1 : 2;
+}
+
+std::size_t add_given(const op::apply& apply, column_set& given) {
+  if (apply.gives_right_columns()) return 2;
+  given.insert(apply.result);
+  return 1;
+}
+
 column_set columns_given_by(const relation& rows) {
   column_set given;
   std::size_t inputs_passed_on = rows.inputs.size();
@@ -30,13 +42,8 @@ column_set columns_given_by(const relation& rows) {
         } else if constexpr (std::is_same_v<Node, op::aggregate>) {
           add_all(given, node.keys);
           inputs_passed_on = 0;
-        } else if constexpr (std::is_same_v<Node, op::join>) {
-          inputs_passed_on =
-              is_one_of(node.kind, op::join_kind::semi, op::join_kind::anti, op::join_kind::mark) ? 1 : 2;
-          if (node.kind == op::join_kind::mark) given.insert(node.mark);
-        } else if constexpr (std::is_same_v<Node, op::apply>) {
-          inputs_passed_on = node.gives_right_columns() ? 2 : 1;
-          if (inputs_passed_on == 1) given.insert(node.result);
+        } else if constexpr (std::is_same_v<Node, op::join> || std::is_same_v<Node, op::apply>) {
+          inputs_passed_on = add_given(node, given);
         }
         if constexpr (requires { node.row_id; }) {
           if (node.row_id) given.insert(*node.row_id);

@@ -86,16 +86,15 @@ class join_lowering {
   bool is_colocated() const {
     const division& probe = probe_.rows.divided;
     const division& build = build_.rows.divided;
+    const auto are_equated = [&](const column_set& of_probe, const column_set& of_build) {
+      for (std::size_t i = 0; i < probe_keys_.size(); ++i) {
+        if (of_probe.contains(probe_keys_[i]) && of_build.contains(build_keys_[i])) return true;
+      }
+      return false;
+    };
     return probe.what == kind::open && build.what == kind::open && probe.partitions == build.partitions &&
            probe.is_by_distribution == build.is_by_distribution && !probe.keys.empty() &&
-           std::ranges::equal(probe.keys, build.keys,
-                              [&](const column_set& of_probe, const column_set& of_build) {
-                                for (std::size_t i = 0; i < probe_keys_.size(); ++i) {
-                                  if (of_probe.contains(probe_keys_[i]) && of_build.contains(build_keys_[i]))
-                                    return true;
-                                }
-                                return false;
-                              });
+           std::ranges::equal(probe.keys, build.keys, are_equated);
   }
 
   /// Makes sure that each worker's probe rows meet all their partners.

@@ -178,12 +178,9 @@ class early_grouper {
     if (keys.empty() || count < least_rows || merges_spellings) return;
     const double groups = guess().profile_of(rows).groups(keys);
     // Few groups are left as each worker has them, and many are brought together.
-    const double copies = std::min(groups * 2 * context_.shape.nodes, count);
     const bool are_many = groups > most_private_groups;
-    const double kept = (are_many ? groups : copies) / count;
-    const bool moves = are_many && context_.shape.nodes > 1 &&
-                       !likely_placement(context_, *rows).keeps_together({keys.begin(), keys.end()});
-    const double cost = count * cost_of_grouping(keys, groups) + (moves ? copies * move_cost : 0);
+    const double kept = std::min(groups * (are_many ? 1 : 2 * context_.shape.nodes) / count, 1.0);
+    const double cost = count * cost_of_grouping(keys, groups);
     const double saving = here.cost_above * (1 - kept) - cost;
     if (groups * 2 > count || saving <= std::max(saving_, 0.1 * cost)) return;
     best_ = here;
