@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/functions/evaluator.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::sql::lowering {
@@ -36,6 +37,10 @@ scalar fragment::by_position(scalar expression) const {
 std::vector<scalar> fragment::by_position(std::vector<scalar> expressions) const {
   for (auto& each : expressions) each = by_position(std::move(each));
   return expressions;
+}
+
+void fragment::will_compute(std::span<const scalar> expressions) {
+  if (filters_falsify && std::ranges::any_of(expressions, functions::can_fail)) targets.clear();
 }
 
 void fragment::set_scans_apart() {

@@ -50,6 +50,9 @@ struct fragment {
   std::vector<std::uint32_t> leaves;
   /// Rows that a filter on a column would drop may as well be dropped in these scans.
   std::map<column_id, std::set<filter_target>> targets;
+  /// A scan may drop just some of the rows that a filter lacks. Beneath a total or an outer join that makes
+  /// rows that the query never had, which last until the filter's own join drops them.
+  bool filters_falsify = false;
   /// Those that have one value.
   column_set constants;
   /// Some of its tables' rows may have been left out.
@@ -63,6 +66,8 @@ struct fragment {
   /// The same expression, with positions in place of ids.
   scalar by_position(scalar expression) const;
   std::vector<scalar> by_position(std::vector<scalar> expressions) const;
+  /// Gives up its targets if a false row could make one of these fail.
+  void will_compute(std::span<const scalar> expressions);
   /// Its scans now run in another stage or for other partitions.
   void set_scans_apart();
 };

@@ -192,6 +192,7 @@ class aggregate_lowering {
     }
     std::erase_if(rows_.targets, [&](const auto& each) { return std::ranges::count(keys, each.first) == 0; });
     rows_.constants.clear();
+    rows_.filters_falsify = true;
     list_.put_on(rows_, std::move(plan), std::move(columns), is_partial ? "Partial aggregate" : "Aggregate");
   }
 

@@ -29,6 +29,11 @@ scalar without_widening(scalar key) {
   return widens ? scalar(std::move(key.operands[0])) : key;
 }
 
+void add_targets(const fragment& rows, column_id id, std::set<filter_target>& to) {
+  if (const auto found = rows.targets.find(id); found != rows.targets.end())
+    to.insert(found->second.begin(), found->second.end());
+}
+
 class join_lowering {
  public:
   join_lowering(operator_list& list, const op::join& join, join_input left, join_input right)
@@ -168,8 +173,10 @@ class join_lowering {
     auto targets = probe_.rows.targets;
     targets.insert(build_.rows.targets.begin(), build_.rows.targets.end());
     for (std::size_t i = 0; i < probe_keys_.size(); ++i) {
-      targets[probe_keys_[i]].merge(targets[build_keys_[i]]);
-      targets[build_keys_[i]] = targets[probe_keys_[i]];
+      // Only from the other input itself. Two keys that meet one column are not equal in a row with no
+      // partner.
+      add_targets(build_.rows, build_keys_[i], targets[probe_keys_[i]]);
+      add_targets(probe_.rows, probe_keys_[i], targets[build_keys_[i]]);
     }
     return targets;
   }
@@ -182,6 +189,8 @@ class join_lowering {
     fragment both{.columns = probe_.rows.columns};
     both.columns.insert(both.columns.end(), build_.rows.columns.begin(), build_.rows.columns.end());
     if (join_.kind == join_kind::mark) both.columns.push_back(join_.mark);
+    probe_.rows.will_compute(others_);
+    build_.rows.will_compute(others_);
     plan_.conditions = both.by_position(std::move(others_));
 
     fragment joined{.divided = result_division(), .leaves = probe_.rows.leaves, .targets = result_targets()};
@@ -197,6 +206,8 @@ class join_lowering {
     joined.leaves.insert(joined.leaves.end(), build_.rows.leaves.begin(), build_.rows.leaves.end());
     joined.is_filtered =
         probe_.rows.is_filtered || build_.rows.is_filtered || !plan_.gives_pairs || !plan_.conditions.empty();
+    joined.filters_falsify = probe_.rows.filters_falsify || build_.rows.filters_falsify ||
+                             !is_one_of(join_.kind, join_kind::inner, join_kind::semi);
     constexpr std::array kinds{"Inner", "Left", "Full", "Semi", "Anti", "Mark", "Single"};
     std::string name = fmt::format("{} {}join", kinds.at(static_cast<std::size_t>(join_.kind)),
                                    plan_.keys.empty() ? "loop " : "hash ");

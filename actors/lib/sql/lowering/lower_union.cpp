@@ -40,6 +40,7 @@ fragment lower_union(operator_list& list, physical::union_all plan, std::vector<
     places.push_back(input.top);
     all.leaves.insert(all.leaves.end(), input.leaves.begin(), input.leaves.end());
     all.is_filtered |= input.is_filtered;
+    all.filters_falsify |= input.filters_falsify;
     if (plan.is_recursive) continue;
     for (auto& [id, scans] : input.targets) all.targets[id].merge(scans);
   }

@@ -45,6 +45,7 @@ fragment lower_window(operator_list& list, const op::window& window, fragment ro
     list.repartition(rows, partition, window_partitions);
   }
   rows.divided.needs_partitions = true;
+  rows.filters_falsify = true;
   std::erase_if(rows.targets,
                 [&](const auto& each) { return std::ranges::count(partition, each.first) == 0; });
 

@@ -56,6 +56,7 @@ void operator_list::project(fragment& rows, const std::vector<std::pair<column_i
   }
   rows.constants = std::move(constants);
   rows.targets = std::move(targets);
+  rows.will_compute(plan.columns);
   const bool only_passes_on = std::ranges::all_of(plan.columns, &scalar::is_column);
   if (only_passes_on && std::ranges::equal(plan.columns, all_positions(rows), {}, &scalar::column)) {
     rows.columns = std::move(ids);

@@ -95,6 +95,7 @@ fragment step_builder::lower(const op::filter& filter, const relation& rows) {
   }
   fragment passed = lower(*input);
   highest_ranks_.erase(ranked);
+  passed.will_compute(filter.conditions);
   list_.put_on(passed, physical::filter{passed.by_position(filter.conditions)}, passed.columns, "Filter");
   passed.is_filtered = true;
   return passed;

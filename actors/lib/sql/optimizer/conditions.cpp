@@ -11,6 +11,17 @@ namespace {
 /// Views within views could otherwise double an expression at each level.
 constexpr std::size_t most_added_parts = 200;
 
+/// A LIKE whose answer trailing blanks cannot change.
+bool is_blind_to_padding(const scalar& expression) {
+  if (!expression.is_call(operation::like) || expression.operands.size() != 2) return false;
+  const scalar& pattern = expression.operands[1];
+  const std::string_view text = pattern.constant.bytes;
+  const std::size_t last = text.find_last_not_of('%');
+  return pattern.is_constant() && text.ends_with('%') &&
+         (last == std::string_view::npos ||
+          std::string_view(" _]").find(text[last]) == std::string_view::npos);
+}
+
 }  // namespace
 
 bool uses_only(const scalar& expression, const column_set& columns) {
@@ -43,6 +54,7 @@ bool is_same_for_a_group(const scalar& expression, const column_list& keys, cons
       is_key(expression.operands[0])) {
     return true;
   }
+  if (is_blind_to_padding(expression) && is_key(expression.operands[0])) return true;
   return std::ranges::all_of(
       expression.operands, [&](const scalar& operand) { return is_same_for_a_group(operand, keys, types); });
 }

@@ -30,6 +30,28 @@ std::optional<bool> wanted_mark(const condition_list& conditions, column_id mark
   return std::nullopt;
 }
 
+/// A column that can fail is computed only for the rows that pass the conditions before its first use. In
+///   SELECT share FROM (SELECT a - b AS gap, 10 / (a - b) AS share FROM t) x WHERE gap <> 0
+/// computing both at once would divide by zero.
+relation_ptr computed_between_tests(op::compute later, relation_ptr rows, condition_list conditions) {
+  const auto compute_now = [&](const auto& is_wanted) {
+    op::compute now;
+    for (auto& each : std::exchange(later.columns, {}))
+      (is_wanted(each) ? now : later).columns.push_back(std::move(each));
+    rows = with_computed(std::move(rows), std::move(now));
+  };
+  compute_now([](const auto& each) { return is_harmless(each.second); });
+  condition_list untested;
+  for (auto& condition : conditions) {
+    if (!can_compute(*rows, condition)) {
+      rows = with_filter(std::move(rows), std::exchange(untested, {}));
+      compute_now([read = columns_of(condition)](const auto& each) { return read.contains(each.first); });
+    }
+    untested.push_back(std::move(condition));
+  }
+  return with_computed(with_filter(std::move(rows), std::move(untested)), std::move(later));
+}
+
 class pusher {
  public:
   explicit pusher(const column_types& types) : types_(types) {}
@@ -79,7 +101,9 @@ class pusher {
     for (const auto& [id, expression] : compute.columns) {
       if (below.required.erase(id) > 0) add_strict_columns(expression, below.required);
     }
-    return over(node, std::move(below));
+    const relation_ptr rows = over(node, std::move(below));
+    if (has_no_rows(*rows) || above.conditions.empty()) return rows;
+    return computed_between_tests(compute, rows->inputs[0], std::exchange(above.conditions, {}));
   }
 
   relation_ptr through(const op::expand& /*expand*/, const relation_ptr& node, demands& above) {
@@ -102,8 +126,7 @@ class pusher {
 
   /// The rows that a recursion's condition drops may still lead to others that pass.
   relation_ptr through(const op::union_all& all, const relation_ptr& node, demands& above) {
-    const condition_list moved =
-        all.is_recursive ? condition_list() : take_conditions(above.conditions, is_harmless);
+    const condition_list moved = all.is_recursive ? condition_list() : std::exchange(above.conditions, {});
     op::union_all kept = all;
     kept.sources.clear();
     std::vector<relation_ptr> inputs;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "actors/lib/sql/optimizer/carry_tests.hpp"
 #include "actors/lib/sql/optimizer/conditions.hpp"
 #include "actors/lib/sql/optimizer/rebuild.hpp"
 #include "actors/lib/sql/optimizer/same_rows.hpp"
@@ -131,6 +132,17 @@ std::vector<scalar> common_filter(const std::vector<use*>& readers) {
   return filter;
 }
 
+/// For each side of an inner join, what the tests of the other side's keys require of its own.
+std::array<condition_list, 2> carried_across(const use& place) {
+  const auto* written = place.rows->as<op::join>();
+  if (written == nullptr || written->kind != op::join_kind::inner ||
+      place.tests.size() > most_filters_combined)
+    return {};
+  op::join join = *written;
+  for (const scalar* test : place.tests) join.conditions.push_back(*test);
+  return carry_tests(join, *place.rows->inputs[0], *place.rows->inputs[1], {});
+}
+
 /// Goes down the tree by height. Equal trees are equally high, so they are met together, the largest first,
 /// and only one of them is then looked into.
 class sharer {
@@ -142,7 +154,9 @@ class sharer {
       std::map<std::uint64_t, std::vector<use*>> alike;
       for (use* each : level.mapped()) {
         const tree_facts& facts = facts_of(*each->rows);
-        if (facts.is_worth_sharing() && each->rows->outer.empty()) {
+        // Each reader computes the top columns itself, under its own conditions.
+        if (facts.is_worth_sharing() && each->rows->outer.empty() &&
+            each->rows->as<op::compute>() == nullptr) {
           alike[facts.shape].push_back(each);
         } else {
           look_into(*each);
@@ -198,8 +212,10 @@ class sharer {
     }
     column_set needed = columns_used_by(rows);
     needed.insert(place.needed.begin(), place.needed.end());
+    const auto& carried = carried_.emplace_back(carried_across(place));
     for (std::size_t i = 0; i < rows.inputs.size(); ++i) {
       std::vector<const scalar*> tests;
+      for (const scalar& test : carried.at(std::min<std::size_t>(i, 1))) tests.push_back(&test);
       for (const scalar* test : place.tests) {
         if (passes_down(rows, i, *test)) tests.push_back(test);
       }
@@ -278,6 +294,8 @@ class sharer {
   }
 
   std::deque<use> uses_;
+  /// The tests that the uses point to, and that the query does not have.
+  std::deque<std::array<condition_list, 2>> carried_;
   std::map<std::uint32_t, std::vector<use*>> waiting_;
   std::map<const relation*, use*> already_shared_;
   std::map<const relation*, tree_facts> facts_;

@@ -168,6 +168,17 @@ class early_grouper {
     return keys;
   }
 
+  /// An early total also has the rows that the joins would drop.
+  bool may_overflow(const way& here) const {
+    constexpr double greatest_total = 1e38;
+    return std::ranges::any_of(here.arguments, [&](const scalar& argument) {
+      const auto* stored = guess().facts_of(argument);
+      if (stored == nullptr || !stored->bounds || !stored->type.is_exact()) return false;
+      const int128 greatest = std::max(-stored->bounds->first.exact, stored->bounds->second.exact);
+      return static_cast<double>(greatest) * stored->rows >= greatest_total;
+    });
+  }
+
   /// Without keys, it would give a row even for no input.
   void offer(const relation_ptr& rows, const way& here) {
     const column_list keys = keys_of(here, *rows);
@@ -175,7 +186,7 @@ class early_grouper {
     const bool merges_spellings = std::ranges::any_of(keys, [&](column_id key) {
       return here.computed_on.contains(key) && functions::needs_comparison_key(context_.types[key]);
     });
-    if (keys.empty() || count < least_rows || merges_spellings) return;
+    if (keys.empty() || count < least_rows || merges_spellings || may_overflow(here)) return;
     const double groups = guess().profile_of(rows).groups(keys);
     // Few groups are left as each worker has them, and many are brought together.
     const bool are_many = groups > most_private_groups;
