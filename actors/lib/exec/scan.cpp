@@ -52,7 +52,7 @@ class scan final : public row_source {
       const std::size_t count = std::min(vectors::chunk_rows, piece_rows_ - first);
       next_row_ += count;
       show(first, count);
-      const vectors::row_list passed = tests_.select(all_, live_rows(first, count));
+      const vectors::row_list passed = tests_.select(all_, live_mask(first, count));
       if (passed.empty()) continue;
       if (!std::exchange(has_all_columns_, true)) {
         decode_columns(false);
@@ -150,8 +150,8 @@ class scan final : public row_source {
     return {.held = layout::i64, .values = ids, .range = vectors::value_range{ids[0], ids[count - 1]}};
   }
 
-  vectors::row_list live_rows(std::size_t first, std::size_t count) {
-    if (segment_ == nullptr || segment_->deleted.count == 0) return vectors::first_rows(count);
+  const std::uint8_t* live_mask(std::size_t first, std::size_t count) {
+    if (segment_ == nullptr || segment_->deleted.count == 0) return nullptr;
     const std::size_t start = group_start_ + first;
     const std::size_t skipped = start % 8;
     const std::size_t bytes = (skipped + count + 7) / 8;
@@ -163,7 +163,7 @@ class scan final : public row_source {
       const std::uint64_t spread = live * 0x0101010101010101ULL & 0x8040201008040201;
       store(is_live, i, (spread + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101);
     }
-    return vectors::rows_where(is_live + skipped, count, vectors::array_in<std::uint32_t>(live_rows_, count));
+    return is_live + skipped;
   }
 
   worker& worker_;
@@ -192,7 +192,6 @@ class scan final : public row_source {
 
   byte_buffer row_ids_;
   byte_buffer live_mask_;
-  byte_buffer live_rows_;
   vectors::chunk all_;
   vectors::chunk selected_;
 };

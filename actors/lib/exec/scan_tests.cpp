@@ -33,11 +33,10 @@ scan_tests::scan_tests(const worker& self, const physical::scan& plan, std::size
   }
   for (const auto& condition : plan.conditions) {
     mark_columns(condition, is_read_);
-    if (key_tests_.empty()) continue;
-    const bool is_costly = works_on_text(condition) || functions::can_fail(condition);
+    const bool is_costly =
+        (!key_tests_.empty() && works_on_text(condition)) || functions::can_fail(condition);
     (is_costly ? costly_conditions_ : cheap_conditions_).push_back(condition);
   }
-  if (key_tests_.empty() && !plan.conditions.empty()) cheap_.emplace(plan.conditions);
   if (!cheap_conditions_.empty()) cheap_.emplace(cheap_conditions_);
   if (!costly_conditions_.empty()) costly_.emplace(costly_conditions_);
 }
@@ -82,12 +81,28 @@ void scan_tests::test_keys(vectors::chunk& rows, key_test& test) {
       (static_cast<double>(passed_.size()) / static_cast<double>(tested) - test.passing_share) / 2;
 }
 
-vectors::row_list scan_tests::select(vectors::chunk& rows, vectors::row_list live) {
+void scan_tests::drop_deleted(const std::uint8_t* is_live) {
+  auto* rows = vectors::array_in<std::uint32_t>(passed_rows_, all_rows_);
+  if (passed_.size() == all_rows_) {
+    passed_ = vectors::rows_where(is_live, all_rows_, rows);
+    return;
+  }
+  std::size_t count = 0;
+  for (const std::uint32_t row : passed_) {
+    rows[count] = row;
+    count += is_live[row];
+  }
+  passed_ = {rows, count};
+}
+
+/// Deleted rows are few, so the tests that cannot fail take whole columns, with those rows still in them.
+vectors::row_list scan_tests::select(vectors::chunk& rows, const std::uint8_t* is_live) {
   all_rows_ = rows.rows();
-  passed_ = live;
-  if (cheap_ && !passed_.empty()) narrow(cheap_->select(survivors(rows)));
+  passed_ = vectors::first_rows(all_rows_);
+  if (cheap_) narrow(cheap_->select(rows));
   if (++chunks_seen_ % 4 == 0) std::ranges::sort(key_tests_, {}, &key_test::passing_share);
   for (auto& test : key_tests_) test_keys(rows, test);
+  if (is_live != nullptr) drop_deleted(is_live);
   if (costly_ && !passed_.empty()) narrow(costly_->select(survivors(rows)));
   return passed_;
 }

@@ -14,8 +14,9 @@ class scan_tests {
   bool reads(std::size_t column) const { return is_read_[column]; }
   /// False if no row can pass whose columns are within those ranges.
   bool may_pass(std::span<const std::optional<vectors::value_range>> ranges) const;
-  /// The places of the rows that pass, among those `live`. Valid until the next call.
-  vectors::row_list select(vectors::chunk& rows, vectors::row_list live);
+  /// The places of the rows that pass, valid until the next call. `is_live` has 0 for each deleted row, and
+  /// is null if there is none.
+  vectors::row_list select(vectors::chunk& rows, const std::uint8_t* is_live);
 
  private:
   struct key_test {
@@ -28,6 +29,7 @@ class scan_tests {
   /// The rows that have passed so far.
   vectors::chunk& survivors(vectors::chunk& rows);
   void narrow(vectors::row_list passed);
+  void drop_deleted(const std::uint8_t* is_live);
 
   const worker& worker_;
   const physical::scan& plan_;

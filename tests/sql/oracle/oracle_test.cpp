@@ -150,7 +150,8 @@ void compare_with_sqlite(unsigned seed, unsigned queries) {
                                           std::back_inserter(differing));
     CAPTURE(given.rows.size(), expected->size());
     differing.resize(std::min<std::size_t>(differing.size(), 4));
-    CHECK(differing == words());
+    CAPTURE(differing);
+    CHECK(differing.empty());
   }
   CHECK(compared > queries / 2);
 }

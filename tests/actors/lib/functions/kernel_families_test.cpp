@@ -38,7 +38,7 @@ scalar number(int128 given, const sql_type& type = integer) {
 scalar call_of(operation name, const sql_type& type, std::vector<scalar> operands) {
   return {.kind = scalar_kind::call, .type = type, .operands = std::move(operands), .called = name};
 }
-scalar builtin_of(const std::string& name, std::vector<scalar> operands) {
+scalar builtin_of(const std::string& name, const std::vector<scalar>& operands) {
   std::vector<argument_facts> facts;
   facts.reserve(operands.size());
   for (const scalar& each : operands)

@@ -43,7 +43,8 @@ class oracle {
     const char* fault = duckdb_result_error(&outcome);
     const std::string message = fault != nullptr ? fault : "";
     duckdb_destroy_result(&outcome);
-    REQUIRE(message == std::string());
+    CAPTURE(message);
+    REQUIRE(message.empty());
     return os::read_file(path);
   }
 
