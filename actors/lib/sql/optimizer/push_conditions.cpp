@@ -101,7 +101,7 @@ class pusher {
     for (const auto& [id, expression] : compute.columns) {
       if (below.required.erase(id) > 0) add_strict_columns(expression, below.required);
     }
-    const relation_ptr rows = over(node, std::move(below));
+    relation_ptr rows = over(node, std::move(below));
     if (has_no_rows(*rows) || above.conditions.empty()) return rows;
     return computed_between_tests(compute, rows->inputs[0], std::exchange(above.conditions, {}));
   }
