@@ -1,6 +1,7 @@
 #include "actors/engine/engine.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 
 #include <set>
 
@@ -173,7 +174,12 @@ void engine_actor::end(const flow_id& flow, std::vector<operator_figures> figure
 
 void engine_actor::let_go(std::shared_ptr<exec::step_run> run) {
   run->cancel();
-  workers_.submit([run = std::move(run)]() mutable { run.reset(); });
+  workers_.submit([run = std::move(run)]() mutable {
+    const bool is_memory_short = run->has_spilled();
+    run.reset();
+    // Each thread's arena would otherwise keep its own peak, and together they pass the budget.
+    if (is_memory_short) ::malloc_trim(0);
+  });
 }
 
 void engine_actor::on(sweep&& live) {

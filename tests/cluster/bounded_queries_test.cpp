@@ -102,3 +102,11 @@ TEST_CASE("Each operator's rows are shown") {
             "[t]') "
             "ORDER BY o.operator_index") == words{"Aggregate|50", "Scan [t]|10000"});
 }
+
+TEST_CASE("Window functions in the order of one text share a sort") {
+  warehouse running("single");
+  running.rows(
+      "SELECT ROW_NUMBER() OVER (ORDER BY s), LAG(s) OVER (ORDER BY s) FROM (VALUES ('é'), ('A')) v (s)");
+  CHECK(running.rows("SELECT COUNT(*) FROM sys.sixty_request_operators WHERE operator = 'Window'") ==
+        words{"1"});
+}

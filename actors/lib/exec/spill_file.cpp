@@ -7,6 +7,18 @@
 #include "messages/base/error.hpp"
 
 namespace sixty::exec {
+namespace {
+
+/// A spill is read once, so speed matters more than the last tenth of its size.
+constexpr int acceleration = 8;
+constexpr std::uint64_t bytes_between_looks_at_the_disk = mebibyte;
+
+/// As `df` has it: without what the file system keeps back.
+std::uint64_t usable_size(const std::filesystem::space_info& disk) {
+  return disk.capacity - disk.free + disk.available;
+}
+
+}  // namespace
 
 spill_file::~spill_file() { space_.used -= held_; }
 
@@ -18,8 +30,11 @@ void spill_file::check_room(std::uint64_t bytes) const {
          "Raise that or node.memory, or make the statement smaller.",
          *space_.limit);
   }
-  if (space_.limit) return;
-  if (const auto disk = std::filesystem::space(space_.folder); disk.available < disk.capacity / 10 + bytes) {
+  const bool is_time_to_look =
+      end_ == 0 || end_ % bytes_between_looks_at_the_disk + bytes >= bytes_between_looks_at_the_disk;
+  if (space_.limit || !is_time_to_look) return;
+  if (const auto disk = std::filesystem::space(space_.folder);
+      disk.available < usable_size(disk) / 10 + bytes) {
     fail(errc::spill_full,
          "The statement has rows that do not fit in memory, and only the last tenth of the disk is left for "
          "them. "
@@ -33,7 +48,8 @@ spill_file::piece spill_file::write(std::string_view bytes) {
   if (bytes.size() <= LZ4_MAX_INPUT_SIZE) {
     // It gives up as soon as it would save nothing.
     const int size = static_cast<int>(bytes.size());
-    const int written = LZ4_compress_default(bytes.data(), compressed.extend(size), size, size - 1);
+    const int written =
+        LZ4_compress_fast(bytes.data(), compressed.extend(size), size, size - 1, acceleration);
     if (written > 0) stored = compressed.view().substr(0, written);
   }
   const std::scoped_lock lock(mutex_);

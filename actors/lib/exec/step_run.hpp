@@ -36,6 +36,7 @@ class step_run : public std::enable_shared_from_this<step_run> {
   void add_credit();
   void cancel() { query_.is_cancelled = true; }
   bool is_waiting_for_credit() const;
+  bool has_spilled() const { return query_.spill.bytes_written() > 0; }
 
  private:
   /// A worker of the last stage.

@@ -31,7 +31,14 @@ fragment lower_window(operator_list& list, const op::window& window, fragment ro
   }
   const column_list partition = list.compute(rows, std::move(grouped));
   calls = with_comparable_arguments(list, rows, std::move(calls));
-  for (auto& call : calls) call.order = list.comparable(rows, call.order);
+  // Calls that have one order have to keep one, so that they share a sort.
+  const std::vector<aggregate_call> written = calls;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const std::size_t first =
+        std::ranges::find_if(written, [&](const auto& each) { return have_same_order(each, written[i]); }) -
+        written.begin();
+    calls[i].order = first < i ? calls[first].order : list.comparable(rows, written[i].order);
+  }
 
   const auto still_needed = [&] {
     column_set wanted = needed;
