@@ -127,7 +127,8 @@ void blended_column::put(const column& from, vectors::row_list rows) {
       text_bytes_ += text.size();
       if (text_bytes_ > 4 * most_text_for_a_chunk && rows_ > 1) throw chunk_too_large();
       last_given = text;
-      last_kept = texts_.keep(text);
+      // A routine's variable may be given its own text, whose slack is where the copy goes.
+      last_kept = texts_.keep_exactly(text);
     }
     texts[row] = last_kept;
   }

@@ -103,6 +103,10 @@ scalar folded(scalar expression) {
     operand = folded(std::move(operand));
     expression.size += operand.size;
   }
+  const auto is_null = [](const scalar& operand) { return operand.is_constant() && operand.constant.null; };
+  if (expression.kind == scalar_kind::comparison && std::ranges::any_of(expression.operands, is_null)) {
+    return make_constant({}, expression.type);
+  }
   if (!std::ranges::all_of(expression.operands, &scalar::is_constant) || is_volatile(expression) ||
       expression.is_call(operation::routine)) {
     return expression;
