@@ -5,14 +5,14 @@ sixty_library(actors/lib/values USES actors/lib/vectors messages/catalog LINKS F
 sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors messages/plan
               LINKS PkgConfig::icu-i18n PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libsodium
                     nlohmann_json::nlohmann_json)
-sixty_library(actors/lib/store USES actors/lib/os)
+sixty_library(actors/lib/store USES actors/lib/os LINKS PkgConfig::liblz4)
 sixty_library(actors/lib/sqlite USES actors/lib/os LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
               LINKS PkgConfig::gmpxx PkgConfig::libbrotlidec PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd
                     PkgConfig::snappy)
 sixty_library(actors/lib/text USES actors/lib/segment
               LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd)
-sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy PkgConfig::liblz4)
+sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy)
 sixty_library(actors/lib/schema USES actors/lib/functions)
 
 # The stages of the SQL compiler, in order, and what is built on them.
@@ -28,7 +28,7 @@ sixty_library(actors/lib/system_views USES actors/lib/sql/binder)
 sixty_library(actors/lib/advisor USES actors/lib/sql/explain actors/lib/system_views)
 
 # The actors.
-sixty_library(actors/host USES actors/lib/exec actors/lib/store messages/protocol LINKS ${CAF_CORE})
+sixty_library(actors/host USES actors/lib/store messages/protocol LINKS ${CAF_CORE})
 sixty_library(actors/session USES actors/host actors/lib/advisor actors/lib/sql/script)
 sixty_library(actors/control USES actors/host actors/lib/schema actors/lib/sql/parser)
 sixty_library(actors/cluster USES actors/host)
@@ -39,7 +39,7 @@ sixty_library(actors/history USES actors/host actors/lib/sqlite actors/lib/syste
 sixty_library(actors/loader USES actors/host actors/lib/text)
 sixty_library(actors/dms USES actors/host actors/lib/schema actors/lib/text)
 sixty_library(actors/distribution USES actors/host actors/lib/segment)
-sixty_library(actors/engine USES actors/host)
+sixty_library(actors/engine USES actors/host actors/lib/exec)
 sixty_library(actors/monitor USES actors/host)
 
 # The loops over rows gain from vectorizing and unrolling.

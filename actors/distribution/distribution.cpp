@@ -34,11 +34,11 @@ void distribution_actor::on(offer_batch&& offer) {
   if (offer.target && !flows_.contains(offer.flow)) {
     inbound& opened = flows_[offer.flow];
     opened.target = std::move(*offer.target);
-    if (!opened.target.is_table) opened.moved = node_.moved.open(offer.flow, opened.target.job_memory);
     buffer_size_ = node_.limits.write_buffer_memory() / offer.sharers;
   }
-  if (const inbound* into = find(offer.flow)) {
-    credit_.ask({offer.flow, offer.sender, offer.bytes}, into->moved != nullptr);
+  if (inbound* into = find(offer.flow)) {
+    into->received.try_emplace(offer.sender);
+    credit_.ask({offer.flow, offer.sender, offer.bytes}, !into->target.is_table);
     grant_credit();
   }
 }
@@ -53,7 +53,7 @@ segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
   auto sorter = target.order.empty()
                     ? nullptr
                     : std::make_unique<parquet::row_sorter>(types_of(target.columns), target.order,
-                                                            row_group_size(target), node_.spill.folder);
+                                                            row_group_size(target), node_.spill);
   return std::make_shared<parquet::segment_writer>(
       node_.store.folder_of(id()) / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(),
       target.columns, std::move(sorter), target.is_archive);
@@ -74,8 +74,8 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
     return;
   }
   received = {received.batches + 1, received.rows + next.rows.rows};
-  if (into->moved) {
-    keep_moved(next.flow, *into, std::move(next.rows), std::move(mail));
+  if (!into->target.is_table) {
+    hand_over(next.flow, *into, std::move(next.rows), std::move(mail));
     return;
   }
   ++into->in_backlog;
@@ -83,25 +83,23 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
   take_in_backlog();
 }
 
-void distribution_actor::keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail) {
-  if (into.moved->keep(id(), rows)) {
-    credit_.give_back(receipt(std::move(mail)).bytes());
-    grant_credit();
-    return;
-  }
-  ++into.spills_pending;
-  offload(
-      node_.pools.disk, [moved = into.moved, id = id(), rows = std::move(rows)] { moved->spill(id, rows); },
-      [this, flow, mail = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
-        credit_.give_back(receipt(std::move(*mail)).bytes());
-        grant_credit();
-        if (inbound* still = find(flow); still != nullptr && fault) {
-          abandon(flow, *fault);
-        } else if (still != nullptr) {
-          --still->spills_pending;
-          confirm_streams(flow, *still);
-        }
-      });
+void distribution_actor::hand_over(const flow_id& flow, inbound& into, batch rows, receipt mail) {
+  const std::uint64_t memory = memory_of(rows);
+  const bool has_room = node_.moved.try_take(memory);
+  send<engine_interface>(
+      node_.id, keep_moved{flow, id(), std::move(rows), into.target.job_memory, has_room ? memory : 0});
+  if (!has_room) return into.spilling.push_back(std::move(mail));
+  credit_.give_back(receipt(std::move(mail)).bytes());
+  grant_credit();
+}
+
+void distribution_actor::on(const moved_spilled& spilled) {
+  inbound* of = find(spilled.flow);
+  if (of == nullptr || of->spilling.empty()) return;
+  credit_.give_back(of->spilling.back().bytes());
+  of->spilling.pop_back();
+  grant_credit();
+  confirm_streams(spilled.flow, *of);
 }
 
 void distribution_actor::on(const end_stream& ending) {
@@ -116,10 +114,13 @@ void distribution_actor::on(const end_stream& ending) {
 }
 
 void distribution_actor::confirm_streams(const flow_id& flow, inbound& of) {
-  if (of.spills_pending > 0) return;
+  if (!of.spilling.empty()) return;
   for (const node_id sender : std::exchange(of.unconfirmed, {})) {
     send<dms_interface>(sender, stream_confirmed{flow});
+    of.received.erase(sender);
   }
+  // The engine has the moved rows, and another node's stream would open the flow again.
+  if (!of.target.is_table && of.received.empty()) flows_.erase(flow);
 }
 
 bool distribution_actor::is_due(const arrival& next) {
@@ -248,13 +249,15 @@ void distribution_actor::finish_segments(const flow_id& flow) {
   }
   if (!std::ranges::all_of(writers, [](const auto& each) { return each.second.is_done(); })) return;
   segments_sealed sealed{flow};
+  segments_written written;
   for (const auto& [partition, table] : writers) {
     for (const auto& writer : table.writers()) {
       sealed.segments.emplace_back(writer->keep()).partition = partition;
-      node_.store.trust(writer->path());
+      written.files.push_back(sealed.segments.back().file);
     }
   }
   os::fault_point("segments-sealed");
+  send<engine_interface>(node_.id, std::move(written));
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);
 }
@@ -265,7 +268,7 @@ void distribution_actor::on(const read_segment& wanted) {
       node_.pools.disk,
       [piece, wanted, &store = node_.store] {
         const fs::path path = store.path_of(wanted.file);
-        if (wanted.offset == 0) store.verify(path, wanted.file);
+        if (wanted.offset == 0) storage::check_segment(path, wanted.file);
         piece->resize(os::file(path, O_RDONLY)
                           .read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
       },
@@ -297,7 +300,7 @@ void distribution_actor::on(sweep&& live) {
   offload(
       node_.pools.disk,
       [&store = node_.store, id = id(), live = std::move(live)] {
-        store.collect_garbage(store.folder_of(id), live);
+        storage::collect_garbage(store.folder_of(id), live);
       },
       [this](const std::optional<error>& fault) {
         if (fault) os::log(os::log_level::warning, node_.name, 0, fault->message);
@@ -316,7 +319,11 @@ void distribution_actor::on(const release_job& job) {
     if (job.covers(each.flow)) credit_.give_back(each.mail.bytes());
     return job.covers(each.flow);
   });
-  std::erase_if(flows_, [&](const auto& entry) { return job.covers(entry.first); });
+  std::erase_if(flows_, [&](const auto& entry) {
+    if (!job.covers(entry.first)) return false;
+    for (const receipt& each : entry.second.spilling) credit_.give_back(each.bytes());
+    return true;
+  });
   take_in_backlog();
 }
 

@@ -11,7 +11,7 @@
 
 namespace sixty {
 
-/// Turns rows for tables into segments, and keeps the rows that queries move here.
+/// Turns rows for tables into segments, and hands the rows that queries move here to the node's engine.
 ///
 /// A batch stays in the mailbox, holding its credit, until it is buffered or spilled. Rows for tables wait
 /// their turn behind the write limit and the encoder. Moved rows pass them, so that loads cannot starve
@@ -23,6 +23,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   void on(offer_batch&& offer);
   void on(row_batch&& next, receipt mail);
   void on(const end_stream& ending);
+  void on(const moved_spilled& spilled);
   void on(const seal_flow& sealing);
   void on(const read_segment& wanted);
   void on(check_segments&& wanted);
@@ -32,14 +33,14 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
  private:
   struct inbound {
     std::map<node_id, stream_totals> received;
-    /// Null for a table's rows, which go to a writer for each partition.
-    std::shared_ptr<exec::moved_set> moved;
+    /// One for each partition of a table.
     std::map<std::uint32_t, table_writer> writers;
     std::uint32_t segments_opened = 0;
     std::size_t in_backlog = 0;
     std::optional<seal_flow> seal;
     flow_target target;
-    std::size_t spills_pending = 0;
+    /// Of the moved batches that the engine is spilling.
+    std::vector<receipt> spilling;
     std::vector<node_id> unconfirmed;
   };
 
@@ -56,7 +57,7 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   segment_writer_ptr open_segment(const flow_id& flow);
   std::uint64_t row_group_size(const flow_target& target) const;
   void grant_credit();
-  void keep_moved(const flow_id& flow, inbound& into, batch rows, receipt mail);
+  void hand_over(const flow_id& flow, inbound& into, batch rows, receipt mail);
   void confirm_streams(const flow_id& flow, inbound& of);
   void take_in_backlog();
   bool is_due(const arrival& next);

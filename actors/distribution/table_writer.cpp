@@ -1,14 +1,10 @@
 #include "actors/distribution/table_writer.hpp"
 
 namespace sixty {
-namespace {
 
-/// With its bookkeeping, which outweighs the rows of a tiny batch.
 std::uint64_t memory_of(const batch& rows) {
   return rows.size() + rows.columns.size() * sizeof(column_view) + 256;
 }
-
-}  // namespace
 
 void table_writer::add(batch rows) {
   buffered_bytes_ += memory_of(rows);

@@ -11,6 +11,9 @@ namespace sixty {
 
 using segment_writer_ptr = std::shared_ptr<parquet::segment_writer>;
 
+/// With its bookkeeping, which outweighs the rows of a tiny batch.
+std::uint64_t memory_of(const batch& rows);
+
 /// Cuts one flow's rows into row groups and full segments. It only plans: its owner does the writing, on a
 /// pool.
 class table_writer {

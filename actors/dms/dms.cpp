@@ -259,8 +259,9 @@ void dms_actor::report_if_confirmed(flow& closing) {
 void dms_actor::abandon(flow_id id, error cause) {
   os::log(os::log_level::warning, node_.name, id.job,
           fmt::format("A flow failed with error {}.", static_cast<int>(cause.number)));
-  send<session_interface>(id.session, abort_job{id.job, std::move(cause), id.step});
+  // First, so that the door has lost the ticket by the time that the client hears.
   on(release_job{id.job, id.step});
+  send<session_interface>(id.session, abort_job{id.job, std::move(cause), id.step});
 }
 
 void dms_actor::on(const release_job& job) {

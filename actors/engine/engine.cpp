@@ -23,8 +23,10 @@ constexpr std::size_t exempt_steps = 4;
 engine_actor::engine_actor(actor_context context, node& home)
     : actor_of(std::move(context)),
       node_(home),
+      moved_(home.moved, home.spill),
       cache_(home.limits.engine_memory()),
       memory_(home.limits.engine_memory(), [this](std::uint64_t left) { cache_.set_limit(left); }),
+      disk_(home.pools.compute, home.limits.threads),
       // Every step's workers have threads at once, so a short query never queues behind long ones.
       workers_(home.pools.compute, home.limits.threads * (home.limits.concurrent_queries() + exempt_steps)) {}
 
@@ -42,7 +44,7 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
   for (const auto& input : work.inputs) {
     auto& rows = moved.emplace_back();
     if (!input.moved_by_step) continue;
-    rows = node_.moved.open({flow.job, *input.moved_by_step, flow.session});
+    rows = moved_.read({flow.job, *input.moved_by_step, flow.session});
     if (rows->rows() != input.moved_rows) {
       fail(errc::stream_broken, "{} holds {} moved rows, but {} were sent.", node_.name, rows->rows(),
            input.moved_rows);
@@ -52,7 +54,7 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
                                        work.move ? node_.limits.chunk_size : returned_batch_size};
   surroundings.open_segment = [this](const scanned_segment& segment) {
     const fs::path path = local_path(segment);
-    node_.store.verify(path, segment.file);
+    checked_.verify(path, segment.file);
     return cache_.open(path, segment.file);
   };
   surroundings.submit = [this](std::function<void()> task) { workers_.submit(std::move(task)); };
@@ -79,7 +81,7 @@ void engine_actor::on(run_step&& request) {
   std::set<std::string> seen;
   for (const auto& input : request.work.inputs) {
     for (const auto& scanned : input.segments) {
-      if (scanned.holder != node_.id && !node_.store.trusts(local_path(scanned)) &&
+      if (scanned.holder != node_.id && !checked_.trusts(local_path(scanned)) &&
           seen.insert(scanned.file.name).second) {
         started.missing.push_back({.file = scanned.file, .holder = scanned.holder});
       }
@@ -117,11 +119,11 @@ void engine_actor::on(segment_piece&& piece) {
   const std::uint64_t end = piece.offset + piece.bytes.view.size();
   const bool is_last = end >= wanted.file.bytes || piece.bytes.view.empty();
   offload(
-      node_.pools.disk,
-      [=, &home = node_, draft = draft_path(piece.flow), path = local_path(wanted)] {
+      disk_,
+      [=, &checked = checked_, draft = draft_path(piece.flow), path = local_path(wanted)] {
         os::file(draft, O_WRONLY | O_CREAT | (piece.offset == 0 ? O_TRUNC : O_APPEND))
             .write(piece.bytes.view);
-        if (is_last) home.store.adopt(draft, path, wanted.file);
+        if (is_last) checked.adopt(draft, path, wanted.file);
       },
       [this, flow = piece.flow, end, is_last](const std::optional<error>& fault) {
         running_step* still = find(flow);
@@ -140,6 +142,26 @@ void engine_actor::on(segment_piece&& piece) {
 void engine_actor::on(const rows_taken& taken) {
   if (const running_step* of = find(taken.flow)) of->run->add_credit();
   note_waiting();
+}
+
+void engine_actor::on(keep_moved&& moved) {
+  const flow_id flow = moved.flow;
+  const auto spill =
+      moved_.add(flow, moved.distribution, std::move(moved.rows), moved.budgeted, moved.job_memory);
+  const auto reply = [this, flow, from = moved.distribution, is_awaited = moved.budgeted == 0] {
+    if (is_awaited) send<distribution_interface>(distribution_address(node_.id, from), moved_spilled{flow});
+  };
+  if (!spill) return reply();
+  offload(
+      disk_, [spill] { spill->write(); },
+      [this, flow, spill, reply](const std::optional<error>& fault) {
+        fault ? abandon(flow, *fault) : moved_.finish(*spill);
+        reply();
+      });
+}
+
+void engine_actor::on(const segments_written& written) {
+  for (const auto& each : written.files) checked_.trust(node_.store.path_of(each));
 }
 
 void engine_actor::note_waiting() {
@@ -184,9 +206,10 @@ void engine_actor::let_go(std::shared_ptr<exec::step_run> run) {
 
 void engine_actor::on(sweep&& live) {
   for (const auto& name : live.dead) cache_.forget(name);
+  checked_.forget(live);
   offload(
       node_.pools.disk,
-      [&store = node_.store, live = std::move(live)] { store.collect_garbage(store.copies(), live); },
+      [&store = node_.store, live = std::move(live)] { storage::collect_garbage(store.copies(), live); },
       [this](const std::optional<error>& fault) {
         if (fault) os::log(os::log_level::warning, node_.name, 0, fault->message);
       });
@@ -198,6 +221,7 @@ void engine_actor::abandon(flow_id flow, error cause) {
 }
 
 void engine_actor::on(const release_job& job) {
+  moved_.release(job);
   for (auto& [flow, ending] : steps_) {
     if (!job.covers(flow)) continue;
     let_go(std::move(ending.run));

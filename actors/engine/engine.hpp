@@ -5,8 +5,10 @@
 
 #include "actors/host/actor.hpp"
 #include "actors/host/node.hpp"
+#include "actors/lib/exec/moved_rows.hpp"
 #include "actors/lib/exec/query_memory.hpp"
 #include "actors/lib/segment/segment_cache.hpp"
+#include "actors/lib/store/checked_files.hpp"
 #include "messages/plan/operator_figures.hpp"
 #include "messages/protocol/engine.hpp"
 
@@ -16,8 +18,9 @@ namespace exec {
 class step_run;
 }
 
-/// Runs a node's steps, and holds the memory that they share. A step first fetches any replicated segments
-/// that the node lacks. It then makes a batch for each credit that it has.
+/// Runs a node's steps, and holds what they share: memory, the cache of segments, and moved rows. A step
+/// first fetches any replicated segments that the node lacks. It then makes a batch for each credit that it
+/// has.
 class engine_actor : public actor_of<engine_interface, engine_actor> {
  public:
   engine_actor(actor_context context, node& home);
@@ -25,6 +28,8 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
 
   void on(run_step&& request);
   void on(const rows_taken& taken);
+  void on(keep_moved&& moved);
+  void on(const segments_written& written);
   void on(segment_piece&& piece);
   void on(sweep&& live);
   void on(const release_job& job);
@@ -52,9 +57,12 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   void let_go(std::shared_ptr<exec::step_run> run);
 
   node& node_;
+  storage::checked_files checked_;
+  exec::moved_rows moved_;
   parquet::segment_cache cache_;
   exec::node_memory memory_;
   std::map<flow_id, running_step> steps_;
+  os::lane disk_;
   os::lane workers_;
 };
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <string>
 
-#include "actors/lib/exec/moved_rows.hpp"
 #include "actors/lib/os/memory_budget.hpp"
 #include "actors/lib/os/thread_pool.hpp"
 #include "actors/lib/store/segment_store.hpp"
+#include "actors/lib/store/spill_file.hpp"
 #include "messages/plan/node_limits.hpp"
 
 namespace sixty {
@@ -27,7 +27,8 @@ struct worker_pools {
   os::lane disk{compute, 8};
 };
 
-/// What the actors of one node share. It outlives them and their work on the pools.
+/// What the actors of one node share: its settings, and counters of its memory and disk. It outlives them and
+/// their work on the pools.
 struct node {
   node(node_id id, std::uint32_t distributions, node_limits limits, worker_pools& pools,
        const fs::path& store_folder, const fs::path& scratch_folder)
@@ -38,7 +39,7 @@ struct node {
         pools(pools),
         spill{scratch_folder / "spill", limits.spill},
         store(store_folder, scratch_folder / "copies"),
-        moved(limits.moved_rows_memory(), spill),
+        moved(limits.moved_rows_memory()),
         encoding(limits.encoding_memory()) {}
 
   node_id id;
@@ -47,9 +48,10 @@ struct node {
   std::uint32_t distributions;
   node_limits limits;
   worker_pools& pools;
-  exec::spill_space spill;
-  storage::segment_store store;
-  exec::moved_rows moved;
+  storage::spill_space spill;
+  const storage::segment_store store;
+  /// For rows that queries have moved here.
+  os::memory_budget moved;
   /// Lets distributions go on buffering while their last row groups are encoded.
   os::memory_budget encoding;
 };

@@ -1,6 +1,7 @@
 #include "actors/session/query_run.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/protocol/distribution.hpp"
@@ -136,9 +137,10 @@ void query_run::start_step() {
 void query_run::release_inputs() {
   for (const std::uint32_t feeder : plan_.steps[current_].feeders) {
     if (is_read_after(plan_, feeder, current_)) continue;
-    const release_job release{first_.job, flow_of(feeder).step};
-    for (const auto& [to, rows] : moved_[feeder]) {
-      link_.session.send<distribution_interface>(link_.shape.address_of(to), release);
+    std::set<node_id> holders;
+    for (const auto& [to, rows] : moved_[feeder]) holders.insert(link_.shape.node_of(to));
+    for (const node_id node : holders) {
+      link_.session.send<engine_interface>(node, release_job{first_.job, flow_of(feeder).step});
     }
   }
 }

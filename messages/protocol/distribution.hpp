@@ -53,6 +53,12 @@ struct end_stream {
   SIXTY_FIELDS(flow, sender, sent)
 };
 
+/// One batch that had no room in memory is on the disk, or is no longer wanted.
+struct moved_spilled {
+  flow_id flow;
+  SIXTY_FIELDS(flow)
+};
+
 /// Finishes and syncs a flow's segments, then tells its session `segments_sealed`.
 /// From then on they may be committed, so only a sweep deletes them.
 struct seal_flow {
@@ -81,11 +87,11 @@ struct check_segments {
   SIXTY_FIELDS(flow, files)
 };
 
-/// Owns one distribution's buffers, segments and moved rows. Its number is a distribution_address.
+/// Owns one distribution's buffers and segments. Its number is a distribution_address.
 struct distribution_interface {
   static constexpr role kind = role::distribution;
-  using message = std::variant<offer_batch, row_batch, end_stream, seal_flow, read_segment, check_segments,
-                               sweep, release_job>;
+  using message = std::variant<offer_batch, row_batch, end_stream, moved_spilled, seal_flow, read_segment,
+                               check_segments, sweep, release_job>;
 };
 
 }  // namespace sixty

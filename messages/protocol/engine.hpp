@@ -23,10 +23,29 @@ struct rows_taken {
   SIXTY_FIELDS(flow)
 };
 
+/// A distribution hands over rows that a move has brought it.
+struct keep_moved {
+  flow_id flow;
+  distribution_id distribution = 0;
+  batch rows;
+  std::uint64_t job_memory = 0;
+  /// What the distribution has taken for them from the node's budget. With none, they hold its credit until
+  /// the reply, `moved_spilled`.
+  std::uint64_t budgeted = 0;
+  SIXTY_FIELDS(flow, distribution, rows, job_memory, budgeted)
+};
+
+/// A distribution has just written these, so they need no check.
+struct segments_written {
+  std::vector<segment_file> files;
+  SIXTY_FIELDS(files)
+};
+
 /// Runs steps. Its number is its node's.
 struct engine_interface {
   static constexpr role kind = role::engine;
-  using message = std::variant<run_step, rows_taken, segment_piece, sweep, release_job>;
+  using message =
+      std::variant<run_step, rows_taken, keep_moved, segments_written, segment_piece, sweep, release_job>;
 };
 
 }  // namespace sixty

@@ -34,6 +34,13 @@ void socket_loop::guarded(const std::function<void()>& work) const {
   if (const auto fault = attempt(work)) os::log(os::log_level::error, node_, 0, fault->message);
 }
 
+void socket_loop::run_posted() {
+  std::unique_lock lock(mutex_);
+  const auto tasks = std::exchange(tasks_, {});
+  lock.unlock();
+  for (const auto& task : tasks) guarded(task);
+}
+
 void socket_loop::run() {
   constexpr int messages_per_turn = 256;  // So that one busy socket cannot starve the others.
   auto next_tick = clock::now();
@@ -47,10 +54,7 @@ void socket_loop::run() {
         }
       });
     }
-    std::unique_lock lock(mutex_);
-    const auto tasks = std::exchange(tasks_, {});
-    lock.unlock();
-    for (const auto& task : tasks) guarded(task);
+    run_posted();
     if (tick_ && clock::now() >= next_tick) {
       next_tick = clock::now() + interval_;
       guarded(tick_);

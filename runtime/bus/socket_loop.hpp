@@ -26,6 +26,8 @@ class socket_loop {
   /// Runs what has been posted, and ends the thread.
   void stop();
   void post(std::function<void()> task);
+  /// For a handler that must not act before the tasks that were posted ahead of its message.
+  void run_posted();
 
  private:
   void run();

@@ -25,6 +25,7 @@ std::uint16_t door::listen(const std::string& endpoint, const key_pair* keys) {
 bool door::receive(socket& router) {
   const auto message = router.receive();
   if (!message) return false;
+  loop_.run_posted();  // The ticket may have been revoked before this was sent.
   if (const auto fault = attempt([&] { admit(router, *message); })) {
     answer(router, message->frames[0], refusal{*fault});
   }

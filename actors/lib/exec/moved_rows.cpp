@@ -1,79 +1,73 @@
 #include "actors/lib/exec/moved_rows.hpp"
 
+#include <algorithm>
+
 namespace sixty::exec {
+namespace {
 
-moved_set::~moved_set() {
-  budget_.give_back(kept_bytes_);
-  job_budget_->give_back(kept_bytes_);
-}
+constexpr std::size_t failures_remembered = 256;
 
-void moved_set::add(stored_batch added) {
-  const std::scoped_lock lock(mutex_);
-  rows_ += added.rows.rows;
-  batches_.push_back(std::move(added));
-}
-
-bool moved_set::keep(distribution_id distribution, const batch& rows) {
-  const std::uint64_t bytes = rows.size() + rows.columns.size() * sizeof(column_view) + sizeof(stored_batch);
-  if (!job_budget_->try_take(bytes)) return false;
-  if (!budget_.try_take(bytes)) {
-    job_budget_->give_back(bytes);
-    return false;
-  }
-  kept_bytes_ += bytes;
-  add({{distribution, rows.size()}, rows});
-  return true;
-}
-
-void moved_set::spill(distribution_id distribution, const batch& rows) {
-  byte_buffer bytes(rows.size());
-  stored_batch stored{{distribution, rows.size()}, {rows.rows}};
-  for (const auto& column : rows.columns) {
-    for (const auto part : {column.nulls, column.values, column.text}) bytes.append(part);
-    stored.spilled.push_back({column.held, !column.nulls.empty(), column.size()});
-  }
-  stored.place = file_.write(bytes.view());
-  add(std::move(stored));
-}
-
-std::uint64_t moved_set::rows() const {
-  const std::scoped_lock lock(mutex_);
-  return rows_;
-}
-
-std::vector<moved_set::listed_batch> moved_set::list() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<listed_batch> all;
-  all.reserve(batches_.size());
-  for (const auto& each : batches_) all.push_back(each.listed);
-  return all;
-}
+}  // namespace
 
 batch moved_set::read(std::size_t index) const {
-  std::unique_lock lock(mutex_);
-  const stored_batch stored = batches_.at(index);
-  lock.unlock();
-  if (stored.spilled.empty()) return stored.rows;
-  auto [bytes, owner] = share(file_.read(stored.place));
-  batch rows{stored.rows.rows, {}, owner};
-  for (const auto& column : stored.spilled) {
-    rows.columns.push_back(
-        column_view::over(bytes.substr(0, column.size), column.held, column.has_nulls, rows.rows));
-    bytes.remove_prefix(column.size);
-  }
-  return rows;
+  const auto& stored = batches_.at(index).rows;
+  const auto* kept = std::get_if<batch>(&stored);
+  return kept != nullptr ? *kept : file_.read(std::get<storage::spill_file::spilled_batch>(stored));
 }
 
-std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow, std::uint64_t job_memory) {
-  const std::scoped_lock lock(mutex_);
-  if (auto found = sets_[flow].lock()) return found;
-  auto job_budget = job_budgets_[flow.job].lock();
-  if (!job_budget) job_budgets_[flow.job] = job_budget = std::make_shared<os::memory_budget>(job_memory);
-  std::erase_if(job_budgets_, [](const auto& each) { return each.second.expired(); });
-  auto made = std::make_shared<moved_set>(budget_, std::move(job_budget), disk_);
-  sets_[flow] = made;
-  std::erase_if(sets_, [](const auto& set) { return set.second.expired(); });
-  return made;
+std::shared_ptr<moved_set> moved_rows::open(const flow_id& flow) {
+  if (const auto found = sets_.find(flow); found != sets_.end()) return found->second;
+  if (std::ranges::any_of(failures_, [&](const release_job& each) { return each.covers(flow); }))
+    return nullptr;
+  return sets_[flow] = std::make_shared<moved_set>(budget_, disk_);
+}
+
+std::uint64_t moved_rows::kept_by(job_id job) const {
+  std::uint64_t bytes = 0;
+  for (auto each = sets_.lower_bound({job}); each != sets_.end() && each->first.job == job; ++each) {
+    bytes += each->second->kept_;
+  }
+  return bytes;
+}
+
+std::shared_ptr<moved_rows::spill> moved_rows::add(const flow_id& flow, distribution_id distribution,
+                                                   batch rows, std::uint64_t budgeted,
+                                                   std::uint64_t job_memory) {
+  const auto set = open(flow);
+  if (!set || set->is_read_) {
+    budget_.give_back(budgeted);
+    return nullptr;
+  }
+  set->rows_ += rows.rows;
+  set->budgeted_ += budgeted;
+  set->batches_.push_back({distribution, rows.size(), rows});
+  if (budgeted == 0 || kept_by(flow.job) + budgeted > job_memory) {
+    return std::make_shared<spill>(set, set->batches_.size() - 1, std::move(rows), budgeted);
+  }
+  set->kept_ += budgeted;
+  return nullptr;
+}
+
+void moved_rows::finish(spill& ended) {
+  moved_set& set = *ended.set;
+  if (set.is_read_) return;
+  set.batches_.at(ended.index).rows = std::move(ended.written);
+  set.budgeted_ -= ended.budgeted;
+  budget_.give_back(ended.budgeted);
+}
+
+std::shared_ptr<const moved_set> moved_rows::read(const flow_id& flow) {
+  const auto found = sets_.find(flow);
+  if (found == sets_.end()) return std::make_shared<moved_set>(budget_, disk_);
+  found->second->is_read_ = true;
+  return found->second;
+}
+
+void moved_rows::release(const release_job& job) {
+  std::erase_if(sets_, [&](const auto& each) { return job.covers(each.first); });
+  if (job.job == 0 || job.step) return;
+  if (failures_.size() == failures_remembered) failures_.pop_front();
+  failures_.push_back(job);
 }
 
 }  // namespace sixty::exec

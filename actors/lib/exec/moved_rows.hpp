@@ -1,80 +1,79 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
-#include <mutex>
+#include <variant>
 #include <vector>
 
-#include "actors/lib/exec/spill_file.hpp"
 #include "actors/lib/os/memory_budget.hpp"
-#include "messages/batch/batch.hpp"
+#include "actors/lib/store/spill_file.hpp"
 #include "messages/plan/flow.hpp"
 
 namespace sixty::exec {
 
-/// The rows that one move brought to a node: in memory while the budget lasts, then in a file with no name.
-/// Distributions add to it from any thread. The engine reads it once the move has ended.
+/// The rows that one move brought to a node. It no longer changes once a step has been given it.
 class moved_set {
  public:
-  struct listed_batch {
+  struct stored_batch {
     distribution_id distribution = 0;
     std::uint64_t bytes = 0;
+    std::variant<batch, storage::spill_file::spilled_batch> rows;
   };
 
-  /// What it keeps counts against the node's budget and its job's.
-  moved_set(os::memory_budget& budget, std::shared_ptr<os::memory_budget> job_budget, spill_space& disk)
-      : budget_(budget), job_budget_(std::move(job_budget)), file_(disk) {}
-  ~moved_set();
+  moved_set(os::memory_budget& budget, storage::spill_space& disk) : budget_(budget), file_(disk) {}
+  ~moved_set() { budget_.give_back(budgeted_); }
 
-  /// False if there is no room, and the batch has to be spilled.
-  bool keep(distribution_id distribution, const batch& rows);
-  void spill(distribution_id distribution, const batch& rows);
-
-  std::uint64_t rows() const;
-  std::vector<listed_batch> list() const;
-  /// By its place in the list.
+  std::uint64_t rows() const { return rows_; }
+  const std::vector<stored_batch>& batches() const { return batches_; }
   batch read(std::size_t index) const;
 
  private:
-  struct spilled_column {
-    layout held;
-    bool has_nulls;
-    std::size_t size;
-  };
-  struct stored_batch {
-    listed_batch listed;
-    /// It has no columns if they were spilled.
-    batch rows;
-    spill_file::piece place;
-    std::vector<spilled_column> spilled;
-  };
-
-  void add(stored_batch added);
+  friend class moved_rows;
 
   os::memory_budget& budget_;
-  std::shared_ptr<os::memory_budget> job_budget_;
-  spill_file file_;
-  std::atomic<std::uint64_t> kept_bytes_ = 0;
-  mutable std::mutex mutex_;
-  std::uint64_t rows_ = 0;
+  storage::spill_file file_;
   std::vector<stored_batch> batches_;
+  std::uint64_t rows_ = 0;
+  /// What it has of the node's budget, and how much of that is not on its way to the disk.
+  std::uint64_t budgeted_ = 0;
+  std::uint64_t kept_ = 0;
+  bool is_read_ = false;
 };
 
-/// A node's moved rows, by flow.
+/// A node's moved rows, by flow. They stay in memory while the node's budget and their job's share last.
 class moved_rows {
  public:
-  moved_rows(std::uint64_t memory, spill_space& disk) : budget_(memory), disk_(disk) {}
+  /// A batch on its way to the disk. Any thread may `write` it, and `finish` then frees its memory.
+  struct spill {
+    void write() { written = set->file_.write(rows); }
 
-  /// The set lasts while a distribution or a running step holds it.
-  /// A job's sets share the `job_memory` that its first was given.
-  std::shared_ptr<moved_set> open(const flow_id& flow, std::uint64_t job_memory = 0);
+    std::shared_ptr<moved_set> set;
+    std::size_t index = 0;
+    batch rows;
+    std::uint64_t budgeted = 0;
+    storage::spill_file::spilled_batch written;
+  };
+
+  moved_rows(os::memory_budget& budget, storage::spill_space& disk) : budget_(budget), disk_(disk) {}
+
+  /// `budgeted` has been taken from the budget for the batch, and is now this one's to give back. It is 0 if
+  /// there was no room. Gives null unless the batch has to be spilled.
+  std::shared_ptr<spill> add(const flow_id& flow, distribution_id distribution, batch rows,
+                             std::uint64_t budgeted, std::uint64_t job_memory);
+  void finish(spill& ended);
+  std::shared_ptr<const moved_set> read(const flow_id& flow);
+  void release(const release_job& job);
 
  private:
-  os::memory_budget budget_;
-  spill_space& disk_;
-  std::mutex mutex_;
-  std::map<flow_id, std::weak_ptr<moved_set>> sets_;
-  std::map<job_id, std::weak_ptr<os::memory_budget>> job_budgets_;
+  std::shared_ptr<moved_set> open(const flow_id& flow);
+  std::uint64_t kept_by(job_id job) const;
+
+  os::memory_budget& budget_;
+  storage::spill_space& disk_;
+  std::map<flow_id, std::shared_ptr<moved_set>> sets_;
+  /// The latest failures, whose rows may still be on their way here.
+  std::deque<release_job> failures_;
 };
 
 }  // namespace sixty::exec

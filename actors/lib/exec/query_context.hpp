@@ -3,14 +3,14 @@
 #include <atomic>
 
 #include "actors/lib/exec/query_memory.hpp"
-#include "actors/lib/exec/spill_file.hpp"
+#include "actors/lib/store/spill_file.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::exec {
 
 /// What all the operators of one step on one node share. Any thread may use it.
 struct query_context {
-  query_context(node_memory& node, spill_space& disk) : memory(node), spill(disk) {}
+  query_context(node_memory& node, storage::spill_space& disk) : memory(node), spill(disk) {}
 
   /// Every loop that could run for long calls this, about once for each chunk.
   void check_cancelled() const {
@@ -18,7 +18,7 @@ struct query_context {
   }
 
   query_memory memory;
-  spill_file spill;
+  storage::spill_file spill;
   std::atomic<bool> is_cancelled = false;
 };
 

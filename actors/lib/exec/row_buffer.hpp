@@ -54,7 +54,7 @@ class row_buffer {
     std::uint64_t first_row = 0;
     /// Null if it is on disk.
     std::shared_ptr<const row_block> kept;
-    spill_file::piece spilled;
+    storage::spill_file::piece spilled;
   };
 
   void append_whole(vectors::chunk& added, std::size_t text_bytes);

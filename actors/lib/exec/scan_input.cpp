@@ -36,7 +36,7 @@ scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_
 void scan_input::add_moved_morsels() {
   // For each distribution, its last morsel and that one's bytes.
   std::map<distribution_id, std::pair<std::size_t, std::uint64_t>> open;
-  const auto batches = moved_->list();
+  const auto& batches = moved_->batches();
   for (std::size_t i = 0; i < batches.size(); ++i) {
     auto& [last, bytes] = open[batches[i].distribution];
     if (bytes == 0 || bytes >= moved_bytes_in_a_morsel) {

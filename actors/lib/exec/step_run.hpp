@@ -11,7 +11,7 @@ namespace sixty::exec {
 /// What a node gives a step that it runs. Any thread may call the functions.
 struct step_surroundings {
   node_memory& memory;
-  spill_space& spill;
+  storage::spill_space& spill;
   std::size_t threads = 1;
   /// The bytes of each batch that it gives, roughly.
   std::size_t batch_size = 0;

@@ -58,12 +58,12 @@ std::vector<std::uint32_t> places_in_order(const batch& rows, const std::vector<
 }  // namespace
 
 row_sorter::row_sorter(std::vector<sql_type> types, std::vector<merge_key> order, std::size_t batch_size,
-                       fs::path spill_folder)
+                       storage::spill_space& disk)
     : types_(std::move(types)),
       keyed_types_(types_),
       order_(std::move(order)),
       batch_size_(batch_size),
-      pieces_(std::move(spill_folder)) {
+      file_(disk) {
   for (auto& [position, descending] : order_) {
     if (!functions::needs_comparison_key(types_.at(position))) continue;
     keyed_types_.push_back(functions::comparison_key_type(types_[position]));
@@ -96,10 +96,11 @@ void row_sorter::add(std::span<const batch> lot) {
   const std::vector<std::uint32_t> places = places_in_order(rows, order_);
 
   const std::scoped_lock lock(mutex_);
-  batch_maker sorted(keyed_types_, piece_size, [&](const batch& piece) { pieces_.add(piece); });
+  batch_maker sorted(keyed_types_, piece_size,
+                     [&](const batch& piece) { pieces_.push_back(file_.write(piece)); });
   for (const std::uint32_t row : places) sorted.add(rows, row);
   sorted.flush();
-  lot_ends_.push_back(pieces_.batch_count());
+  lot_ends_.push_back(pieces_.size());
 }
 
 void row_sorter::drain(const std::function<void(const batch&)>& take) {
@@ -112,7 +113,7 @@ void row_sorter::drain(const std::function<void(const batch&)>& take) {
   std::vector<std::unique_ptr<cursor>> lots;
   lots.reserve(lot_ends_.size());
   for (std::size_t first = 0; const std::size_t end : lot_ends_) {
-    lots.push_back(std::make_unique<cursor>(pieces_.read(first), first + 1, end));
+    lots.push_back(std::make_unique<cursor>(file_.read(pieces_[first]), first + 1, end));
     first = end;
   }
   const auto is_later = [&](const auto& left, const auto& right) {
@@ -129,7 +130,7 @@ void row_sorter::drain(const std::function<void(const batch&)>& take) {
       continue;
     }
     if (first.row == first.piece.rows) {
-      first = {pieces_.read(first.next_piece), first.next_piece + 1, first.end};
+      first = {file_.read(pieces_[first.next_piece]), first.next_piece + 1, first.end};
     }
     std::ranges::push_heap(lots, is_later);
   }

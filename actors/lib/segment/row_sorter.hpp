@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "actors/lib/segment/batch_file.hpp"
+#include "actors/lib/store/spill_file.hpp"
 #include "messages/plan/flow.hpp"
 
 namespace sixty::parquet {
@@ -13,7 +13,7 @@ class row_sorter {
  public:
   /// It gives batches of about `batch_size` bytes.
   row_sorter(std::vector<sql_type> types, std::vector<merge_key> order, std::size_t batch_size,
-             fs::path spill_folder);
+             storage::spill_space& disk);
 
   /// Several threads may call it at once.
   void add(std::span<const batch> lot);
@@ -29,7 +29,8 @@ class row_sorter {
   std::vector<merge_key> order_;
   std::size_t batch_size_;
   std::mutex mutex_;
-  batch_file pieces_;
+  storage::spill_file file_;
+  std::vector<storage::spill_file::spilled_batch> pieces_;
   /// Each lot is the pieces from the end of the one before.
   std::vector<std::size_t> lot_ends_;
 };

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-#include <set>
 #include <string>
-#include <unordered_map>
-#include <vector>
 
 #include "actors/lib/os/file.hpp"
 #include "messages/catalog/segment.hpp"
@@ -18,9 +13,13 @@ namespace sixty::storage {
 [[noreturn]] void fail_segment(const segment_file& segment, std::string_view state);
 /// Reads the whole file, and throws if it is missing or damaged.
 void check_segment(const fs::path& path, const segment_file& expected);
+/// Whether a job that has ended wrote the file, and never committed it.
+bool is_left_behind(const std::string& name, const sweep& live);
+/// Deletes the segments in `folder` that no longer matter.
+void collect_garbage(const fs::path& folder, const sweep& live);
 
-/// A node's segment files: its distributions' own, and copies of replicated tables that other nodes hold.
-/// Any thread may use it.
+/// Where a node's segment files are: its distributions' own, and copies of replicated tables that other nodes
+/// hold.
 class segment_store {
  public:
   segment_store(fs::path store, fs::path copies) : store_(std::move(store)), copies_(std::move(copies)) {}
@@ -36,29 +35,9 @@ class segment_store {
     return folder_of(segment.distribution) / fs::path(segment.name).filename();
   }
 
-  /// Spares a file that this node has just written its check.
-  void trust(const fs::path& path);
-  bool trusts(const fs::path& path) const;
-  /// Throws unless the file's checksum is `expected`'s, since a flipped bit would change answers silently. It
-  /// reads a file again only once that has been touched.
-  void verify(const fs::path& path, const segment_file& expected);
-  /// Checks a copy from another node, and gives it its name.
-  void adopt(const fs::path& draft, const fs::path& path, const segment_file& expected);
-  /// Deletes the segments in `folder` that no longer matter.
-  void collect_garbage(const fs::path& folder, const sweep& live);
-
  private:
-  /// Under the lock.
-  bool is_trusted_as(const fs::path& path, std::int64_t changed) const;
-
   fs::path store_;
   fs::path copies_;
-  mutable std::mutex mutex_;
-  /// Each with when it was last changed.
-  std::unordered_map<std::string, std::int64_t> trusted_;
-  /// Threads that want one of these wait for the thread that is reading it.
-  std::set<std::string> being_checked_;
-  std::condition_variable checked_;
 };
 
 }  // namespace sixty::storage

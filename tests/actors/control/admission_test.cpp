@@ -1,7 +1,6 @@
 #include <catch2/catch.hpp>
 
 #include "actors/control/admission.hpp"
-#include "actors/lib/exec/moved_rows.hpp"
 #include "actors/lib/schema/classify.hpp"
 
 using namespace sixty;
@@ -60,19 +59,4 @@ TEST_CASE("A group's reservation is its alone, and its cap holds back only its o
   queue.end(1);
   queue.ask(6, share(0.1), true, {});
   CHECK(queue.admit(reserved, {}) == jobs{2, 6});
-}
-
-TEST_CASE("A job's moves keep in memory only its own share") {
-  exec::spill_space disk;
-  exec::moved_rows moved(gibibyte, disk);
-  auto builders = builders_for(std::vector{sql_type::of(type_id::bigint)});
-  for (int i = 0; i < 1000; ++i) builders[0].append(value::of_exact(i));
-  const batch rows = finish_batch(std::move(builders));
-  auto first = moved.open({1, 0}, 10'000);
-  const auto second = moved.open({1, 1}, 10'000);
-  CHECK(first->keep(1, rows));
-  CHECK_FALSE(second->keep(1, rows));
-  CHECK(moved.open({2, 0}, 10'000)->keep(1, rows));
-  first.reset();
-  CHECK(second->keep(1, rows));
 }

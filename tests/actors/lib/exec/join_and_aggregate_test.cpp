@@ -194,7 +194,7 @@ struct test_node {
   explicit test_node(std::uint64_t bytes) : memory(bytes) {}
 
   node_memory memory;
-  spill_space disk{std::filesystem::temp_directory_path()};
+  storage::spill_space disk{std::filesystem::temp_directory_path()};
   query_context query{memory, disk};
 };
 

@@ -156,7 +156,7 @@ struct step {
   explicit step(std::uint64_t memory) : node(memory) { disk.folder = std::filesystem::temp_directory_path(); }
 
   node_memory node;
-  spill_space disk;
+  storage::spill_space disk;
   query_context query{node, disk};
 };
 

@@ -9,7 +9,8 @@ TEST_CASE("A segment's rows are sorted across lots, by numbers, text and NULLs")
   const std::vector types{sql_type::of(type_id::smallint), sql_type::sized(type_id::varchar, 20),
                           sql_type::of(type_id::float_)};
   const std::vector<merge_key> order{{0, true}, {1}, {2}};
-  row_sorter sorter(types, order, mebibyte, std::filesystem::temp_directory_path());
+  storage::spill_space disk{std::filesystem::temp_directory_path()};
+  row_sorter sorter(types, order, mebibyte, disk);
   std::mt19937 random(1);  // NOLINT(cert-msc*): each run has the same rows.
   for (int lot = 0; lot < 3; ++lot) {
     std::vector<std::vector<value>> rows(500);

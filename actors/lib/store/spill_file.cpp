@@ -1,4 +1,4 @@
-#include "actors/lib/exec/spill_file.hpp"
+#include "actors/lib/store/spill_file.hpp"
 
 #include <fcntl.h>
 #include <lz4.h>
@@ -6,7 +6,7 @@
 #include "actors/lib/os/secrets.hpp"
 #include "messages/base/error.hpp"
 
-namespace sixty::exec {
+namespace sixty::storage {
 namespace {
 
 /// A spill is read once, so speed matters more than the last tenth of its size.
@@ -85,6 +85,28 @@ byte_buffer spill_file::read(const piece& wanted) const {
   return whole;
 }
 
+spill_file::spilled_batch spill_file::write(const batch& rows) {
+  byte_buffer bytes(rows.size());
+  spilled_batch spilled{.rows = rows.rows};
+  for (const auto& column : rows.columns) {
+    for (const auto part : {column.nulls, column.values, column.text}) bytes.append(part);
+    spilled.columns.push_back({column.held, !column.nulls.empty(), column.size()});
+  }
+  spilled.place = write(bytes.view());
+  return spilled;
+}
+
+batch spill_file::read(const spilled_batch& wanted) const {
+  auto [bytes, owner] = share(read(wanted.place));
+  batch rows{wanted.rows, {}, owner};
+  for (const auto& column : wanted.columns) {
+    rows.columns.push_back(
+        column_view::over(bytes.substr(0, column.size), column.held, column.has_nulls, rows.rows));
+    bytes.remove_prefix(column.size);
+  }
+  return rows;
+}
+
 void spill_file::discard(const piece& unwanted) {
   // Where the file system cannot make holes, the disk comes back when the step ends.
   if (::fallocate(file_->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
@@ -94,4 +116,4 @@ void spill_file::discard(const piece& unwanted) {
   }
 }
 
-}  // namespace sixty::exec
+}  // namespace sixty::storage

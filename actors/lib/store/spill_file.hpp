@@ -6,11 +6,12 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "actors/lib/os/file.hpp"
-#include "messages/base/bytes.hpp"
+#include "messages/batch/batch.hpp"
 
-namespace sixty::exec {
+namespace sixty::storage {
 
 /// The disk that a node's spills share.
 struct spill_space {
@@ -29,12 +30,25 @@ class spill_file {
     std::uint64_t size = 0;
   };
 
+  struct spilled_batch {
+    struct column {
+      layout held;
+      bool has_nulls;
+      std::size_t size;
+    };
+    piece place;
+    std::uint32_t rows = 0;
+    std::vector<column> columns;
+  };
+
   explicit spill_file(spill_space& space) : space_(space) {}
   ~spill_file();
 
   /// Throws if it would pass the limit.
   piece write(std::string_view bytes);
+  spilled_batch write(const batch& rows);
   byte_buffer read(const piece& wanted) const;
+  batch read(const spilled_batch& wanted) const;
   /// Gives the piece's disk back.
   void discard(const piece& unwanted);
   std::uint64_t bytes_written() const { return end_; }
@@ -49,4 +63,4 @@ class spill_file {
   std::atomic<std::uint64_t> held_ = 0;
 };
 
-}  // namespace sixty::exec
+}  // namespace sixty::storage
