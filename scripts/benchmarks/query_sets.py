@@ -106,6 +106,10 @@ def function_queries(_scale: float) -> list[Query]:
         name, kind, spellings = line.split(maxsplit=2)
         ours, _, theirs = spellings.partition(" => ")
         theirs = ours if theirs == "the same" else theirs
+        if kind == "rows":
+            queries.append(Query(name, f"SELECT SUM(CAST(LEN(value) AS bigint)) FROM tickets CROSS APPLY {ours}",
+                                 f"SELECT SUM(length(value)) FROM (SELECT unnest({theirs}) AS value FROM tickets)"))
+            continue
         query = Query(name, f"SELECT {totals[kind][0].format(ours)} FROM tickets", "")
         if theirs:
             query.theirs = f"SELECT {totals[kind][1].format(theirs)} FROM tickets"

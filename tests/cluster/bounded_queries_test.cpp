@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "messages/base/words.hpp"
 #include "tests/support/warehouse.hpp"
 
 using namespace sixty;
@@ -71,6 +72,39 @@ TEST_CASE("Long computed values are made a few at a time") {
         words{"1000399"});
   // All of them would take twice this, even without a sanitizer's own memory.
   CHECK(peak_memory(running.server()) - before < 390 * mebibyte);
+}
+
+TEST_CASE("Long computed values count against the budget, whatever makes them") {
+  warehouse running("single", {"warehouse.distributions=1", "node.memory=256MiB"});
+  running.rows("CREATE TABLE t (n int)");
+  running.fill("t", lines(3, [](int i) { return std::to_string(2'000'000 + i); }));
+  const std::uint64_t before = peak_memory(running.server());
+  const auto text = [](int more) {
+    return fmt::format("REPLICATE(CAST('a,' AS varchar(max)), n + {})", more);
+  };
+  std::string deep = text(0);
+  std::string wide = "0";
+  std::string all_at_once = "'a', 'b'";
+  std::string conditions = "n > 0";
+  for (int i = 0; i < 61; ++i) {
+    deep = fmt::format("REVERSE({})", deep);
+    wide += fmt::format(" + LEN({})", text(i));
+    all_at_once += ", " + text(i);
+    conditions += fmt::format(" AND LEN(SUBSTRING({0}, 2, n)) + LEN({1}) > 0", text(0), text(i));
+  }
+  CHECK(running.rows(fmt::format("SELECT MAX(LEFT({}, 3)) FROM t", deep)) == words{",a,"});
+  CHECK(running.rows(fmt::format("SELECT MIN({}) FROM t", wide)) == words{"244003660"});
+  CHECK(running.rows("SELECT COUNT(*) FROM t WHERE " + conditions) == words{"3"});
+  CHECK(running.rows(fmt::format("SELECT COUNT(*), MAX(value) FROM t CROSS APPLY STRING_SPLIT({}, ',')",
+                                 text(0))) == words{"6000006|a"});
+  const auto number_of = [&](const std::string& computed) {
+    return running.ask(fmt::format("SELECT MAX(LEN({})) FROM t", computed)).fault.value_or(error()).number;
+  };
+  CHECK(number_of(fmt::format("CONCAT({})", all_at_once)) == errc::out_of_memory);
+  CHECK(number_of(fmt::format("CONCAT({})", join(words(200, text(0)), ", "))) == errc::overflow);
+  CHECK(number_of(fmt::format("PATINDEX(REPLACE({}, ',', '_'), 'a')", text(0))) == errc::truncated);
+  // A sanitizer holds on to freed memory, which this leaves room for.
+  CHECK(peak_memory(running.server()) - before < 600 * mebibyte);
 }
 
 TEST_CASE("TOP ends the numbering of billions of cross-joined rows") {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "actors/lib/exec/memory_gate.hpp"
+
 namespace sixty::exec {
 namespace {
 
@@ -37,7 +39,7 @@ join_prober::join_prober(query_context& query, const physical::join& plan,
       needs_pairs_(plan.gives_pairs || !plan.conditions.empty() || plan.is_single),
       marks_probe_(plan.of_probe != lone_rows::none || plan.is_single),
       finder_(query, plan, probe_types) {
-  if (!plan.conditions.empty()) conditions_.emplace(plan.conditions);
+  if (!plan.conditions.empty()) conditions_.emplace(plan.conditions, make_memory_gate(query.memory));
 }
 
 void join_prober::start(const join_table& table, probe_history* history) {

@@ -32,6 +32,8 @@ class query_memory {
 
   bool take(std::uint64_t bytes, bool is_forced);
   void give_back(std::uint64_t bytes);
+  /// Whether it would still be within the whole of the node's, for what cannot be spilled.
+  bool could_hold_more(std::uint64_t bytes) const { return used_ + bytes <= node_.limit_; }
   std::uint64_t peak() const { return peak_; }
   /// What an operator may always have, so that it can go on when all else has been taken.
   std::uint64_t floor() const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "actors/lib/functions/evaluator.hpp"
+#include "actors/lib/exec/memory_gate.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
 namespace sixty::exec {
@@ -13,7 +13,8 @@ using vectors::chunk_rows;
 
 class filter final : public row_source {
  public:
-  filter(const physical::filter& plan, source_ptr input) : input_(std::move(input)), test_(plan.conditions) {}
+  filter(query_context& query, const physical::filter& plan, source_ptr input)
+      : input_(std::move(input)), test_(plan.conditions, make_memory_gate(query.memory)) {}
 
   void open() override { input_->open(); }
 
@@ -44,9 +45,9 @@ std::vector<scalar> computed_among(const std::vector<scalar>& columns) {
 /// It takes fewer rows at a time while the values that it makes are long.
 class project final : public row_source {
  public:
-  project(const query_context& query, const physical::project& plan, source_ptr input)
+  project(query_context& query, const physical::project& plan, source_ptr input)
       : query_(query), plan_(plan), input_(std::move(input)), computed_(computed_among(plan.columns)) {
-    if (!computed_.empty()) evaluator_.emplace(computed_);
+    if (!computed_.empty()) evaluator_.emplace(computed_, make_memory_gate(query.memory));
   }
 
   void open() override {
@@ -56,6 +57,7 @@ class project final : public row_source {
 
   chunk* next() override {
     if (rows_ == nullptr || next_row_ == rows_->rows()) {
+      if (evaluator_) evaluator_->forget_results();
       rows_ = input_->next();
       next_row_ = 0;
       if (rows_ == nullptr) return nullptr;
@@ -158,11 +160,11 @@ class expand final : public row_source {
 
 }  // namespace
 
-source_ptr make_filter(const physical::filter& plan, source_ptr input) {
-  return std::make_unique<filter>(plan, std::move(input));
+source_ptr make_filter(query_context& query, const physical::filter& plan, source_ptr input) {
+  return std::make_unique<filter>(query, plan, std::move(input));
 }
 
-source_ptr make_project(const query_context& query, const physical::project& plan, source_ptr input) {
+source_ptr make_project(query_context& query, const physical::project& plan, source_ptr input) {
   return std::make_unique<project>(query, plan, std::move(input));
 }
 

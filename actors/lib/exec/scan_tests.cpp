@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/exec/memory_gate.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
 namespace sixty::exec {
@@ -37,8 +38,8 @@ scan_tests::scan_tests(const worker& self, const physical::scan& plan, std::size
         (!key_tests_.empty() && works_on_text(condition)) || functions::can_fail(condition);
     (is_costly ? costly_conditions_ : cheap_conditions_).push_back(condition);
   }
-  if (!cheap_conditions_.empty()) cheap_.emplace(cheap_conditions_);
-  if (!costly_conditions_.empty()) costly_.emplace(costly_conditions_);
+  if (!cheap_conditions_.empty()) cheap_.emplace(cheap_conditions_, make_memory_gate(self.query.memory));
+  if (!costly_conditions_.empty()) costly_.emplace(costly_conditions_, make_memory_gate(self.query.memory));
 }
 
 bool scan_tests::may_pass(std::span<const std::optional<vectors::value_range>> ranges) const {

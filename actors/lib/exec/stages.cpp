@@ -191,7 +191,7 @@ source_ptr stages::make(worker& self, std::uint32_t place) {
           [&](const physical::each_partition& plan) {
             return make_each_partition(self, plan, input(0), state.next_morsel);
           },
-          [&](const physical::filter& plan) { return make_filter(plan, input(0)); },
+          [&](const physical::filter& plan) { return make_filter(query_, plan, input(0)); },
           [&](const physical::project& plan) { return make_project(query_, plan, input(0)); },
           [&](const physical::expand& plan) { return make_expand(plan, input(0)); },
           [&](const physical::join& plan) {

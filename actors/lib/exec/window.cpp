@@ -25,9 +25,18 @@ struct pass {
   physical::positions columns;
 };
 
+/// Grouping each frame anew is faster than two more sorts only while the frames are short.
+bool needs_twins(const physical::call& call) {
+  constexpr std::int64_t longest_regrouped = 8;
+  const auto& [counts_rows, start, end] = call.rows;
+  return call.function == aggregate_function::count && call.distinct && start &&
+         (!counts_rows || !end || int128{*end} - *start >= longest_regrouped);
+}
+
 call_ptr make_call(const physical::call& plan, std::span<const sql_type> types, const sql_type& result,
                    sorted_rows& all) {
   using enum aggregate_function;
+  if (needs_twins(plan)) return make_distinct_count_call(plan, all);
   if (plan.distinct && plan.rows.start)
     return make_sliding_distinct_call(plan, types[plan.arguments[0]], result, all);
   if (is_one_of(plan.function, row_number, rank, dense_rank, ntile, percent_rank, cume_dist)) {
@@ -136,7 +145,13 @@ class numbering_window final : public row_source {
 
 /// What a call needs of the rows' order.
 struct need {
-  enum kind : std::uint8_t { sorted_argument, first_of_each_value, window_order };
+  enum kind : std::uint8_t {
+    sorted_argument,
+    first_of_each_value,
+    twins_by_rows,
+    twins_by_peers,
+    window_order
+  };
 
   kind what = window_order;
   std::uint32_t argument = 0;
@@ -148,6 +163,8 @@ need need_of(const physical::call& call) {
   using enum aggregate_function;
   if (is_one_of(call.function, quantile_cont, quantile_disc))
     return {need::sorted_argument, call.arguments[0]};
+  if (needs_twins(call))
+    return {call.rows.counts_rows ? need::twins_by_rows : need::twins_by_peers, call.arguments[0]};
   if (call.distinct && !call.rows.start && !is_one_of(call.function, min, max))
     return {need::first_of_each_value, call.arguments[0]};
   return {};
@@ -168,7 +185,12 @@ class pass_planner {
         start(plan_.order).partition.push_back(needed.argument);
         add({.function = aggregate_function::row_number}, sql_type::of(type_id::bigint));
       }
-      start(needed.what == need::sorted_argument ? std::vector{merge_key{needed.argument}} : plan_.order);
+      if (is_one_of(needed.what, need::twins_by_rows, need::twins_by_peers))
+        find_twins(needed.argument, numbers);
+      // A frame of rows has to meet peers in the order in which they were numbered.
+      start(needed.what == need::sorted_argument ? std::vector{merge_key{needed.argument}}
+            : needed.what == need::twins_by_rows ? std::vector{merge_key{numbers}}
+                                                 : plan_.order);
       for (const std::size_t index : calls) {
         given[plan_.columns.size() + index] =
             add(fitted(plan_.calls[index], needed, numbers), results_[index]);
@@ -206,7 +228,18 @@ class pass_planner {
     if (is_whole) call.rows = {.end = std::nullopt};
     call.distinct &= !is_one_of(call.function, aggregate_function::min, aggregate_function::max);
     if (needed.what == need::first_of_each_value) call.arguments.push_back(numbers);
+    if (needs_twins(call)) call.arguments.insert(call.arguments.end(), {numbers + 1, numbers + 2});
     return call;
+  }
+
+  /// Adds each row's number, and then those of the rows before and after it that have the same value.
+  void find_twins(std::uint32_t argument, std::uint32_t numbers) {
+    const sql_type bigint = sql_type::of(type_id::bigint);
+    start(plan_.order);
+    add({.function = aggregate_function::row_number}, bigint);
+    start({{numbers}}).partition.push_back(argument);
+    add({.function = aggregate_function::lag, .arguments = {numbers}}, bigint);
+    add({.function = aggregate_function::lead, .arguments = {numbers}}, bigint);
   }
 
   pass& start(std::vector<merge_key> order) {

@@ -15,6 +15,11 @@ call_ptr make_offset_call(const physical::call& plan, sorted_rows& all);
 /// size.
 call_ptr make_sliding_distinct_call(const physical::call& plan, const sql_type& argument,
                                     const sql_type& result, sorted_rows& all);
+/// COUNT(DISTINCT) over such a frame, in constant time for each row. Its arguments are the value, and the
+/// numbers in the partition of the rows before and after that have the same.
+call_ptr make_distinct_count_call(const physical::call& plan, sorted_rows& all);
+/// STRING_AGG.
+call_ptr make_list_call(const physical::call& plan, const sql_type& result, sorted_rows& all);
 /// The others. The partitions are in the order of a percentile's argument. A call that is `distinct` has a
 /// last argument that is 1 in the first row of each value.
 call_ptr make_frame_call(const physical::call& plan, const sql_type& result, sorted_rows& all);

@@ -2,6 +2,7 @@
 
 #include "actors/lib/exec/aggregate.hpp"
 #include "actors/lib/exec/window_calls.hpp"
+#include "actors/lib/exec/window_cursor.hpp"
 #include "actors/lib/vectors/column_store.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 
@@ -91,7 +92,83 @@ class sliding_distinct_call final : public window_call {
   vectors::column_buffer results_;
 };
 
+/// One end of the frames. Of each row that it passes it needs the twin: the nearest row on one side with the
+/// same value.
+class twin_reader {
+ public:
+  twin_reader(sorted_rows& all, std::size_t value, std::size_t twin)
+      : cursor(all), value_(value), twin_(twin) {}
+
+  /// Passes the rows up to `end`, and counts the values whose twins are not among the rows numbered `first`
+  /// to `last`.
+  std::int64_t count_alone(std::int64_t end, std::int64_t first, std::int64_t last) {
+    std::int64_t alone = 0;
+    cursor.advance_to(
+        end,
+        [&](chunk& page) {
+          nulls_ = page.flat(value_).nulls;
+          twins_ = as_bigints(page, twin_, widened_);
+        },
+        [&](std::size_t i) {
+          const std::int64_t twin =
+              twins_.nulls != nullptr && twins_.nulls[i] != 0 ? 0 : twins_.as<std::int64_t>()[i];
+          alone += (nulls_ == nullptr || nulls_[i] == 0) && (twin < first || twin > last) ? 1 : 0;
+        });
+    return alone;
+  }
+
+  window_cursor cursor;
+
+ private:
+  std::size_t value_;
+  std::size_t twin_;
+  const std::uint8_t* nulls_ = nullptr;
+  vectors::column twins_;
+  byte_buffer widened_;
+};
+
+/// A value leaves with a row that has no later twin in the frame, and comes with one that has no earlier twin
+/// there.
+class distinct_count_call final : public window_call {
+ public:
+  distinct_count_call(const physical::call& plan, sorted_rows& all)
+      : plan_(plan),
+        most_(all.size()),
+        leaving_(all, plan.arguments[0], plan.arguments[2]),
+        coming_(all, plan.arguments[0], plan.arguments[1]) {}
+
+  vectors::column compute(window_place& here) override {
+    const std::int64_t* partition_begins = here.partition_begins();
+    const auto [begin, end] = here.frames(plan_.rows);
+    auto* counts = vectors::array_in<std::int64_t>(counts_, here.count());
+    for (std::size_t i = 0; i < here.count(); ++i) {
+      if (begin[i] >= coming_.cursor.row()) {
+        leaving_.cursor.skip_to(begin[i]);
+        coming_.cursor.skip_to(begin[i]);
+        count_ = 0;
+      }
+      const std::int64_t before = partition_begins[i];
+      count_ -= leaving_.count_alone(begin[i], 1, coming_.cursor.row() - before);
+      count_ += coming_.count_alone(end[i], begin[i] - before + 1, most_);
+      counts[i] = count_;
+    }
+    return {.held = layout::i64, .values = counts, .range = {{0, most_}}};
+  }
+
+ private:
+  const physical::call& plan_;
+  std::int64_t most_;
+  twin_reader leaving_;
+  twin_reader coming_;
+  std::int64_t count_ = 0;
+  byte_buffer counts_;
+};
+
 }  // namespace
+
+call_ptr make_distinct_count_call(const physical::call& plan, sorted_rows& all) {
+  return std::make_unique<distinct_count_call>(plan, all);
+}
 
 call_ptr make_sliding_distinct_call(const physical::call& plan, const sql_type& argument,
                                     const sql_type& result, sorted_rows& all) {

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <deque>
 
 #include "actors/lib/exec/frame_folder.hpp"
 #include "actors/lib/exec/window_calls.hpp"
@@ -410,87 +409,6 @@ class best_row_call final : public folding_call<best<Key>, Add> {
   sorted_rows::fetched fetched_;
 };
 
-/// Keeps the values that frames have reached, each with a separator after it, so each result is a part of
-/// that.
-class string_agg_call final : public window_call {
- public:
-  string_agg_call(const physical::call& plan, sorted_rows& all, const sql_type& result)
-      : plan_(plan), all_(all), result_(result), argument_(plan), memory_(all.query().memory) {}
-
-  column compute(window_place& here) override {
-    const auto [begin, end] = here.frames(plan_.rows);
-    const std::size_t count = here.count();
-    forget_before(begin[0]);
-    const auto start_of = [&](std::int64_t row) { return starts_[row - first_]; };
-    for (std::size_t i = 0; i < count; ++i) {
-      while (first_ + std::ssize(starts_) <= end[i]) {
-        if (first_ + std::ssize(starts_) > begin[i]) check_size(starts_.back(), start_of(begin[i]));
-        read_page();
-      }
-    }
-    auto* texts = array_in<std::string_view>(results_.values, count);
-    auto* nulls = array_in<std::uint8_t>(results_.nulls, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const start from = start_of(begin[i]);
-      const start to = start_of(end[i]);
-      check_size(to, from);
-      nulls[i] = from.values == to.values ? 1 : 0;
-      texts[i] = {text_.data() + (from.bytes - forgotten_),
-                  nulls[i] != 0 ? 0 : to.bytes - from.bytes - separator().size()};
-    }
-    return {.held = layout::bytes, .values = texts, .nulls = nulls};
-  }
-
- private:
-  /// What the rows before one have added.
-  struct start {
-    std::size_t bytes = 0;
-    std::size_t values = 0;
-  };
-
-  const std::string& separator() const { return plan_.parameter.bytes; }
-
-  void check_size(start to, start from) const {
-    if (to.bytes - from.bytes > max_value_size + separator().size()) values::fail_overflow(result_);
-  }
-
-  void forget_before(std::int64_t row) {
-    for (; first_ < row && starts_.size() > 1; ++first_) starts_.pop_front();
-    const std::size_t unwanted = starts_.front().bytes - forgotten_;
-    if (2 * unwanted < text_.size()) return;
-    byte_buffer rest;
-    rest.append(text_.view().substr(unwanted));
-    text_ = std::move(rest);
-    forgotten_ += unwanted;
-  }
-
-  void read_page() {
-    const sorted_rows::page page = all_.page_from(first_ + std::ssize(starts_) - 1);
-    all_.show(page, shown_);
-    argument_.for_each<std::string_view>(shown_, [&](std::size_t, std::string_view text, bool is_present) {
-      if (is_present) {
-        text_.append(text);
-        text_.append(separator());
-      }
-      starts_.push_back({forgotten_ + text_.size(), starts_.back().values + (is_present ? 1 : 0)});
-    });
-    memory_.force(2 * text_.size() + starts_.size() * sizeof(start));
-  }
-
-  const physical::call& plan_;
-  sorted_rows& all_;
-  const sql_type& result_;
-  argument_reader argument_;
-  reservation memory_;
-  chunk shown_;
-  /// For the rows from `first_` on, and one more.
-  std::deque<start> starts_{start()};
-  std::int64_t first_ = 0;
-  byte_buffer text_;
-  std::size_t forgotten_ = 0;
-  vectors::column_buffer results_;
-};
-
 call_ptr make_sum_call(const physical::call& plan, const sql_type& result, sorted_rows& all) {
   if (result.is_float()) return std::make_unique<real_sum_call>(plan, all);
   if (const auto range = all.range_of(plan.arguments[0])) {
@@ -528,7 +446,7 @@ call_ptr make_frame_call(const physical::call& plan, const sql_type& result, sor
     case var_pop:
     case stddev_samp:
     case stddev_pop: return std::make_unique<spread_call>(plan, all);
-    case string_agg: return std::make_unique<string_agg_call>(plan, all, result);
+    case string_agg: return make_list_call(plan, result, all);
     case quantile_cont:
     case quantile_disc: return std::make_unique<percentile_call>(plan, all);
     default: return make_best_row_call(plan, all);

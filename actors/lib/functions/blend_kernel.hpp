@@ -15,6 +15,9 @@ class blended_column {
   void put(const column& from, vectors::row_list rows);
   /// Frees the texts that no row has any more, if they are most of its memory.
   void drop_old_texts();
+  /// Frees them all, so it has to be started again.
+  void drop_texts() { texts_ = {}; }
+  std::size_t text_memory() const { return texts_.memory(); }
 
   const column& view() const { return view_; }
 

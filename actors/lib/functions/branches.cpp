@@ -13,6 +13,9 @@ class branching : public computation {
  public:
   explicit branching(const graph_node& node) : parts_(node.inputs), held_(node.expression->type.held_as()) {}
 
+  std::size_t text_memory() const override { return result_.text_memory(); }
+  void drop_texts() override { result_.drop_texts(); }
+
  protected:
   void open_all(std::size_t rows) {
     open_ = copy_mask(uniform_mask(true), rows, open_buffer_);

@@ -8,10 +8,19 @@
 #include "actors/lib/functions/parse_builtins.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/cut_text.hpp"
+#include "messages/base/error.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty::functions {
 
+void check_text_size(int128 bytes) {
+  if (bytes > max_value_size) {
+    fail(errc::overflow, "A text would be longer than the limit of {}.", readable_size(max_value_size));
+  }
+}
+
 void invocation::give(std::string_view bytes) const {
+  if (result.is_max()) check_text_size(bytes.size());
   out.bytes = bytes;
   if (result.is_max() || std::cmp_less_equal(bytes.size(), result.length)) return;
   if (result.is_text()) {

@@ -28,6 +28,9 @@ struct invocation {
   void give_null() const { out.null = true; }
 };
 
+/// Fails if no value can have so many bytes.
+void check_text_size(int128 bytes);
+
 /// What the binder knows of an argument when it works out a result's type.
 struct argument_facts {
   sql_type type;

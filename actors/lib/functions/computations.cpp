@@ -36,6 +36,9 @@ class kernel_call final : public computation {
     return result;
   }
 
+  std::size_t text_memory() const override { return kernel_->text_memory(); }
+  void drop_texts() override { kernel_->drop_texts(); }
+
  private:
   const mask_byte* either(const mask_byte* so_far, const mask_byte* more, std::size_t rows) {
     if (so_far == nullptr || so_far == more) return more;

@@ -2,6 +2,7 @@
 #include "actors/lib/functions/kernel_families.hpp"
 #include "actors/lib/functions/operations.hpp"
 #include "actors/lib/functions/remembering_kernel.hpp"
+#include "actors/lib/values/binary_forms.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/values/styles.hpp"
@@ -122,16 +123,29 @@ quick_way reading_way(const sql_type& type, values::style_number style) {
   return [read = *reader](column_work& work) { read_each<std::int64_t>(work, read); };
 }
 
+quick_way encoding_way(const sql_type& from, const sql_type& to) {
+  return [is_national = from.is_national(),
+          longest = to.is_max() ? string_view::npos : to.length](column_work& work) {
+    const auto texts = work.texts(0);
+    auto* const results = work.results<string_view>();
+    std::string scratch;
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      const string_view bytes = values::encoded_text(texts[row], is_national, scratch).substr(0, longest);
+      results[row] = bytes.data() == texts[row].data() ? bytes : work.keep(bytes);
+    }
+  };
+}
+
 /// `write` spells a number in ASCII, in at most `most` bytes, and gives their end, or null to decline the
-/// row.
-template <class Write>
+/// row. A number that does not fit a `Number` is declined too.
+template <class Number, class Write>
 quick_way writing_way(const sql_type& type, std::size_t most, Write write) {
   return [=, padded = type.is_padded() ? static_cast<std::size_t>(type.length) : 0](column_work& work) {
     auto* const results = work.results<string_view>();
     const auto given = vectors::range_of(work.operand(0)) ? work.flat<std::int64_t>(0) : nullptr;
     const auto* const wide = given == nullptr ? work.flat<int128>(0) : nullptr;
     for (std::size_t row = 0; row < work.rows(); ++row) {
-      const auto number = given != nullptr ? given[row] : static_cast<std::int64_t>(wide[row]);
+      const auto number = given != nullptr ? given[row] : static_cast<Number>(wide[row]);
       char* const start = work.room_for(most + padded);
       char* const end = work.is_null(row)                         ? start
                         : given != nullptr || number == wide[row] ? write(number, start)
@@ -149,26 +163,26 @@ quick_way writing_way(const sql_type& type, std::size_t most, Write write) {
 
 /// `shown` is the number of places, which for money may be fewer than it has.
 quick_way number_writing_way(const sql_type& from, const sql_type& to, int shown) {
-  return writing_way(to, values::most_decimal_size,
-                     [=, scale = from.scale, longest = longest_of(to)](std::int64_t units, char* start) {
-                       const int128 rounded =
-                           shown == scale ? units : values::rescale({units, scale}, shown).value_or(0);
-                       char* const end = values::write_decimal({rounded, shown}, start);
-                       return std::cmp_less_equal(end - start, longest) ? end : nullptr;
-                     });
+  return writing_way<std::int64_t>(
+      to, values::most_decimal_size,
+      [=, scale = from.scale, longest = longest_of(to)](std::int64_t units, char* start) {
+        const int128 rounded = shown == scale ? units : values::rescale({units, scale}, shown).value_or(0);
+        char* const end = values::write_decimal({rounded, shown}, start);
+        return std::cmp_less_equal(end - start, longest) ? end : nullptr;
+      });
 }
 
 quick_way moment_writing_way(const scalar& call, values::style_number style) {
   const sql_type& from = call.operands[0].type;
   std::optional<values::moment_style> writer;
-  if (attempt([&] { writer.emplace(from, style); }) || writer->is_hijri() ||
-      from.id == type_id::datetimeoffset)
-    return {};
-  if (from.id != type_id::time && writer->shows_only_day(longest_of(call.type))) return remembering_way(call);
-  return writing_way(call.type, values::moment_style::most_size,
-                     [writer = *writer, longest = longest_of(call.type)](std::int64_t stored, char* start) {
-                       return start + std::min<std::size_t>(writer.write(stored, start) - start, longest);
-                     });
+  if (attempt([&] { writer.emplace(from, style); }) || writer->is_hijri()) return {};
+  if ((from.id == type_id::date || holds_ticks(from)) && writer->shows_only_day(longest_of(call.type)))
+    return remembering_way(call);
+  return writing_way<int128>(call.type, values::moment_style::most_size,
+                             [writer = *writer, longest = longest_of(call.type)](int128 stored, char* start) {
+                               return start +
+                                      std::min<std::size_t>(writer.write(stored, start) - start, longest);
+                             });
 }
 
 }  // namespace
@@ -179,11 +193,37 @@ quick_way cast_way(const scalar& call) {
   const value* given_style = constant_operand(call, 1);
   if (call.operands.size() > 1 && given_style == nullptr) return {};
   const auto style = given_style != nullptr ? values::style_number(given_style->exact) : std::nullopt;
+  if (from.is_variant() || to.is_variant()) return style ? quick_way() : variant_way(call);
+  if (from.is_text() && to.id == type_id::varbinary && style.value_or(0) == 0) return encoding_way(from, to);
   if (from.is_text()) return reading_way(to, style);
   if (!to.is_text()) return date_cast_way(call);
   if (from.is_temporal()) return moment_writing_way(call, style);
   if (from.is_money()) return style.value_or(0) == 0 ? number_writing_way(from, to, 2) : quick_way();
   return from.is_exact() ? number_writing_way(from, to, from.scale) : quick_way();
+}
+
+quick_way parse_way(const scalar& call) {
+  if (!call.operands[0].type.is_text()) return {};
+  if (call.function == "ISNUMERIC") {
+    return [](column_work& work) {
+      read_each<std::uint8_t>(work, [](string_view text, std::uint8_t& is_number) {
+        std::int64_t whole = 0;
+        double real = 0;
+        is_number = 1;
+        return values::read_plain_integer(text, whole) || values::read_plain_float(text, real);
+      });
+    };
+  }
+  const value* culture_name = constant_operand(call, 1);
+  const culture* local = nullptr;
+  if ((call.function != "parse" && call.function != "try_parse") || !call.type.is_number() ||
+      culture_name == nullptr || attempt([&] { local = &find_culture(culture_name->bytes); })) {
+    return {};
+  }
+  // Every culture reads digits alone as CAST does.
+  return local->decimal_mark == "." || (call.type.is_exact() && call.type.scale == 0)
+             ? reading_way(call.type, {})
+             : quick_way();
 }
 
 quick_way format_way(const scalar& call) {

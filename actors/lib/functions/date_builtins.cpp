@@ -3,6 +3,7 @@
 
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/date_parts.hpp"
+#include "actors/lib/functions/from_parts.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/moment_parts.hpp"
@@ -219,41 +220,31 @@ sql_type with_offset(facts arguments) {
   return type;
 }
 
-/// `parts` has a letter for each argument: y m d; h n s; f for the fraction, at the result's scale; H M for
-/// the offset; p for that scale.
-builtin from_parts(std::string_view name, type_id id, std::string_view parts) {
-  const auto result = [=](facts arguments) {
-    sql_type type = sql_type::of(id);
-    if (!parts.ends_with('p')) return type;
+builtin from_parts(const from_parts_function& function) {
+  const auto result = [&](facts arguments) {
+    sql_type type = sql_type::of(function.result);
+    if (!function.takes_scale) return type;
     const value* scale = arguments.back().constant;
     if (scale == nullptr || scale->null || scale->exact < 0 || scale->exact > 7) {
-      fail(errc::bad_scale_argument, "The precision of {} has to be a constant from 0 to 7.", name);
+      fail(errc::bad_scale_argument, "The precision of {} has to be a constant from 0 to 7.", function.name);
     }
     type.scale = static_cast<std::uint8_t>(scale->exact);
     return type;
   };
-  const auto compute = [=](call c) {
-    const auto part = [&](char letter, int absent = 0) {
-      return parts.find(letter) < parts.size() ? static_cast<int>(c.integer(parts.find(letter))) : absent;
-    };
-    const auto within = [&](char letter, int128 least, int128 end) {
-      return part(letter) >= least && part(letter) < end;
-    };
-    const values::civil_date date{part('y', 1900), part('m', 1), part('d', 1)};
-    const bool is_sound = values::is_valid(date) && within('h', 0, 24) && within('n', 0, 60) &&
-                          within('s', 0, 60) && within('f', 0, values::powers_of_ten[c.result.scale]) &&
-                          within('H', -14, 15) && within('M', -59, 60) && part('H') * part('M') >= 0 &&
-                          std::abs(part('H') * 60 + part('M')) <= 14 * 60;
-    if (!is_sound) {
-      fail(errc::bad_date_parts, "Cannot construct a {}: some of the parts are not valid.", name_of(id));
+  const auto compute = [&](call c) {
+    moment_numbers parts = parts_if_absent;
+    for (std::size_t i = 0; i < function.count; ++i)
+      parts.at(function.first + i) = static_cast<int>(c.integer(i));
+    const auto when = moment_from(parts, c.result.scale);
+    if (!when) {
+      fail(errc::bad_date_parts, "Cannot construct a {}: some of the parts are not valid.",
+           name_of(function.result));
     }
-    const std::int64_t ticks =
-        values::days_to_ticks(values::to_days(date)) +
-        ((part('h') * 60 + part('n')) * 60 + part('s')) * values::ticks_per_second +
-        part('f') * static_cast<std::int64_t>(values::powers_of_ten[7 - c.result.scale]);
-    give_moment(c, {ticks, part('H') * 60 + part('M')}, errc::bad_date_parts);
+    give_moment(c, *when, errc::bad_date_parts);
   };
-  return {name, std::string_view("IIIIIIIIII").substr(0, parts.size()), result, compute};
+  return {function.name,
+          std::string_view("IIIIIIIIII").substr(0, function.count + (function.takes_scale ? 1 : 0)), result,
+          compute};
 }
 
 builtin one_part(std::string_view name, date_part part) {
@@ -278,7 +269,7 @@ int find_date_part(std::string_view word) {
 
 std::vector<builtin> date_builtins() {
   const result_rule integer = always(type_id::int_);
-  return {
+  std::vector<builtin> all{
       // The clock functions are in UTC on every host.
       {"CURRENT_TIMEZONE", "", always(type_id::nvarchar, 256),
        [](call c) { c.give("(UTC) Coordinated Universal Time"); }},
@@ -305,13 +296,9 @@ std::vector<builtin> date_builtins() {
       one_part("YEAR", year),
       one_part("MONTH", month),
       one_part("DAY", day),
-      from_parts("DATEFROMPARTS", type_id::date, "ymd"),
-      from_parts("DATETIME2FROMPARTS", type_id::datetime2, "ymdhnsfp"),
-      from_parts("DATETIMEFROMPARTS", type_id::datetime, "ymdhnsf"),
-      from_parts("DATETIMEOFFSETFROMPARTS", type_id::datetimeoffset, "ymdhnsfHMp"),
-      from_parts("SMALLDATETIMEFROMPARTS", type_id::smalldatetime, "ymdhn"),
-      from_parts("TIMEFROMPARTS", type_id::time, "hnsfp"),
   };
+  std::ranges::transform(from_parts_functions, std::back_inserter(all), from_parts);
+  return all;
 }
 
 }  // namespace sixty::functions

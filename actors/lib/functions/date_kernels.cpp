@@ -215,7 +215,7 @@ quick_way clock_difference_way(const scalar& call, date_part part) {
     const auto* const from = work.flat<std::int64_t>(1);
     const auto* const to = work.flat<std::int64_t>(2);
     auto* const crossed = work.results<std::int64_t>();
-    with_part<hour, minute, second>(part, [=, rows = work.rows()](auto known) {
+    with_part<hour, minute, second, millisecond, microsecond>(part, [=, rows = work.rows()](auto known) {
       for (std::size_t row = 0; row < rows; ++row) {
         crossed[row] = static_cast<std::int64_t>((to[row] * end.first + end.second) / ticks_in(known) -
                                                  (from[row] * start.first + start.second) / ticks_in(known));
@@ -232,7 +232,10 @@ quick_way difference_way(const scalar& call, date_part part) {
   const bool have_days = has_days(from) && has_days(to);
   if (have_days && part <= day && part != iso_week) return day_difference_way(call, part);
   const bool are_times = from.id == type_id::time && to.id == type_id::time;
-  return is_clock_part(part) && (have_days || are_times) ? clock_difference_way(call, part) : quick_way();
+  // A datetime is rounded to the milliseconds that it shows.
+  const bool is_plain = is_clock_part(part) || part == microsecond ||
+                        (part == millisecond && from.id != type_id::datetime && to.id != type_id::datetime);
+  return is_plain && (have_days || are_times) ? clock_difference_way(call, part) : quick_way();
 }
 
 void date_from_parts(column_work& work) {
@@ -248,12 +251,30 @@ void date_from_parts(column_work& work) {
   keep_within(work, dates, allowed);
 }
 
+/// DATE_BUCKET of hours, minutes or seconds, with no origin of its own.
+quick_way clock_bucket_way(const scalar& call, date_part part) {
+  constexpr int most_parts = 1'000'000;
+  const value* count = constant_operand(call, 1);
+  if (call.type.id != type_id::datetime2 || count == nullptr || count->exact < 1 || count->exact > most_parts)
+    return {};
+  return [width = static_cast<std::uint64_t>(count->exact * ticks_in(part)),
+          allowed = stored_range(call.type)](column_work& work) {
+    const auto* const ticks = work.flat<std::uint64_t>(2);
+    auto* const starts = work.results<std::int64_t>();
+    const std::uint64_t lead = width - values::base_date_ticks % width;
+    for (std::size_t row = 0, rows = work.rows(); row < rows; ++row)
+      starts[row] = static_cast<std::int64_t>(ticks[row] - (ticks[row] + lead) % width);
+    keep_within(work, starts, allowed);
+  };
+}
+
 /// For a function whose first argument is a date part.
 quick_way part_way(const scalar& call, date_part part) {
   const std::string& name = call.function;
   if (name == "DATEADD") return add_way(call, part);
   if (name.starts_with("DATEDIFF")) return difference_way(call, part);
   if (name == "DATE_BUCKET") {
+    if (is_clock_part(part) && call.operands.size() == 3) return clock_bucket_way(call, part);
     // With no origin of their own, buckets of days start at midnight. A datetime is rounded first.
     const bool is_by_day = part <= day && call.operands.size() == 3 && constant_operand(call, 1) != nullptr;
     return is_by_day && (call.type.id != type_id::datetime || part <= month) ? remembering_way(call)

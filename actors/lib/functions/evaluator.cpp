@@ -5,13 +5,18 @@
 
 namespace sixty::functions {
 
+bool allows_a_few_values(std::size_t bytes) { return bytes <= 4 * max_value_size; }
+
 struct evaluator::state {
+  explicit state(memory_gate gate) : graph(std::move(gate)) {}
+
   expression_graph graph;
   std::vector<graph_node*> roots;
   std::vector<column> results;
 };
 
-evaluator::evaluator(std::span<const scalar> expressions) : state_(std::make_unique<state>()) {
+evaluator::evaluator(std::span<const scalar> expressions, memory_gate gate)
+    : state_(std::make_unique<state>(std::move(gate))) {
   for (const scalar& expression : expressions) state_->roots.push_back(&state_->graph.add(expression));
 }
 
@@ -29,9 +34,12 @@ std::span<const column> evaluator::evaluate(vectors::chunk& rows) {
   return results;
 }
 
+void evaluator::forget_results() { state_->graph.forget_results(); }
+std::size_t evaluator::text_memory() const { return state_->graph.text_memory(); }
+
 value value_of(const scalar& expression) {
   if (expression.is_constant()) return expression.constant;
-  expression_graph graph;
+  expression_graph graph(allows_a_few_values);
   vectors::chunk one_row;
   one_row.reset(1);
   value computed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -14,16 +15,25 @@ namespace sixty::functions {
 /// The values made for a chunk of several rows would take too much memory. Try again with fewer rows.
 struct chunk_too_large : std::exception {};
 
+/// Hears how many bytes of computed text are held, and says whether they may be. A refusal has the rows taken
+/// fewer at a time, and is an error for a single row.
+using memory_gate = std::function<bool(std::size_t)>;
+/// For work that is not a part of a step, and so has no budget.
+bool allows_a_few_values(std::size_t bytes);
+
 class evaluator {
  public:
   /// The expressions have to outlast it. What several of them share is computed once.
-  explicit evaluator(std::span<const scalar> expressions);
+  explicit evaluator(std::span<const scalar> expressions, memory_gate gate = allows_a_few_values);
   evaluator(evaluator&& other) noexcept;
   ~evaluator();
 
   /// A column for each expression: flat, constant or coded. A condition gives 1, 0 or NULL. They are valid
   /// until the next call, while `rows` is. It throws T-SQL's errors, and `chunk_too_large`.
   std::span<const vectors::column> evaluate(vectors::chunk& rows);
+  /// Ends the results early, and frees their texts if they are long.
+  void forget_results();
+  std::size_t text_memory() const;
 
  private:
   struct state;
@@ -35,7 +45,7 @@ class evaluator {
 class row_filter {
  public:
   /// The conditions have to outlast it.
-  explicit row_filter(std::span<const scalar> conditions);
+  explicit row_filter(std::span<const scalar> conditions, memory_gate gate = allows_a_few_values);
   row_filter(row_filter&& other) noexcept;
   ~row_filter();
 

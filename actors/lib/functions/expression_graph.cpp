@@ -14,6 +14,7 @@ constexpr std::uint32_t highest_cost = 1'000'000;
 constexpr std::uint32_t cost_of_look_up = 3;
 /// Below this, computing is as fast as reading a table.
 constexpr std::uint32_t least_cost_for_table = 20;
+constexpr std::size_t most_for_tables = 32 * mebibyte;
 
 std::size_t hash_of(const scalar& expression, std::span<graph_node* const> operands) {
   std::size_t hash =
@@ -115,6 +116,7 @@ frame& expression_graph::frame_at(std::size_t depth) {
 }
 
 frame& expression_graph::start(vectors::chunk& rows) {
+  texts_.start_chunk();
   frame& whole = frame_at(0);
   whole.columns = &rows;
   return whole;
@@ -152,14 +154,19 @@ std::optional<column> expression_graph::look_up(graph_node& node, frame& rows) {
                              : !is_cheap && !outline.is_constant && vectors::holds_integers(outline.held);
   if (!is_suited) return std::nullopt;
   if (!node.table) node.table = std::make_shared<value_table>(*node.expression, node.only_column);
-  if (!node.table->prepare(outline, rows.rows())) return std::nullopt;
+  table_memory_ -= node.table->memory();
+  const bool is_ready =
+      node.table->prepare(outline, rows.rows(), most_for_tables - std::min(table_memory_, most_for_tables));
+  table_memory_ += node.table->memory();
+  if (!is_ready) return std::nullopt;
   node.cost = cost_of_look_up;
   return node.table->look_up((*rows.columns)[node.only_column], rows.rows());
 }
 
 column expression_graph::compute(graph_node& node, frame& rows) {
   if (!node.how) node.how = make_computation(*this, node);
-  const column computed = node.how->run(*this, rows);
+  const std::size_t opened = texts_.open(node);
+  const column computed = texts_.close(opened, node.how->run(*this, rows), rows.rows());
   if (!node.is_constant()) node.cost = cost_with_inputs(node, &graph_node::cost);
   return computed;
 }
@@ -177,8 +184,9 @@ column expression_graph::evaluate(graph_node& node, frame& rows) {
       vectors::read_value(compute(node, rows.rows() == 1 ? rows : narrow(rows, vectors::first_rows(1))), 0,
                           computed);
     }
-    node.constant = std::make_unique<vectors::constant_column>(
-        expression.is_constant() ? expression.constant : computed, expression.type.held_as());
+    const value& known = expression.is_constant() ? expression.constant : computed;
+    texts_.add_constant(known.bytes.size());
+    node.constant = std::make_unique<vectors::constant_column>(known, expression.type.held_as());
     return node.constant->view();
   }
   if (const auto known = recall(node, rows, rows)) return *known;

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "actors/lib/functions/mask_kernels.hpp"
-#include "actors/lib/functions/vector_kernel.hpp"
+#include "actors/lib/functions/text_ledger.hpp"
 
 // How the evaluator and the row filter walk expressions.
 namespace sixty::functions {
@@ -29,10 +29,15 @@ struct frame {
 };
 
 /// How one node is worked out. It owns what its results lie in.
-class computation {
+class computation : public text_holder {
  public:
-  virtual ~computation() = default;
   virtual column run(expression_graph& graph, frame& rows) = 0;
+};
+
+/// What a result lies in once the texts that it was made from have been freed.
+struct kept_result {
+  vectors::column_buffer arrays;
+  vectors::text_arena texts;
 };
 
 /// An expression, which stands for all that are equal to it.
@@ -60,13 +65,19 @@ struct graph_node {
   std::uint64_t computed_in = 0;
   column result;
 
+  // These are the `text_ledger`'s.
+  std::unique_ptr<kept_result> kept;
+  std::size_t text_memory = 0;
+  bool has_held_texts = false;
+
   bool is_constant() const { return only_column == no_column && !is_volatile; }
 };
 
 class expression_graph {
  public:
   /// With `uses_tables`, it works out what depends on one column for each value rather than for each row.
-  explicit expression_graph(bool uses_tables = true) : uses_tables_(uses_tables) {}
+  explicit expression_graph(memory_gate gate, bool uses_tables = true)
+      : uses_tables_(uses_tables), texts_(std::move(gate)) {}
 
   /// The expression has to outlast the graph.
   graph_node& add(const scalar& expression);
@@ -76,8 +87,11 @@ class expression_graph {
   frame& start(vectors::chunk& rows);
   /// Ends the other frames that are within `parent`. `picked` has to last as long as the new one.
   frame& narrow(frame& parent, vectors::row_list picked);
+  /// Ends all results, but no frame.
+  void forget_results() { texts_.forget_results(); }
+  std::size_t text_memory() const { return texts_.memory(); }
 
-  /// Of at least one row. It is valid until the frame ends.
+  /// Of at least one row. It is valid until the frame ends, or the node that asked for it has been computed.
   column evaluate(graph_node& node, frame& rows);
   /// For when only `wanted` of the rows are needed: it gives all of them, unless that is slower or fails.
   std::optional<column> evaluate_with_spare_rows(graph_node& node, frame& rows, std::size_t wanted);
@@ -90,6 +104,8 @@ class expression_graph {
   column compute(graph_node& node, frame& rows);
 
   bool uses_tables_;
+  text_ledger texts_;
+  std::size_t table_memory_ = 0;
   std::deque<scalar> owned_;
   std::deque<graph_node> nodes_;
   std::unordered_multimap<std::size_t, std::pair<graph_node*, std::vector<graph_node*>>> by_hash_;

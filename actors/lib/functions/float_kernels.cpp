@@ -76,7 +76,8 @@ std::optional<column> doubles_to_exact(const number_call& c, const double* numbe
 
 const double* number_call::doubles(exact_column number, int scale) const {
   const auto unit = static_cast<double>(values::powers_of_ten[scale]);
-  if (scale > most_exact_digits || !math.lies_within(number, exact_as_double)) {
+  const bool are_exact = math.lies_within(number, exact_as_double);
+  if (scale > most_exact_digits || !math.lies_within(number, {INT64_MIN, INT64_MAX})) {
     const auto* given = static_cast<const int128*>(math.array_of(number, layout::i128));
     auto* results = math.make_array<double>();
     for (std::size_t row = 0; row < math.rows(); ++row) {
@@ -91,7 +92,14 @@ const double* number_call::doubles(exact_column number, int scale) const {
   if (number.bounds.least >= INT32_MIN && number.bounds.greatest <= INT32_MAX) {
     return divided(static_cast<const std::int32_t*>(math.array_of(number, layout::i32)));
   }
-  return divided(static_cast<const std::int64_t*>(math.array_of(number, layout::i64)));
+  const auto* given = static_cast<const std::int64_t*>(math.array_of(number, layout::i64));
+  if (are_exact || scale == 0) return divided(given);
+  auto* results = math.make_array<double>();
+  for (std::size_t row = 0; row < math.rows(); ++row) {
+    results[row] = exact_as_double.holds(given[row]) || is_null(row) ? static_cast<double>(given[row]) / unit
+                                                                     : values::to_double({given[row], scale});
+  }
+  return results;
 }
 
 std::optional<exact_column> number_call::units(const double* numbers, int scale,

@@ -65,23 +65,32 @@ void from_base64(call c) {
 }
 
 std::string spliced(std::string_view text, const char* from, const char* to, std::string_view replacement) {
-  return fmt::format("{}{}{}", text.substr(0, from - text.data()), replacement,
-                     text.substr(to - text.data()));
+  std::string made;
+  made.reserve(text.size() + replacement.size());
+  made.append(text.substr(0, from - text.data())).append(replacement).append(text.substr(to - text.data()));
+  return made;
 }
 
 std::string extended(std::string_view text, std::string_view container, const std::string& member) {
   const char* end = &container.back();
-  return spliced(text, end, end, (json::members_of(container).empty() ? "" : ",") + member);
+  const bool is_empty = trim(container.substr(1)).size() == 1;
+  return spliced(text, end, end, (is_empty ? "" : ",") + member);
 }
 
-std::string without_member(std::string_view text, const std::vector<json::member>& members, std::size_t i) {
+/// Of the first member with that key, which the object has.
+std::string without_member(std::string_view text, std::string_view object, std::string_view key) {
+  const char* end_of_last = nullptr;
+  std::optional<json::member> found;
+  std::string scratch;
+  json::for_each_member(object, [&](json::member each) {
+    if (!found && json::unquoted(each.key, scratch) == key) found = each;
+    if (!found) end_of_last = each.part.end();
+  });
   // The comma before it goes too, or for the first member the one after it.
-  const auto comma_after = [&](const json::member& each) {
-    return std::find(each.part.end(), text.end(), ',');
-  };
-  if (i > 0) return spliced(text, comma_after(members[i - 1]), members[i].part.end(), "");
-  return spliced(text, members[0].start,
-                 members.size() > 1 ? comma_after(members[0]) + 1 : members[0].part.end(), "");
+  const char* const comma =
+      std::find(end_of_last != nullptr ? end_of_last : found.value().part.end(), object.end(), ',');
+  if (end_of_last != nullptr) return spliced(text, comma, found.value().part.end(), "");
+  return spliced(text, found->key.data(), comma != object.end() ? comma + 1 : found->part.end(), "");
 }
 
 /// The third argument is the new value as JSON.
@@ -101,7 +110,7 @@ void modify(call c) {
   const bool removes = given == "null" && !path.is_strict && !path.appends && !is_index;
   if (target && !removes) return c.give(spliced(text, target->begin(), target->end(), given));
   path.steps.pop_back();
-  const auto parent = path.follow(trim(text));
+  const auto parent = path.steps.empty() ? trim(text) : path.follow(trim(text));
   if (!parent || (*parent)[0] != '{' || is_index || (removes && !target)) return c.give(text);
   if (!removes) {
     // A key keeps its slashes as they are.
@@ -109,9 +118,7 @@ void modify(call c) {
         text, *parent,
         replace_all(json::quoted(key), "\\/", "/") + ":" + (path.appends ? "[" + given + "]" : given)));
   }
-  const auto members = json::members_of(*parent);
-  c.give(
-      without_member(text, members, std::ranges::find(members, key, &json::member::key) - members.begin()));
+  c.give(without_member(text, *parent, key));
 }
 
 void as_json(call c) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "actors/lib/functions/builtin.hpp"
 #include "messages/base/bytes.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/one_of.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::string_view escape_letters = "\"\\/bfnrt";
 constexpr std::string_view escaped_characters = "\"\\/\b\f\n\r\t";
+
+constexpr std::size_t most_steps = 100'000;
 
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
@@ -196,17 +199,13 @@ std::string_view checked(std::string_view text) {
   return trim(text);
 }
 
-std::vector<member> members_of(std::string_view container) {
-  std::vector<member> members;
+[[gnu::flatten]] void for_each_member(std::string_view container, const std::function<void(member)>& visit) {
   reader reading(container.substr(1, container.size() - 2));
   while (!reading.rest().empty()) {
-    const char* start = reading.rest().data();
-    std::string key =
-        container[0] == '{' ? unquoted(reading.take_key().value()) : std::to_string(members.size());
-    members.push_back({std::move(key), start, reading.take_part().value()});
+    const std::string_view key = container[0] == '{' ? reading.take_key().value() : "";
+    visit({key, reading.take_part().value()});
     reading.accept(',');
   }
-  return members;
 }
 
 std::optional<std::string_view> plainly_unquoted(std::string_view part) {
@@ -235,6 +234,11 @@ std::string unquoted(std::string_view part) {
   return text.append(part);
 }
 
+std::string_view unquoted(std::string_view part, std::string& scratch) {
+  if (const auto plain = plainly_unquoted(part)) return *plain;
+  return scratch = unquoted(part);
+}
+
 std::string quoted(std::string_view text) {
   std::string made;
   made.reserve(text.size() + 2);
@@ -246,6 +250,7 @@ std::string quoted(std::string_view text) {
       made.append({'\\', escape_letters[place]});
     } else {
       made += fmt::format("\\u{:04x}", next + 0);
+      check_text_size(made.size());
     }
   }
   return made += '"';
@@ -258,7 +263,7 @@ path::path(std::string_view text, bool may_append) {
   bool is_sound = reading.accept('$');
   while (is_sound && !reading.rest().empty()) {
     const auto next = take_step(reading);
-    is_sound = next.has_value();
+    is_sound = next && steps.size() < most_steps;
     if (next) steps.push_back(*next);
   }
   if (!is_sound) {

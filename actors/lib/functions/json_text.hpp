@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,19 +16,19 @@ std::string_view checked(std::string_view text);
 inline bool is_container(std::string_view part) { return part.starts_with('{') || part.starts_with('['); }
 
 struct member {
-  /// For an array, its index.
-  std::string key;
-  /// Where it starts, with its key.
-  const char* start = nullptr;
+  /// As it is written, in its quotes. Empty in an array.
+  std::string_view key;
   std::string_view part;
 };
 
 /// Of one that is well formed.
-std::vector<member> members_of(std::string_view container);
+void for_each_member(std::string_view container, const std::function<void(member)>& visit);
 /// A string's characters, or any other part as it is.
 std::string unquoted(std::string_view part);
 /// The same, unless it has an escape.
 std::optional<std::string_view> plainly_unquoted(std::string_view part);
+/// The same, which lies in `scratch` if it has one.
+std::string_view unquoted(std::string_view part, std::string& scratch);
 std::string quoted(std::string_view text);
 
 struct path {

@@ -25,18 +25,20 @@ chosen_kernel choose_text_kernel(const scalar& expression) {
     case operation::try_cast:
     case operation::store: return make_partial_kernel(expression, text_way(expression));
     case operation::builtin:
-      return make_partial_kernel(expression,
-                                 first_way(expression, {text_way, search_way, json_way, hash_way}));
+      return make_partial_kernel(
+          expression, first_way(expression, {text_way, search_way, json_way, unpacking_way, hash_way}));
     default: return {};
   }
 }
 
 chosen_kernel choose_conversion_kernel(const scalar& expression) {
+  if (chosen_kernel chosen = choose_offset_kernel(expression); chosen.kernel) return chosen;
   if (expression.is_call(operation::cast) || expression.is_call(operation::try_cast)) {
     return make_partial_kernel(expression, cast_way(expression));
   }
   if (!expression.is_call(operation::builtin) || expression.operands.empty()) return {};
-  return make_partial_kernel(expression, first_way(expression, {date_way, format_way}));
+  return make_partial_kernel(expression,
+                             first_way(expression, {date_way, from_parts_way, format_way, parse_way}));
 }
 
 }  // namespace sixty::functions

@@ -17,11 +17,21 @@ quick_way text_way(const scalar& call);
 chosen_kernel choose_concatenation(const scalar& call);
 /// ISJSON, and the functions that follow a constant path.
 quick_way json_way(const scalar& call);
+/// A field of a row of STRING_SPLIT's or OPENJSON's.
+quick_way unpacking_way(const scalar& call);
 /// HASHBYTES, and the distribution hash of a text.
 quick_way hash_way(const scalar& call);
 
 quick_way date_way(const scalar& call);
 quick_way format_way(const scalar& call);
+/// ISNUMERIC, PARSE and TRY_PARSE.
+quick_way parse_way(const scalar& call);
+/// The functions whose names end in FROMPARTS.
+quick_way from_parts_way(const scalar& call);
+/// A call that reads or gives a datetimeoffset. It works through `date_way` where it can.
+chosen_kernel choose_offset_kernel(const scalar& call);
+/// Casts to and from sql_variant.
+quick_way variant_way(const scalar& call);
 /// Casts to and from text. It passes the others on to `date_cast_way`.
 quick_way cast_way(const scalar& call);
 quick_way date_cast_way(const scalar& call);

@@ -15,6 +15,9 @@ namespace {
 using outline = values::sought_text::outline;
 using vectors::block_size;
 
+/// Each takes some hundreds of bytes.
+constexpr std::size_t most_elements = 50'000;
+
 /// Keeps the last pattern, which is nearly always the next row's too.
 class like_kernel {
  public:
@@ -48,6 +51,15 @@ bool accept(std::string_view& text, std::optional<char32_t> wanted) {
   if (rest.empty() || take_character(rest) != wanted) return false;
   text = rest;
   return true;
+}
+
+/// Removes a character, and gives it and its bytes.
+std::pair<char32_t, std::string_view> take_spelled(std::string_view& text) {
+  const char* after = text.data();
+  const char32_t character = values::next_character(after, text.data() + text.size());
+  const std::string_view spelled(text.data(), after);
+  text.remove_prefix(spelled.size());
+  return {character, spelled};
 }
 
 const char* end_of(std::string_view text) { return text.data() + text.size(); }
@@ -239,45 +251,55 @@ class like_pattern::matcher {
 
 like_pattern::like_pattern(std::string_view pattern, std::optional<char32_t> escape, collation rules,
                            bool is_national)
-    : table_(&values::weight_table::of(rules.for_text(is_national))),
-      counts_blanks_(is_national),
-      splits_pairs_(has_surrogates(pattern)),
-      parts_(1) {
-  const std::string halves = in_halves(pattern);
+    : table_(&values::weight_table::of(rules.for_text(is_national))), counts_blanks_(is_national) {
+  read(pattern, escape);
+}
+
+void like_pattern::read(std::string_view pattern, std::optional<char32_t> escape) {
+  splits_pairs_ = has_surrogates(pattern);
+  is_prepared_ = false;
+  length_ = 0;
+  for (part& each : parts_) each.clear();
+  if (parts_.empty()) parts_.emplace_back();
+  const std::string halves = splits_pairs_ ? in_halves(pattern) : std::string();
   std::string literal;
+  std::size_t last = 0;
+  std::size_t elements = 0;
+  const auto add = [&]() -> element& {
+    if (++elements > most_elements) {
+      fail(errc::truncated, "A pattern can have up to {} wildcards and runs of other characters.",
+           with_commas(most_elements));
+    }
+    return parts_[last].emplace_back();
+  };
   const auto end_literal = [&] {
-    if (!literal.empty()) parts_.back().push_back({.literal = values::sought_text(literal, *table_)});
+    if (!literal.empty()) add().literal.emplace(literal, *table_);
     literal.clear();
   };
   const auto add_letter = [&](element letter) {
     end_literal();
-    parts_.back().push_back(std::move(letter));
+    add() = std::move(letter);
     splits_pairs_ = true;
   };
-  const auto add_literal = [&](char32_t character) {
-    // Appended to the others, a half would be joined to the one before it.
-    std::string alone;
-    append_character(alone, character);
-    literal += alone;
-  };
-  for (std::string_view rest = halves; !rest.empty(); ++length_) {
-    const char32_t next = take_character(rest);
+  for (std::string_view rest = splits_pairs_ ? halves : pattern; !rest.empty(); ++length_) {
+    auto [next, spelled] = take_spelled(rest);
     if (next == escape && rest.empty()) {
       add_letter({});
     } else if (next == escape) {
-      add_literal(take_character(rest));
+      literal += take_spelled(rest).second;
     } else if (next == '%') {
       end_literal();
-      if (parts_.size() == 1 || !parts_.back().empty()) parts_.emplace_back();
+      if ((last == 0 || !parts_[last].empty()) && ++last == parts_.size()) parts_.emplace_back();
     } else if (next == '_') {
       add_letter({.negated = true});
     } else if (next == '[') {
       add_letter(read_class(rest, escape));
     } else {
-      add_literal(next);
+      for (const char byte : spelled) literal += byte;
     }
   }
   end_literal();
+  parts_.resize(last + 1);
 }
 
 like_pattern::element like_pattern::read_class(std::string_view& pattern,

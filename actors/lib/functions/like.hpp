@@ -20,6 +20,9 @@ class like_pattern {
   like_pattern(std::string_view pattern, std::optional<char32_t> escape, collation rules,
                bool is_national = false);
 
+  /// Becomes another pattern, in the memory that it has.
+  void read(std::string_view pattern, std::optional<char32_t> escape);
+
   bool matches(std::string_view text) const;
   /// Where what follows the leading % first matches, counted from 1, or 0.
   std::size_t position_in(std::string_view text) const;
@@ -55,7 +58,7 @@ class like_pattern {
   const values::weight_table* table_;
   bool counts_blanks_;
   /// It matters to the pattern that a surrogate pair is two characters.
-  bool splits_pairs_;
+  bool splits_pairs_ = false;
   bool is_prepared_ = false;
   /// The most characters that it takes, but for those that a % does.
   std::size_t length_ = 0;

@@ -5,6 +5,7 @@
 #include "actors/lib/functions/float_kernels.hpp"
 #include "actors/lib/functions/math_builtins.hpp"
 #include "actors/lib/functions/number_kernels.hpp"
+#include "actors/lib/functions/partial_kernel.hpp"
 
 namespace sixty::functions {
 namespace {
@@ -116,23 +117,40 @@ struct bit_arguments {
 template <auto Compute>
 result of_bits(call c) {
   if (!c.type(0).is_integer()) return std::nullopt;
-  const auto operand = [&](std::size_t i) {
-    return static_cast<const std::int64_t*>(
-        c.math.array_of(i < c.operands.size() ? c.exact(i) : exactly(1), layout::i64));
+  static constexpr std::int64_t if_absent = 1;
+  const auto operand = [&](std::size_t i) -> operand_values<std::int64_t> {
+    if (i >= c.operands.size()) return {&if_absent};
+    return {static_cast<const std::int64_t*>(c.math.array_of(c.exact(i), layout::i64)),
+            c.operands[i].is_constant ? 0 : ~std::size_t{0}};
   };
-  const std::array given{operand(0), operand(1), operand(2)};
   const int width = 8 * c.type(0).declared_size();
   const int unused = 64 - width;
   const bool has_sign = c.call.type == c.type(0) && c.type(0).id != type_id::tinyint;
   const std::uint64_t all = ~std::uint64_t{} >> unused;
   auto* results = c.math.make_array<std::int64_t>();
-  for (std::size_t row = 0; row < c.math.rows(); ++row) {
-    const std::optional<std::uint64_t> bits =
-        Compute(bit_arguments{given[0][row] & all, width, given[1][row], given[2][row]});
-    if (!bits && !c.is_null(row)) return std::nullopt;
-    results[row] =
-        has_sign ? static_cast<std::int64_t>(bits.value_or(0) << unused) >> unused : bits.value_or(0) & all;
-  }
+  const bool are_sound = vectors::vectorized([=, given = operand(0).values, places = operand(1),
+                                              wanted = operand(2), rows = c.math.rows(),
+                                              nulls = c.math.nulls()] {
+    const auto set = [=](std::size_t row, std::int64_t place, std::int64_t bit) {
+      const std::optional<std::uint64_t> bits = Compute(bit_arguments{given[row] & all, width, place, bit});
+      results[row] =
+          has_sign ? static_cast<std::int64_t>(bits.value_or(0) << unused) >> unused : bits.value_or(0) & all;
+      return bits.has_value();
+    };
+    // With constants, every row is as sound as the first, and the loop has no branch.
+    if ((places.row_mask | wanted.row_mask) == 0) {
+      const std::int64_t place = places[0];
+      const std::int64_t bit = wanted[0];
+      if (!set(0, place, bit)) return false;
+      for (std::size_t row = 1; row < rows; ++row) set(row, place, bit);
+      return true;
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (!set(row, places[row], wanted[row]) && (nulls == nullptr || nulls[row] == 0)) return false;
+    }
+    return true;
+  });
+  if (!are_sound) return std::nullopt;
   return c.give(c.math.measured(layout::i64, results));
 }
 

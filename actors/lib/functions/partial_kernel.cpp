@@ -18,9 +18,14 @@ class partial_kernel final : public vector_kernel {
     work_.declined_count_ = 0;
     way_(work_);
     for (const std::size_t row : std::span(work_.declined_.data(), work_.declined_count_)) compute(row);
+    std::ranges::for_each(arguments_, drop_long_text);
+    drop_long_text(out_);
     work_.result_.nulls = work_.nulls();
     return work_.result_;
   }
+
+  std::size_t text_memory() const override { return work_.text_.memory(); }
+  void drop_texts() override { work_.text_ = {}; }
 
  private:
   void compute(std::size_t row) {

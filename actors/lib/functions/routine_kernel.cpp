@@ -2,6 +2,7 @@
 
 #include "actors/lib/functions/blend_kernel.hpp"
 #include "actors/lib/functions/number_kernels.hpp"
+#include "actors/lib/functions/text_ledger.hpp"
 #include "actors/lib/vectors/reshape.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -49,7 +50,17 @@ class routine_kernel final : public vector_kernel {
         next = run_waiting(next);
       }
     }
+    drop_long_workings();
     return result_.view();
+  }
+
+  std::size_t text_memory() const override { return result_.text_memory() + variables_memory(); }
+
+  void drop_texts() override {
+    result_.drop_texts();
+    for (auto& each : variables_) {
+      if (each) each->values.drop_texts();
+    }
   }
 
  private:
@@ -65,6 +76,23 @@ class routine_kernel final : public vector_kernel {
     if (!variables_[expression.column]) variables_[expression.column] = variable{expression.type.held_as()};
   }
 
+  std::size_t variables_memory() const {
+    std::size_t bytes = 0;
+    for (const auto& each : variables_) bytes += each ? each->values.text_memory() : 0;
+    return bytes;
+  }
+
+  /// What the last step gave has been used by now.
+  void drop_long_workings() {
+    if (auto& last = evaluators_[last_step_]; last && last->text_memory() > mebibyte) last.reset();
+  }
+
+  void check_variables() const {
+    const std::size_t bytes = variables_memory();
+    if (steps_taken_.size() > 1 && bytes > 4 * most_text_for_a_chunk) throw chunk_too_large();
+    if (!allows_a_few_values(bytes)) fail_for_one_row(bytes);
+  }
+
   /// Gives the condition of a jump, and otherwise nothing of use.
   column run_step(std::size_t place, vectors::row_list rows) {
     for (const std::uint32_t row : rows) {
@@ -74,6 +102,8 @@ class routine_kernel final : public vector_kernel {
            with_commas(most_steps));
     }
     const routine_step& step = steps_[place];
+    drop_long_workings();
+    last_step_ = place;
     if (!evaluators_[place]) evaluators_[place].emplace(std::span(&step.given, 1));
     inputs_.reset(rows.size());
     for (const auto& each : variables_) inputs_.add(each ? each->values.view() : column{}, rows.data());
@@ -84,6 +114,7 @@ class routine_kernel final : public vector_kernel {
     } else if (step.target < variables_.size() && variables_[step.target]) {
       variables_[step.target]->values.put(computed, rows);
       variables_[step.target]->values.drop_old_texts();
+      if (computed.held == layout::bytes) check_variables();
     }
     return computed;
   }
@@ -119,6 +150,7 @@ class routine_kernel final : public vector_kernel {
   const std::vector<routine_step>& steps_;
   layout held_;
   std::vector<std::optional<evaluator>> evaluators_;
+  std::size_t last_step_ = 0;
   /// Unset for those that no step reads.
   std::vector<std::optional<variable>> variables_;
   std::vector<std::vector<std::uint32_t>> waiting_;

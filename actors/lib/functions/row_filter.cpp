@@ -51,12 +51,14 @@ void add_parts(const scalar& whole, std::vector<const scalar*>& parts) {
 }  // namespace
 
 struct row_filter::state {
+  explicit state(memory_gate gate) : graph(std::move(gate)) {}
+
   expression_graph graph;
   /// Those that cannot fail come first, in any order. So which rows reach the others never depends on timing.
   std::vector<condition> conditions;
   std::size_t movable = 0;
   std::size_t chunks = 0;
-  /// It is halved whenever the texts of so many rows prove too large.
+  /// It is halved whenever the texts of so many rows prove too large, and doubled for each new chunk.
   std::size_t rows_at_once = vectors::chunk_rows;
   byte_buffer mask;
   byte_buffer places;
@@ -125,6 +127,7 @@ struct row_filter::state {
           is_timed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
       keep_where(passed, as_truth(graph.evaluate(*each.node, *rows), rows->rows(), truth), true,
                  rows->rows());
+      graph.forget_results();
       // The time of a few rows is mostly that of starting.
       if (is_timed && rows->rows() >= 64)
         each.note_time(std::chrono::steady_clock::now() - began, rows->rows());
@@ -157,7 +160,8 @@ struct row_filter::state {
   }
 };
 
-row_filter::row_filter(std::span<const scalar> conditions) : state_(std::make_unique<state>()) {
+row_filter::row_filter(std::span<const scalar> conditions, memory_gate gate)
+    : state_(std::make_unique<state>(std::move(gate))) {
   state_->add(conditions);
 }
 row_filter::row_filter(row_filter&& other) noexcept = default;
@@ -165,6 +169,7 @@ row_filter::~row_filter() = default;
 
 vectors::row_list row_filter::select(vectors::chunk& rows) {
   if (rows.rows() == 0) return vectors::first_rows(0);
+  state_->rows_at_once = std::min(2 * state_->rows_at_once, vectors::chunk_rows);
   while (true) {
     try {
       return state_->select(rows);

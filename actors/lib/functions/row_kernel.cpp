@@ -26,32 +26,47 @@ class row_kernel final : public vector_kernel {
     void* results = vectors::array_in<char>(buffer_.values, input.rows * vectors::element_size(held_));
     mask_byte* nulls =
         copy_mask(input.nulls != nullptr ? input.nulls : uniform_mask(false), input.rows, buffer_.nulls);
+    varying_.clear();
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
-      if (input.operands[i].is_constant) read_operand(input.operands[i], 0, arguments_[i]);
+      if (input.operands[i].is_constant) {
+        read_operand(input.operands[i], 0, arguments_[i]);
+      } else {
+        varying_.emplace_back(&input.operands[i], &arguments_[i]);
+      }
     }
     std::size_t text_made = 0;
     for (std::size_t row = 0; row < input.rows; ++row) {
       result_.exact = 0;
       result_.real = 0;
       result_.bytes.clear();
-      if (nulls[row] == 0) nulls[row] = compute_row(input, row) ? 0 : 1;
+      if (nulls[row] == 0) nulls[row] = compute_row(row) ? 0 : 1;
       if (held_ != layout::bytes) {
         store_value(held_, results, row, result_);
         continue;
       }
       text_made += result_.bytes.size();
-      if (text_made > most_text_for_a_chunk && input.rows > 1) throw chunk_too_large();
+      if (text_made > most_text_for_a_chunk && input.rows > 1) {
+        drop_long_values();
+        throw chunk_too_large();
+      }
       store(results, row, texts_.keep_exactly(result_.bytes));
     }
+    drop_long_values();
     return {.held = held_, .values = results, .nulls = count_set(nulls, input.rows) > 0 ? nulls : nullptr};
   }
 
+  std::size_t text_memory() const override { return texts_.memory(); }
+  void drop_texts() override { texts_ = {}; }
+
  private:
+  void drop_long_values() {
+    std::ranges::for_each(arguments_, drop_long_text);
+    drop_long_text(result_);
+  }
+
   /// False if it gives NULL.
-  bool compute_row(const kernel_input& input, std::size_t row) {
-    for (std::size_t i = 0; i < arguments_.size(); ++i) {
-      if (!input.operands[i].is_constant) read_operand(input.operands[i], row, arguments_[i]);
-    }
+  bool compute_row(std::size_t row) {
+    for (const auto& [operand, argument] : varying_) read_operand(*operand, row, *argument);
     result_.null = false;
     compute_(arguments_, result_);
     return !result_.null;
@@ -60,6 +75,7 @@ class row_kernel final : public vector_kernel {
   kernel compute_;
   layout held_;
   std::vector<value> arguments_;
+  std::vector<std::pair<const column*, value*>> varying_;
   value result_;
   vectors::column_buffer buffer_;
   vectors::text_arena texts_;

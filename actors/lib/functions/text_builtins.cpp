@@ -142,12 +142,6 @@ void right(call c) {
   give_between(c, length_of(c, c.text(0)) - c.integer(1) + 1, max_value_size + 1);
 }
 
-void check_size(int128 bytes) {
-  if (bytes > max_value_size) {
-    fail(errc::overflow, "A text would be longer than the limit of {}.", readable_size(max_value_size));
-  }
-}
-
 values::sought_text::match first_match(const values::sought_text& sought, const char* from, const char* end) {
   return vectors::with_blocks([&]<class Blocks>(Blocks) { return sought.find<Blocks>(from, end); });
 }
@@ -183,10 +177,10 @@ void replace(call c) {
   std::string made;
   for (auto found = first_match(sought, at, end); found.start != nullptr;
        found = first_match(sought, at, end)) {
-    check_size(made.append(at, found.start - at).append(c.text(2)).size());
+    check_text_size(made.append(at, found.start - at).append(c.text(2)).size());
     at = found.end;
   }
-  check_size(made.append(at, end - at).size());
+  check_text_size(made.append(at, end - at).size());
   c.give(made);
 }
 
@@ -195,10 +189,16 @@ void repeat(call c, std::string_view text, std::int64_t times) {
   if (!c.result.is_max() && !text.empty()) {
     times = std::min<std::int64_t>(times, c.result.length / text_length(text));
   }
-  check_size(int128{times} * text.size());
-  std::string made;
-  for (; times > 0 && !text.empty(); --times) append_text(made, text);
-  c.give(made);
+  check_text_size(int128{times} * text.size());
+  std::string& made = c.out.bytes;
+  made.clear();
+  made.reserve(times * text.size());
+  const bool may_join_halves = has_surrogates(text);
+  for (std::int64_t done = 0; done < times && !text.empty();) {
+    const std::int64_t more = may_join_halves ? 0 : std::min(done, times - done);
+    append_text(made, more == 0 ? text : std::string_view(made).substr(0, more * text.size()));
+    done += std::max<std::int64_t>(more, 1);
+  }
 }
 
 void reverse(call c) {
@@ -218,7 +218,7 @@ void stuff(call c) {
   const std::string made =
       fmt::format("{}{}{}", c.text(0).substr(0, bytes_before(c, c.integer(1))), as_kind_of(c, 3, c.result),
                   c.text(0).substr(bytes_before(c, int128{c.integer(1)} + c.integer(2))));
-  check_size(made.size());
+  check_text_size(made.size());
   if (!c.result.is_max() && length_of(c, made) > c.result.length) {
     fail(errc::truncated, "The result of STUFF is too long for {}. Cast its first argument to a max type.",
          c.result.name());
@@ -283,39 +283,48 @@ void is_numeric(call c) {
   c.give(reads_as(type_id::float_) || reads_as(type_id::money) ? 1 : 0);
 }
 
-/// Removes one part of a dotted name. Gives nothing if its brackets or quotes are amiss.
-std::optional<std::string> take_name_part(std::string_view& name) {
-  if (!name.starts_with('[') && !name.starts_with('"')) {
-    const std::string_view part = name.substr(0, name.find_first_of(".[]\""));
-    name.remove_prefix(part.size());
-    return std::string(part);
+/// Removes one part of a dotted name, and gives it as it is written. Gives nothing if a bracket or quote is
+/// not closed.
+std::optional<std::string_view> take_name_part(std::string_view& name) {
+  std::size_t end = 0;
+  if (name.starts_with('[') || name.starts_with('"')) {
+    const char closing = name[0] == '[' ? ']' : '"';
+    do {
+      end = name.find(closing, end + 1);
+      if (end == npos) return std::nullopt;
+    } while (name.substr(++end).starts_with(closing));
+  } else {
+    end = std::ranges::find_if(name, [](char next) { return is_one_of(next, '.', '[', ']', '"'); }) -
+          name.begin();
   }
-  const char closing = name[0] == '[' ? ']' : '"';
-  std::string part;
-  while (true) {
-    const std::size_t end = name.find(closing, 1);
-    if (end == npos) return std::nullopt;
-    part += name.substr(1, end - 1);
-    name.remove_prefix(end + 1);
-    if (!name.starts_with(closing)) return part;
-    part += closing;
-  }
+  return std::exchange(name, name.substr(end)).substr(0, end);
+}
+
+std::string_view unquoted_name_part(std::string_view written, std::string& scratch) {
+  if (!written.starts_with('[') && !written.starts_with('"')) return written;
+  const std::string closing(1, written.back());
+  return scratch = replace_all(written.substr(1, written.size() - 2), closing + closing, closing);
 }
 
 void parse_name(call c) {
-  std::vector<std::string> parts;
+  constexpr std::size_t longest = 128;
+  std::array<std::string_view, 4> parts;
+  std::size_t count = 0;
+  std::string scratch;
   for (std::string_view rest = c.text(0);; rest.remove_prefix(1)) {
-    auto part = take_name_part(rest);
-    if (!part || text_length(*part) > 128 || (!rest.empty() && rest[0] != '.')) return c.give_null();
-    parts.push_back(std::move(*part));
+    const auto part = take_name_part(rest);
+    if (!part || count == parts.size() || (!rest.empty() && rest[0] != '.') ||
+        (part->size() > longest && text_length(unquoted_name_part(*part, scratch)) > longest)) {
+      return c.give_null();
+    }
+    parts.at(count++) = *part;
     if (rest.empty()) break;
   }
   const auto from_end = static_cast<std::size_t>(c.integer(1));
-  if (parts.size() > 4 || from_end < 1 || from_end > parts.size() || parts.back().empty() ||
-      parts[parts.size() - from_end].empty()) {
+  if (from_end < 1 || from_end > count || unquoted_name_part(parts.at(count - 1), scratch).empty())
     return c.give_null();
-  }
-  c.give(parts[parts.size() - from_end]);
+  const std::string_view wanted = unquoted_name_part(parts.at(count - from_end), scratch);
+  wanted.empty() ? c.give_null() : c.give(wanted);
 }
 
 /// The position of `sought` among the characters of `text`, or npos.

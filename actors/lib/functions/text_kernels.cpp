@@ -81,6 +81,47 @@ void right(column_work& work) {
               });
 }
 
+quick_way stuff_way(const scalar& call) {
+  return [longest = longest_of(call.type)](column_work& work) {
+    change_each(
+        work, [=, &work, starts = work.each<std::int64_t>(1), counts = work.each<std::int64_t>(2),
+               others = work.each<string_view>(3)]<class Blocks>(Blocks, string_view text, std::size_t row) {
+          const string_view other = others[row];
+          if (starts[row] < 1 || counts[row] < 0 || text.size() + other.size() > longest ||
+              values::has_pairs<Blocks>(text) || values::has_pairs<Blocks>(other)) {
+            return string_view();
+          }
+          const string_view rest = after_characters<Blocks>(text, starts[row] - 1);
+          const string_view last = rest.empty() ? string_view() : after_characters<Blocks>(rest, counts[row]);
+          if (last.data() == nullptr) return last;
+          char* const start = work.room_for(text.size() + other.size());
+          char* to = start;
+          for (const string_view piece : {string_view(text.data(), rest.data()), other, last}) {
+            copy_with_slack(to, piece.data(), piece.size());
+            to += piece.size();
+          }
+          return work.take(to - start);
+        });
+  };
+}
+
+/// The row function is the faster for many copies, since it doubles what it has.
+quick_way replicate_way(const scalar& call) {
+  return [longest = longest_of(call.type)](column_work& work) {
+    constexpr std::uint64_t most_copies = 32;
+    change_each(work, [=, &work, counts = work.each<std::uint64_t>(1)]<class Blocks>(Blocks, string_view text,
+                                                                                     std::size_t row) {
+      const std::size_t size = counts[row] * text.size();
+      if (counts[row] > most_copies || size > longest || work.is_null(row) || values::has_pairs<Blocks>(text))
+        return string_view();
+      char* const to = work.room_for(size);
+      for (std::size_t at = 0; at < size; at += text.size())
+        copy_with_slack(to + at, text.data(), text.size());
+      return work.take(size);
+    });
+  };
+}
+
 quick_way trim_way(bool at_start, bool at_end) {
   return [=](column_work& work) {
     change_each(work, [=]<class Blocks>(Blocks, string_view text, std::size_t /*row*/) {
@@ -254,8 +295,10 @@ class concatenator {
     std::array<value, 2> two{value::of_bytes(""), value::of_bytes("")};
     value joined;
     if (work.is_null(row)) return work.keep("");
-    for (const auto& piece : std::span(pieces_).first(pieces_.size() - 1))
-      append_text(two[0].bytes, piece[row]);
+    for (const auto& piece : std::span(pieces_).first(pieces_.size() - 1)) {
+      // The row function refuses it already, and the rest may be many times as long.
+      if (two[0].bytes.size() <= max_value_size) append_text(two[0].bytes, piece[row]);
+    }
     two[1].bytes = pieces_.back()[row];
     join_two_(two, joined);
     return work.keep(joined.bytes);
@@ -278,6 +321,8 @@ quick_way text_way(const scalar& call) {
   if (name == "SUBSTRING" || name == "LEFT") return substring_way(call);
   if (name == "TRANSLATE") return translate_way(call);
   if (name == "RIGHT") return right;
+  if (name == "REPLICATE") return replicate_way(call);
+  if (name == "STUFF" && call.operands[3].type.is_text()) return stuff_way(call);
   if (name == "UPPER") return case_changer(to_upper, 'a');
   if (name == "LOWER") return case_changer(to_lower, 'A');
   if (call.operands.size() == 1 && name.ends_with("TRIM")) return trim_way(name != "RTRIM", name != "LTRIM");

@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 #include <memory>
-#include <unordered_map>
+#include <ranges>
 #include <vector>
 
 #include "actors/lib/functions/builtin.hpp"
@@ -102,19 +102,24 @@ class time_zone {
 
   /// In minutes. A wall clock's time that is skipped or repeated takes the offset from before the change.
   int offset_at(std::int64_t ticks, bool is_wall_clock) {
-    constexpr std::size_t most_days = 64 * 1024;
-    auto& known = offsets_of_days_[is_wall_clock ? 1 : 0];
-    if (known.size() > most_days) known.clear();
     const std::int64_t day = ticks / values::ticks_per_day;
-    const auto [place, is_new] = known.try_emplace(day);
-    if (is_new) {
+    known_day& known = days_[(2 * static_cast<std::size_t>(day) + (is_wall_clock ? 1 : 0)) % days_.size()];
+    if (known.day != day) {
       const int first = find_offset(day * values::ticks_per_day, is_wall_clock);
-      if (first == find_offset((day + 1) * values::ticks_per_day - 1, is_wall_clock)) place->second = first;
+      const bool is_steady = first == find_offset((day + 1) * values::ticks_per_day - 1, is_wall_clock);
+      known = {static_cast<std::int32_t>(day), static_cast<std::int16_t>(first), is_steady};
     }
-    return place->second ? *place->second : find_offset(ticks, is_wall_clock);
+    return known.is_steady ? known.offset : find_offset(ticks, is_wall_clock);
   }
 
  private:
+  struct known_day {
+    std::int32_t day = INT32_MIN;
+    std::int16_t offset = 0;
+    /// The clocks do not change on it.
+    bool is_steady = false;
+  };
+
   int find_offset(std::int64_t ticks, bool is_wall_clock) {
     if (ticks >= start_) return recorded_offset(ticks, is_wall_clock);
     const int year = values::moment{std::max<std::int64_t>(ticks, 0)}.date().year;
@@ -162,16 +167,28 @@ class time_zone {
   std::int64_t start_ = 0;
   int start_offset_ = 0;
   std::vector<yearly_change> changes_;
-  /// By UTC and by the wall clock. A day on which the clocks change has none.
-  std::array<std::unordered_map<std::int64_t, std::optional<int>>, 2> offsets_of_days_;
+  /// Each day has one place for UTC and one for the wall clock, which it shares with days that are far from
+  /// it.
+  std::array<known_day, 16 * 1024> days_;
 };
 
+/// A thread keeps the zones that it has last used, since a query often has two or more.
+time_zone& zone_named(std::string_view name) {
+  constexpr std::size_t most_zones = 16;
+  thread_local std::vector<std::unique_ptr<time_zone>> zones;
+  for (const auto& each : zones | std::views::reverse) {
+    if (each->name() == name) return *each;
+  }
+  auto added = std::make_unique<time_zone>(name);
+  if (zones.size() == most_zones) zones.erase(zones.begin());
+  return *zones.emplace_back(std::move(added));
+}
+
 void at_time_zone(const invocation& c) {
-  thread_local std::optional<time_zone> zone;
-  if (!zone || zone->name() != c.text(1)) zone = time_zone(c.text(1));
+  time_zone& zone = zone_named(c.text(1));
   std::int64_t utc = values::utc_ticks(c.given[0].exact, c.types[0]);
-  if (c.types[0].id != type_id::datetimeoffset) utc -= zone->offset_at(utc, true) * values::ticks_per_minute;
-  const int offset = zone->offset_at(utc, false);
+  if (c.types[0].id != type_id::datetimeoffset) utc -= zone.offset_at(utc, true) * values::ticks_per_minute;
+  const int offset = zone.offset_at(utc, false);
   const auto stored = values::from_moment({utc + offset * values::ticks_per_minute, offset}, c.result);
   if (!stored) fail(errc::offset_overflow, "The result is out of range for datetimeoffset.");
   c.out.exact = *stored;

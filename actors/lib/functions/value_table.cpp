@@ -52,7 +52,8 @@ const mask_byte* value_table::code_set::apply(const column& codes, std::size_t r
 value_table::value_table(const scalar& expression, std::size_t position)
     : expression_(expression), position_(position), results_(expression.type.held_as()) {}
 
-bool value_table::prepare(const column& outline, std::size_t rows) {
+bool value_table::prepare(const column& outline, std::size_t rows, std::size_t room) {
+  room_ = std::min(room, most_memory);
   const std::uint64_t source = outline.coded != nullptr ? outline.coded->id : 0;
   if (std::exchange(source_, source) != source) {
     is_filled_ = has_failed_ = false;
@@ -95,7 +96,8 @@ bool value_table::prepare_range(const column& outline, std::size_t rows) {
 
 bool value_table::fill_from(const column& entries, std::size_t size) {
   if (!graph_) {
-    graph_ = std::make_unique<expression_graph>(false);
+    graph_ =
+        std::make_unique<expression_graph>([](std::size_t bytes) { return bytes <= 2 * most_memory; }, false);
     root_ = &graph_->add(expression_);
   }
   results_.clear();
@@ -105,8 +107,9 @@ bool value_table::fill_from(const column& entries, std::size_t size) {
     for (std::size_t i = 0; i <= position_; ++i) rows.add(vectors::from_row(entries, first));
     results_.append(vectors::flatten(graph_->evaluate(*root_, graph_->start(rows)), rows.rows(), flat_),
                     rows.rows());
-    if (results_.memory() > most_memory) return false;
+    if (results_.memory() > room_) return false;
   }
+  if (graph_->text_memory() > mebibyte) graph_.reset();
   return true;
 }
 

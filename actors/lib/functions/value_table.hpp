@@ -12,8 +12,9 @@ class value_table {
   value_table(const scalar& expression, std::size_t position);
 
   /// Whether it covers a column, of which this many more rows have come. It does not if some entry fails,
-  /// since there may be no row that has that entry.
-  bool prepare(const column& outline, std::size_t rows);
+  /// since there may be no row that has that entry. Nor does it if it would take more than `room`.
+  bool prepare(const column& outline, std::size_t rows, std::size_t room);
+  std::size_t memory() const { return results_.memory(); }
   column look_up(const column& given, std::size_t rows);
 
  private:
@@ -36,6 +37,7 @@ class value_table {
 
   const scalar& expression_;
   std::size_t position_;
+  std::size_t room_ = 0;
   std::unique_ptr<expression_graph> graph_;
   graph_node* root_ = nullptr;
 

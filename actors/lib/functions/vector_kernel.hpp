@@ -22,10 +22,22 @@ struct kernel_input {
   const std::uint8_t* nulls = nullptr;
 };
 
-/// One operation on whole columns, which gives NULL wherever an operand is NULL.
-class vector_kernel {
+/// What keeps computed texts, until its next call or until it is told to drop them.
+class text_holder {
  public:
-  virtual ~vector_kernel() = default;
+  virtual ~text_holder() = default;
+  virtual std::size_t text_memory() const { return 0; }
+  virtual void drop_texts() {}
+};
+
+/// A row function's arguments and result keep their room for the next row, unless it is much.
+inline void drop_long_text(value& used) {
+  if (used.bytes.capacity() > 16 * kibibyte) std::string().swap(used.bytes);
+}
+
+/// One operation on whole columns, which gives NULL wherever an operand is NULL.
+class vector_kernel : public text_holder {
+ public:
   /// A flat column, with its NULLs. It lies in the kernel's own buffers or in the input's, until the next
   /// call.
   virtual vectors::column run(const kernel_input& input) = 0;

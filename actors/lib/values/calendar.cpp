@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "actors/lib/values/decimal.hpp"
+#include "actors/lib/values/write_digits.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::values {
@@ -23,7 +24,19 @@ constexpr int offset_bias = 5'000;
 
 std::int64_t fraction_unit(int scale) { return static_cast<std::int64_t>(powers_of_ten[7 - scale]); }
 std::int64_t round_to(std::int64_t ticks, std::int64_t unit) {
-  return unit == 1 ? ticks : (ticks + unit / 2) / unit * unit;
+  const auto by = [=](std::int64_t known) { return (ticks + known / 2) / known * known; };
+  // Dividing by a constant is several times as fast.
+  return unit == 1                  ? ticks
+         : unit == 10'000           ? by(10'000)
+         : unit == ticks_per_second ? by(ticks_per_second)
+                                    : by(unit);
+}
+
+/// It divides in two halves, since dividing 128 bits takes a call.
+std::int64_t without_offset_digits(int128 stored) {
+  const auto high = static_cast<std::uint64_t>(stored >> 32);
+  const std::uint64_t low = (high % offset_digits) << 32 | static_cast<std::uint32_t>(stored);
+  return static_cast<std::int64_t>(((high / offset_digits) << 32) + low / offset_digits);
 }
 
 /// datetime counts in 1/300 s. It is stored as the nearest tick, so that it compares with datetime2.
@@ -50,15 +63,16 @@ civil_date moment::date() const { return date_of_day(static_cast<std::uint32_t>(
 
 moment to_moment(int128 stored, const sql_type& type) {
   if (type.id != type_id::datetimeoffset) return {utc_ticks(stored, type)};
-  const int offset = static_cast<int>(stored % offset_digits) - offset_bias;
-  return {utc_ticks(stored, type) + offset * ticks_per_minute, offset};
+  const std::int64_t utc = without_offset_digits(stored);
+  const int offset = static_cast<int>(stored - int128{utc} * offset_digits) - offset_bias;
+  return {utc + offset * ticks_per_minute, offset};
 }
 
 std::int64_t utc_ticks(int128 stored, const sql_type& type) {
   switch (type.id) {
     case type_id::date: return days_to_ticks(static_cast<std::int32_t>(stored));
     case type_id::time: return base_date_ticks + static_cast<std::int64_t>(stored);
-    case type_id::datetimeoffset: return static_cast<std::int64_t>(stored / offset_digits);
+    case type_id::datetimeoffset: return without_offset_digits(stored);
     default: return static_cast<std::int64_t>(stored);
   }
 }
@@ -93,8 +107,10 @@ std::string format_fraction(moment when, int scale) {
 }
 
 std::string format_offset(int minutes) {
-  return fmt::format("{}{:02}:{:02}", minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
-                     std::abs(minutes) % 60);
+  std::string text = minutes < 0 ? "-00:00" : "+00:00";
+  write_two_digits(std::abs(minutes) / 60, &text[1]);
+  write_two_digits(std::abs(minutes) % 60, &text[4]);
+  return text;
 }
 
 std::string format_moment(moment when, const sql_type& type) {

@@ -167,6 +167,15 @@ double to_double(decimal number) {
     return static_cast<double>(static_cast<std::int64_t>(number.units)) /
            static_cast<double>(powers_of_ten[number.scale]);
   }
+  if (const auto units = static_cast<std::int64_t>(number.units);
+      std::numeric_limits<long double>::digits >= 64 && units == number.units && number.scale <= 18) {
+    const long double quotient =
+        static_cast<long double>(units) / static_cast<std::int64_t>(powers_of_ten[number.scale]);
+    const auto rounded = static_cast<double>(quotient);
+    // Rounding twice can go wrong only from halfway between two doubles.
+    const long double mirrored = quotient + (quotient - rounded);
+    if (rounded == quotient || static_cast<double>(mirrored) != mirrored) return rounded;
+  }
   if (number.units != 0 && number.scale <= most_fives) {
     const uint128 size = magnitude(number.units);
     const auto fives = static_cast<uint128>(powers_of_ten[number.scale] >> number.scale);

@@ -77,15 +77,7 @@ class sought_text {
   /// The first match that starts with a letter, taking letters from `from`.
   template <class Blocks>
   match find(const char* from, const char* end) const {
-    if (!outline_) {
-      for (const char* at = from; at < end; at = after_letter(at, end, *table_)) {
-        while (end - at > 1 && is_short_ && !is_high(static_cast<char>(at[0] | at[1] | folded_[0])) &&
-               (at[0] | case_bits_[0]) != folded_[0])
-          ++at;
-        if (const char* after = end_of_match<Blocks>(at, end)) return {at, after};
-      }
-      return {};
-    }
+    if (!outline_) return find_unprepared<Blocks>(from, end);
     for (const char* block = from; block < end; block += vectors::block_size) {
       std::uint32_t possible =
           Blocks::template sift<false>(block, outline_->sieve) & vectors::first_bits(end - block);
@@ -99,6 +91,29 @@ class sought_text {
   }
 
  private:
+  template <class Blocks>
+  match find_unprepared(const char* from, const char* end) const {
+    if (text_.empty()) return {};
+    const char* second = text_.data();
+    const weight_table::entry wanted = (*table_)[next_character(second, second + text_.size())];
+    for (const char* block = from; block < end; block += vectors::block_size) {
+      std::uint32_t possible = ~Blocks::between(block, 0x80, 0xBF) & vectors::first_bits(end - block);
+      if (is_short_ && !is_high(folded_[0])) {
+        possible &= Blocks::high(block) | Blocks::equal(block, folded_[0]) |
+                    Blocks::equal(block, static_cast<char>(folded_[0] ^ case_bits_[0]));
+      }
+      for (; possible != 0; possible &= possible - 1) {
+        const char* const at = block + std::countr_zero(possible);
+        const char* next = at;
+        const weight_table::entry found = (*table_)[next_character(next, end)];
+        if (found.base != wanted.base && found.size != 0 && wanted.size != 0) continue;
+        if (at != from && !table_->is_binary() && is_at_mark(at, end)) continue;
+        if (const char* after = end_of_match<Blocks>(at, end)) return {at, after};
+      }
+    }
+    return {};
+  }
+
   bool starts_letter(const char* at, const char* from, const char* end) const {
     return outline_->may_start_at(at) && (at == from || table_->is_binary() || !is_at_mark(at, end));
   }

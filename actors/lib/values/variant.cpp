@@ -14,13 +14,18 @@ variant_family family_of(const sql_type& base) {
   return base.is_binary() ? variant_family::binary : variant_family::guid;
 }
 
-value make_variant(const value& given, const sql_type& base) {
-  if (given.null || base.is_variant()) return given;
+std::string variant_header(const sql_type& base) {
   std::string bytes{static_cast<char>(base.id), static_cast<char>(base.precision),
                     static_cast<char>(base.scale), static_cast<char>(base.rules.counts)};
   bytes.resize(header_size);
   store(&bytes[length_offset], 0, base.length);
-  if (base.held_as() == layout::bytes) return value::of_bytes(bytes + given.bytes);
+  return bytes;
+}
+
+value make_variant(const value& given, const sql_type& base) {
+  if (given.null || base.is_variant()) return given;
+  std::string bytes = variant_header(base);
+  if (base.held_as() == layout::bytes) return value::of_bytes(std::move(bytes) + given.bytes);
   bytes.resize(header_size + width_of(base.held_as()));
   store_value(base.held_as(), &bytes[header_size], 0, given);
   return value::of_bytes(std::move(bytes));

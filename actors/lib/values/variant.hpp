@@ -15,6 +15,8 @@ struct typed_value {
 enum class variant_family : std::uint8_t { guid, binary, text, exact, approximate, temporal };
 variant_family family_of(const sql_type& base);
 
+/// The bytes that a variant of that base type starts with. The value follows, in its layout.
+std::string variant_header(const sql_type& base);
 /// NULL stays NULL.
 value make_variant(const value& given, const sql_type& base);
 /// Of one that is not NULL.

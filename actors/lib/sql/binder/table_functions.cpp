@@ -64,6 +64,7 @@ bound_select bind_split(std::vector<scalar> arguments, relation_ptr input, colum
   sql_type part = arguments[0].type;
   part.id = part.is_national() || arguments[1].type.is_national() ? type_id::nvarchar : type_id::varchar;
   if (part.length > part.length_limit()) part.length = sql_type::max_length;
+  arguments.push_back(make_integer(numbered.constant.exact != 0 ? 1 : 0));
   unpacking rows("split_rows", std::move(arguments), std::move(input), types);
   rows.add_column("value", rows.field(0), part);
   if (numbered.constant.exact != 0) rows.add_column("ordinal", rows.field(1), sql_type::of(type_id::bigint));

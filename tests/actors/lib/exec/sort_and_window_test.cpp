@@ -510,6 +510,59 @@ TEST_CASE("A window's functions give what their definitions do, in memory and on
   CHECK(spilled > 0);
 }
 
+TEST_CASE("A window counts the distinct values of sliding frames, among peers too") {
+  const std::vector<physical::frame> frames{{false, 0, {}},  {false, 0, 0},   {true, -8, 0}, {true, 0, {}},
+                                            {true, -30, -9}, {true, 3, 2500}, {true, -2, 1}};
+  for (std::uint64_t seed = 0; seed < 4 * frames.size(); ++seed) {
+    CAPTURE(seed);
+    dice random{std::mt19937_64(seed)};
+    window_case given(random, seed % 4 < 2 ? 5000 : 150);
+    const physical::call call{.function = count,
+                              .arguments = {given.argument(random, random.one_of({bigint, text}), 15)},
+                              .distinct = true,
+                              .rows = frames[seed / 4]};
+    given.plan.calls = {call};
+    given.results.push_back(bigint);
+    step own(seed % 2 == 0 ? 200 * kibibyte : gibibyte);
+    const table all = in_order(read_all(*make_window(own.query, given.plan, given.results,
+                                                     source_of(given.rows, given.types, seed))),
+                               {{0}});
+    table found;
+    table expected;
+    given.for_each_partition([&](std::span<const row> rows) {
+      for (std::int64_t at = 0; at < std::ssize(rows); at += 1 + std::ssize(rows) / 200 * 7) {
+        found.push_back(all[rows[at][0].exact]);
+        expected.push_back({rows[at][0], result_of(call, given.plan.order, rows, at)});
+      }
+    });
+    require_same(found, expected);
+  }
+}
+
+TEST_CASE("A window's list takes memory for its text only, and fails if that has no room") {
+  const std::vector types{bigint, text};
+  const physical::window plan{.order = {{0}},
+                              .calls = {{.function = string_agg,
+                                         .arguments = {1},
+                                         .parameter = value::of_bytes(""),
+                                         .rows = {false, {}, {}}}},
+                              .columns = {0}};
+  table rows = numbered(100'000);
+  for (row& each : rows) each.push_back(each[0].exact % 50'000 == 7 ? value::of_bytes("x") : value());
+  step own(mebibyte);
+  const auto run = [&] { return read_all(*make_window(own.query, plan, types, source_of(rows, types))); };
+  CHECK(run().back()[1].bytes == "xx");
+  CHECK(own.query.memory.peak() < mebibyte);
+  for (row& each : rows) each[1] = value::of_bytes(std::string(40, 'x'));
+  const auto fault = attempt([&] {
+    const source_ptr window = make_window(own.query, plan, types, source_of(rows, types));
+    window->open();
+    window->next();
+  });
+  REQUIRE(fault);
+  CHECK(fault->number == errc::out_of_memory);
+}
+
 TEST_CASE("A window that may drop the higher ranks keeps all the others") {
   for (std::uint64_t seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);

@@ -268,6 +268,42 @@ TEST_CASE("long texts are made for fewer rows at a time", "[evaluator]") {
   REQUIRE(selected[0] == 30);
 }
 
+TEST_CASE("a deep or wide expression holds only a few long texts at once", "[evaluator]") {
+  const sql_type big = sql_type::of(type_id::bigint);
+  const auto builtin = [](const char* name, const sql_type& type, std::vector<scalar> operands) {
+    return call_of(operation::builtin, type, std::move(operands), name);
+  };
+  // Row 0 has 3 MB, and each later row 2 bytes more.
+  const auto text = [&](int more) {
+    return builtin("REPLICATE", long_text,
+                   {constant_of(value::of_bytes("ab"), long_text),
+                    call_of(operation::add, big, {column_of(0, integer), number(1'500'000 + more)})});
+  };
+  scalar deep = text(0);
+  for (int i = 0; i < 21; ++i) deep = builtin("REVERSE", long_text, {deep});
+  std::vector expressions{builtin("LEFT", long_text, {deep, number(3)})};
+  for (int i = 0; i < 20; ++i) expressions.push_back(builtin("LEN", big, {text(i / 2)}));
+  std::size_t peak = 0;
+  std::size_t allowed = gibibyte;
+  evaluator computing(expressions, [&](std::size_t bytes) {
+    peak = std::max(peak, bytes);
+    return bytes <= allowed;
+  });
+  vectors::chunk rows = counting(1);
+  std::vector expected{value::of_bytes("bab")};
+  for (int i = 0; i < 20; ++i) expected.push_back(value::of_exact(3'000'000 + i / 2 * 2));
+  const auto found = computing.evaluate(rows);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    require_values(found.subspan(i, 1), std::vector{expected[i]});
+  CHECK(peak >= 2 * mebibyte);
+  CHECK(peak < 10 * mebibyte);
+
+  allowed = mebibyte;
+  const auto fault = attempt([&] { computing.evaluate(rows); });
+  REQUIRE(fault);
+  CHECK(fault->number == errc::out_of_memory);
+}
+
 TEST_CASE("a function loops as often as each row needs", "[evaluator]") {
   const scalar left = column_of(0, integer);
   const scalar text = column_of(1, long_text);

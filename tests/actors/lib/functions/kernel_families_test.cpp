@@ -6,6 +6,7 @@
 #include <random>
 
 #include "actors/lib/functions/builtin.hpp"
+#include "actors/lib/functions/from_parts.hpp"
 #include "actors/lib/functions/operations.hpp"
 #include "actors/lib/functions/vector_kernel.hpp"
 #include "actors/lib/values/calendar.hpp"
@@ -324,9 +325,11 @@ TEST_CASE("Text kernels give what the row functions give") {
     t.choose_pieces();
     const sql_type type = t.text_type(t.rules());
     const auto most = t.one_of({2, 4, 8, 30, 50});
+    const std::string usual_pattern = t.pattern();
     t.make_rows([&] {
       return row{value::of_bytes(t.text(most)), value::of_bytes(t.text(3)), value::of_exact(t.below(45) - 3),
-                 value::of_exact(t.below(40) - 1)};
+                 value::of_exact(t.below(40) - 1),
+                 value::of_bytes(t.below(2) == 0 ? usual_pattern : t.pattern())};
     });
     const scalar text = column_at(0, type);
     const scalar other = column_at(1, type);
@@ -354,6 +357,17 @@ TEST_CASE("Text kernels give what the row functions give") {
     t.check(builtin_of("CHARINDEX", {literal(t.text(2)), text}));
     t.check(builtin_of("CHARINDEX", {literal(t.text(1)), text, count(2)}));
     t.check(builtin_of("REPLACE", {text, literal(t.text(2)), t.one_of({other, literal(t.text(2))})}));
+    REQUIRE(t.check(builtin_of("CHARINDEX", {other, text, count(2)})));
+    REQUIRE(t.check(builtin_of("REPLACE", {text, other, literal(t.text(2))})));
+    const scalar patterns = column_at(4, type);
+    REQUIRE(t.check(call_of(operation::like, bit, {text, patterns})));
+    REQUIRE(t.check(call_of(operation::like, bit, {text, patterns, literal("!")})));
+    REQUIRE(t.check(builtin_of("PATINDEX", {patterns, text})));
+    REQUIRE(t.check(builtin_of("STUFF", {text, count(2), count(3), other})));
+    REQUIRE(t.check(builtin_of("REPLICATE", {t.one_of({text, other}), count(2)})));
+    REQUIRE(t.check(call_of(operation::cast,
+                            sql_type::sized(type_id::varbinary, t.one_of({3, 50, sql_type::max_length})),
+                            {text})));
     for (const char* name : {"LEN", "DATALENGTH", "UPPER", "LOWER", "TRIM", "LTRIM", "RTRIM", "key_hash"}) {
       REQUIRE(t.check(builtin_of(name, {text})));
     }
@@ -391,15 +405,19 @@ TEST_CASE("Date kernels give what the row functions give") {
     check(builtin_of("EOMONTH", {when, number(t.below(30) - 15)}));
     check(builtin_of("DATEFROMPARTS", {t.one_of({count, number(2024)}), column_at(3, integer),
                                        number(t.one_of({1, 29, 31}))}));
+    for (const scalar& offset : {number(t.below(1700) - 850), any_text(t.one_of({"-08:00", "+14:00"}))}) {
+      if (type.id != type_id::time) check(builtin_of("TODATETIMEOFFSET", {when, offset}));
+      if (type.id == type_id::datetimeoffset) check(builtin_of("SWITCHOFFSET", {when, offset}));
+    }
     for (int i = 0; i < 6; ++i) {
-      const scalar part = number(t.below(13));
+      const scalar part = number(t.below(15));
       check(builtin_of(t.one_of({"DATEPART", "DATEPART", "DATENAME", "DATETRUNC"}),
                        {part, when, number(1 + t.below(7))}));
       check(builtin_of("DATEADD",
                        {part, t.one_of({count, number(t.below(60) - 30)}), t.one_of({when, when, fixed})}));
       check(builtin_of(t.one_of({"DATEDIFF", "DATEDIFF_BIG"}),
                        {part, t.one_of({when, fixed}), column_at(1, other_type)}));
-      check(builtin_of("DATE_BUCKET", {part, number(1 + t.below(4)), when}));
+      check(builtin_of("DATE_BUCKET", {part, number(t.one_of({1, 2, 3, 4, 7, 999'999})), when}));
       const sql_type wanted = t.moment_type();
       if (values::conversion_between(type, wanted) != values::conversion::never) {
         check(call_of(t.one_of({operation::cast, operation::try_cast}), wanted, {when}));
@@ -416,6 +434,35 @@ TEST_CASE("Date kernels give what the row functions give") {
     }
   }
   CHECK(kernels > 20 * seeds);
+}
+
+TEST_CASE("The kernel for FROMPARTS gives what the row functions give") {
+  for (int seed = 0; seed < seeds; ++seed) {
+    trial t(seed);
+    const auto up_to = [&](std::int64_t most) {
+      return value::of_exact(t.below(12) > 0 ? 1 + t.below(most)
+                                             : t.one_of<std::int64_t>({-1, 0, most, most + 1, INT32_MAX}));
+    };
+    t.make_rows([&] {
+      return row{t.one_of({up_to(9999), value::of_exact(2079)}),
+                 up_to(12),
+                 up_to(31),
+                 up_to(23),
+                 up_to(59),
+                 up_to(59),
+                 up_to(t.one_of({1, 999})),
+                 up_to(14),
+                 up_to(59)};
+    });
+    for (const from_parts_function& function : from_parts_functions) {
+      std::vector<scalar> parts;
+      parts.reserve(function.count + 1);
+      for (std::size_t i = 0; i < function.count; ++i)
+        parts.push_back(t.below(5) > 0 ? column_at(function.first + i, integer) : number(1));
+      if (function.takes_scale) parts.push_back(number(t.one_of({1, 3, 7})));
+      REQUIRE(t.check(builtin_of(std::string(function.name), parts)));
+    }
+  }
 }
 
 TEST_CASE("Conversion kernels give what the row functions give") {
@@ -436,10 +483,20 @@ TEST_CASE("Conversion kernels give what the row functions give") {
                  value::of_bytes(t.spoilt(spelled.bytes))};
     });
     const auto check = [&](const scalar& expression) { kernels += t.check(expression) ? 1 : 0; };
+    REQUIRE(t.check(builtin_of("ISNUMERIC", {column_at(1, text)})));
     for (const operation name : {operation::cast, operation::try_cast}) {
       check(call_of(name, sql_type::sized(t.one_of({type_id::varchar, type_id::nchar}), t.one_of({6, 50})),
                     {column_at(0, type)}));
       check(call_of(name, type, {column_at(1, text)}));
+      scalar parse = call_of(operation::builtin, type,
+                             {column_at(1, text), any_text(t.one_of({"en-US", "de-DE", "fr-FR"}))});
+      parse.function = name == operation::cast ? "parse" : "try_parse";
+      check(parse);
+      for (const scalar& held : {column_at(0, type), column_at(1, text)}) {
+        const scalar variant = call_of(name, sql_type::of(type_id::sql_variant), {held});
+        REQUIRE(t.check(variant));
+        REQUIRE(t.check(call_of(name, t.one_of({held.type, t.number_type()}), {variant})));
+      }
       check(call_of(name, t.moment_type(), {column_at(2, text)}));
       check(call_of(name, t.moment_type(),
                     {column_at(2, text), number(t.one_of({-1, -2, -3, -4, -5, -6, 1, 3, 20, 101, 103, 104,

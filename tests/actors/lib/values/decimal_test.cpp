@@ -56,4 +56,13 @@ TEST_CASE("decimals multiply, divide and convert as exact fractions do", "[decim
   }
 }
 
+TEST_CASE("Decimals that fit 64 bits become the nearest float, even from almost halfway") {
+  std::mt19937_64 random(2);
+  for (int round = 0; round < 100'000; ++round) {
+    const decimal number{static_cast<std::int64_t>(random()) >> random() % 11,
+                         static_cast<int>(random() % 19)};
+    if (to_double(number) != std::stod(to_string(number))) FAIL(to_string(number));
+  }
+}
+
 }  // namespace sixty::values
