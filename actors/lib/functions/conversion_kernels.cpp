@@ -129,10 +129,17 @@ quick_way encoding_way(const sql_type& from, const sql_type& to) {
     const auto texts = work.texts(0);
     auto* const results = work.results<string_view>();
     std::string scratch;
-    for (std::size_t row = 0; row < texts.size(); ++row) {
-      const string_view bytes = values::encoded_text(texts[row], is_national, scratch).substr(0, longest);
-      results[row] = bytes.data() == texts[row].data() ? bytes : work.keep(bytes);
-    }
+    vectors::with_blocks([&]<class Blocks>(Blocks) {
+      for (std::size_t row = 0; row < texts.size(); ++row) {
+        const bool is_plain = !is_national && vectors::first_where(texts[row], [](const char* at) {
+                                                return Blocks::high(at);
+                                              }) == texts[row].size();
+        const string_view bytes =
+            (is_plain ? texts[row] : values::encoded_text(texts[row], is_national, scratch))
+                .substr(0, longest);
+        results[row] = bytes.data() == texts[row].data() ? bytes : work.keep(bytes);
+      }
+    });
   };
 }
 

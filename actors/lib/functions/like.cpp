@@ -295,7 +295,12 @@ void like_pattern::read(std::string_view pattern, std::optional<char32_t> escape
     } else if (next == '[') {
       add_letter(read_class(rest, escape));
     } else {
-      for (const char byte : spelled) literal += byte;
+      const auto* const wildcard =
+          escape ? rest.begin()
+                 : std::ranges::find_if(rest, [](char c) { return is_one_of(c, '%', '_', '['); });
+      literal.append(spelled.data(), wildcard - spelled.data());
+      length_ += wildcard - rest.begin();
+      rest = {wildcard, rest.end()};
     }
   }
   end_literal();

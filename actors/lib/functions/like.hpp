@@ -60,7 +60,7 @@ class like_pattern {
   /// It matters to the pattern that a surrogate pair is two characters.
   bool splits_pairs_ = false;
   bool is_prepared_ = false;
-  /// The most characters that it takes, but for those that a % does.
+  /// No fewer than the characters that it takes, but for those that a % does.
   std::size_t length_ = 0;
   /// The first has to match at the start, and the last at the end. Only those two may be empty.
   std::vector<part> parts_;
