@@ -97,12 +97,18 @@ TEST_CASE("Long computed values count against the budget, whatever makes them") 
   CHECK(running.rows("SELECT COUNT(*) FROM t WHERE " + conditions) == words{"3"});
   CHECK(running.rows(fmt::format("SELECT COUNT(*), MAX(value) FROM t CROSS APPLY STRING_SPLIT({}, ',')",
                                  text(0))) == words{"6000006|a"});
+  CHECK(running.rows(fmt::format("SELECT MAX(CHARINDEX(STR(n), {})) FROM t",
+                                 replace_all(deep, "n + 0", "2000000"))) == words{"0"});
+  CHECK(running.rows(fmt::format("SELECT {}", replace_all(wide, "n + ", "2000000 + "))) ==
+        words{"244003660"});
   const auto number_of = [&](const std::string& computed) {
     return running.ask(fmt::format("SELECT MAX(LEN({})) FROM t", computed)).fault.value_or(error()).number;
   };
   CHECK(number_of(fmt::format("CONCAT({})", all_at_once)) == errc::out_of_memory);
   CHECK(number_of(fmt::format("CONCAT({})", join(words(200, text(0)), ", "))) == errc::overflow);
   CHECK(number_of(fmt::format("PATINDEX(REPLACE({}, ',', '_'), 'a')", text(0))) == errc::truncated);
+  CHECK(number_of(fmt::format("CONCAT(n, {})", replace_all(all_at_once, "n + ", "2000000 + "))) ==
+        errc::out_of_memory);
   // A sanitizer holds on to freed memory, which this leaves room for.
   CHECK(peak_memory(running.server()) - before < 600 * mebibyte);
 }

@@ -114,10 +114,10 @@ TEST_CASE("Sessions that take long to prepare a statement delay neither another 
   // Each term is computed while the statement is bound.
   const std::string slow =
       "SELECT id FROM t WHERE id IN (" +
-      lines(400,
+      lines(2000,
             [](int i) {
               return fmt::format(
-                  "CHECKSUM(HASHBYTES('SHA2_512', REPLICATE(CAST('{}' AS varchar(max)), 2000000))),", i);
+                  "CHECKSUM(HASHBYTES('SHA2_512', REPLICATE(CAST('{}' AS varchar(max)), 250000))),", i);
             }) +
       "0)";
   // One for each of the threads that run the actors' turns.

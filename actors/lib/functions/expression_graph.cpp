@@ -171,24 +171,30 @@ column expression_graph::compute(graph_node& node, frame& rows) {
   return computed;
 }
 
+column expression_graph::keep_constant(graph_node& node, frame& rows) {
+  const scalar& expression = *node.expression;
+  value computed;
+  if (!expression.is_constant()) {
+    frame& one_row = narrow(rows, vectors::first_rows(1));
+    frame_for_constant_ = one_row.id;
+    vectors::read_value(compute(node, one_row), 0, computed);
+  }
+  const value& known = expression.is_constant() ? expression.constant : computed;
+  texts_.add_constant(known.bytes.size());
+  node.constant = std::make_unique<vectors::constant_column>(known, expression.type.held_as());
+  return node.constant->view();
+}
+
 column expression_graph::evaluate(graph_node& node, frame& rows) {
   const scalar& expression = *node.expression;
   if (expression.is_column()) {
     if (expression.column < rows.columns->width()) return (*rows.columns)[expression.column];
     fail(errc::internal, "An expression reads column {} of {}.", expression.column, rows.columns->width());
   }
-  if (node.is_constant()) {
-    if (node.constant) return node.constant->view();
-    value computed;
-    if (!expression.is_constant()) {
-      vectors::read_value(compute(node, rows.rows() == 1 ? rows : narrow(rows, vectors::first_rows(1))), 0,
-                          computed);
-    }
-    const value& known = expression.is_constant() ? expression.constant : computed;
-    texts_.add_constant(known.bytes.size());
-    node.constant = std::make_unique<vectors::constant_column>(known, expression.type.held_as());
-    return node.constant->view();
-  }
+  if (node.constant) return node.constant->view();
+  // The parts of a constant are not wanted again, so they are freed as other results are.
+  if (expression.is_constant() || (node.is_constant() && rows.id != frame_for_constant_))
+    return keep_constant(node, rows);
   if (const auto known = recall(node, rows, rows)) return *known;
   const auto found = look_up(node, rows);
   node.result = found ? *found : compute(node, rows);

@@ -102,6 +102,7 @@ class expression_graph {
   std::optional<column> recall(const graph_node& node, frame& rows, const frame& within);
   std::optional<column> look_up(graph_node& node, frame& rows);
   column compute(graph_node& node, frame& rows);
+  column keep_constant(graph_node& node, frame& rows);
 
   bool uses_tables_;
   text_ledger texts_;
@@ -111,6 +112,8 @@ class expression_graph {
   std::unordered_multimap<std::size_t, std::pair<graph_node*, std::vector<graph_node*>>> by_hash_;
   std::vector<std::unique_ptr<frame>> frames_;
   std::uint64_t last_frame_ = 0;
+  /// The id of the one in which the last constant was computed.
+  std::uint64_t frame_for_constant_ = 0;
 };
 
 /// Whether it saves time to pick `wanted` of the rows before work of that cost.

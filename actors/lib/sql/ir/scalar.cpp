@@ -58,6 +58,10 @@ scalar make_call(operation name, const sql_type& result, std::vector<scalar> ope
       attempt([&] { functions::make_kernel(signature_of(call))(arguments, folded.constant); })) {
     return call;
   }
+  // A plan is copied outside any budget, so a text that has grown long is left for the step to make.
+  std::size_t given_bytes = 0;
+  for (const value& argument : arguments) given_bytes += argument.bytes.size();
+  if (name == operation::builtin && folded.constant.bytes.size() > given_bytes + mebibyte) return call;
   // A key cannot be read back, so its value is kept for the distribution hash and for EXPLAIN.
   if (name == operation::comparison_key) folded.operands = std::move(call.operands);
   return folded;
