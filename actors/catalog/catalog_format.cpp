@@ -7,6 +7,7 @@
 #include "actors/catalog/stored_segments.hpp"
 #include "actors/catalog/stored_statistics.hpp"
 #include "actors/lib/os/secrets.hpp"
+#include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/partitions.hpp"
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/error.hpp"
@@ -120,7 +121,9 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
         if (const partitioning rule{row.integer<std::int32_t>(), row.integer<bool>()}; rule.column_id != 0) {
           table.partitions = rule;
         }
-        schema.tables.add(table.id, table.name, read_table(file, table));
+        const table_ptr read = read_table(file, table);
+        schema.tables.add(table.id, table.name, read);
+        schema::list_constraints(schema, read->definition);
       });
   file.run("SELECT id, name, text, type FROM views WHERE schema_id = ?", {schema.id}, [&](sqlite::row row) {
     view_entry view{row.integer(), row.text(), row.text(), row.text()};

@@ -61,7 +61,8 @@ void catalog_store::commit(std::vector<change::any> changes, const job_commit& b
     file_.transaction([&] {
       file_.run("UPDATE warehouse SET last_commit = ?", {++next->commit});
       schema::apply_changes(changes, *next,
-                            [&](const change::any& made) { record_change(made, next->commit, file_); });
+                            [&](const change::any& made) { record_change(made, *next, file_); });
+      record_sketches(changes, *latest_, *next, file_);
       write_rules(file_, *latest_, *next);
       remember(by, next->commit);
       os::fault_point("commit-written");
@@ -163,18 +164,22 @@ std::uint64_t catalog_store::reserve_identities(object_id table, std::uint64_t c
 
 std::vector<segment_file> catalog_store::files_where(const std::string& condition, std::uint64_t commit) {
   std::vector<segment_file> found;
-  file_.run(fmt::format("SELECT distribution, name FROM segments WHERE {} ORDER BY name", condition),
-            {commit}, [&](sqlite::row row) { found.push_back({row.integer<std::uint32_t>(), row.text()}); });
+  file_.run(fmt::format("SELECT distribution, name FROM segments WHERE {}", condition), {commit},
+            [&](sqlite::row row) { found.push_back({row.integer<std::uint32_t>(), row.text()}); });
+  std::ranges::sort(found, {}, &segment_file::name);
+  found.erase(std::ranges::unique(found, {}, &segment_file::name).begin(), found.end());
   return found;
 }
 
 std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
-  auto dead = files_where("removed_by <= ?", commit);
-  if (!dead.empty()) {
-    use_reserve_if_full();
-    file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
-    os::fault_point("garbage-forgotten");
-  }
+  if (file_.integer("SELECT EXISTS (SELECT 1 FROM segments WHERE removed_by <= ?)", {commit}) == 0) return {};
+  auto dead = files_where(
+      "removed_by <= ?1 AND NOT EXISTS (SELECT 1 FROM segments other WHERE other.name = segments.name AND "
+      "(other.removed_by IS NULL OR other.removed_by > ?1))",
+      commit);
+  use_reserve_if_full();
+  file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
+  os::fault_point("garbage-forgotten");
   return dead;
 }
 

@@ -42,7 +42,7 @@ class catalog_store {
   };
   /// Job ids that no earlier run can have used.
   job_range reserve_jobs();
-  /// Forgets the segments that were removed by `commit` or earlier, and gives their files.
+  /// Forgets the segments that were removed by `commit` or earlier, and gives the files that no other names.
   std::vector<segment_file> purge(std::uint64_t commit);
   /// In order of their names.
   std::vector<segment_file> listed();

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "actors/catalog/catalog_format.hpp"
+#include "actors/catalog/stored_segments.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty {
@@ -118,8 +119,42 @@ UPDATE warehouse SET first_remembered_job = first_unreserved_job;
 /// they must not open the file.
 constexpr const char* format_5 = "";
 
-constexpr std::array<const char*, catalog_format_version> steps{format_1, format_2, format_3, format_4,
-                                                                format_5};
+constexpr const char* format_6 = R"(
+DROP INDEX segments_by_table;
+DROP INDEX segments_by_removal;
+DROP INDEX deleted_rows_by_segment;
+ALTER TABLE segments RENAME TO earlier_segments;
+ALTER TABLE deleted_rows RENAME TO earlier_deleted_rows;
+-- Several tables may name one file, which stays until none does. A shared segment has runs, and the partition 0.
+CREATE TABLE segments (
+  id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, distribution INTEGER NOT NULL, name TEXT NOT NULL,
+  bytes INTEGER NOT NULL, checksum INTEGER NOT NULL, row_count INTEGER NOT NULL,
+  added_by INTEGER NOT NULL, removed_by INTEGER, partition INTEGER NOT NULL, runs BLOB, summaries BLOB, delta BLOB);
+INSERT INTO segments SELECT *, NULL, NULL, NULL FROM earlier_segments;
+CREATE INDEX segments_by_table ON segments (table_id);
+CREATE INDEX segments_by_name ON segments (name, table_id);
+CREATE INDEX segments_by_removal ON segments (removed_by) WHERE removed_by IS NOT NULL;
+CREATE TABLE deleted_rows (segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
+                           is_bitmap INTEGER NOT NULL, marks BLOB NOT NULL);
+INSERT INTO deleted_rows SELECT * FROM earlier_deleted_rows;
+CREATE INDEX deleted_rows_by_segment ON deleted_rows (segment_id);
+CREATE TABLE sketches (table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE, column_id INTEGER NOT NULL,
+                       registers BLOB NOT NULL, PRIMARY KEY (table_id, column_id)) WITHOUT ROWID;
+)";
+
+void finish_format_6(sqlite::database& file) {
+  pack_segment_columns(file);
+  file.run_script("DROP TABLE segment_columns; DROP TABLE earlier_deleted_rows; DROP TABLE earlier_segments");
+}
+
+struct format_step {
+  const char* script;
+  /// What SQL cannot do.
+  void (*finish)(sqlite::database&) = nullptr;
+};
+
+constexpr std::array<format_step, catalog_format_version> steps{
+    {{format_1}, {format_2}, {format_3}, {format_4}, {format_5}, {format_6, finish_format_6}}};
 
 }  // namespace
 
@@ -141,7 +176,9 @@ bool has_catalog(sqlite::database& file) {
 
 void migrate_catalog(sqlite::database& file) {
   for (auto version = file.integer("PRAGMA user_version"); version < catalog_format_version; ++version) {
-    file.run_script(steps.at(version));
+    const auto [script, finish] = steps.at(version);
+    file.run_script(script);
+    if (finish != nullptr) finish(file);
     file.run_script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1)
             .c_str());

@@ -8,8 +8,20 @@ namespace sixty {
 namespace {
 
 struct recorder {
-  std::uint64_t commit;
+  const snapshot& after;
   sqlite::database& file;
+  std::uint64_t commit = after.commit;
+
+  /// Of segments that have lost rows to another table, or to none. Those that are still there are shared.
+  void note_losses(object_id table, std::set<std::string> names) const {
+    for (const auto& each : table_with_id(after, table)->segments) {
+      if (each->is_shared() && names.erase(each->file.name) > 0) update_runs(file, table, *each);
+    }
+    for (const auto& name : names) {
+      file.run("UPDATE segments SET removed_by = ? WHERE name = ? AND table_id = ? AND removed_by IS NULL",
+               {commit, name, table});
+    }
+  }
 
   void note_id(object_id id) const {
     file.run("UPDATE warehouse SET last_object_id = max(last_object_id, ?)", {id});
@@ -51,6 +63,11 @@ struct recorder {
     if (made.shift == 0) return;
     file.run("UPDATE segments SET partition = partition + ? WHERE table_id = ? AND partition >= ?",
              {made.shift, made.definition.id, made.first_shifted});
+    for (const auto& each : table_with_id(after, made.definition.id)->segments) {
+      if (each->is_shared() && each->has_partition(made.first_shifted + made.shift, UINT32_MAX)) {
+        update_runs(file, made.definition.id, *each);
+      }
+    }
   }
 
   void operator()(const change::drop_table& made) const {
@@ -68,19 +85,22 @@ struct recorder {
   }
 
   void operator()(const change::delete_rows& made) const {
-    for (const auto& [name, marks] : made.marks) insert_marks(file, name, marks);
+    for (const auto& [name, marks] : made.marks) insert_marks(file, made.table_id, name, marks);
   }
 
   void operator()(const change::remove_segments& made) const {
-    for (const auto& [name, rows] : made.live_rows) {
-      file.run("UPDATE segments SET removed_by = ? WHERE name = ?", {commit, name});
-    }
+    std::set<std::string> names;
+    for (const auto& [name, rows] : made.live_rows) names.insert(name);
+    note_losses(made.table_id, std::move(names));
   }
 
   void operator()(const change::move_segments& made) const {
-    for (const auto& name : made.names) {
-      file.run("UPDATE segments SET table_id = ?, partition = ? WHERE name = ?",
-               {made.to, made.partition, name});
+    note_losses(made.from, made.names);
+    for (const auto& each : table_with_id(after, made.to)->segments) {
+      if (!made.names.contains(each->file.name)) continue;
+      file.run("DELETE FROM segments WHERE name = ? AND table_id = ? AND removed_by IS NULL",
+               {each->file.name, made.to});
+      insert_segment(file, made.to, *each, commit);
     }
   }
 
@@ -129,8 +149,21 @@ struct recorder {
 
 }  // namespace
 
-void record_change(const change::any& made, std::uint64_t commit, sqlite::database& file) {
-  std::visit(recorder{commit, file}, made);
+void record_change(const change::any& made, const snapshot& after, sqlite::database& file) {
+  std::visit(recorder{after, file}, made);
+}
+
+void record_sketches(std::span<const change::any> made, const snapshot& before, const snapshot& after,
+                     sqlite::database& file) {
+  std::set<object_id> changed;
+  for (const auto& each : made) {
+    changed.insert(change::table_of(each));
+    if (const auto* move = std::get_if<change::move_segments>(&each)) changed.insert(move->to);
+  }
+  for (const object_id id : changed) {
+    if (const table_ptr table = table_with_id(after, id))
+      write_sketches(file, table_with_id(before, id).get(), *table);
+  }
 }
 
 }  // namespace sixty

@@ -57,7 +57,7 @@ std::vector<std::uint64_t> distribution_sizes(const snapshot& view) {
         continue;
       }
       for (const auto& stored : each.table->segments) {
-        sizes.at(stored->file.distribution) += stored->file.bytes;
+        sizes.at(stored->file.distribution) += stored->own_bytes();
       }
     }
   }

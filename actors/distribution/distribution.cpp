@@ -13,6 +13,8 @@ namespace sixty {
 namespace {
 
 constexpr std::uint64_t largest_row_group = 8 * mebibyte;
+/// A query for one partition skips the other row groups of a shared segment, so they are small.
+constexpr std::uint64_t shared_column_chunk = 128 * kibibyte;
 constexpr std::uint64_t segment_piece_size = 2 * mebibyte;
 
 }  // namespace
@@ -34,6 +36,9 @@ void distribution_actor::on(offer_batch&& offer) {
   if (offer.target && !flows_.contains(offer.flow)) {
     inbound& opened = flows_[offer.flow];
     opened.target = std::move(*offer.target);
+    if (auto& rule = opened.target.partitions) {
+      opened.divider.emplace(std::exchange(rule, std::nullopt)->boundaries.size() + 1);
+    }
     buffer_size_ = node_.limits.write_buffer_memory() / offer.sharers;
   }
   if (inbound* into = find(offer.flow)) {
@@ -47,16 +52,30 @@ std::uint64_t distribution_actor::row_group_size(const flow_target& target) cons
   return std::min(buffer_size_, (target.is_archive ? 8 : 1) * largest_row_group);
 }
 
-segment_writer_ptr distribution_actor::open_segment(const flow_id& flow) {
+table_writer& distribution_actor::writer_for(const flow_id& flow, std::uint32_t partition) {
+  const auto open = [this, flow, partition](auto /*ordinal*/) { return open_segment(flow, partition); };
+  return flows_.at(flow).writers.try_emplace(partition, open).first->second;
+}
+
+std::unique_ptr<parquet::row_sorter> distribution_actor::sorter_for(const flow_target& target,
+                                                                    std::uint32_t partition) {
+  std::vector<sql_type> types = types_of(target.columns);
+  std::vector<merge_key> order = target.order;
+  std::uint64_t size = row_group_size(target);
+  if (partition == no_partition) {
+    order.insert(order.begin(), {types.size()});
+    types.push_back(sql_type::of(type_id::int_));
+    if (!target.is_archive) size = std::min(size, types.size() * shared_column_chunk);
+  }
+  if (order.empty()) return nullptr;
+  return std::make_unique<parquet::row_sorter>(std::move(types), std::move(order), size, node_.spill);
+}
+
+segment_writer_ptr distribution_actor::open_segment(const flow_id& flow, std::uint32_t partition) {
   inbound& of = flows_.at(flow);
-  const flow_target& target = of.target;
-  auto sorter = target.order.empty()
-                    ? nullptr
-                    : std::make_unique<parquet::row_sorter>(types_of(target.columns), target.order,
-                                                            row_group_size(target), node_.spill);
   return std::make_shared<parquet::segment_writer>(
       node_.store.folder_of(id()) / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(),
-      target.columns, std::move(sorter), target.is_archive);
+      of.target.columns, sorter_for(of.target, partition), of.target.is_archive);
 }
 
 void distribution_actor::grant_credit() {
@@ -79,7 +98,7 @@ void distribution_actor::on(row_batch&& next, receipt mail) {
     return;
   }
   ++into->in_backlog;
-  backlog_.push_back({next.flow, next.partition, std::move(next.rows), std::move(mail), clock::now()});
+  backlog_.push_back({next.flow, std::move(next.rows), std::move(mail), clock::now()});
   take_in_backlog();
 }
 
@@ -147,10 +166,11 @@ void distribution_actor::take_in_backlog() {
   while (!backlog_.empty() && blocking_writes_ == 0 && is_due(backlog_.front())) {
     const flow_id flow = backlog_.front().flow;
     inbound& into = flows_.at(flow);
-    into.writers
-        .try_emplace(backlog_.front().partition,
-                     [this, flow](auto /*ordinal*/) { return open_segment(flow); })
-        .first->second.add(std::move(backlog_.front().rows));
+    batch& rows = backlog_.front().rows;
+    if (const std::uint32_t partition = into.divider ? into.divider->add(rows) : 1;
+        partition != no_partition) {
+      writer_for(flow, partition).add(std::move(rows));
+    }
     credit_.give_back(backlog_.front().mail.bytes());
     backlog_.pop_front();
     --into.in_backlog;
@@ -161,26 +181,71 @@ void distribution_actor::take_in_backlog() {
 }
 
 void distribution_actor::make_room() {
-  std::uint64_t total = 0;
-  std::tuple<std::uint64_t, flow_id, std::uint32_t> fullest;
-  for (const auto& [flow, each] : flows_) {
-    for (const auto& [partition, writer] : each.writers) {
-      total += writer.buffered_bytes();
-      fullest = std::max(fullest, {writer.buffered_bytes(), flow, partition});
+  while (true) {
+    std::uint64_t total = 0;
+    // With no partition, it is a divider.
+    std::tuple<std::uint64_t, flow_id, std::optional<std::uint32_t>> fullest;
+    const auto count = [&](const decltype(fullest)& buffer) {
+      total += std::get<0>(buffer);
+      fullest = std::max(fullest, buffer);
+    };
+    for (const auto& [flow, each] : flows_) {
+      if (each.divider) count({each.divider->buffered_bytes(), flow, std::nullopt});
+      for (const auto& [partition, writer] : each.writers) count({writer.buffered_bytes(), flow, partition});
     }
-  }
-  const auto [bytes, flow, partition] = fullest;
-  if (bytes > 0 && (total >= buffer_size_ || bytes >= row_group_size(flows_.at(flow).target))) {
-    write_row_group(flow, partition);
+    const auto [bytes, flow, partition] = fullest;
+    if (bytes == 0 || (total < buffer_size_ && bytes < row_group_size(flows_.at(flow).target))) return;
+    if (!partition) return divide(flow, false);
+    write_row_group(flow, *partition);
   }
 }
 
+void distribution_actor::divide(const flow_id& flow, bool is_last) {
+  inbound& of = flows_.at(flow);
+  const std::uint64_t bytes = of.divider->buffered_bytes();
+  const auto groups = std::make_shared<std::map<std::uint32_t, std::vector<batch>>>();
+  of.is_dividing = true;
+  ++blocking_writes_;
+  offload(
+      node_.pools.compute,
+      [groups, rows = of.divider->take(!is_last && 2 * bytes >= row_group_size(of.target))] {
+        *groups = rows.divide();
+      },
+      [this, flow, groups, most_to_hold = is_last ? 0 : bytes / 2](const std::optional<error>& fault) {
+        --blocking_writes_;
+        if (find(flow) != nullptr) fault ? abandon(flow, *fault) : take_divided(flow, *groups, most_to_hold);
+        take_in_backlog();
+      },
+      os::urgency::frees_memory);
+}
+
+void distribution_actor::take_divided(const flow_id& flow,
+                                      std::map<std::uint32_t, std::vector<batch>>& groups,
+                                      std::uint64_t most_to_hold) {
+  inbound& of = flows_.at(flow);
+  of.is_dividing = false;
+  std::uint64_t undecided = 0;
+  for (const batch& each : groups[no_partition]) undecided += memory_of(each);
+  for (auto& [partition, batches] : groups) {
+    // Where rows come in order, the few that are left are the start of the next large partition.
+    const bool are_held = partition == no_partition && undecided <= most_to_hold;
+    for (batch& each : batches) {
+      are_held ? of.divider->hold(std::move(each)) : writer_for(flow, partition).add(std::move(each));
+    }
+  }
+  make_room();
+  if (const auto sealing = of.seal) on(*sealing);
+}
+
 void distribution_actor::write_row_group(const flow_id& flow, std::uint32_t partition) {
-  auto [segment, writer, batches, bytes] = flows_.at(flow).writers.at(partition).take_row_group();
+  auto [segment, writer, batches, bytes, is_whole] = flows_.at(flow).writers.at(partition).take_row_group();
   const bool has_budget = node_.encoding.try_take(bytes);
   if (!has_budget) ++blocking_writes_;
   offload(
-      node_.pools.compute, [writer = writer, batches = std::move(batches)] { writer->append(batches); },
+      node_.pools.compute,
+      [writer = writer, batches = std::move(batches), is_whole = is_whole] {
+        writer->append(batches, is_whole);
+      },
       [this, flow, partition, segment = segment, bytes = bytes,
        has_budget](const std::optional<error>& fault) {
         if (has_budget) {
@@ -207,8 +272,9 @@ void distribution_actor::on(const seal_flow& sealing) {
     return;
   }
   of->seal = sealing;
-  if (of->in_backlog > 0) return;
+  if (of->in_backlog > 0 || of->is_dividing) return;
   if (sealing.as_delta && of->segments_opened == 0) return give_deltas(sealing.flow, *of);
+  if (of->divider && of->divider->buffered_bytes() > 0) return divide(sealing.flow, true);
   for (auto& [partition, writer] : of->writers) {
     writer.seal();
     while (writer.buffered_bytes() > 0) write_row_group(sealing.flow, partition);
@@ -218,14 +284,23 @@ void distribution_actor::on(const seal_flow& sealing) {
 
 void distribution_actor::give_deltas(const flow_id& flow, inbound& of) {
   segments_sealed sealed{flow};
+  for (batch& each : of.divider ? of.divider->take(false).batches : std::vector<batch>()) {
+    writer_for(flow, no_partition).add(std::move(each));
+  }
   for (const auto& [partition, writer] : of.writers) {
-    const batch rows = concatenate(writer.buffered());
-    sealed.segments.push_back(
-        {{id(), storage::segment_store::name_for(flow, id(), of.segments_opened++), rows.size()},
-         rows.rows,
-         parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics,
-         rows,
-         partition});
+    segment& made = sealed.segments.emplace_back(segment{.partition = partition});
+    batch rows = concatenate(writer.buffered());
+    if (partition == no_partition) {
+      std::vector<batch> sorted;
+      sorter_for(of.target, partition)->sort({&rows, 1}, [&](const batch& next) { sorted.push_back(next); });
+      rows = concatenate(sorted);
+      made.add_runs(rows.columns.back(), rows.rows);
+      rows.columns.pop_back();
+    }
+    made.file = {id(), storage::segment_store::name_for(flow, id(), of.segments_opened++), rows.size()};
+    made.rows = rows.rows;
+    made.describe(parquet::encode_row_group(of.target.columns, {&rows, 1}).statistics);
+    made.delta = std::make_shared<const batch>(std::move(rows));
   }
   send<session_interface>(flow.session, std::move(sealed));
   flows_.erase(flow);

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "actors/distribution/partition_divider.hpp"
 #include "actors/distribution/table_writer.hpp"
 #include "actors/host/actor.hpp"
 #include "actors/host/credit_pool.hpp"
@@ -33,8 +34,11 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
  private:
   struct inbound {
     std::map<node_id, stream_totals> received;
-    /// One for each partition of a table.
+    /// One for each large partition of a table, and one under `no_partition` for the rest.
     std::map<std::uint32_t, table_writer> writers;
+    /// Unset unless the table is partitioned.
+    std::optional<partition_divider> divider;
+    bool is_dividing = false;
     std::uint32_t segments_opened = 0;
     std::size_t in_backlog = 0;
     std::optional<seal_flow> seal;
@@ -46,7 +50,6 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
 
   struct arrival {
     flow_id flow;
-    std::uint32_t partition = 1;
     batch rows;
     receipt mail;
     clock::time_point time;
@@ -54,7 +57,10 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
 
   distribution_id id() const { return static_cast<distribution_id>(number()); }
   inbound* find(const flow_id& flow);
-  segment_writer_ptr open_segment(const flow_id& flow);
+  table_writer& writer_for(const flow_id& flow, std::uint32_t partition);
+  /// Null if the rows can stay as they came.
+  std::unique_ptr<parquet::row_sorter> sorter_for(const flow_target& target, std::uint32_t partition);
+  segment_writer_ptr open_segment(const flow_id& flow, std::uint32_t partition);
   std::uint64_t row_group_size(const flow_target& target) const;
   void grant_credit();
   void hand_over(const flow_id& flow, inbound& into, batch rows, receipt mail);
@@ -62,6 +68,9 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   void take_in_backlog();
   bool is_due(const arrival& next);
   void make_room();
+  void divide(const flow_id& flow, bool is_last);
+  void take_divided(const flow_id& flow, std::map<std::uint32_t, std::vector<batch>>& groups,
+                    std::uint64_t most_to_hold);
   void write_row_group(const flow_id& flow, std::uint32_t partition);
   void give_deltas(const flow_id& flow, inbound& of);
   void finish_segments(const flow_id& flow);
@@ -76,7 +85,8 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
   /// When the write limit let the last batch in.
   clock::time_point last_taken_;
   bool timer_is_set_ = false;
-  /// Row groups being encoded that the node's budget had no room for. No rows are taken in meanwhile.
+  /// Rows being divided, and row groups being encoded that the node's budget had no room for. No rows are
+  /// taken in meanwhile.
   std::size_t blocking_writes_ = 0;
 };
 

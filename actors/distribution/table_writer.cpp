@@ -17,6 +17,7 @@ table_writer::row_group table_writer::take_row_group() {
   }
   open_segment& open = segments_.back();
   row_group group{segments_.size() - 1, open.writer};
+  const bool is_first = open.rows == 0;
   ++open.groups_pending;
   buffered_bytes_ = 0;
   for (batch& rows : std::exchange(buffer_, {})) {
@@ -33,6 +34,7 @@ table_writer::row_group table_writer::take_row_group() {
     group.bytes += memory_of(rows);
     group.batches.push_back(std::move(rows));
   }
+  group.is_whole = is_first && (sealed_ || open.rows == segment::max_rows);
   return group;
 }
 

@@ -23,6 +23,8 @@ class table_writer {
     segment_writer_ptr writer;
     std::vector<batch> batches;
     std::uint64_t bytes = 0;
+    /// Its segment has no other rows, and will get none.
+    bool is_whole = false;
   };
 
   /// `open_segment` makes the writer for the segment with that ordinal.

@@ -17,6 +17,7 @@ struct dms_actor::producer {
   /// A load's input is a chunk, and a move's is rows.
   text_chunk chunk;
   std::optional<batch> rows;
+  std::shared_ptr<const schema::partition_finder> partitions;
 
   std::optional<text::chunk_converter> converter;
   std::vector<routed_batch> made;
@@ -48,13 +49,12 @@ struct dms_actor::producer {
     const auto next = std::exchange(rows, std::nullopt);
     if (!next || next->rows == 0) return;
     check_nulls(*next, target);
-    for (const auto& [partition, part] : by_partition(*next, target)) {
-      for (auto& each : route(part, target.columns, spec->route, home.distributions, home.limits.batch_size(),
-                              first_turn + rows_made)) {
-        made.emplace_back(std::move(each)).partition = partition;
-      }
-      rows_made += part.rows;
-    }
+    made = route(
+        partitions
+            ? with_partitions(*next, target, *partitions, spec->route.kind == routing_kind::round_robin)
+            : *next,
+        target.columns, spec->route, home.distributions, home.limits.batch_size(), first_turn + rows_made);
+    rows_made += next->rows;
   }
 
   bool has_more() const { return converter && !converter->at_end(); }
@@ -77,7 +77,11 @@ dms_actor::flow* dms_actor::find_open(const flow_id& id) {
 
 void dms_actor::on(open_flow&& opening) {
   const flow_id id = opening.flow;
-  const flow& opened = flows_[id] = {.spec = std::make_shared<const open_flow>(std::move(opening))};
+  flow& opened = flows_[id] = {.spec = std::make_shared<const open_flow>(std::move(opening))};
+  if (const flow_target& target = opened.spec->target; target.partitions) {
+    opened.partitions = std::make_shared<const schema::partition_finder>(
+        *target.partitions, target.columns.at(target.position_of(target.partitions->column_id)).type);
+  }
   if (opened.is_load()) send<door_interface>(node_.id, admit_ticket{id, opened.spec->ticket});
 }
 
@@ -127,6 +131,7 @@ void dms_actor::on(route_rows&& move, receipt mail) {
 
 void dms_actor::accept(flow& into, std::shared_ptr<producer> source, receipt mail) {
   const std::uint64_t sequence = into.inputs_received++;
+  source->partitions = into.partitions;
   into.inputs.emplace(sequence, input{std::move(mail), std::move(source)});
   produce(into, sequence);
 }
@@ -157,7 +162,7 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
     return send<catalog_interface>(0, reserve_identities{of.spec->flow, node_.id, sequence, target.table_id,
                                                          count, target.identities_used});
   }
-  for (auto& [to, rows, partition] : std::exchange(from.source->made, {})) {
+  for (auto& [to, rows] : std::exchange(from.source->made, {})) {
     const auto [place, is_new] = of.streams.try_emplace(to);
     offer_batch offered{of.spec->flow, node_.id, rows.size()};
     if (const auto& owners = of.spec->route.owners; is_new) {
@@ -165,7 +170,7 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
       offered.sharers = std::ranges::count(owners, owners.at(to));
     }
     send<distribution_interface>(of.address_of(to), std::move(offered));
-    place->second.waiting.emplace_back(std::move(rows), sequence, partition);
+    place->second.waiting.emplace_back(std::move(rows), sequence);
     ++from.unsent;
     ++batches_waiting_;
   }
@@ -184,13 +189,12 @@ void dms_actor::on(const batch_credit& credit) {
   flow* of = find(credit.flow);
   if (of == nullptr) return;
   stream& granted = of->streams.at(credit.distribution);
-  auto [rows, sequence, partition] = std::move(granted.waiting.front());
+  auto [rows, sequence] = std::move(granted.waiting.front());
   granted.waiting.pop_front();
   granted.sent.rows += rows.rows;
   granted.bytes += rows.size();
-  send<distribution_interface>(
-      of->address_of(credit.distribution),
-      row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows), partition});
+  send<distribution_interface>(of->address_of(credit.distribution),
+                               row_batch{credit.flow, node_.id, granted.sent.batches++, std::move(rows)});
   counters().set_waiting_for_credit(--batches_waiting_ > 0);
   --of->inputs.at(sequence).unsent;
   advance(*of, sequence);

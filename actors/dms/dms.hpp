@@ -8,6 +8,7 @@
 #include "actors/host/actor.hpp"
 #include "actors/host/credit_pool.hpp"
 #include "actors/host/node.hpp"
+#include "actors/lib/schema/partitions.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/dms.hpp"
 
@@ -43,14 +44,16 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   };
 
   struct stream {
-    /// Offered and not yet granted, each with the input that it came from and its partition.
-    std::deque<std::tuple<batch, std::uint64_t, std::uint32_t>> waiting;
+    /// Offered and not yet granted, each with the input that it came from.
+    std::deque<std::pair<batch, std::uint64_t>> waiting;
     stream_totals sent;
     std::uint64_t bytes = 0;
   };
 
   struct flow {
     std::shared_ptr<const open_flow> spec;
+    /// Null unless the rows are for a partitioned table.
+    std::shared_ptr<const schema::partition_finder> partitions;
     std::map<std::uint64_t, input> inputs;
     std::map<distribution_id, stream> streams;
     std::uint64_t inputs_received = 0;

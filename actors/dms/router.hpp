@@ -10,7 +10,6 @@ namespace sixty {
 struct routed_batch {
   distribution_id to = 0;
   batch rows;
-  std::uint32_t partition = 1;
 };
 
 /// Divides rows among distributions, in batches of about `batch_size` bytes at most.

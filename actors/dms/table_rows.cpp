@@ -1,6 +1,7 @@
 #include "actors/dms/table_rows.hpp"
 
-#include "actors/lib/schema/partitions.hpp"
+#include <numeric>
+
 #include "actors/lib/values/decimal.hpp"
 #include "messages/base/error.hpp"
 
@@ -54,21 +55,21 @@ void check_nulls(const batch& rows, const flow_target& target) {
   }
 }
 
-std::map<std::uint32_t, batch> by_partition(const batch& rows, const flow_target& target) {
-  if (!target.partitions) return {{1, rows}};
-  const std::size_t position = target.position_of(target.partitions->column_id);
-  const schema::partition_finder finder(*target.partitions, target.columns.at(position).type);
-  std::map<std::uint32_t, std::vector<std::uint32_t>> members;
-  value key;
-  for (std::uint32_t row = 0; row < rows.rows; ++row) {
-    rows.columns[position].read(row, key);
-    members[finder.of(key)].push_back(row);
-  }
-  std::map<std::uint32_t, batch> parts;
-  for (const auto& [partition, chosen] : members) {
-    parts[partition] = members.size() == 1 ? rows : select_rows(rows, chosen);
-  }
-  return parts;
+batch with_partitions(const batch& rows, const flow_target& target, const schema::partition_finder& finder,
+                      bool groups_them) {
+  const auto both = std::make_shared<std::pair<batch, std::vector<std::uint32_t>>>(
+      rows, finder.of_rows(rows.columns.at(target.position_of(target.partitions->column_id)), rows.rows));
+  const std::vector<std::uint32_t>& partitions = both->second;
+  batch made{rows.rows, rows.columns, both};
+  made.columns.push_back(
+      {.values = {reinterpret_cast<const char*>(partitions.data()), rows.rows * sizeof(std::uint32_t)}});
+  if (!groups_them || std::ranges::is_sorted(partitions)) return made;
+  std::vector<std::uint32_t> starts(target.partitions->boundaries.size() + 2);
+  for (const std::uint32_t each : partitions) ++starts[each];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+  std::vector<std::uint32_t> order(rows.rows);
+  for (std::uint32_t row = 0; row < rows.rows; ++row) order[starts[partitions[row]]++] = row;
+  return select_rows(made, order);
 }
 
 }  // namespace sixty

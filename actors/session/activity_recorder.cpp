@@ -82,7 +82,7 @@ void activity_recorder::note_state(const snapshot& view, const std::string& data
          each.id == temporary_database_id ? objects_of(each) : std::vector<schema_object>()) {
       if (object.table == nullptr) continue;
       for (const auto& stored : object.table->segments) {
-        session_.temporary_bytes[shape.node_of(stored->file.distribution)] += stored->file.bytes;
+        session_.temporary_bytes[shape.node_of(stored->file.distribution)] += stored->own_bytes();
       }
     }
   }

@@ -19,12 +19,12 @@ class delta_rows {
   void add(const segment& delta, row_id first_row_id) {
     rows_ += delta.live_rows();
     for (std::size_t i = 0; i < wanted_.size(); ++i) {
-      const column_statistics* stored = delta.statistics_of(wanted_[i].id);
-      const value initial = stored != nullptr ? value() : values::initial_value(wanted_[i]);
+      const auto stored = delta.statistics_of(wanted_[i].id);
+      const value initial = stored ? value() : values::initial_value(wanted_[i]);
       for (std::uint32_t row = 0; row < delta.rows; ++row) {
         if (delta.deleted && delta.deleted->has(row)) continue;
-        if (stored != nullptr) {
-          columns_[i].append_from(delta.delta->columns.at(stored - delta.columns.data()), row);
+        if (stored) {
+          columns_[i].append_from(delta.delta->columns.at(stored->position), row);
         } else {
           columns_[i].append(wanted_[i].id == row_id_column ? value::of_exact(first_row_id + row) : initial);
         }
@@ -52,7 +52,7 @@ void add_segments(step_input& input, const sql::placer::planned_input& planned, 
     if (each->delta) {
       deltas.try_emplace(each->file.distribution, input.columns).first->second.add(*each, first);
     } else {
-      input.segments.push_back({each->file, each->rows, each->columns.back().column_id, first,
+      input.segments.push_back({each->file, each->rows, each->columns.last_column_id(), first,
                                 each->deleted ? *each->deleted : row_marks(),
                                 shape.node_of(each->file.distribution)});
     }

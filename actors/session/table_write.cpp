@@ -64,7 +64,8 @@ void table_write::on(segments_sealed&& sealed) {
          rows_sent_.at(from));
   }
   if (write_.only_partition && std::ranges::any_of(segments_, [&](const segment& each) {
-        return each.partition != write_.only_partition;
+        return each.has_partition(1, *write_.only_partition - 1) ||
+               each.has_partition(*write_.only_partition + 1, UINT32_MAX);
       })) {
     fail(errc::cannot_switch, "Cannot switch the rows, because some do not belong in partition {} of '{}'.",
          *write_.only_partition, write_.table->definition.name);

@@ -50,21 +50,24 @@ struct delete_rows {
   SIXTY_FIELDS(table_id, marks)
 };
 
-/// Fails unless the table's revision, and the live rows of each segment, are those that were read.
+/// Fails unless the table's revision, and the live rows that each segment loses, are those that were read.
 struct remove_segments {
   object_id table_id = 0;
   std::uint64_t revision = 0;
   std::map<std::string, std::uint64_t> live_rows;
-  SIXTY_FIELDS(table_id, revision, live_rows)
+  /// A shared segment loses only its rows of these, unless there are none.
+  std::set<std::uint32_t> partitions;
+  SIXTY_FIELDS(table_id, revision, live_rows, partitions)
 };
 
-/// SWITCH
+/// SWITCH. Those segments' rows of the partition `leaves` go into the partition `enters`.
 struct move_segments {
   object_id from = 0;
   object_id to = 0;
   std::set<std::string> names;
-  std::uint32_t partition = 1;
-  SIXTY_FIELDS(from, to, names, partition)
+  std::uint32_t leaves = 1;
+  std::uint32_t enters = 1;
+  SIXTY_FIELDS(from, to, names, leaves, enters)
 };
 
 /// Gives the table with this definition's id that definition. Its name and schema stay.

@@ -16,7 +16,7 @@
 
 namespace sixty {
 
-using segment_list = std::vector<std::shared_ptr<const segment>>;
+using segment_list = std::vector<segment_ptr>;
 
 /// Deltas are held in memory and sent with every query, so past this a table's writes make files instead.
 inline constexpr std::uint64_t most_delta_bytes = 32 * mebibyte;
@@ -33,7 +33,8 @@ struct table_version {
   table_definition definition;
   /// Oldest first.
   segment_list segments;
-  /// Over all segments, in the order of the columns.
+  /// Over all segments, in the order of the columns. The sketches are of all the rows that it has had since
+  /// it was last empty.
   std::vector<column_statistics> statistics;
   /// By name_key.
   std::map<std::string, std::shared_ptr<const named_statistics>> histograms;
@@ -68,7 +69,9 @@ struct schema_entry {
   std::string name;
   directory<table_ptr> tables;
   directory<view_entry> views;
-  SIXTY_FIELDS(id, name, tables, views)
+  /// The tables that have a constraint, by its name_key and by its id in digits.
+  paged_map<std::string, std::vector<object_id>> constraint_owners;
+  SIXTY_FIELDS(id, name, tables, views, constraint_owners)
 };
 
 // The maps are keyed by name_key.

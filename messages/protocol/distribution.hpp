@@ -30,11 +30,11 @@ struct row_batch {
   node_id sender = 0;
   /// Within the stream, from 0.
   std::uint64_t sequence = 0;
+  /// Those of a partitioned table have one more column, with each one's partition.
   batch rows;
-  std::uint32_t partition = 1;
 
   std::size_t payload_size() const { return rows.size(); }
-  SIXTY_FIELDS(flow, sender, sequence, rows, partition)
+  SIXTY_FIELDS(flow, sender, sequence, rows)
 };
 
 struct stream_totals {

@@ -14,10 +14,12 @@ fs::path draft_of(const fs::path& path) { return path.string() + ".new"; }
 
 std::vector<segment_file> files_of(const snapshot& view) {
   std::vector<segment_file> files;
+  std::set<std::string_view> shared;
   for (const auto& [key, database] : view.databases) {
     for (const auto& each : objects_of(database)) {
       for (const auto& stored : each.table != nullptr ? each.table->segments : segment_list()) {
-        if (!stored->delta) files.push_back(stored->file);
+        if (stored->delta || (stored->is_shared() && !shared.insert(stored->file.name).second)) continue;
+        files.push_back(stored->file);
       }
     }
   }

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import etl, growth, insight, load, nodes, queries, ratios, skew, tds, workload
+from . import catalog, etl, growth, insight, load, nodes, queries, ratios, skew, tds, workload
 from .contest import Options
 
 
@@ -47,6 +47,10 @@ def main() -> int:
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))
     add("etl", etl.__doc__, 3).set_defaults(run=lambda given: etl.run(given.rounds))
     add("insight", insight.__doc__, 9).set_defaults(run=lambda given: insight.run(given.rounds))
+    listing = add("catalog", catalog.__doc__, 3)
+    listing.add_argument("--scale", type=float, default=1, help="of the rows, segments and tables (default: 1)")
+    listing.add_argument("--only", nargs="+", choices=catalog.PARTS, default=catalog.PARTS)
+    listing.set_defaults(run=lambda given: catalog.run(given.only, given.scale, given.rounds))
     benchmarks.add_parser("tds", help=tds.__doc__).set_defaults(run=lambda _: tds.run())
     benchmarks.add_parser("workload", help=workload.__doc__).set_defaults(run=lambda _: workload.run())
     benchmarks.add_parser("growth", help=growth.__doc__).set_defaults(run=lambda _: growth.run())

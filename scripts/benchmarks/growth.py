@@ -1,4 +1,4 @@
-"""Ten times the data, the segments and the tables: how time and memory grow."""
+"""Ten times the data, the partitions and the tables: how time and memory grow."""
 import time
 from collections.abc import Callable
 
@@ -17,8 +17,7 @@ def more_data(warehouse: Warehouse, session: Session, factor: int) -> Callable[[
     return work
 
 
-def more_segments(warehouse: Warehouse, session: Session, factor: int) -> Callable[[], object]:
-    """Partitions keep them from being merged."""
+def more_partitions(warehouse: Warehouse, session: Session, factor: int) -> Callable[[], object]:
     parts = 10 * factor
     session.timed("CREATE TABLE t (id int, part int) WITH (DISTRIBUTION = HASH(id), "
                   f"PARTITION (part RANGE RIGHT FOR VALUES ({', '.join(map(str, range(1, parts)))})))")
@@ -54,7 +53,7 @@ def measure(prepare: Callable[[Warehouse, Session, int], Callable[[], object]], 
 
 def run() -> bool:
     met = []
-    for what, prepare in (("data", more_data), ("segments", more_segments), ("tables", more_tables)):
+    for what, prepare in (("data", more_data), ("partitions", more_partitions), ("tables", more_tables)):
         (less, _), (more, peak) = measure(prepare, 1), measure(prepare, 10)
         met += [judge(f"Ten times the {what}: {less:.2f} s to {more:.2f} s, {more / less:.1f} times (at most 12)",
                       more <= 12 * less),

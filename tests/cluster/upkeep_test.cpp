@@ -22,13 +22,13 @@ std::set<fs::path> files_of(const warehouse& running) {
 }  // namespace
 
 TEST_CASE("Small changes, new columns and SWITCH rewrite no file, and all outlast a crash") {
-  warehouse running("single", {with_deltas});
+  warehouse running("single", {with_deltas, "warehouse.distributions=2"});
   running.rows(
       "CREATE TABLE t (id int, batch int) WITH (DISTRIBUTION = HASH(id), PARTITION (batch RANGE LEFT FOR "
       "VALUES (1))); CREATE TABLE u (id int, batch int) WITH (DISTRIBUTION = HASH(id))");
   running.fill("t", numbered(200'000) + numbered(50'000, 2));
   const auto before = files_of(running);
-  REQUIRE(before.size() == 120);
+  REQUIRE(before.size() == 4);
   running.rows(
       "UPDATE t SET batch = 0 WHERE id < 100 AND batch = 1; DELETE t WHERE id % 1000 = 999; ALTER TABLE t "
       "SWITCH PARTITION 2 TO u;"
@@ -39,7 +39,7 @@ TEST_CASE("Small changes, new columns and SWITCH rewrite no file, and all outlas
   CHECK(files_of(running) == before);
   running.server().signal(SIGKILL);
   running.server().finish();
-  running.start("threads");
+  running.start("single", {"warehouse.distributions=2"});
   CHECK(running.rows("SELECT COUNT(*), SUM(batch), SUM(n), (SELECT COUNT(*) FROM u) FROM t") ==
         words{"199801|199701|599404|49950"});
   CHECK(running.rows("INSERT counted VALUES (3); SELECT id FROM counted ORDER BY v") == words{"1", "3"});

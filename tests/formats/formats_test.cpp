@@ -6,8 +6,8 @@ using namespace sixty;
 using namespace sixty::test;
 
 TEST_CASE("A data folder of every released format opens whole") {
-  const std::string archive =
-      GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz", "format_4.tar.gz", "format_5.tar.gz");
+  const std::string archive = GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz",
+                                       "format_4.tar.gz", "format_5.tar.gz", "format_6.tar.gz");
   warehouse old;
   fs::create_directory(old.data);
   REQUIRE(
@@ -41,6 +41,9 @@ TEST_CASE("A data folder of every released format opens whole") {
   CHECK_THAT(clerks.errors, Catch::Contains("denied on the object 'sales'"));
   CHECK(old.rows("SELECT group_name, importance FROM sys.dm_pdw_exec_requests WHERE [label] = 'x'") ==
         words{"tills|high"});
+  if (archive < "format_6") return;
+  CHECK(old.rows("SELECT day FROM shop.days UNION ALL SELECT -day FROM shop.old_days ORDER BY 1") ==
+        words{"-2", "1", "3"});
 }
 
 TEST_CASE("A backup that has no number is restored, and stays when another is added to its folder") {

@@ -23,6 +23,10 @@ WITH (PARTITION (day RANGE RIGHT FOR VALUES (5)));
 INSERT shop.orders (day) VALUES (1), (2), (8);
 ALTER INDEX ALL ON shop.orders REBUILD;
 DELETE shop.orders WHERE day = 2;
+CREATE TABLE shop.days (day int) WITH (DISTRIBUTION = REPLICATE, PARTITION (day RANGE RIGHT FOR VALUES (2, 3)));
+CREATE TABLE shop.old_days (day int) WITH (DISTRIBUTION = REPLICATE);
+INSERT shop.days VALUES (3), (1), (2);
+ALTER TABLE shop.days SWITCH PARTITION 2 TO shop.old_days;
 ALTER TABLE shop.orders DROP COLUMN gone;
 ALTER TABLE shop.orders ADD state varchar(9) NOT NULL DEFAULT 'new'
 GO

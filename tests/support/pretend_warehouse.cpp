@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "actors/lib/schema/apply_changes.hpp"
+#include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "actors/lib/sql/binder/bind_principals.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
@@ -48,7 +49,8 @@ void pretend_warehouse::add_table(const std::string& declaration, std::int64_t r
   const change_list changes = changes_of(parsed.instructions.at(0).what, names());
   auto table = std::make_shared<table_version>(std::get<change::create_table>(changes.at(0)).definition);
   table->rows = rows;
-  table->segments.push_back(std::make_shared<segment>(segment{{1}, 0, table->statistics}));
+  table->segments.push_back(
+      std::make_shared<segment>(segment{{1}, 0, packed_summaries::of(table->statistics)}));
   for (std::size_t position = 0; auto& column : table->statistics) {
     column.bytes = rows * 8;
     const auto given = value_counts.find(table->definition.columns[position++].name);
@@ -58,6 +60,7 @@ void pretend_warehouse::add_table(const std::string& declaration, std::int64_t r
   }
   schema_entry& dbo = view_.databases.at(name_key(default_database)).schemas.at(name_key("dbo"));
   dbo.tables.add(table->definition.id, table->definition.name, table);
+  schema::list_constraints(dbo, table->definition);
 }
 
 schema::identity pretend_warehouse::user(const std::string& name) const {

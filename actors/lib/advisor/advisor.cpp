@@ -123,7 +123,7 @@ std::vector<layout_choice> layout_advisor::choices_for(const table_version& tabl
   add(redistributed(table, distribution_kind::round_robin), 2);
   // Every node reads all of a replica, which no count of bytes moved shows.
   std::uint64_t bytes = 0;
-  for (const auto& each : table.segments) bytes += each->file.bytes;
+  for (const auto& each : table.segments) bytes += each->own_bytes();
   if (bytes < largest_replica && table.rows <= std::max(most_rows / 10, rows_of_a_tiny_table)) {
     add(redistributed(table, distribution_kind::replicate), 3);
   }

@@ -1,6 +1,8 @@
 #include "actors/lib/schema/apply_changes.hpp"
 
+#include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/edit_rules.hpp"
+#include "actors/lib/schema/shared_segments.hpp"
 #include "actors/lib/schema/table_totals.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "messages/base/error.hpp"
@@ -111,11 +113,14 @@ class applier {
     const auto made = std::make_shared<table_version>(table);
     made->times = {now_, now_};
     schema.tables.add(table.id, if_free(schema, table.name), made);
+    list_constraints(schema, table);
   }
 
   void make(const change::drop_table& wanted) {
     (*this)(change::truncate_table{wanted.id});
-    schema_holding(next_, wanted.id).tables.erase(wanted.id);
+    schema_entry& schema = schema_holding(next_, wanted.id);
+    unlist_constraints(schema, (*schema.tables.with_id(wanted.id))->definition);
+    schema.tables.erase(wanted.id);
     forget({securable_kind::object, wanted.id});
   }
 
@@ -126,7 +131,7 @@ class applier {
 
   void make(const change::add_segments& wanted) {
     table_version& table = new_version_of(wanted.table_id);
-    for (const auto& added : wanted.segments) add_segment(table, std::make_shared<const segment>(added));
+    for (const auto& added : wanted.segments) add_written(table, added);
   }
 
   /// A segment that has no rows left is removed.
@@ -149,34 +154,50 @@ class applier {
     if (!emptied.live_rows.empty()) (*this)(emptied);
   }
 
+  /// Gives the parts that it takes out of the table. With no partitions, they are whole segments.
+  template <class Names>
+  segment_list take_rows(table_version& table, const Names& names, const partition_set& partitions) {
+    segment_list kept;
+    segment_list taken;
+    for (segment_ptr each : table.segments) {
+      if (names.contains(each->file.name)) {
+        const bool is_whole = partitions.empty() || !each->is_shared();
+        if (auto part = is_whole ? each : part_in(each, partitions)) taken.push_back(std::move(part));
+        each = is_whole ? nullptr : part_outside(each, partitions);
+      }
+      if (each) kept.push_back(std::move(each));
+    }
+    if (taken.size() != names.size()) fail_changed(table);
+    if (!taken.empty()) set_segments(table, std::move(kept));
+    next_.last_removal = next_.commit;
+    return taken;
+  }
+
   void make(const change::remove_segments& wanted) {
     table_version& table = new_version_of(wanted.table_id);
-    segment_list kept = table.segments;
-    const std::size_t removed = std::erase_if(kept, [&](const auto& each) {
-      const auto found = wanted.live_rows.find(each->file.name);
-      return found != wanted.live_rows.end() && found->second == each->live_rows();
-    });
-    if (removed != wanted.live_rows.size() || wanted.revision != table.definition.revision) {
-      fail_changed(table);
+    if (wanted.revision != table.definition.revision) fail_changed(table);
+    for (const auto& each : take_rows(table, wanted.live_rows, wanted.partitions)) {
+      if (each->live_rows() != wanted.live_rows.at(each->file.name)) fail_changed(table);
     }
-    set_segments(table, kept);
-    next_.last_removal = next_.commit;
   }
 
   void make(const change::move_segments& wanted) {
+    if (wanted.names.empty()) return;
     table_version& from = new_version_of(wanted.from);
-    segment_list kept;
-    segment_list moved;
-    for (const auto& each : from.segments) {
-      (wanted.names.contains(each->file.name) ? moved : kept).push_back(each);
+    table_version& to = new_version_of(wanted.to);
+    const std::vector<column_statistics> sketched = from.statistics;
+    segment_list segments;
+    std::map<std::string, segment_ptr> held;
+    for (const auto& each : to.segments) {
+      wanted.names.contains(each->file.name) ? void(held[each->file.name] = each) : segments.push_back(each);
     }
-    if (moved.size() != wanted.names.size()) fail_changed(from);
-    set_segments(from, kept);
-    for (const auto& each : moved) {
-      auto placed = std::make_shared<segment>(*each);
-      placed->partition = wanted.partition;
-      add_segment(new_version_of(wanted.to), std::move(placed));
+    for (const auto& part : take_rows(from, wanted.names, {wanted.leaves})) {
+      segments.push_back(with_entered(held[part->file.name].get(), *part, to.definition, wanted.enters));
     }
+    set_segments(to, std::move(segments));
+    for (const auto& column : sketched) merge_sketch(to, column.column_id, column.sketch);
+    // It may now have other rows of a file than a rewrite has read, and just as many.
+    ++to.definition.revision;
   }
 
   void make(const change::alter_table& wanted) {
@@ -186,14 +207,12 @@ class applier {
     table.definition.schema_id = before.schema_id;
     table.definition.revision = before.revision + 1;
     table.times.modified = now_;
+    schema_entry& schema = schema_holding(next_, before.id);
+    unlist_constraints(schema, before);
+    list_constraints(schema, table.definition);
     segment_list segments = table.segments;
-    for (auto& each : segments) {
-      if (wanted.shift == 0 || each->partition < wanted.first_shifted) continue;
-      auto shifted = std::make_shared<segment>(*each);
-      shifted->partition += wanted.shift;
-      each = std::move(shifted);
-    }
-    set_segments(table, segments);
+    for (auto& each : segments) each = with_shifted(each, wanted.first_shifted, wanted.shift);
+    set_segments(table, std::move(segments));
   }
 
   static void make(const change::restart_identity& /*wanted*/) {}
@@ -210,10 +229,12 @@ class applier {
   /// Gives a table another name or schema.
   void refile_table(object_id id, const std::string& name, schema_entry& to) {
     table_definition& table = new_version_of(id).definition;
+    unlist_constraints(schema_holding(next_, id), table);
     schema_holding(next_, id).tables.erase(id);
     table.name = if_free(to, name);
     table.schema_id = to.id;
     to.tables.add(id, table.name, copies_.at(id));
+    list_constraints(to, table);
   }
 
   void refile_view(object_id id, const std::string& name, schema_entry& to) {

@@ -28,11 +28,18 @@ class partition_finder {
 
   std::uint32_t of(const value& given) const { return given.null ? 1 : of_key(order_.key_of(given)); }
   std::uint32_t of_key(const value& key) const;
+  /// For each row. Only this may be called by several threads at once.
+  std::vector<std::uint32_t> of_rows(const column_view& column, std::size_t rows) const;
 
  private:
+  std::uint32_t of_integer(std::int64_t key) const;
+
+  sql_type type_;
   value_order order_;
   bool is_right_;
   std::vector<value> boundaries_;
+  /// The same, if the column's values are ordered as integers of 64 bits are.
+  std::vector<std::int64_t> integers_;
 };
 
 /// Earlier releases had another order of text. So the boundaries of a table that one partitioned on text have

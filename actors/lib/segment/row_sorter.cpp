@@ -89,18 +89,27 @@ std::vector<column_builder> row_sorter::comparison_keys(const batch& rows) const
   return keys;
 }
 
-void row_sorter::add(std::span<const batch> lot) {
+void row_sorter::sort_lot(std::span<const batch> lot, const std::vector<sql_type>& types, std::size_t size,
+                          const std::function<void(const batch&)>& take) const {
   batch rows = concatenate(lot);
   const batch keys = keyed_.empty() ? batch() : finish_batch(comparison_keys(rows));
   rows.columns.insert(rows.columns.end(), keys.columns.begin(), keys.columns.end());
-  const std::vector<std::uint32_t> places = places_in_order(rows, order_);
-
-  const std::scoped_lock lock(mutex_);
-  batch_maker sorted(keyed_types_, piece_size,
-                     [&](const batch& piece) { pieces_.push_back(file_.write(piece)); });
-  for (const std::uint32_t row : places) sorted.add(rows, row);
+  batch_maker sorted(types, size, take);
+  for (const std::uint32_t row : places_in_order(rows, order_)) sorted.add(rows, row);
   sorted.flush();
-  lot_ends_.push_back(pieces_.size());
+}
+
+void row_sorter::sort(std::span<const batch> lot, const std::function<void(const batch&)>& take) const {
+  sort_lot(lot, types_, batch_size_, take);
+}
+
+void row_sorter::add(std::span<const batch> lot) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  sort_lot(lot, keyed_types_, piece_size, [&](const batch& piece) {
+    if (!lock) lock.lock();
+    pieces_.push_back(file_.write(piece));
+  });
+  if (lock) lot_ends_.push_back(pieces_.size());
 }
 
 void row_sorter::drain(const std::function<void(const batch&)>& take) {

@@ -18,8 +18,13 @@ class row_sorter {
   /// Several threads may call it at once.
   void add(std::span<const batch> lot);
   void drain(const std::function<void(const batch&)>& take);
+  /// For a lot that is all there is. It spills nothing.
+  void sort(std::span<const batch> lot, const std::function<void(const batch&)>& take) const;
 
  private:
+  /// Copies of the rows in order, with the first of their columns and keys that `types` has.
+  void sort_lot(std::span<const batch> lot, const std::vector<sql_type>& types, std::size_t size,
+                const std::function<void(const batch&)>& take) const;
   std::vector<column_builder> comparison_keys(const batch& rows) const;
 
   std::vector<sql_type> types_;

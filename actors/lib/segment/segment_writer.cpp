@@ -25,7 +25,7 @@ segment_writer::segment_writer(fs::path path, std::uint32_t distribution,
       sorter_(std::move(sorter)),
       is_archive_(is_archive),
       written_{.file = {distribution, path_.filename()}} {
-  for (const auto& column : columns_) written_.columns.push_back({.column_id = column.id});
+  for (const auto& column : columns_) statistics_.push_back({.column_id = column.id});
 }
 
 segment_writer::~segment_writer() {
@@ -33,8 +33,10 @@ segment_writer::~segment_writer() {
   if (!kept_ && (output_ || written_.file.bytes > 0)) fs::remove(path_, ignored);
 }
 
-void segment_writer::append(std::span<const batch> batches) {
-  sorter_ ? sorter_->add(batches) : write_row_group(batches);
+void segment_writer::append(std::span<const batch> batches, bool is_whole) {
+  if (!sorter_) return write_row_group(batches);
+  is_whole ? sorter_->sort(batches, [&](const batch& rows) { write_row_group({&rows, 1}); })
+           : sorter_->add(batches);
 }
 
 void segment_writer::write_row_group(std::span<const batch> batches) {
@@ -50,7 +52,10 @@ void segment_writer::write_row_group(std::span<const batch> batches) {
   output_->target.start_writeback();
   written_.rows += group.layout.rows;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    written_.columns[i].merge(group.statistics[i], columns_[i].type.held_as());
+    statistics_[i].merge(group.statistics[i], columns_[i].type.held_as());
+  }
+  for (const batch& rows : batches) {
+    if (rows.columns.size() > columns_.size()) written_.add_runs(rows.columns.back(), rows.rows);
   }
   groups_.push_back(std::move(group.layout));
 }
@@ -74,6 +79,7 @@ void segment_writer::finish() {
   os::fault_point("segment-synced");
   os::sync_folder(path_.parent_path());
   written_.file.checksum = XXH3_64bits_digest(&output_->checksum);
+  written_.describe(std::move(statistics_));
   output_.reset();
 }
 

@@ -20,8 +20,9 @@ class segment_writer {
                  std::unique_ptr<row_sorter> sorter = nullptr, bool is_archive = false);
   ~segment_writer();
 
-  /// Adds one row group. Several threads may do so at once.
-  void append(std::span<const batch> batches);
+  /// Adds one row group. Several threads may do so at once. The batches of a shared segment have one more
+  /// column, with each row's partition. Rows that are the whole segment need not wait in the sorter.
+  void append(std::span<const batch> batches, bool is_whole = false);
   /// Writes the footer, and syncs the file and then its folder.
   void finish();
   const fs::path& path() const { return path_; }
@@ -40,6 +41,7 @@ class segment_writer {
   std::mutex mutex_;
   std::unique_ptr<output> output_;
   std::vector<row_group> groups_;
+  std::vector<column_statistics> statistics_;
   segment written_;
   bool kept_ = false;
 };

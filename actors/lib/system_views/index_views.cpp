@@ -65,7 +65,9 @@ void add_statistics_columns(source s, const table_version& table) {
 
 void add_partitions(source s, const table_version& table) {
   std::vector<std::uint64_t> rows(table.definition.partition_count() + 1);
-  for (const auto& each : table.segments) rows.at(each->partition) += each->live_rows();
+  for (const auto& each : table.segments) {
+    for (const auto& share : each->shares()) rows.at(share.partition) += share.live_rows;
+  }
   for (std::uint32_t partition = 1; partition < rows.size(); ++partition) {
     s.add(partition_row(table.definition.id, table.definition, partition, rows[partition]));
   }

@@ -9,6 +9,10 @@ using source = const view_source&;
 
 const std::string place_columns = ", pdw_node_id int, distribution_id int";
 
+struct stored_share : partition_share {
+  bool is_delta = false;
+};
+
 struct physical_table {
   const schema_object& object;
   const table_definition& table;
@@ -16,18 +20,26 @@ struct physical_table {
   object_id id;
   std::string name;
   cells place;
+  segment_list segments;
+
   /// By partition, from 0.
-  std::vector<segment_list> partitions;
+  std::vector<std::vector<stored_share>> partitions() const {
+    std::vector<std::vector<stored_share>> all(table.partition_count());
+    for (const auto& each : segments) {
+      for (const auto& share : each->shares())
+        all.at(share.partition - 1).push_back({share, each->delta != nullptr});
+    }
+    return all;
+  }
 };
 
 auto for_physical_tables(const std::function<void(source, const physical_table&)>& fill) {
   return [=](source s) {
     for (const auto& each : s.tables()) {
       const table_definition& table = each.table->definition;
-      std::vector parts(s.shape.distributions, std::vector<segment_list>(table.partition_count()));
-      for (const auto& stored : each.table->segments) {
-        parts.at(stored->file.distribution - 1).at(stored->partition - 1).push_back(stored);
-      }
+      std::vector<segment_list> parts(s.shape.distributions);
+      for (const auto& stored : each.table->segments)
+        parts.at(stored->file.distribution - 1).push_back(stored);
       for (distribution_id id = 1; id <= s.shape.distributions; ++id) {
         fill(s, {each,
                  table,
@@ -43,12 +55,12 @@ auto for_physical_tables(const std::function<void(source, const physical_table&)
 /// The live rows, and the bytes.
 auto for_partitions(cells (*row_of)(const physical_table&, std::uint32_t, std::uint64_t, std::uint64_t)) {
   return for_physical_tables([=](source s, const physical_table& part) {
-    for (std::uint32_t partition = 1; const auto& segments : part.partitions) {
+    for (std::uint32_t partition = 1; const auto& shares : part.partitions()) {
       std::uint64_t rows = 0;
       std::uint64_t bytes = 0;
-      for (const auto& each : segments) {
-        rows += each->live_rows();
-        bytes += each->file.bytes;
+      for (const auto& each : shares) {
+        rows += each.live_rows;
+        bytes += each.bytes;
       }
       s.add(row_of(part, partition++, rows, bytes) + part.place);
     }
@@ -73,8 +85,9 @@ cells partition_statistics(const physical_table& part, std::uint32_t partition, 
           rows};
 }
 
-/// A partition's deltas are one group.
-void add_row_groups(source s, const physical_table& part, std::uint32_t partition, bool has_reasons) {
+/// A partition's deltas are one group, and so is each of its runs in a shared segment.
+void add_row_groups(source s, const physical_table& part, std::uint32_t partition,
+                    const std::vector<stored_share>& shares, bool has_reasons) {
   int id = 0;
   const auto add = [&](int state, std::uint64_t rows, std::uint64_t deleted, std::uint64_t bytes) {
     constexpr std::array states{"", "OPEN", "CLOSED", "COMPRESSED"};
@@ -86,12 +99,13 @@ void add_row_groups(source s, const physical_table& part, std::uint32_t partitio
   };
   std::uint64_t delta_rows = 0;
   std::uint64_t delta_bytes = 0;
-  for (const auto& each : part.partitions[partition - 1]) {
-    if (each->delta) {
-      delta_rows += each->live_rows();
-      delta_bytes += each->file.bytes;
+  for (const auto& each : shares) {
+    if (each.is_delta) {
+      delta_rows += each.live_rows;
+      delta_bytes += each.bytes;
+    } else {
+      add(3, each.rows, each.rows - each.live_rows, each.bytes);
     }
-    if (!each->delta) add(3, each->rows, each->rows - each->live_rows(), each->file.bytes);
   }
   if (delta_rows > 0) {
     add(sql::binder::has_closed_deltas(*part.object.table, s.limits.delta_limit) ? 2 : 1, delta_rows, 0,
@@ -102,8 +116,8 @@ void add_row_groups(source s, const physical_table& part, std::uint32_t partitio
 auto row_groups(bool has_reasons) {
   return for_physical_tables([=](source s, const physical_table& part) {
     if (part.table.storage != storage_kind::columnstore) return;
-    for (std::uint32_t partition = 1; partition <= part.partitions.size(); ++partition) {
-      add_row_groups(s, part, partition, has_reasons);
+    for (std::uint32_t partition = 1; const auto& shares : part.partitions()) {
+      add_row_groups(s, part, partition++, shares, has_reasons);
     }
   });
 }

@@ -46,7 +46,7 @@ void add_skew(source s) {
     cells figures = skew_row(s, history[each.id], present);
     if (table.definition.distribution == distribution_kind::replicate) {
       std::uint64_t bytes = 0;
-      for (const auto& stored : table.segments) bytes += stored->file.bytes;
+      for (const auto& stored : table.segments) bytes += stored->own_bytes();
       std::ranges::copy(cells{table.rows, bytes, table.rows, bytes, std::nullopt}, figures.begin());
     }
     // The cause can name values.
@@ -76,9 +76,9 @@ void add_shares(source s) {
     for (const auto& stored : each.table->segments) {
       auto& [rows, bytes, segments, delta_rows, deleted_rows] = shares[stored->file.distribution];
       rows += stored->live_rows();
-      bytes += stored->file.bytes;
+      bytes += stored->own_bytes();
       stored->delta ? delta_rows += stored->live_rows() : ++segments;
-      deleted_rows += stored->rows - stored->live_rows();
+      deleted_rows += stored->own_rows() - stored->live_rows();
     }
     for (distribution_id id = 1; id <= s.shape.distributions; ++id) {
       s.add(name_row(each) + cells{id, s.shape.node_of(id)} + cells(shares[id].begin(), shares[id].end()));

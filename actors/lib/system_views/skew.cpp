@@ -73,7 +73,7 @@ void spread::add(const table_version& table) {
   if (table.definition.distribution == distribution_kind::replicate) return;
   for (const auto& each : table.segments) {
     rows.at(each->file.distribution - 1) += each->live_rows();
-    bytes.at(each->file.distribution - 1) += each->file.bytes;
+    bytes.at(each->file.distribution - 1) += each->own_bytes();
   }
 }
 

@@ -13,23 +13,35 @@ struct share {
   std::uint64_t kilobytes = 0;
 };
 
-std::vector<share> shares_of(const table_version& table, const cluster_shape& shape) {
-  const bool is_replicated = table.definition.distribution == distribution_kind::replicate;
-  std::vector<share> shares;
-  for (const std::uint32_t i : is_replicated ? shape.members() : first_nodes(shape.distributions)) {
-    shares.push_back(is_replicated ? share{i} : share{shape.node_of(i), i});
-  }
-  const auto add = [](share& to, const segment& added) {
-    to.rows += added.live_rows();
-    to.kilobytes += (added.file.bytes + kibibyte - 1) / kibibyte;
-  };
-  for (const auto& each : table.segments) {
-    if (is_replicated) {
-      for (auto& copy : shares) add(copy, *each);
-    } else {
-      add(shares.at(each->file.distribution - 1), *each);
+/// A share for each distribution or, of a replicated table, for each node.
+class share_list {
+ public:
+  share_list(const table_definition& table, const cluster_shape& shape)
+      : is_replicated_(table.distribution == distribution_kind::replicate) {
+    for (const std::uint32_t i : is_replicated_ ? shape.members() : first_nodes(shape.distributions)) {
+      shares_.push_back(is_replicated_ ? share{i} : share{shape.node_of(i), i});
     }
   }
+
+  void add(distribution_id distribution, std::uint64_t rows, std::uint64_t bytes) {
+    for (share& to : is_replicated_ ? std::span(shares_) : std::span(&shares_.at(distribution - 1), 1)) {
+      to.rows += rows;
+      to.kilobytes += (bytes + kibibyte - 1) / kibibyte;
+    }
+  }
+
+  auto begin() const { return shares_.begin(); }
+  auto end() const { return shares_.end(); }
+
+ private:
+  bool is_replicated_;
+  std::vector<share> shares_;
+};
+
+share_list shares_of(const table_version& table, const cluster_shape& shape) {
+  share_list shares(table.definition, shape);
+  for (const auto& each : table.segments)
+    shares.add(each->file.distribution, each->live_rows(), each->own_bytes());
   return shares;
 }
 
@@ -78,10 +90,14 @@ small_result partition_statistics(const table_version& table, const cluster_shap
   small_result result = with_columns({"partition_number", "used_page_count", "reserved_page_count",
                                       "row_count", "pdw_node_id", "distribution_id"});
   result.types[0] = sql_type::of(type_id::int_);
-  std::vector partitions(table.definition.partition_count(), table_version(table.definition));
-  for (const auto& each : table.segments) partitions.at(each->partition - 1).segments.push_back(each);
+  std::vector partitions(table.definition.partition_count(), share_list(table.definition, shape));
+  for (const auto& each : table.segments) {
+    for (const auto& part : each->shares()) {
+      partitions.at(part.partition - 1).add(each->file.distribution, part.live_rows, part.bytes);
+    }
+  }
   for (int number = 1; const auto& partition : partitions) {
-    for (const auto& [node, distribution, rows, kilobytes] : shares_of(partition, shape)) {
+    for (const auto& [node, distribution, rows, kilobytes] : partition) {
       result.rows.push_back(row_of({number, pages_in(kilobytes * kibibyte), pages_in(kilobytes * kibibyte),
                                     rows, node, distribution}));
     }

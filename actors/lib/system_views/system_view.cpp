@@ -153,8 +153,11 @@ std::vector<session_record> view_source::sessions() const {
 const view_list& all_views() {
   static const view_list all = [] {
     view_list gathered;
-    for (const auto family : {object_views, index_views, information_schema_views, node_views, activity_views,
-                              access_views, workload_views, own_views}) {
+    for (const auto family : {object_views, index_views, information_schema_views}) {
+      std::ranges::move(family(), std::back_inserter(gathered));
+    }
+    for (auto& each : gathered) each.is_by_object = true;
+    for (const auto family : {node_views, activity_views, access_views, workload_views, own_views}) {
       std::ranges::move(family(), std::back_inserter(gathered));
     }
     std::ranges::sort(gathered, {}, &system_view::name);
@@ -182,8 +185,31 @@ std::vector<column_definition> live_views::columns(object_id view,
   return all;
 }
 
+sql::binder::object_key live_views::key_in(const std::string& view, std::string_view column) const {
+  using enum sql::binder::object_key;
+  static const std::map<std::string, sql::binder::object_key> keys{{"object_id", id},
+                                                                   {"id", id},
+                                                                   {"parent_object_id", parent_id},
+                                                                   {"parent_obj", parent_id},
+                                                                   {"name", name},
+                                                                   {"table_name", name},
+                                                                   {"routine_name", name},
+                                                                   {"specific_name", name},
+                                                                   {"constraint_name", name}};
+  const system_view* found = find_view(view);
+  const auto key = keys.find(ascii_lower(column));
+  if (found == nullptr || !found->is_by_object || key == keys.end()) return none;
+  const std::string declared = ascii_lower(", " + found->columns);
+  // A name that comes after the object's id is a column's, an index's or the like.
+  const bool has_it = key->first == "name" ? declared.starts_with(", name sysname, object_id ") ||
+                                                 declared.starts_with(", name sysname, id ")
+                                           : declared.find(", " + key->first + " ") != std::string::npos;
+  return has_it ? key->second : none;
+}
+
 sql::binder::system_rows live_views::read(const std::string& name, const database_entry& database,
-                                          const sql::binder::binding& context) const {
+                                          const sql::binder::binding& context,
+                                          const std::set<object_id>* only) const {
   const system_view* view = find_view(name);
   if (view == nullptr) {
     std::vector<std::string> names;
@@ -208,7 +234,10 @@ sql::binder::system_rows live_views::read(const std::string& name, const databas
     }
   };
   if (view->fill && !context.statement.wants_only_columns) {
-    view->fill({facts_, context.objects.visible_part_of(database), context, add});
+    view->fill({facts_,
+                only != nullptr ? context.objects.visible_part_of(database, *only)
+                                : context.objects.visible_part_of(database),
+                context, add});
   }
   made.rows = finish_batch(std::move(builders));
   return made;

@@ -70,6 +70,8 @@ struct system_view {
   std::string columns;
   /// Null for a view of things that sixty has none of.
   std::function<void(const view_source&)> fill;
+  /// Each row that names a table, a view or a constraint comes from that object alone.
+  bool is_by_object = false;
 };
 using view_list = std::vector<system_view>;
 
@@ -93,7 +95,9 @@ class live_views : public sql::binder::system_view_reader {
       : facts_(std::move(facts)), on_read_(std::move(on_read)) {}
 
   sql::binder::system_rows read(const std::string& name, const database_entry& database,
-                                const sql::binder::binding& context) const override;
+                                const sql::binder::binding& context,
+                                const std::set<object_id>* only) const override;
+  sql::binder::object_key key_in(const std::string& view, std::string_view column) const override;
   std::vector<schema_object> objects() const override { return system_objects(); }
   std::vector<column_definition> columns(object_id view, const sql::binder::binding& context) const override;
 

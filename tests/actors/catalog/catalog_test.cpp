@@ -30,8 +30,11 @@ struct filled_catalog {
                                          storage_kind::clustered_index,
                                          {{2, true}}}}});
 
-    store->commit({change::add_segments{
-        id, {{{3, "a.parquet", 100, ~0ULL}, 7, {{1, 2, 28, {1, 0, 0, 0}, {9, 0, 0, 0}}}}}}});
+    segment written{{3, "a.parquet", 100, ~0ULL}, 7};
+    column_statistics measured{1, 2, 28, {1, 0, 0, 0}, {9, 0, 0, 0}};
+    measured.sketch.add(1);
+    written.describe({measured});
+    store->commit({change::add_segments{id, {written}}});
   }
 
   scratch_folder folder;
@@ -57,6 +60,7 @@ TEST_CASE_METHOD(filled_catalog, "A reopened catalog has all that was committed"
   CHECK(table->rows == 7);
   CHECK(table->segments.at(0)->file.checksum == ~0ULL);
   CHECK(table->statistics[0].greatest == std::vector<std::uint8_t>{9, 0, 0, 0});
+  CHECK(table->statistics[0].sketch.estimate() == Approx(1).epsilon(0.01));
   CHECK(reopened.reserve_jobs().first >= reserved);
   CHECK(os::password_matches(view->server->with_id(owner_id)->password_hash, "secret words"));
   CHECK_THAT(os::read_file(path), !Catch::Contains("secret words"));
@@ -89,4 +93,84 @@ TEST_CASE_METHOD(filled_catalog, "A catalog of a newer format is refused and lef
   const std::string before = os::read_file(path);
   CHECK_THROWS_WITH(catalog_store(path), Catch::Contains("format version 99"));
   CHECK((os::read_file(path) == before));
+}
+
+TEST_CASE_METHOD(filled_catalog, "A shared file is garbage only once no table and no snapshot names it") {
+  table_definition other = table_in(store->latest(), "Sales")->definition;
+  other.id = id + 1;
+  other.name = "Other";
+  store->commit({change::truncate_table{id}, change::create_table{other},
+                 change::add_segments{id,
+                                      {{.file = {1, "shared.parquet", 900},
+                                        .rows = 9,
+                                        .partition = no_partition,
+                                        .runs = {{1, 2}, {2, 3}, {3, 4}}}}}});
+  CHECK(store->purge(store->latest()->commit).size() == 1);
+  row_marks fourth;
+  fourth.add(3);
+  store->commit({change::delete_rows{id, {{"shared.parquet", fourth}}},
+                 change::move_segments{id, other.id, {"shared.parquet"}, 2, 1}});
+  for (const snapshot_ptr& view : {store->latest(), catalog_store(path).latest()}) {
+    CHECK(table_in(view, "Sales")->segments.at(0)->deleted->positions() ==
+          std::vector<std::uint32_t>{2, 3, 4});
+    CHECK(table_in(view, "Other")->segments.at(0)->deleted->positions() ==
+          std::vector<std::uint32_t>{0, 1, 3, 5, 6, 7, 8});
+    CHECK(table_in(view, "Other")->segments.at(0)->own_bytes() == 300);
+  }
+  store->commit({change::drop_table{id}});
+  const std::uint64_t first_drop = store->latest()->commit;
+  SECTION("A table names it") { CHECK(store->purge(first_drop).empty()); }
+  SECTION("Only a snapshot does") {}
+  store->commit({change::drop_table{other.id}});
+  CHECK(store->purge(first_drop).empty());
+  CHECK(store->listed().size() == 1);
+  CHECK(store->purge(store->latest()->commit).size() == 1);
+}
+
+TEST_CASE_METHOD(filled_catalog, "A rewrite fails if its table has since got other rows of the same file") {
+  table_definition other = table_in(store->latest(), "Sales")->definition;
+  other.id = id + 1;
+  other.name = "Other";
+  const std::set<std::string> names{"shared.parquet"};
+  store->commit(
+      {change::create_table{other},
+       change::add_segments{
+           id,
+           {{.file = {1, "shared.parquet"}, .rows = 4, .partition = no_partition, .runs = {{1, 2}, {2, 2}}}}},
+       change::move_segments{id, other.id, names, 1, 1}});
+  const change::remove_segments planned{
+      other.id, table_in(store->latest(), "Other")->definition.revision, {{"shared.parquet", 2}}, {1}};
+  store->commit(
+      {change::move_segments{other.id, id, names, 1, 1}, change::move_segments{id, other.id, names, 2, 1}});
+  CHECK_THROWS_WITH(store->commit({planned}), Catch::Contains("was changed"));
+}
+
+TEST_CASE("Packed summaries give back the extremes of every layout") {
+  const auto check = []<class T>(layout held, T least, T greatest) {
+    column_statistics measured{
+        .column_id = 300, .nulls = 1ULL << 40, .bytes = 5, .commonest = {0, 200}, .commonest_rows = 3};
+    measured.least.resize(sizeof(T));
+    measured.greatest.resize(sizeof(T));
+    store(measured.least.data(), 0, least);
+    store(measured.greatest.data(), 0, greatest);
+    const auto packed =
+        packed_summaries::of(std::array{column_statistics{.column_id = 2, .text_traits = 31}, measured});
+    column_statistics read;
+    read.merge(packed.find(300).value(), held);
+    CHECK(std::tie(read.nulls, read.bytes, read.least, read.greatest, read.commonest, read.commonest_rows) ==
+          std::tie(measured.nulls, measured.bytes, measured.least, measured.greatest, measured.commonest,
+                   measured.commonest_rows));
+    CHECK(packed.find(2).value().text_traits == 31);
+    CHECK_FALSE(packed.find(2).value().has_bounds);
+    CHECK_FALSE(packed.find(3));
+    CHECK(packed.last_column_id() == 300);
+    CHECK_THROWS_WITH((packed_summaries{{packed.bytes.begin(), packed.bytes.end() - 1}}.unpack()),
+                      Catch::Contains("damaged"));
+  };
+  check(layout::u8, std::uint8_t{1}, std::uint8_t{255});
+  check(layout::i32, INT32_MIN, INT32_MAX);
+  check(layout::i64, INT64_MIN, INT64_MAX);
+  check(layout::i128, static_cast<int128>(uint128{1} << 127), static_cast<int128>(~uint128{0} >> 1));
+  check(layout::f32, -1.5F, 3e38F);
+  check(layout::f64, -1e308, -1e-308);
 }

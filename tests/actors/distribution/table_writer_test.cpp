@@ -34,9 +34,10 @@ TEST_CASE("Segments are full, have true statistics, and vanish unless they are k
   table.reset();
   CHECK(first.rows == segment::max_rows);
   CHECK(first.file.bytes == fs::file_size(folder.path() / "0"));
-  CHECK(first.columns[0].nulls == 1048);
-  CHECK(load<std::int32_t>(first.columns[0].least.data()) == -5);
-  CHECK(load<std::int32_t>(first.columns[0].greatest.data()) == segment::max_rows - 6);
-  CHECK(first.columns[0].sketch.estimate() == Approx(segment::max_rows).epsilon(0.2));
+  const column_summary summary = first.statistics_of(columns[0].id).value();
+  CHECK(summary.nulls == 1048);
+  CHECK(summary.least_value(layout::i32).exact == -5);
+  CHECK(summary.greatest_value(layout::i32).exact == segment::max_rows - 6);
+  CHECK(first.sketches.at(0).estimate() == Approx(segment::max_rows).epsilon(0.2));
   CHECK_FALSE(fs::exists(folder.path() / "1"));
 }

@@ -200,12 +200,18 @@ struct alterer {
     altered.is_archive = common_compression(table.definition, rebuild, context).value_or(altered.is_archive);
     if (options.storage) altered.clustered_name = rebuild.index_name;
     if (changes_layout || (!partition && altered.is_archive != table.definition.is_archive)) as_altered();
-    return rewrite_segments(table, segments_in(table, partition), altered, changes);
+    return rewrite_segments(table, partition ? parts_in(table, {*partition}) : table.segments, altered,
+                            changes);
   }
 
   bound_definition operator()(const alteration::reorganize& reorganize) const {
     table_version part(table.definition);
-    schema::set_segments(part, segments_in(table, number_of(reorganize.partition)));
+    segment_list segments = table.segments;
+    // A shared segment is tidied whole, since taking one partition out of it would only make more files.
+    if (const auto only = number_of(reorganize.partition)) {
+      std::erase_if(segments, [&](const segment_ptr& each) { return !each->has_partition(*only, *only); });
+    }
+    schema::set_segments(part, std::move(segments));
     const tidiness wanted = reorganize.compresses_all ? tidiness::compress_all : tidiness::reorganize;
     return tidy_segments(part, segments_to_tidy(part, wanted, delta_limit), wanted, delta_limit);
   }
@@ -220,11 +226,12 @@ struct alterer {
     const auto place = boundaries.begin() + static_cast<std::ptrdiff_t>(position);
     range.splits ? boundaries.insert(place, text) : boundaries.erase(place);
     const auto below = static_cast<std::uint32_t>(position + 1);
-    if (range.splits && altered.storage == storage_kind::columnstore && !segments_in(table, below).empty()) {
+    const segment_list split = range.splits ? parts_in(table, {below}) : segment_list();
+    if (altered.storage == storage_kind::columnstore && !split.empty()) {
       context.objects.beyond_synapse(range.boundary.where,
                                      "SPLIT of a columnstore's partition that has rows");
     }
-    return rewrite_segments(table, range.splits ? segments_in(table, below) : segment_list(), altered,
+    return rewrite_segments(table, split, altered,
                             {change::alter_table{altered, below + 1, range.splits ? 1 : -1}}, false);
   }
 
@@ -237,11 +244,8 @@ struct alterer {
       return {{change::truncate_table{altered.id},
                change::restart_identity{altered.id, context.objects.view().ids->next(true)}}};
     }
-    segment_list removed;
-    const auto listed = listed_partitions(altered, truncate.partitions, context);
-    std::ranges::copy_if(table.segments, std::back_inserter(removed),
-                         [&](const auto& each) { return listed.contains(each->partition); });
-    changes.emplace_back(removal_of(table, removed));
+    changes.emplace_back(
+        removal_of(table, parts_in(table, listed_partitions(altered, truncate.partitions, context))));
     return as_altered();
   }
 };

@@ -29,11 +29,14 @@ bound_select bind_view(const found_table& found, const binding& context, tsql::p
 }
 
 bound_select bind_system_view(const std::string& name, const database_entry& database, const binding& context,
-                              tsql::position where) {
+                              const tsql::table_reference& written) {
+  const tsql::position where = written.name.where;
+  const bool is_sought = context.sought != nullptr && context.sought->contains(&written);
+  const std::set<object_id>* only = is_sought ? &context.sought->at(&written) : nullptr;
   const system_view_reader* reader = context.statement.session.system_views;
   if (reader == nullptr) tsql::fail_unsupported(where, "system views here");
   system_rows read;
-  if (const auto fault = attempt([&] { read = reader->read(name, database, context); })) {
+  if (const auto fault = attempt([&] { read = reader->read(name, database, context, only); })) {
     fail_at(where, fault->number, "{}", fault->message);
   }
   op::values values{{}, read.rows};
@@ -41,6 +44,10 @@ bound_select bind_system_view(const std::string& name, const database_entry& dat
   for (const auto& column : read.columns) {
     all.outputs.push_back(
         {column.name, values.columns.emplace_back(context.types().add(column.type, column.name))});
+    if (only != nullptr &&
+        is_one_of(reader->key_in(name, column.name), object_key::id, object_key::parent_id)) {
+      context.statement.few_objects[values.columns.back()] = *only;
+    }
   }
   all.root = make_relation(std::move(values));
   return all;
@@ -74,7 +81,7 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   }
   const found_table found = context.objects.find(written.name);
   if (const auto system = found.exists() ? std::nullopt : system_view_name(written.name)) {
-    return named(bind_system_view(*system, *found.database, context, where),
+    return named(bind_system_view(*system, *found.database, context, written),
                  called({found.database->name, schema_part(written.name), written.name.parts.back()}), where,
                  context);
   }

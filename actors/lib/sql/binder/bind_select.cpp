@@ -6,6 +6,7 @@
 #include "actors/lib/sql/binder/bind_from.hpp"
 #include "actors/lib/sql/binder/bind_top.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
+#include "actors/lib/sql/binder/find_sought.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::sql::binder {
@@ -226,7 +227,10 @@ class select_binder {
 }  // namespace
 
 bound_select bind_select(const tsql::query& query, const binding& context) {
-  return select_binder(context, bind_from(query.block.from, context)).bind(query);
+  const sought_objects sought = find_sought(query.block, context);
+  binding seeking = context;
+  seeking.sought = &sought;
+  return select_binder(context, bind_from(query.block.from, seeking)).bind(query);
 }
 
 bound_select bind_order_over(bound_select rows, const tsql::query& query, const binding& context) {

@@ -101,7 +101,7 @@ bool rows_are_within(const table_definition& from, const segment_list& moved, co
 bool can_share_segments(const table_definition& from, const segment_list& moved, const table_definition& to) {
   return std::ranges::equal(from.columns, to.columns, {}, &column_definition::id, &column_definition::id) &&
          std::ranges::all_of(
-             moved, [&](const auto& each) { return each->columns.back().column_id == to.columns.back().id; });
+             moved, [&](const auto& each) { return each->columns.last_column_id() == to.columns.back().id; });
 }
 
 }  // namespace
@@ -117,10 +117,11 @@ std::uint32_t partition_number(const table_definition& table, const tsql::expres
   return static_cast<std::uint32_t>(number.exact);
 }
 
-segment_list segments_in(const table_version& table, std::optional<std::uint32_t> partition) {
-  segment_list chosen = table.segments;
-  std::erase_if(chosen,
-                [&](const auto& each) { return each->partition != partition.value_or(each->partition); });
+segment_list parts_in(const table_version& table, const schema::partition_set& partitions) {
+  segment_list chosen;
+  for (const auto& each : table.segments) {
+    if (auto part = schema::part_in(each, partitions)) chosen.push_back(std::move(part));
+  }
   return chosen;
 }
 
@@ -135,7 +136,7 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
   check_alike(from, to, where);
   const std::uint32_t leaves = partition_of(from, written.partition, context, where).value_or(1);
   const std::uint32_t enters = partition_of(to, written.target_partition, context, where).value_or(1);
-  const segment_list moved = segments_in(source, leaves);
+  const segment_list moved = parts_in(source, {leaves});
   if (!std::ranges::equal(from.columns, to.columns, {}, &column_definition::nullable,
                           &column_definition::nullable)) {
     context.objects.beyond_synapse(where, "SWITCH between columns of which only one allows NULL");
@@ -146,14 +147,14 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
   }
   const bool is_sure_to_fit = to.partition_count() == 1 || range_is_within(from, leaves, to, enters) ||
                               rows_are_within(from, moved, to, enters);
-  const segment_list replaced = segments_in(*target, enters);
+  const segment_list replaced = parts_in(*target, {enters});
   if (!replaced.empty() && !written.truncates_target) {
     fail_at(where, to.partitions ? errc::switch_partition_not_empty : errc::switch_target_not_empty,
             "Cannot switch rows into '{}', which is not empty there. To replace its rows, add WITH "
             "(TRUNCATE_TARGET = ON).",
             to.name);
   }
-  change::move_segments move{from.id, to.id, {}, enters};
+  change::move_segments move{from.id, to.id, {}, leaves, enters};
   if (!is_sure_to_fit || !can_share_segments(from, moved, to)) {
     bound_definition rewritten =
         rewrite_segments(source, moved, to, {removal_of(*target, replaced), move}, false);

@@ -31,6 +31,9 @@ struct statement_binding {
   std::vector<std::pair<object_id, tsql::lock_hint>> tables_read;
   /// A change that reads nothing of its table needs no SELECT on it.
   bool reads_nothing = false;
+  /// For the columns of system views that can hold only the ids of a few tables and views, or of their
+  /// constraints. Functions of those columns need look no further.
+  std::map<column_id, std::set<object_id>> few_objects;
 };
 
 /// One of the common tables that are in scope, and those before it.
@@ -40,6 +43,9 @@ struct common_table_scope {
   /// Set while the table's own recursive part is bound: the union's columns.
   const std::vector<output_column>* previous_round = nullptr;
 };
+
+/// For some of the system views in a FROM, the only tables and views whose rows can matter.
+using sought_objects = std::map<const tsql::table_reference*, std::set<object_id>>;
 
 /// Where a query stands: whose names it can use.
 struct binding {
@@ -55,6 +61,7 @@ struct binding {
   const variable_map* variables = statement.session.variables;
   std::uint32_t variables_depth = 0;
   std::uint32_t calls_deep = 0;
+  const sought_objects* sought = nullptr;
 
   column_types& types() const { return statement.types; }
   cast_site at(tsql::position where) const { return {where, statement.session.options.spelling()}; }

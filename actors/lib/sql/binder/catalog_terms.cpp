@@ -31,14 +31,25 @@ sql_type widest_type(const std::string& name) {
   return type;
 }
 
-std::vector<schema_object> objects_in(const database_entry& database, const binding& context) {
-  const database_entry& visible = context.objects.visible_part_of(database);
+std::vector<schema_object> objects_in(const database_entry& database, const binding& context,
+                                      const std::optional<std::set<object_id>>& only) {
+  const database_entry& visible =
+      only ? context.objects.visible_part_of(database, *only) : context.objects.visible_part_of(database);
   auto all = objects_of(visible);
   std::ranges::copy(schema::constraints_of(visible), std::back_inserter(all));
   if (const system_view_reader* views = context.statement.session.system_views) {
     std::ranges::copy(views->objects(), std::back_inserter(all));
   }
   return all;
+}
+
+std::vector<schema_object> objects_for(const scalar& id, const database_entry& database,
+                                       const binding& context) {
+  const auto& few = context.statement.few_objects;
+  if (id.is_column() && few.contains(id.column)) return objects_in(database, context, few.at(id.column));
+  if (!id.is_constant() || !id.type.is_integer()) return objects_in(database, context);
+  return objects_in(database, context,
+                    schema::owners_of_id(database, static_cast<object_id>(id.constant.exact)));
 }
 
 bool is_system_object(const schema_object& object) {

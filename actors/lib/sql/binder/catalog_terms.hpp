@@ -14,8 +14,13 @@ extern const std::map<std::string, int> type_numbers;
 
 /// For one of those names, the largest type that has it.
 sql_type widest_type(const std::string& name);
-/// The identity's view of a database's objects and constraints, and then the system views.
-std::vector<schema_object> objects_in(const database_entry& database, const binding& context);
+/// The identity's view of a database's objects and constraints, and then the system views. Given `only`, it
+/// has no other tables and views, nor their constraints.
+std::vector<schema_object> objects_in(const database_entry& database, const binding& context,
+                                      const std::optional<std::set<object_id>>& only = {});
+/// The same, less objects whose id that expression is known not to give.
+std::vector<schema_object> objects_for(const scalar& id, const database_entry& database,
+                                       const binding& context);
 bool is_system_object(const schema_object& object);
 /// Visits each object under each name that would find it from where the statement stands.
 void for_each_spelling(

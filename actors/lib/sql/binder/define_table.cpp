@@ -150,7 +150,8 @@ void check_storable(const sql_type& type, const tsql::identifier& column) {
 
 bool holds_name(const database_entry& database, const schema_entry& schema, std::string_view name) {
   if (schema.tables.named(name) != nullptr || schema.views.named(name) != nullptr) return true;
-  return std::ranges::any_of(schema::constraints_of(database), [&](const schema_object& each) {
+  const database_entry part = schema::part_with(database, schema::owners_of_name(database, name));
+  return std::ranges::any_of(schema::constraints_of(part), [&](const schema_object& each) {
     return each.schema->id == schema.id && same_name(each.name, name);
   });
 }

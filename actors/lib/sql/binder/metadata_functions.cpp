@@ -1,4 +1,5 @@
 // Functions that describe the catalog, as of the statement's snapshot.
+#include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/sql/binder/catalog_terms.hpp"
 #include "actors/lib/sql/binder/lookup.hpp"
 #include "actors/lib/sql/binder/property_functions.hpp"
@@ -80,7 +81,8 @@ scalar constant_object_id(call_site& call, const std::function<bool(std::string_
                : no_number();
   }
   const auto system = system_view_name(name);
-  for (const auto& each : objects_in(*found.database, call.context)) {
+  for (const auto& each : objects_in(*found.database, call.context,
+                                     schema::owners_of_name(*found.database, name.parts.back()))) {
     const bool is_named =
         is_system_object(each)
             ? system && same_word(*system, fmt::format("{}.{}", each.schema->name, each.name))
@@ -108,26 +110,28 @@ scalar bind_object_id(call_site& call) {
 
 /// Ids are unique across databases, so the second argument, which names one, only has to agree.
 special_function object_name(bool of_schema) {
-  return {1, 2, [=](call_site& call) {
-            const bool names_database = call.arguments.size() > 1;
-            lookup found = names_database ? lookup(call, {0, 1}, "II") : lookup(call, {0}, "I");
-            for (const auto& [key, database] : call.context.objects.visible().databases) {
-              if (!names_database && database.id != call.context.objects.current_database().id) continue;
-              for (const auto& each : objects_in(database, call.context)) {
-                std::vector parts{to_string(each.id),
-                                  to_string(shown_database_id(database.id, call.context.objects.view()))};
-                parts.resize(call.arguments.size());
-                found.add(parts, call.name_constant(of_schema ? each.schema->name : std::string(each.name)));
-              }
-            }
-            return found.finish(call.name_constant(std::nullopt));
-          }};
+  return {
+      1, 2, [=](call_site& call) {
+        const bool names_database = call.arguments.size() > 1;
+        lookup found = names_database ? lookup(call, {0, 1}, "II") : lookup(call, {0}, "I");
+        const object_names& objects = call.context.objects;
+        for (const auto& [key, database] : (names_database ? objects.visible() : objects.view()).databases) {
+          if (!names_database && database.id != objects.current_database().id) continue;
+          for (const auto& each : objects_for(call.arguments[0], database, call.context)) {
+            std::vector parts{to_string(each.id),
+                              to_string(shown_database_id(database.id, call.context.objects.view()))};
+            parts.resize(call.arguments.size());
+            found.add(parts, call.name_constant(of_schema ? each.schema->name : std::string(each.name)));
+          }
+        }
+        return found.finish(call.name_constant(std::nullopt));
+      }};
 }
 
 scalar bind_column_name(call_site& call) {
   const database_entry& database = call.context.objects.current_database();
   lookup found(call, {0, 1}, "II");
-  for (const auto& each : objects_in(database, call.context)) {
+  for (const auto& each : objects_for(call.arguments[0], database, call.context)) {
     if (!found.may_want(to_string(each.id))) continue;
     for (const auto& column : object_columns(each, database, call.context)) {
       found.add({to_string(each.id), to_string(column.id)}, call.name_constant(column.name));
@@ -154,7 +158,8 @@ scalar bind_object_definition(call_site& call) {
   sql_type type = any_text;
   type.rules = call.context.objects.default_collation();
   lookup found(call, {0}, "I");
-  for (const auto& each : objects_in(call.context.objects.current_database(), call.context)) {
+  for (const auto& each :
+       objects_for(call.arguments[0], call.context.objects.current_database(), call.context)) {
     if ((each.view != nullptr || each.column != nullptr) &&
         shows_definition(each, call.context.objects.current_database(), call.context.objects)) {
       found.add({to_string(each.id)},
@@ -168,7 +173,8 @@ scalar bind_object_definition(call_site& call) {
 
 scalar bind_stats_date(call_site& call) {
   lookup found(call, {0, 1}, "II");
-  for (const auto& each : objects_in(call.context.objects.current_database(), call.context)) {
+  for (const auto& each :
+       objects_for(call.arguments[0], call.context.objects.current_database(), call.context)) {
     if (each.table == nullptr) continue;
     for (std::size_t id = 2 + each.table->definition.indexes.size();
          const auto& [key, measured] : each.table->histograms) {

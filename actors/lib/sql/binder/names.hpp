@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <string>
 
 #include "actors/lib/schema/rights.hpp"
@@ -61,6 +62,9 @@ class object_names {
   /// The catalog, less what the identity may not know of.
   const snapshot& visible() const;
   const database_entry& visible_part_of(const database_entry& database) const;
+  /// The same, with only those of its tables and views. It lasts as long as this does.
+  const database_entry& visible_part_of(const database_entry& database,
+                                        const std::set<object_id>& only) const;
   /// For names in a module's text.
   object_names inside(const found_table& module) const;
   object_names inside(module_link link) const;
@@ -106,6 +110,7 @@ class object_names {
     /// A snapshot has a tempdb only once its session has changed something.
     database_entry no_temporaries;
     std::optional<snapshot> visible;
+    std::list<database_entry> visible_parts;
     std::size_t reads_through_modules = 0;
   };
 

@@ -1,4 +1,5 @@
 // The part of object_names that checks permissions, and hides what an identity may not know of.
+#include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/sql/binder/names.hpp"
 
 namespace sixty::sql::binder {
@@ -15,6 +16,19 @@ const snapshot& object_names::visible() const {
 
 const database_entry& object_names::visible_part_of(const database_entry& database) const {
   return database.id == temporary_database_id ? database : visible().databases.at(name_key(database.name));
+}
+
+const database_entry& object_names::visible_part_of(const database_entry& database,
+                                                    const std::set<object_id>& only) const {
+  const database_entry part = schema::part_with(database, only);
+  std::set<object_id> seen;
+  for (const auto& each : objects_of(part)) {
+    if (database.id == temporary_database_id || held().is_administrator() ||
+        held().sees({&database, each.schema, each.id}, each.type)) {
+      seen.insert(each.id);
+    }
+  }
+  return shared_->visible_parts.emplace_back(schema::part_with(part, seen));
 }
 
 object_names object_names::inside(module_link link) const {

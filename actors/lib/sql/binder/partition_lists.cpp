@@ -69,7 +69,9 @@ std::optional<tsql::script> rebuild_by_partition(const tsql::alter_table_stateme
   if (table->segments.empty() || common_compression(table->definition, rebuild, context)) return std::nullopt;
   const auto wanted = compressions_of(table->definition, rebuild, context);
   std::set<std::uint32_t> filled;
-  for (const auto& each : table->segments) filled.insert(each->partition);
+  for (const auto& each : table->segments) {
+    for (const auto& share : each->shares()) filled.insert(share.partition);
+  }
   const tsql::position where = written.table.where;
   tsql::script steps;
   for (const std::uint32_t each : filled) {

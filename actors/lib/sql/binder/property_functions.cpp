@@ -141,7 +141,8 @@ scalar object_property(const schema_object& object, const std::string& wanted, c
 /// Calls `add` for each object that the first argument could be the id of.
 void for_objects(const call_site& call, const lookup& found,
                  const std::function<void(const schema_object&)>& add) {
-  for (const auto& each : objects_in(call.context.objects.current_database(), call.context)) {
+  for (const auto& each :
+       objects_for(call.arguments[0], call.context.objects.current_database(), call.context)) {
     if (found.may_want(to_string(each.id))) add(each);
   }
 }

@@ -27,11 +27,30 @@ segment_list run_to_merge(const segment_list& small) {
   return {small.begin() + static_cast<std::ptrdiff_t>(first), small.end()};
 }
 
+/// The distribution and the partition within which it may be merged. The mover goes by what the writer chose,
+/// and not by size, or the two could undo each other's work for ever.
+group_map::key_type group_of(const segment& stored, const table_definition& table, tidiness wanted) {
+  const bool is_tiny = wanted != tidiness::in_background && stored.live_rows() < segment::least_unshared_rows;
+  return {stored.file.distribution,
+          !table.partitions || stored.delta || is_tiny ? no_partition : stored.partition};
+}
+
+bool has_deltas_for(const group_map& deltas, group_map::key_type group) {
+  const auto found = deltas.find({group.first, no_partition});
+  return found != deltas.end() && std::ranges::any_of(found->second, [&](const segment_ptr& each) {
+           return group.second == no_partition || each->has_partition(group.second, group.second);
+         });
+}
+
 }  // namespace
 
 change::remove_segments removal_of(const table_version& table, const segment_list& chosen) {
   change::remove_segments removal{table.definition.id, table.definition.revision};
-  for (const auto& each : chosen) removal.live_rows[each->file.name] = each->live_rows();
+  for (const auto& each : chosen) {
+    removal.live_rows[each->file.name] = each->live_rows();
+    for (const auto& run : each->runs) removal.partitions.insert(run.partition);
+  }
+  removal.partitions.erase(no_partition);
   return removal;
 }
 
@@ -73,7 +92,7 @@ segment_list segments_to_tidy(const table_version& table, tidiness wanted, std::
   group_map small;
   std::size_t delta_count = 0;
   for (const auto& each : table.segments) {
-    const std::pair group(each->file.distribution, each->partition);
+    const auto group = group_of(*each, table.definition, wanted);
     const bool is_worn = !each->delta && each->deleted && 10 * each->deleted->count >= each->rows;
     if (is_worn || schema::may_be_misplaced(*each, table.definition)) {
       chosen.push_back(each);
@@ -99,7 +118,8 @@ segment_list segments_to_tidy(const table_version& table, tidiness wanted, std::
     }
   }
   for (const auto& [group, members] : small) {
-    const bool gains_deltas = wanted != tidiness::in_background && takes_deltas && deltas.contains(group);
+    const bool gains_deltas =
+        wanted != tidiness::in_background && takes_deltas && has_deltas_for(deltas, group);
     if (members.size() > 1 || gains_deltas) chosen.insert(chosen.end(), members.begin(), members.end());
   }
   return chosen;

@@ -16,6 +16,7 @@ struct bound_definition {
 bound_definition rewrite_segments(const table_version& table, const segment_list& chosen,
                                   const table_definition& target, change_list changes = {},
                                   bool needs_files = true, date_spelling dates = {});
+/// Of a shared segment, `chosen` may have just the part that is in some partitions.
 change::remove_segments removal_of(const table_version& table, const segment_list& chosen);
 
 enum class tidiness : std::uint8_t { in_background, reorganize, compress_all };

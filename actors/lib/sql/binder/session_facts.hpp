@@ -66,12 +66,17 @@ struct system_rows {
   batch rows;
 };
 
+/// What a system view's column says of the table, view or constraint that a row comes from.
+enum class object_key : std::uint8_t { none, id, parent_id, name };
+
 class system_view_reader {
  public:
   virtual ~system_view_reader() = default;
-  /// `name` is "sys.tables", or the like. Throws if there is no such view.
-  virtual system_rows read(const std::string& name, const database_entry& database,
-                           const binding& context) const = 0;
+  /// `name` is "sys.tables", or the like. Throws if there is no such view. Given `only`, it may
+  /// leave out the rows of all other tables and views, and of their constraints.
+  virtual system_rows read(const std::string& name, const database_entry& database, const binding& context,
+                           const std::set<object_id>* only) const = 0;
+  virtual object_key key_in(const std::string& view, std::string_view column) const = 0;
   /// The views themselves, and the columns of one of them.
   virtual std::vector<schema_object> objects() const = 0;
   virtual std::vector<column_definition> columns(object_id view, const binding& context) const = 0;

@@ -14,17 +14,15 @@ namespace sixty::sql::optimizer {
 namespace {
 
 /// The tested value is the column's, or a conversion of it that keeps its order.
-bool is_within_bounds(const column_statistics& stored, const sql_type& type, const column_test& test) {
-  if (stored.least.empty()) return false;
-  const auto compared = [&](const std::vector<std::uint8_t>& bytes) -> std::partial_ordering {
-    value bound = value::of_exact(0);
-    load_value(type.held_as(), bytes.data(), 0, bound);
+bool is_within_bounds(const column_summary& stored, const sql_type& type, const column_test& test) {
+  if (!stored.has_bounds) return false;
+  const auto compared = [&](value bound) -> std::partial_ordering {
     if (type != test.tested->type) values::convert(value(bound), type, test.tested->type, bound);
     return test.tested->type.is_float() ? bound.real <=> test.constant->constant.real
                                         : bound.exact <=> test.constant->constant.exact;
   };
-  const auto least = compared(stored.least);
-  const auto greatest = compared(stored.greatest);
+  const auto least = compared(stored.least_value(type.held_as()));
+  const auto greatest = compared(stored.greatest_value(type.held_as()));
   switch (test.by) {
     case comparator::equal: return std::is_lteq(least) && std::is_gteq(greatest);
     case comparator::not_equal: return std::is_neq(least) || std::is_neq(greatest);
@@ -48,10 +46,12 @@ segment_test partition_test(const table_definition& table, const column_definiti
   const schema::partition_finder finder(*table.partitions, column.type);
   if (order_of(test.tested->operands[0].type) == order_of(column.type)) {
     const std::uint32_t home = finder.of_key(value::of_bytes(test.constant->constant.bytes));
-    return [&table, home, by = test.by](const segment& each) {
-      return each.partition == home || schema::may_be_misplaced(each, table) ||
-             (by != comparator::equal &&
-              (each.partition < home) == !is_one_of(by, comparator::greater, comparator::greater_or_equal));
+    const std::uint32_t first = is_one_of(test.by, comparator::less, comparator::less_or_equal) ? 1 : home;
+    const std::uint32_t last = is_one_of(test.by, comparator::greater, comparator::greater_or_equal)
+                                   ? table.partition_count()
+                                   : home;
+    return [&table, first, last](const segment& each) {
+      return each.has_partition(first, last) || schema::may_be_misplaced(each, table);
     };
   }
   // A varchar that is compared as nvarchar is in another order. The two agree on which ASCII texts are equal.
@@ -59,7 +59,7 @@ segment_test partition_test(const table_definition& table, const column_definiti
   if (test.by != comparator::equal || !sought.type.is_text() || !is_ascii(sought.constant.bytes))
     return nullptr;
   return [&table, &column, home = finder.of(sought.constant)](const segment& each) {
-    return each.partition == home || schema::may_be_misplaced(each, table) ||
+    return each.has_partition(home, home) || schema::may_be_misplaced(each, table) ||
            (each.statistics_of(column.id)->text_traits & text_trait::beyond_ascii) != 0;
   };
 }
@@ -75,8 +75,8 @@ segment_test test_for(const op::scan& scan, const column_test& test) {
     return partition_test(scan.table->definition, column, test);
   }
   return [&column, test](const segment& each) {
-    const column_statistics* stored = each.statistics_of(column.id);
-    return stored == nullptr || is_within_bounds(*stored, column.type, test);
+    const auto stored = each.statistics_of(column.id);
+    return !stored || is_within_bounds(*stored, column.type, test);
   };
 }
 
@@ -84,8 +84,8 @@ segment_test null_test(const op::scan& scan, const scalar& tested) {
   const std::size_t position = std::ranges::find(scan.columns, hashed_column(tested)) - scan.columns.begin();
   if (position == scan.columns.size()) return nullptr;
   return [id = scan.table->definition.columns[position].id](const segment& each) {
-    const column_statistics* stored = each.statistics_of(id);
-    return stored == nullptr || stored->nulls > 0;
+    const auto stored = each.statistics_of(id);
+    return !stored || stored->nulls > 0;
   };
 }
 
@@ -136,13 +136,16 @@ segment_list segments_to_read(const op::scan& scan, const std::vector<scalar>& c
   for (const auto& condition : conditions) {
     if (const auto test = as_column_test(condition)) tests.push_back(*test);
   }
-  segment_list segments = scan.table->segments;
-  if (const auto only = fixed_distribution(scan, tests, distributions)) {
-    std::erase_if(segments, [&](const auto& each) { return each->file.distribution != *only; });
-  }
+  const auto only = fixed_distribution(scan, tests, distributions);
+  std::vector<segment_test> to_pass;
   for (const auto& condition : conditions) {
-    if (const segment_test may_pass = test_for(scan, condition)) {
-      std::erase_if(segments, [&](const auto& each) { return !may_pass(*each); });
+    if (segment_test may_pass = test_for(scan, condition)) to_pass.push_back(std::move(may_pass));
+  }
+  segment_list segments;
+  for (const auto& each : scan.table->segments) {
+    if (only && each->file.distribution != *only) continue;
+    if (std::ranges::all_of(to_pass, [&](const segment_test& may_pass) { return may_pass(*each); })) {
+      segments.push_back(each);
     }
   }
   return segments;

@@ -21,14 +21,13 @@ std::optional<value> total_of(const aggregate_call& call, const op::scan& scan) 
   }
   value total = call.function == count ? value::of_exact(0) : value();
   for (const auto& each : table.segments) {
-    const column_statistics* stored = each->statistics_of(column.id);
-    if (stored == nullptr || each->live_rows() != each->rows) return std::nullopt;
+    const auto stored = each->statistics_of(column.id);
+    if (!stored || each->live_rows() != each->rows) return std::nullopt;
     if (call.function == count) {
       total.exact += each->rows - stored->nulls;
-    } else if (!stored->least.empty()) {
-      value bound = value::of_exact(0);
-      load_value(column.type.held_as(), (call.function == min ? stored->least : stored->greatest).data(), 0,
-                 bound);
+    } else if (stored->has_bounds) {
+      const layout held = column.type.held_as();
+      const value bound = call.function == min ? stored->least_value(held) : stored->greatest_value(held);
       if (total.null || (bound.exact < total.exact) == (call.function == min)) total = bound;
     }
   }

@@ -92,7 +92,7 @@ class checker {
     binder::statement_binding statement(session_);
     statement.wants_only_columns = true;
     if (const auto fault = attempt([&] {
-          session_.system_views->read(*system, objects.current_database(), {statement, objects});
+          session_.system_views->read(*system, objects.current_database(), {statement, objects}, nullptr);
         })) {
       add(*fault, name.where.line);
     }
