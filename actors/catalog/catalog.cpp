@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/store/segment_store.hpp"
 #include "messages/base/words.hpp"
 #include "messages/protocol/client.hpp"
 #include "messages/protocol/control.hpp"
@@ -55,19 +56,18 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
   offload(
       writer_,
       [&store = store_, sweeps, request] {
-        const auto list = [&](const std::vector<segment_file>& files,
-                              std::vector<std::string> sweep::* names) {
-          for (const auto& each : files) {
-            for (const distribution_id id : {0U, each.distribution}) {
-              (sweeps->at(id).*names).push_back(each.name);
-            }
-          }
-        };
-        list(store.purge(request.commit), &sweep::dead);
-        list(request.dead, &sweep::dead);
+        auto dead = store.purge(request.commit);
+        dead.insert(dead.end(), request.dead.begin(), request.dead.end());
+        for (const auto& each : dead) {
+          for (const distribution_id id : {0U, each.distribution}) sweeps->at(id).dead.push_back(each.name);
+        }
         if (request.first_live_job == 0) return;
-        list(store.listed(), &sweep::keep);
-        list(request.held, &sweep::keep);
+        const auto keep = [&](const segment_file& file) {
+          const std::uint64_t hash = storage::hash_of_name(file.name);
+          for (const distribution_id id : {0U, file.distribution}) sweeps->at(id).keep.push_back(hash);
+        };
+        store.for_each_listed(keep);
+        std::ranges::for_each(request.held, keep);
         for (auto& each : *sweeps) std::ranges::sort(each.keep);
       },
       [this, sweeps, shape = request.shape,

@@ -162,30 +162,24 @@ std::uint64_t catalog_store::reserve_identities(object_id table, std::uint64_t c
   return end - count;
 }
 
-std::vector<segment_file> catalog_store::files_where(const std::string& condition, std::uint64_t commit) {
-  std::vector<segment_file> found;
-  file_.run(fmt::format("SELECT distribution, name FROM segments WHERE {}", condition), {commit},
-            [&](sqlite::row row) { found.push_back({row.integer<std::uint32_t>(), row.text()}); });
-  std::ranges::sort(found, {}, &segment_file::name);
-  found.erase(std::ranges::unique(found, {}, &segment_file::name).begin(), found.end());
-  return found;
-}
-
 std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   if (file_.integer("SELECT EXISTS (SELECT 1 FROM segments WHERE removed_by <= ?)", {commit}) == 0) return {};
-  auto dead = files_where(
-      "removed_by <= ?1 AND NOT EXISTS (SELECT 1 FROM segments other WHERE other.name = segments.name AND "
-      "(other.removed_by IS NULL OR other.removed_by > ?1))",
-      commit);
+  std::vector<segment_file> dead;
+  file_.run(
+      "SELECT DISTINCT distribution, name FROM segments WHERE removed_by <= ?1 AND NOT EXISTS (SELECT 1 FROM "
+      "segments other WHERE other.name = segments.name AND (other.removed_by IS NULL OR other.removed_by > "
+      "?1))",
+      {commit}, [&](sqlite::row row) { dead.push_back({row.integer<std::uint32_t>(), row.text()}); });
   use_reserve_if_full();
   file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
   os::fault_point("garbage-forgotten");
   return dead;
 }
 
-std::vector<segment_file> catalog_store::listed() {
+void catalog_store::for_each_listed(const std::function<void(const segment_file&)>& visit) {
   settle();
-  return files_where("added_by <= ?", latest_->commit);
+  file_.run("SELECT distribution, name FROM segments", {},
+            [&](sqlite::row row) { visit({row.integer<std::uint32_t>(), row.text()}); });
 }
 
 }  // namespace sixty

@@ -44,8 +44,8 @@ class catalog_store {
   job_range reserve_jobs();
   /// Forgets the segments that were removed by `commit` or earlier, and gives the files that no other names.
   std::vector<segment_file> purge(std::uint64_t commit);
-  /// In order of their names.
-  std::vector<segment_file> listed();
+  /// A file that several tables name comes once for each.
+  void for_each_listed(const std::function<void(const segment_file&)>& visit);
 
  private:
   /// For what frees space, and what nothing can go on without.
@@ -53,7 +53,6 @@ class catalog_store {
   void keep_reserve();
   void settle();
   void remember(const job_commit& by, std::uint64_t commit);
-  std::vector<segment_file> files_where(const std::string& condition, std::uint64_t commit);
 
   std::map<object_id, std::uint64_t> temporary_identities_;
   /// A file that only holds room on the disk.

@@ -52,9 +52,11 @@ std::string segment_store::name_for(const flow_id& flow, distribution_id distrib
   return fmt::format("j{}-s{}-d{}-{}.parquet", flow.job, flow.step, distribution, ordinal);
 }
 
+std::uint64_t hash_of_name(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
+
 bool is_left_behind(const std::string& name, const sweep& live) {
   const auto job = job_that_wrote(name);
-  return job && *job < live.first_live_job && !std::ranges::binary_search(live.keep, name);
+  return job && *job < live.first_live_job && !std::ranges::binary_search(live.keep, hash_of_name(name));
 }
 
 void collect_garbage(const fs::path& folder, const sweep& live) {

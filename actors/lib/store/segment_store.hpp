@@ -11,6 +11,8 @@ namespace sixty::storage {
 
 /// `state` is "missing", or "damaged" and how.
 [[noreturn]] void fail_segment(const segment_file& segment, std::string_view state);
+/// As a sweep has it.
+std::uint64_t hash_of_name(std::string_view name);
 /// Reads the whole file, and throws if it is missing or damaged.
 void check_segment(const fs::path& path, const segment_file& expected);
 /// Whether a job that has ended wrote the file, and never committed it.

@@ -37,6 +37,12 @@ struct filled_catalog {
     store->commit({change::add_segments{id, {written}}});
   }
 
+  std::set<std::string> listed() const {
+    std::set<std::string> names;
+    store->for_each_listed([&](const segment_file& each) { names.insert(each.name); });
+    return names;
+  }
+
   scratch_folder folder;
   fs::path path = folder.path() / "catalog.db";
   std::unique_ptr<catalog_store> store = std::make_unique<catalog_store>(path);
@@ -82,9 +88,9 @@ TEST_CASE_METHOD(filled_catalog, "A commit is all or nothing, and snapshots neve
   CHECK(table_in(store->latest(), "Sales")->rows == 0);
 
   CHECK(store->purge(before->commit).empty());
-  CHECK(store->listed().size() == 1);
+  CHECK(listed().size() == 1);
   CHECK(store->purge(store->latest()->commit).size() == 1);
-  CHECK(store->listed().empty());
+  CHECK(listed().empty());
 }
 
 TEST_CASE_METHOD(filled_catalog, "A catalog of a newer format is refused and left alone") {
@@ -123,7 +129,7 @@ TEST_CASE_METHOD(filled_catalog, "A shared file is garbage only once no table an
   SECTION("Only a snapshot does") {}
   store->commit({change::drop_table{other.id}});
   CHECK(store->purge(first_drop).empty());
-  CHECK(store->listed().size() == 1);
+  CHECK(listed().size() == 1);
   CHECK(store->purge(store->latest()->commit).size() == 1);
 }
 
