@@ -1,13 +1,13 @@
 """Asks sixty and DuckDB the same queries of the same rows, in turns, and compares their answers and times."""
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import tpch
-from .queries import Rows, literal, same_rows
+from .queries import Rows, same_rows
 from .query_sets import Query, QuerySet
 from .warehouse import Session, Warehouse, await_quiet, duckdb_session, judge, started
 
@@ -94,8 +94,7 @@ class Contest:
         if name == PEER:
             with duckdb_session(folder) as session:
                 for each in tables:
-                    session.timed(f"{each.create.theirs}; COPY {each.name} FROM {literal(each.file)} "
-                                  "(DELIMITER '|', HEADER false, QUOTE '\"', ESCAPE '\"'); CHECKPOINT")
+                    session.timed(f"{each.create.theirs}; {each.copy_into_peer()}; CHECKPOINT")
         else:
             with started(folder, name) as warehouse:
                 for each in tables:
@@ -146,8 +145,8 @@ class Contest:
     def play(self, peer: Peer, rounds: int) -> list[Outcome]:
         """They take turns at each query, so that a slow minute on the machine slows them alike."""
         self.settle()
-        print(f"\n{'ns a row' if self.asked.rows_timed else 'ms':<26}{PEER:>9}",
-              *(f"{name:>17}" for name in self.sessions))
+        print_heading("ns a row" if self.asked.rows_timed else "ms", self.sessions)
+        unit = 1e9 / (self.asked.rows_timed * self.options.scale) if self.asked.rows_timed else 1e3
         outcomes = []
         for query in self.queries:
             outcome = Outcome(query)
@@ -156,19 +155,24 @@ class Contest:
                     keep_better(outcome, name, answer)
             if query.sample:
                 check_sample(outcome, self.ask_all(query.sample, peer))
-            self.print_line(query.name, outcome.answers)
+            print_line(query.name, outcome.answers, self.sessions, unit)
             outcomes.append(outcome)
-        self.print_line("All", {name: Answer(total_of(outcomes, name), []) for name in (PEER, *self.sessions)})
+        totals = {name: Answer(total_of(outcomes, name), []) for name in (PEER, *self.sessions)}
+        print_line("All", totals, self.sessions, unit)
         peer.remember()
         return outcomes
 
-    def print_line(self, title: str, answers: dict[str, Answer]) -> None:
-        unit = 1e9 / (self.asked.rows_timed * self.options.scale) if self.asked.rows_timed else 1e3
-        theirs = answers[PEER].seconds if PEER in answers else 0
-        ours = [answers[name].seconds for name in self.sessions]
-        print(f"{title:<26}" + (f"{theirs * unit:9.1f}" if theirs else " " * 9),
-              *(f"{each * unit:10.1f}" + (f"{each / theirs:7.2f}" if theirs else " " * 7) for each in ours),
-              *(f"\n  {name}: {answer.error}" for name, answer in answers.items() if answer.error), flush=True)
+
+def print_heading(unit: str, topologies: Iterable[str]) -> None:
+    print(f"\n{unit:<26}{PEER:>9}", *(f"{name:>17}" for name in topologies))
+
+
+def print_line(title: str, answers: dict[str, Answer], topologies: Iterable[str], unit: float = 1e3) -> None:
+    theirs = answers[PEER].seconds if PEER in answers else 0
+    ours = [answers[name].seconds for name in topologies]
+    print(f"{title:<26}" + (f"{theirs * unit:9.1f}" if theirs else " " * 9),
+          *(f"{each * unit:10.1f}" + (f"{each / theirs:7.2f}" if theirs else " " * 7) for each in ours),
+          *(f"\n  {name}: {answer.error}" for name, answer in answers.items() if answer.error), flush=True)
 
 
 def difference(ours: Rows, theirs: Rows) -> str:

@@ -36,6 +36,9 @@ class Table:
     create: Query
     file: Path
 
+    def copy_into_peer(self) -> str:
+        return f"COPY {self.name} FROM {literal(self.file)} (DELIMITER '|', HEADER false, QUOTE '\"', ESCAPE '\"')"
+
 
 @dataclass
 class QuerySet:
@@ -61,9 +64,13 @@ def read_queries(file: str) -> list[Query]:
     return [spelled(name, text) for name, text in batches(file)]
 
 
+def tpch_table(name: str, scale: float) -> Table:
+    return Table(name, Query(name, tpch.create(name), f"CREATE TABLE {name} ({tpch.columns_of(name)})"),
+                 tpch.generated(name, scale))
+
+
 def tpch_tables(scale: float) -> list[Table]:
-    return [Table(name, Query(name, tpch.create(name), f"CREATE TABLE {name} ({tpch.columns_of(name)})"),
-                  tpch.generated(name, scale)) for name in tpch.TABLES]
+    return [tpch_table(name, scale) for name in tpch.TABLES]
 
 
 def tpch_queries(scale: float) -> list[Query]:

@@ -74,10 +74,10 @@ class Warehouse:
     def session(self) -> closing[Session]:
         return closing(Session(SIXTY, "sql", "--data", self.folder, "--format", "json"))
 
-    def load(self, source: Path | IO[bytes], table: str) -> int:
+    def load(self, source: Path | IO[bytes], table: str, *flags: str) -> int:
         """Loads a file or a pipe, and gives the peak resident bytes of the command."""
         path, pipe = (source, None) if isinstance(source, Path) else (Path("-"), source)
-        command = subprocess.Popen([SIXTY, "load", path, "--data", self.folder, "--table", table],
+        command = subprocess.Popen([SIXTY, "load", path, "--data", self.folder, "--table", table, *flags],
                                    stdin=pipe, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(command.pid, 0)
         if status:
