@@ -50,7 +50,8 @@ endforeach()
 file(GLOB kernels lib/functions/*kernel*.cpp lib/functions/*evaluat*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_converter.cpp lib/text/field_blocks.cpp
-                            lib/text/parquet_source.cpp PROPERTIES COMPILE_OPTIONS -O3)
+                            lib/text/column_guess.cpp lib/text/parquet_source.cpp lib/text/totals_line.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3)
 
 # No rows pass through these, and they compile in two thirds of the time.
 foreach(target catalog cluster control history monitor mover session lib_advisor lib_sqlite lib_system_views lib_sql_binder

@@ -13,12 +13,17 @@ constexpr std::size_t lead_in_a_file = 32;
 constexpr std::size_t lead_in_a_pipe = 8;
 constexpr std::uint64_t largest_spill = 64 * gibibyte;
 
+/// A percentage of rejects is checked by the rows of each file.
+std::size_t joined_size(const text::load_files& files, const load_grant& grant) {
+  return files.paths.size() > 1 && !files.options.rejects.most_percent ? grant.chunk_size : 0;
+}
+
 }  // namespace
 
 chunk_scheduler::chunk_scheduler(const text::load_files& files, load_grant grant)
     : files_(files),
       grant_(std::move(grant)),
-      reader_(files, grant_.columns, grant_.chunk_size, grant_.identity_column),
+      reader_({files, grant_.columns, grant_.chunk_size, grant_.identity_column}, joined_size(files, grant_)),
       backlogs_(grant_.distributions + 1),
       in_flight_(grant_.distributions + 1) {}
 
@@ -36,7 +41,7 @@ std::optional<scheduled_chunk> chunk_scheduler::next(std::optional<text::file_po
   if (!mixed_ && !due) return std::nullopt;
   if (mixed_ && (!due || in_flight_[*due] > 0)) {
     ++in_flight_[0];
-    return scheduled_chunk{*std::exchange(mixed_, std::nullopt)};
+    return std::exchange(mixed_, std::nullopt);
   }
   backlog& chosen = backlogs_[*due];
   const piece first = std::move(chosen.pieces.front());
@@ -62,27 +67,28 @@ std::optional<distribution_id> chunk_scheduler::most_due() const {
 }
 
 void chunk_scheduler::scan() {
-  auto chunk = reader_.next();
-  has_scanned_all_ = !chunk;
-  if (!chunk) return;
-  std::string_view rest = chunk->text.view;
+  auto read = reader_.next();
+  has_scanned_all_ = !read;
+  if (!read) return;
+  auto& [chunk, joints] = *read;
+  std::string_view rest = chunk.text.view;
   bytes_scanned_ += rest.size();
-  const bool may_spread =
-      files_.options.order == read_order::spread && !grant_.keys.empty() && grant_.distributions > 1;
+  const bool may_spread = joints.empty() && files_.options.order == read_order::spread &&
+                          !grant_.keys.empty() && grant_.distributions > 1;
   // Two pieces fit in a mailbox, so that a distribution has the next while it takes in one.
   const std::size_t longest = std::clamp<std::uint64_t>(
       grant_.mailbox_limit / 2, std::min(16 * kibibyte, grant_.chunk_size), grant_.chunk_size);
-  const auto runs = may_spread ? text::find_key_runs(*chunk, grant_, longest) : std::vector<text::key_run>();
+  const auto runs = may_spread ? text::find_key_runs(chunk, grant_, longest) : std::vector<text::key_run>();
   // A short file from a pipe, or its end, is not worth a temporary file.
-  const bool is_short = !chunk->place && !spill_file_ && rest.size() < grant_.chunk_size / 2;
-  chunks_to_run_ahead_ = runs.empty() || is_short ? 0 : chunk->place ? lead_in_a_file : lead_in_a_pipe;
+  const bool is_short = !chunk.place && !spill_file_ && rest.size() < grant_.chunk_size / 2;
+  chunks_to_run_ahead_ = runs.empty() || is_short ? 0 : chunk.place ? lead_in_a_file : lead_in_a_pipe;
   if (chunks_to_run_ahead_ == 0) {
-    mixed_ = std::move(chunk);
+    mixed_ = {std::move(chunk), 0, std::move(joints)};
     return;
   }
   is_in_order_ = false;
   bytes_put_off_ += rest.size();
-  piece next{chunk->start, chunk->format, chunk->place ? *chunk->place : spill(rest)};
+  piece next{chunk.start, chunk.format, chunk.place ? *chunk.place : spill(rest)};
   for (const auto& [size, to] : runs) {
     next.size = size;
     backlogs_[to].pieces.push_back(next);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "actors/lib/text/key_probe.hpp"
+#include "actors/loader/chunk_joiner.hpp"
 
 namespace sixty {
 
@@ -10,6 +11,7 @@ struct scheduled_chunk {
   text::file_chunk chunk;
   /// The distribution that takes most of its rows, or 0 if they go everywhere.
   distribution_id to = 0;
+  std::vector<joint> joints;
 };
 
 /// Chooses what a load sends next, so that a file sorted on the distribution key keeps every distribution
@@ -53,10 +55,10 @@ class chunk_scheduler {
 
   text::load_files files_;
   load_grant grant_;
-  text::chunk_reader reader_;
+  chunk_joiner reader_;
   bool has_scanned_all_ = false;
   std::size_t chunks_to_run_ahead_ = 0;
-  std::optional<text::file_chunk> mixed_;
+  std::optional<scheduled_chunk> mixed_;
   /// By distribution.
   std::vector<backlog> backlogs_;
   std::vector<std::atomic<std::uint32_t>> in_flight_;

@@ -51,7 +51,8 @@ void loader_actor::offer(scheduled_chunk next) {
   }
   last_format_ = next.chunk.format;
   const std::uint64_t bytes = next.chunk.text.view.size();
-  to.unfinished[totals_.chunks[chosen] + to.offered.size()] = {next.chunk.start, next.to, bytes};
+  to.unfinished[totals_.chunks[chosen] + to.offered.size()] = {next.chunk.start, next.to, bytes,
+                                                               std::move(next.joints)};
   to.unfinished_bytes += bytes;
   unfinished_.insert(next.chunk.start);
   to.offered.push_back({std::move(next.chunk), hold(bytes)});
@@ -74,15 +75,23 @@ void loader_actor::on(chunk_credit credit) {
 
 void loader_actor::on(const rows_rejected& rejected) {
   if (!request_.on_end) return;
-  const text::file_position start = outlets_.at(rejected.dms - 1).unfinished.at(rejected.sequence).start;
-  tally_.add(start, rejected.rows);
-  rejects_.add(text::shown_name(request_.files.paths[start.file]), rejected.rows);
+  const unfinished_chunk& chunk = outlets_.at(rejected.dms - 1).unfinished.at(rejected.sequence);
+  for (auto row = rejected.rows.begin(); row != rejected.rows.end();) {
+    const auto next = std::ranges::upper_bound(chunk.joints, row->line, {}, &joint::line);
+    const joint own = next == chunk.joints.begin() ? joint{chunk.start.line, chunk.start} : next[-1];
+    std::vector<bad_row> of_file;
+    for (; row != rejected.rows.end() && (next == chunk.joints.end() || row->line < next->line); ++row) {
+      of_file.emplace_back(*row).line = row->line - own.line + own.start.line;
+    }
+    tally_.add(own.start, of_file);
+    rejects_.add(text::shown_name(request_.files.paths[own.start.file]), of_file);
+  }
   end_if_settled();
 }
 
 void loader_actor::on(const chunk_done& done) {
   outlet& from = outlets_.at(done.dms - 1);
-  const auto [start, to, bytes] = from.unfinished.at(done.sequence);
+  const auto [start, to, bytes, joints] = std::move(from.unfinished.at(done.sequence));
   from.unfinished.erase(done.sequence);
   from.unfinished_bytes -= bytes;
   unfinished_.erase(unfinished_.find(start));

@@ -43,6 +43,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
     text::file_position start;
     distribution_id to = 0;
     std::uint64_t bytes = 0;
+    std::vector<joint> joints;
   };
 
   /// One DMS.

@@ -59,8 +59,8 @@ std::unique_ptr<statement_run> start_load(statement_scope& scope, const load_pla
                                           const std::optional<copy_source>& copying,
                                           std::vector<load_door> doors) {
   const auto grant = [&scope, copying](const flow_id& flow, const load_grant& granted) {
-    // A client reads its files only once, and a second run would list its rejected rows again.
-    scope.is_past_retry = !copying || !copying->error_folder.empty();
+    // A client sends its rows only once, and a second run would list its rejected rows again.
+    scope.is_past_retry = !copying || scope.job.is_bulk_copy || !copying->error_folder.empty();
     if (!copying) return scope.link.client.tell(granted);
     scope.server_loader = scope.session.settings.loaders->load(flow, *copying, granted);
   };

@@ -258,7 +258,8 @@ void statement_driver::start_timers() {
 void statement_driver::look_for_stall() {
   actor_.after(std::chrono::seconds(1), [this, ticket = ticket_] {
     if (ticket != ticket_) return;
-    const bool needs_client = scope().load != nullptr ? !scope().server_loader : !link_.client.has_room();
+    const bool needs_client = scope().load != nullptr ? !scope().server_loader || scope().job.is_bulk_copy
+                                                      : !link_.client.has_room();
     if (!needs_client || clock::now() - statement_->last_progress < longest_stall) return look_for_stall();
     link_.recorder.release(true);
     link_.recorder.send_news();

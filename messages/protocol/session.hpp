@@ -34,9 +34,9 @@ struct run_sql {
   SIXTY_FIELDS(batches, detach, plans_as_trees, call, script_line)
 };
 
-/// The rows for the last INSERT BULK, as CSV in which the first field is spare.
+/// The rows for the last INSERT BULK, as the frames of `bulk_source.hpp`.
 struct load_bulk_rows {
-  /// It names those rows until the job is done, or until the client has sent `abort_job`.
+  /// A named pipe, to which the client writes them while the job runs.
   std::string path;
   SIXTY_FIELDS(path)
 };

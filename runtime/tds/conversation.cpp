@@ -4,7 +4,8 @@
 #include <sys/eventfd.h>
 
 #include "actors/lib/os/log.hpp"
-#include "actors/lib/text/byte_source.hpp"
+#include "actors/lib/text/bulk_source.hpp"
+#include "runtime/tds/bulk_pipe.hpp"
 
 namespace sixty::tds {
 namespace {
@@ -127,51 +128,72 @@ void conversation::log_in(login_request login) {
                         login.packet_size == 0 ? 4096 : std::clamp(login.packet_size, 512U, 32767U));
 }
 
-void conversation::serve(message_reader& in) {
-  if (in.type() == packet_type::attention) return replies_.confirm_attention();
-  std::vector<run_sql> jobs;
-  std::optional<os::file> bulk_rows;
-  const auto fault = attempt([&] {
-    if (in.type() != packet_type::bulk_rows) return void(jobs = read_jobs(in));
-    in.lift_limit();
-    bulk_rows.emplace(text::scratch_file());
-    read_bulk_rows(in, [&](std::string_view text) { bulk_rows->write(text); });
-  });
+std::optional<error> conversation::read_request(message_reader& in, const std::function<void()>& read) {
+  auto fault = attempt(read);
   if (fault &&
       (fault->number == errc::not_connected || (fault->number == errc::bad_message && !in.is_withdrawn()))) {
     throw failure(*fault);
   }
   in.skip_rest();
-  if (in.is_withdrawn()) return refuse({errc::cancelled, "The client gave its request up."});
-  if (in.asks_for_reset()) {
-    book_.send<session_interface>(number_, reset_session{in.keeps_transaction()});
-    replies_.confirm_reset();
-  }
+  if (in.is_withdrawn()) return error{errc::cancelled, "The client gave its request up."};
+  return fault;
+}
+
+void conversation::reset_if_asked(const message_reader& in) {
+  if (!in.asks_for_reset() || in.is_withdrawn()) return;
+  book_.send<session_interface>(number_, reset_session{in.keeps_transaction()});
+  replies_.confirm_reset();
+}
+
+void conversation::serve(message_reader& in) {
+  if (in.type() == packet_type::attention) return replies_.confirm_attention();
+  if (in.type() == packet_type::bulk_rows) return load(in);
+  std::vector<run_sql> jobs;
+  const auto fault = read_request(in, [&] { jobs = read_jobs(in); });
+  reset_if_asked(in);
   if (fault) return refuse(*fault);
-  if (bulk_rows) load(*bulk_rows);
   for (auto& job : jobs) {
     const bool is_call = job.call.has_value();
     const bool has_more = &job != &jobs.back();
-    if (!run(std::move(job), is_call, has_more)) return;
+    book_.send<session_interface>(number_, std::move(job));
+    if (!answer_job(is_call, has_more)) return;
   }
 }
 
-void conversation::load(const os::file& rows) {
-  const std::string path = fmt::format("/proc/self/fd/{}", rows.descriptor());
-  const auto lost = attempt([&] { run(load_bulk_rows{path}, false, false); });
-  if (!lost) return;
-  // Once the file is closed its path may name another, so the job has to hear first that it cannot commit.
-  book_.send<session_interface>(number_, abort_job{0, {errc::cancelled, "The client went away."}});
-  throw failure(*lost);
+// The job runs while the rows arrive. It cannot commit without the closing frame, which only a whole request
+// gets.
+void conversation::load(message_reader& in) {
+  in.lift_limit();
+  reset_if_asked(in);
+  std::optional<bulk_pipe> pipe;
+  const auto write = [&](const byte_buffer& frame) {
+    if (!pipe) book_.send<session_interface>(number_, load_bulk_rows{pipe.emplace().path()});
+    pipe->write(frame.view(), link_.descriptor(), [this] { return has_job_failed(); });
+  };
+  const auto fault = read_request(in, [&] { read_bulk_rows(in, write); });
+  if (!pipe) return refuse(fault.value());
+  if (fault) {
+    book_.send<session_interface>(number_, abort_job{0, {errc::cancelled, fault->message}});
+  } else {
+    write(text::closing_frame());
+  }
+  answer_job(false, false, fault);
 }
 
-bool conversation::run(session_interface::message job, bool is_call, bool has_more) {
-  book_.send<session_interface>(number_, std::move(job));
+bool conversation::has_job_failed() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(inbox_, [](const auto& message) {
+    return std::holds_alternative<refusal>(message) || std::holds_alternative<job_done>(message);
+  });
+}
+
+bool conversation::answer_job(bool is_call, bool has_more, const std::optional<error>& fault) {
   replies_.begin_job(is_call);
   bool is_stopped = false;
   const auto pass_on = [&]<class Message>(const Message& message) {
     if constexpr (std::is_same_v<Message, refusal>) {
-      if (!is_stopped || message.error.number != errc::cancelled) replies_.write(message.error);
+      const bool is_cancelled = message.error.number == errc::cancelled;
+      if (!is_stopped || !is_cancelled) replies_.write(is_cancelled && fault ? *fault : message.error);
       // The session has ended, and no end of the job will follow.
       if (message.error.number == errc::not_connected) {
         replies_.end_job();

@@ -29,9 +29,15 @@ class conversation {
   login_request greet(const tls_identity& identity);
   void log_in(login_request login);
   void serve(message_reader& in);
-  void load(const os::file& rows);
-  /// False if the client asked for it to stop.
-  bool run(session_interface::message job, bool is_call, bool has_more);
+  void load(message_reader& in);
+  /// Reads a request to its end, and gives what is wrong with it. Throws if the connection cannot go on.
+  static std::optional<error> read_request(message_reader& in, const std::function<void()>& read);
+  void reset_if_asked(const message_reader& in);
+  /// Whether the session has said so, in a message that has yet to be passed on.
+  bool has_job_failed();
+  /// Passes on the answers to the job that the session has been sent. If that has been stopped for a fault,
+  /// the client hears of the fault in place of the job's own error. False if the client asked for it to stop.
+  bool answer_job(bool is_call, bool has_more, const std::optional<error>& fault = std::nullopt);
   /// Nothing if the socket has something to read first.
   std::optional<client_interface::message> next_message();
   void refuse(const error& fault);

@@ -77,11 +77,6 @@ bool message_reader::fill(std::size_t size) {
 
 bool message_reader::at_end() { return !fill(1); }
 
-std::string_view message_reader::take(std::size_t size) {
-  if (!fill(size)) fail_malformed("its end");
-  return std::string_view(buffer_).substr(std::exchange(taken_, taken_ + size), size);
-}
-
 std::string_view message_reader::take_rest() {
   fill(SIZE_MAX);
   return take(buffer_.size() - taken_);

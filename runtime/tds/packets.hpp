@@ -47,7 +47,10 @@ class message_reader {
 
   bool at_end();
   /// What these give is valid until the next call.
-  std::string_view take(std::size_t size);
+  std::string_view take(std::size_t size) {
+    if (buffer_.size() - taken_ < size && !fill(size)) fail_malformed("its end");
+    return {buffer_.data() + std::exchange(taken_, taken_ + size), size};
+  }
   std::string_view take_rest();
   std::uint8_t peek();
   void skip_rest();

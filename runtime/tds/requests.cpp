@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "actors/lib/values/to_text.hpp"
+#include "actors/lib/text/bulk_source.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/tds/tokens.hpp"
@@ -96,6 +96,7 @@ std::vector<wire_type> read_bulk_columns(message_reader& in) {
     fail_malformed("the columns of bulk rows");
   }
   std::vector<wire_type> columns(in.number<std::uint16_t>());
+  if (columns.empty()) fail_malformed("the columns of bulk rows");
   for (auto& column : columns) {
     in.take(6);
     column = read_type(in);
@@ -107,14 +108,10 @@ std::vector<wire_type> read_bulk_columns(message_reader& in) {
   return columns;
 }
 
-void append_field(std::string& rows, const value& given, const sql_type& type) {
-  rows += ',';
-  if (given.null) return;
-  if (type.has_length()) {
-    rows.append("\"").append(replace_all(values::to_text(given, type), "\"", "\"\"")).append("\"");
-  } else {
-    rows += values::to_text(given, type);
-  }
+bool starts_bulk_row(message_reader& in) {
+  const auto kind = in.at_end() ? token::done : static_cast<token>(in.number<std::uint8_t>());
+  if (kind != token::done && kind != token::row) fail_malformed("a bulk row");
+  return kind == token::row;
 }
 
 }  // namespace
@@ -177,20 +174,27 @@ std::vector<run_sql> read_jobs(message_reader& in) {
   return jobs;
 }
 
-void read_bulk_rows(message_reader& in, const byte_output& write) {
+void read_bulk_rows(message_reader& in, const std::function<void(const byte_buffer&)>& write) {
+  constexpr std::size_t most_rows = 1024;
   const auto columns = read_bulk_columns(in);
-  std::string rows;
-  while (!in.at_end()) {
-    const auto kind = static_cast<token>(in.number<std::uint8_t>());
-    if (kind == token::done) break;
-    if (kind != token::row) fail_malformed("a bulk row");
-    // With it, no row is an empty line, and the text cannot start as a compressed file does.
-    rows += '0';
-    for (const auto& column : columns) append_field(rows, read_value(in, column), column.type);
-    rows += "\r\n";
-    if (rows.size() > mebibyte) write(std::exchange(rows, {}));
+  std::vector<sql_type> types(columns.size());
+  std::ranges::transform(columns, types.begin(), &wire_type::type);
+  write(text::opening_frame(types));
+  for (bool has_row = starts_bulk_row(in); has_row;) {
+    auto built = builders_for(types);
+    for (std::size_t rows = 0, size = 0; has_row && rows < most_rows && size < mebibyte / 2; ++rows) {
+      size = 0;
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        append_value(in, columns[i], built[i]);
+        size += built[i].values.size() + built[i].text.size();
+        if (size > 2 * max_row_size) {
+          fail(errc::bad_row, "A row is longer than the limit of {}.", readable_size(max_row_size));
+        }
+      }
+      has_row = starts_bulk_row(in);
+    }
+    write(text::frame_of(finish_batch(std::move(built))));
   }
-  write(rows);
 }
 
 }  // namespace sixty::tds

@@ -24,7 +24,7 @@ login_request read_login(message_reader& in);
 /// A batch, a transaction's request or any number of calls.
 std::vector<run_sql> read_jobs(message_reader& in);
 
-/// Writes the rows as CSV, each after one spare field.
-void read_bulk_rows(message_reader& in, const byte_output& write);
+/// Writes the frames of bulk_source.hpp, all but the closing one.
+void read_bulk_rows(message_reader& in, const std::function<void(const byte_buffer&)>& write);
 
 }  // namespace sixty::tds

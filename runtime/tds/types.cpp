@@ -181,6 +181,27 @@ std::string decode(std::string bytes, const wire_type& wire) {
   return text;
 }
 
+/// ASCII is the same in every encoding, but for its width. False, with nothing appended, for other text.
+bool append_ascii(std::string_view bytes, std::size_t width, column_builder& column) {
+  const std::size_t start = column.text.size();
+  const std::size_t count = bytes.size() / width;
+  char* to = column.text.extend(count);
+  std::uint16_t bits = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint16_t unit =
+        width == 2 ? load<std::uint16_t>(bytes.data(), i) : load<std::uint8_t>(bytes.data(), i);
+    bits |= unit;
+    to[i] = static_cast<char>(unit);
+  }
+  const bool is_plain = bits < 0x80 && count * width == bytes.size();
+  if (is_plain) {
+    column.values.push(static_cast<std::uint32_t>(start + count));
+  } else {
+    column.text.resize(start);
+  }
+  return is_plain;
+}
+
 wire_type read_sized_type(message_reader& in, type_id id, bool is_legacy) {
   const auto size = in.number<std::uint32_t>(is_legacy ? 4 : 2);
   wire_type wire{sql_type::sized(id, 1), static_cast<std::uint8_t>(is_legacy           ? 4
@@ -315,6 +336,15 @@ value read_value(message_reader& in, const wire_type& wire) {
     return value::of_exact(*exact);
   }
   fail(errc::overflow, "A value that was sent as {} is outside that type's range.", type.name());
+}
+
+void append_value(message_reader& in, const wire_type& wire, column_builder& column) {
+  if (wire.prefix != 2) return column.append(read_value(in, wire));
+  const auto size = in.number<std::uint16_t>();
+  if (size == no_length) return column.append({});
+  const std::string_view bytes = in.take(size);
+  if (!append_ascii(bytes, wire.type.is_national() ? 2 : 1, column))
+    column.append_bytes(decode(std::string(bytes), wire));
 }
 
 }  // namespace sixty::tds

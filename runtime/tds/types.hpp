@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/types/value.hpp"
+#include "messages/batch/batch.hpp"
 #include "runtime/tds/packets.hpp"
 
 // Each type's description and values, both ways.
@@ -26,5 +26,7 @@ void write_value(std::string& out, const wire_type& wire, const value& given);
 wire_type read_type(message_reader& in);
 /// Throws if the value is outside its type.
 value read_value(message_reader& in, const wire_type& wire);
+/// The same, for the next row of a column.
+void append_value(message_reader& in, const wire_type& wire, column_builder& column);
 
 }  // namespace sixty::tds

@@ -10,6 +10,7 @@
 namespace sixty {
 
 text::load_files copy_loaders::resolve(const copy_source& source, job_id job) const {
+  if (source.options.has_typed_fields) return {source.locations, source.options};  // A bulk copy's pipe.
   const auto allowed = [&](const fs::path& path) { return source.is_owners ? path : rules_.confined(path); };
   std::vector<std::string> paths;
   for (const auto& location : source.locations) {

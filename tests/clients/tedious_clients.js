@@ -79,6 +79,22 @@ test("bulk rows take defaults, and a bad one loads none", async (context) => {
   assert.deepEqual(recordset.map(({ note }) => note), [null, "", "", "new"]);
 });
 
+test("a long bulk copy that fails early or late loads nothing, and the connection goes on", async (context) => {
+  const db = await pool(context);
+  await db.batch("CREATE TABLE streamed (n tinyint, f float, note varchar(200))");
+  const load = (odd, place) => {
+    const table = new mssql.Table("streamed");
+    for (const [name, type] of [["n", mssql.Int], ["f", mssql.Float], ["note", mssql.NVarChar(200)]]) table.columns.add(name, type, { nullable: true });
+    for (let row = 0; row < 60000; ++row) table.rows.add(...(row === place ? odd : [row % 200, 0.5, "x".repeat(200)]));
+    return db.request().bulk(table);
+  };
+  await assert.rejects(load([300, 0.5, ""], 1), /'300' is out of range.*the bulk rows, line 2, field 1/s);
+  await assert.rejects(load([1, 0.5, "\ud800"], 59000), /half of a surrogate pair/);
+  assert.equal((await load([null, null, "é"], 7)).rowsAffected, 60000);
+  const { recordset } = await db.query("SELECT COUNT(*) AS a, COUNT(n) AS n, SUM(LEN(note)) AS size FROM streamed");
+  assert.deepEqual(recordset, [{ a: 60000, n: 59999, size: 59999 * 200 + 1 }]);
+});
+
 test("calls, prepared statements, transactions and errors", async (context) => {
   const db = await pool(context);
   await db.batch("CREATE TABLE t (n int)");

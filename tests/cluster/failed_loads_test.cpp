@@ -57,6 +57,33 @@ TEST_CASE_METHOD(small_table, "A bad row fails the load, and the first one is na
   check_unchanged();
 }
 
+TEST_CASE_METHOD(small_table,
+                 "Small files share chunks, and a bad row is still named by its own file and line") {
+  words command{"load", "--table", "trips"};
+  const auto add = [&](const std::string& rows) {
+    command.push_back(running.scratch.write(fmt::format("f{}.csv", command.size() - 3), rows));
+  };
+  for (int file = 0; file < 12; ++file) {
+    add("ticket,card,fare\n" + trips(5) +
+        (file == 4 || file == 9 ? "1,n/a,1\n"
+         : file == 6            ? "1,2,3.50"
+                                : ""));
+  }
+  add("card,ticket,fare\n,1,1.50\n");
+  CHECK_THAT(running.run(command).errors, Contains("f4.csv, line 7, field 2"));
+
+  const std::string rejects = running.scratch.path() / "rejects.csv";
+  command.insert(command.end(), {"--max-rejects", "2", "--rejects", rejects});
+  CHECK(running.run(command).status == 0);
+  CHECK_THAT(os::read_file(rejects), Contains("f4.csv,7,card") && Contains("f9.csv,7,card"));
+  CHECK(running.rows("SELECT COUNT(*), COUNT(card), SUM(fare) FROM trips") == words{"64|63|160.00"});
+
+  const std::string open = running.scratch.write("open.csv", "1,2,3\n1,2,\"3\n");
+  const std::string closing = running.scratch.write("closing.csv", "1,2,3\n\"\n");
+  CHECK_THAT(running.run({"load", open, closing, "--table", "trips"}).errors,
+             Contains("never closed") && Contains("open.csv, line 2"));
+}
+
 TEST_CASE_METHOD(small_table, "Ctrl+C cancels a load, even one whose pipe is silent") {
   const auto loader = begin_load();
   CHECK(running.rows("SELECT COUNT(*) FROM trips") == words{"2"});

@@ -44,7 +44,7 @@ void sixty::test::fuzz_tds(std::string_view bytes) {
   const auto fault = attempt([&] {
     if (in.type() == packet_type::prelogin) return void(read_prelogin(in));
     if (in.type() == packet_type::login) return void(read_login(in));
-    if (in.type() == packet_type::bulk_rows) return read_bulk_rows(in, [](std::string_view /*rows*/) {});
+    if (in.type() == packet_type::bulk_rows) return read_bulk_rows(in, [](const byte_buffer& /*frame*/) {});
     jobs = read_jobs(in);
   });
   if (fault && fault->number == errc::internal) std::abort();

@@ -9,7 +9,9 @@
 #include "actors/lib/segment/commonest.hpp"
 #include "actors/lib/segment/dictionary.hpp"
 #include "actors/lib/segment/encodings.hpp"
+#include "actors/lib/segment/recent_texts.hpp"
 #include "actors/lib/segment/text_traits.hpp"
+#include "actors/lib/vectors/vectorized.hpp"
 
 namespace sixty::parquet {
 namespace {
@@ -158,12 +160,15 @@ class column_encoder {
 
   template <class Held, class Stored>
   std::pair<Stored, Stored> note_bounds(std::span<const Stored> values) {
-    Stored least = values[0];
-    Stored greatest = values[0];
-    for (const Stored next : values) {
-      least = next < least ? next : least;
-      greatest = next > greatest ? next : greatest;
-    }
+    const auto [least, greatest] = vectors::vectorized([=] {
+      Stored low = values[0];
+      Stored high = values[0];
+      for (const Stored next : values) {
+        low = next < low ? next : low;
+        high = next > high ? next : high;
+      }
+      return std::pair(low, high);
+    });
     statistics_.least = as_bytes(static_cast<Held>(least));
     statistics_.greatest = as_bytes(static_cast<Held>(greatest));
     return {least, greatest};
@@ -252,30 +257,38 @@ class column_encoder {
     }
   }
 
-  /// Calls `visit` with each text that is not NULL and its place among them, until it returns false.
+  /// Calls `visit` with each text that is not NULL, its place among them, and the bytes from its start to its
+  /// batch's end, until that returns false.
   template <class Visitor>
   bool for_each_text(const Visitor& visit) const {
     std::size_t place = 0;
     for (const batch& each : batches_) {
       const column_view column = each.columns[position_];
       for (std::size_t row = 0, rows = each.rows; row < rows; ++row) {
-        if (!column.is_null(row) && !visit(column.bytes_at(row), place++)) return false;
+        const std::string_view text = column.bytes_at(row);
+        if (!column.is_null(row) && !visit(text, place++, column.text.end() - text.begin())) return false;
       }
     }
     return true;
   }
 
-  void put_text() {
+  bool put_text_dictionary() {
+    if (manner_ == manner::archive_without_dictionary) return false;
     dictionary<std::string_view> known(present_);
+    recent_texts recent;
     const auto codes = array_in<std::uint32_t>(space_.codes, present_);
-    if (manner_ != manner::archive_without_dictionary &&
-        for_each_text(
-            [&](std::string_view text, std::size_t place) { return known.encode(text, codes[place]); })) {
-      put_coded(known.entries(), codes);
-      return;
-    }
+    const bool fits = for_each_text([&](std::string_view text, std::size_t place, std::size_t readable) {
+      return readable >= recent_texts::longest ? recent.encode(text, known, codes[place])
+                                               : known.encode(text, codes[place]);
+    });
+    if (fits) put_coded(known.entries(), codes);
+    return fits;
+  }
+
+  void put_text() {
+    if (put_text_dictionary()) return;
     const auto lengths = array_in<std::int32_t>(space_.values, present_);
-    for_each_text([&](std::string_view text, std::size_t place) {
+    for_each_text([&](std::string_view text, std::size_t place, std::size_t /*readable*/) {
       lengths[place] = static_cast<std::int32_t>(text.size());
       statistics_.sketch.add(stored_hash(text));
       return true;
@@ -345,7 +358,8 @@ encoded_row_group encode_row_group(const std::vector<column_definition>& columns
     column_encoder(columns[i], batches, i, space, best).encode(group);
     find_commonest(group.statistics.back(), batches, i);
     for (const batch& rows : columns[i].type.is_text() ? batches : std::span<const batch>()) {
-      group.statistics.back().text_traits |= traits_of(rows.columns[i], rows.rows, columns[i].type);
+      group.statistics.back().text_traits |=
+          vectors::vectorized([&] { return traits_of(rows.columns[i], rows.rows, columns[i].type); });
     }
   }
   if (size > 32 * mebibyte) space = {};  // One huge row is no reason to hold on to its memory.

@@ -60,6 +60,9 @@ class dictionary {
     }
   }
 
+  /// Of a value whose code was known without asking.
+  void count_repeat() { ++seen_; }
+
   const std::vector<T>& entries() const { return entries_; }
 
  private:

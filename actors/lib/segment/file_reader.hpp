@@ -24,6 +24,10 @@ class file_reader {
   std::size_t peek();
   /// At least as many as `peek` said.
   std::span<const cell> cells(std::size_t column) const { return cells_[column]; }
+  /// False only if none of those cells is NULL.
+  bool may_have_nulls(std::size_t column) const {
+    return nested_[column] || leaves_[nodes_[column].first_leaf]->may_have_nulls();
+  }
   void pass(std::size_t rows);
 
   std::uint64_t rows_passed() const { return rows_passed_; }

@@ -45,7 +45,8 @@ void leaf_reader::refill() {
   const std::size_t first = levels_held_ - present;
   const std::size_t end = first + (present > 0 ? values_.read({&cells_[first], present}) : 0);
   cells_held_ = end;
-  if (first == next_) return;
+  may_have_nulls_ = first != next_;
+  if (!may_have_nulls_) return;
   std::size_t from = first;
   for (cells_held_ = next_; cells_held_ < levels_held_; ++cells_held_) {
     const bool has_value = definitions_[cells_held_] == defined;

@@ -20,6 +20,8 @@ class leaf_reader {
     if (next_ == cells_held_) refill();
     return {&cells_[next_], cells_held_ - next_};
   }
+  /// False only if all that `peek` gave are values.
+  bool may_have_nulls() const { return may_have_nulls_; }
   void pass(std::size_t count) { next_ += count; }
 
   // Of the next entry.
@@ -50,6 +52,7 @@ class leaf_reader {
   std::size_t levels_held_ = 0;
   std::size_t cells_held_ = 0;
   std::size_t next_ = 0;
+  bool may_have_nulls_ = false;
 };
 
 }  // namespace sixty::parquet

@@ -42,15 +42,25 @@ struct instant {
   }
 };
 
+inline instant int96_in(std::string_view plain) {
+  constexpr std::int64_t julian_day_of_1970 = 2'440'588;
+  constexpr std::int64_t per_day = instant::nanoseconds_per_day;
+  instant found = instant::after<per_day>(load<std::int64_t>(plain.data()));
+  found.days += load<std::int32_t>(plain.data(), 2) - julian_day_of_1970;
+  // Spark counts microseconds from Julian day 0 in 64 bits, so its latest years wrap around to before its
+  // earliest.
+  constexpr int128 wrap = (int128{1} << 64) * 1000;
+  const int128 nanoseconds = int128{found.days} * per_day + found.nanoseconds;
+  if (nanoseconds >= -wrap / 2 || nanoseconds < -wrap / 2 - int128{julian_day_of_1970} * per_day)
+    return found;
+  return {static_cast<std::int64_t>((nanoseconds + wrap) / per_day),
+          static_cast<std::int64_t>((nanoseconds + wrap) % per_day)};
+}
+
 /// Of a date, a time or either kind of timestamp.
 inline instant instant_in(std::string_view plain, const leaf_type& type) {
   if (type.meaning == leaf_type::kind::date) return {signed_in(plain)};
-  if (type.meaning == leaf_type::kind::int96) {
-    constexpr std::int64_t julian_day_of_1970 = 2'440'588;
-    instant found = instant::after<instant::nanoseconds_per_day>(load<std::int64_t>(plain.data()));
-    found.days += load<std::int32_t>(plain.data(), 2) - julian_day_of_1970;
-    return found;
-  }
+  if (type.meaning == leaf_type::kind::int96) return int96_in(plain);
   if (type.scale == 3) return instant::after<86'400'000>(signed_in(plain));
   if (type.scale == 6) return instant::after<86'400'000'000>(signed_in(plain));
   return instant::after<instant::nanoseconds_per_day>(signed_in(plain));

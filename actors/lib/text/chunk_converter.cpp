@@ -10,17 +10,25 @@
 namespace sixty::text {
 namespace {
 
-/// Rows this wide are converted a few at a time, since a block of short lines could otherwise grow a
-/// thousandfold.
-constexpr std::size_t wide_row_size = 1024;
+/// Rows that are this much larger than their least text are converted a few at a time, since a block of short
+/// lines could otherwise grow a thousandfold.
+constexpr std::size_t most_growth = 64;
 
 /// A batch ends at about this many, so that they need little memory however many are tolerated.
 constexpr std::size_t rejects_in_a_batch = 1000;
 
-/// With one field, a grid could not tell a blank line, which only a one-column table keeps, from a row.
-bool suits_grid(const text_format& format, const std::vector<column_definition>& columns) {
-  return least_row_size(columns) < wide_row_size && format.cut.widths.empty() &&
-         (format.field_count > 1 || columns.size() == 1);
+/// A table of one column keeps blank lines as rows, so a grid suits even that.
+std::size_t grid_width(const text_format& format, const std::vector<column_definition>& columns) {
+  if (least_row_size(columns) > most_growth * std::max<std::size_t>(format.field_count, 16)) return 0;
+  return columns.size() == 1 && format.cut.widths.empty() ? format.field_count : grid_width_of(format);
+}
+
+bool is_utf8_in_each_row(const column_view& texts, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::string_view text = texts.bytes_at(row);
+    if (!text.empty() && (text[0] & 0xC0) == 0x80) return false;
+  }
+  return is_long_utf8(texts.text);
 }
 
 void check_format(const text_format& format, const std::vector<column_definition>& columns) {
@@ -43,7 +51,7 @@ chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line
       form_(form),
       format_(format),
       columns_(columns),
-      scanner_(text, format.cut, true, suits_grid(format, columns) ? format.field_count : 0),
+      scanner_(text, format.cut, true, grid_width(format, columns)),
       least_row_size_(least_row_size(columns)),
       tolerance_(tolerance),
       counted_(0, first_line) {
@@ -79,7 +87,8 @@ void chunk_converter::convert_next() {
     scanner_.next_block();
     next_record_ = 0;
   }
-  if (scanner_.grid().rows > 0) return convert_grid();
+  if (scanner_.grid().rows > 0)
+    return scanner_.grid().has_quotes ? convert_grid<true>() : convert_grid<false>();
   convert_records();
 }
 
@@ -118,18 +127,17 @@ std::size_t chunk_converter::built_size() {
 
 template <class FieldsOf, class StartOf>
 void chunk_converter::convert_columns(std::size_t rows, const FieldsOf& fields_of, const StartOf& start_of) {
-  const bool all_utf8 = scanner_.is_ascii() || is_utf8(scanner_.block());
+  const bool all_utf8 = scanner_.is_ascii() || is_long_utf8(scanner_.block());
   const std::size_t first_row = converters_[0].built().rows();
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (const std::int32_t field = format_.sources[i].field; field == column_source::absent) {
       converters_[i].append_absent(rows);
     } else {
-      const auto [fields, text_size] = fields_of(field);
-      converters_[i].append(fields, all_utf8, scanner_.is_ascii(), text_size);
+      converters_[i].append(fields_of(field), all_utf8, scanner_.is_ascii(), scanner_.block().size());
     }
   }
   reject_bad_rows(
-      first_row, [&](std::size_t column) { return fields_of(format_.sources[column].field).first; },
+      first_row, [&](std::size_t column) { return fields_of(format_.sources[column].field); },
       [&](std::size_t row) { return line_at(start_of(row)); });
 }
 
@@ -177,7 +185,8 @@ void chunk_converter::convert_block() {
   blocks_consumed_ = text_.size() - rest.size();
   std::vector<field_text> fields(block.rows);
   std::vector<std::string> spelt;
-  // A NULL is an empty field, and all others count as quoted. Values are spelt only to show a bad row.
+  // A NULL is an empty field, and others count as quoted unless bare. Values are spelt only to show a bad
+  // row.
   const auto fields_of = [&](std::size_t column) {
     const field_column& given = block.columns[column];
     spelt.resize(given.is_spelt ? 0 : block.rows);
@@ -186,20 +195,21 @@ void chunk_converter::convert_block() {
     }
     for (std::size_t row = 0; row < block.rows; ++row) {
       const std::string_view text = given.is_spelt ? given.fields.bytes_at(row) : spelt[row];
-      fields[row] = given.fields.is_null(row) ? field_text{text.substr(0, 0)} : field_text{text, true};
+      fields[row] =
+          given.fields.is_null(row) ? field_text{text.substr(0, 0)} : field_text{text, !given.is_bare};
     }
     return std::span<const field_text>(fields);
   };
   const std::size_t first_row = converters_[0].built().rows();
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const auto& [is_spelt, given] = block.columns[i];
+    const auto& [is_spelt, given, is_bare] = block.columns[i];
     if (format_.sources[i].field == column_source::absent) {
       converters_[i].append_absent(block.rows);
     } else if (is_spelt) {
-      const auto texts = fields_of(i);
       const bool all_ascii = is_ascii(given.text);
-      const bool all_utf8 = all_ascii || std::ranges::all_of(texts, is_utf8, &field_text::text);
-      converters_[i].append(texts, all_utf8, all_ascii, given.text.size());
+      const bool all_utf8 = all_ascii || is_utf8_in_each_row(given, block.rows);
+      if (all_utf8 && !is_bare && converters_[i].append_if_unchanged(given, block.rows)) continue;
+      converters_[i].append(fields_of(i), all_utf8, all_ascii, given.text.size());
     } else {
       converters_[i].append_values(given, block.rows);
     }
@@ -208,16 +218,12 @@ void chunk_converter::convert_block() {
   reject_bad_rows(first_row, fields_of, [&](std::size_t row) { return first_line + row; });
 }
 
+template <bool HasQuotes>
 void chunk_converter::convert_grid() {
   const record_grid& grid = scanner_.grid();
-  const std::string_view block = scanner_.block();
   convert_columns(
-      grid.rows,
-      [&](std::size_t field) {
-        return std::pair(grid_fields{block.data(), {grid.ends + field, grid.stride, grid.rows}},
-                         block.size());
-      },
-      [&](std::size_t row) { return (grid.ends + row * grid.stride)[-1] + 1; });
+      grid.rows, [&](std::size_t field) { return grid_fields<HasQuotes>(grid, field); },
+      [&](std::size_t row) { return grid.start_of(row); });
 }
 
 void chunk_converter::convert_records() {
@@ -237,25 +243,12 @@ void chunk_converter::convert_records() {
       break;
     }
   }
-  std::vector<field_text> fields(rows.size());
-  byte_buffer unquoted;
+  std::vector<field_text> fields;
   convert_columns(
       rows.size(),
       [&](std::size_t field) {
-        std::size_t text_size = 0;
-        unquoted.resize(0);
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-          const field_span& span = scanner_.fields_of(*rows[row])[field];
-          fields[row] = {scanner_.raw_text(span), span.quoted};
-          if (span.has_escapes) {
-            unquoted.reserve(scanner_.block().size());
-            const std::size_t start = unquoted.size();
-            unquoted.append(scanner_.text_of(span));
-            fields[row].text = unquoted.view().substr(start);
-          }
-          text_size += fields[row].text.size();
-        }
-        return std::pair(std::span<const field_text>(fields), text_size);
+        scanner_.gather(rows, field, fields);
+        return std::span<const field_text>(fields);
       },
       [&](std::size_t row) { return rows[row]->begin; });
 }
@@ -327,7 +320,7 @@ std::uint64_t chunk_converter::line_at(std::size_t offset_in_block) {
   const std::size_t block_start = scanner_.block().data() - text_.data();
   line += count_lines(text_.substr(offset, block_start - offset), format_.cut);
   offset = block_start;
-  return line + count_lines(scanner_.block().substr(0, offset_in_block), format_.cut);
+  return line + scanner_.lines_before(offset_in_block);
 }
 
 void chunk_converter::reject(std::uint64_t line, bad_row row) {

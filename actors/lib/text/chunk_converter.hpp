@@ -36,6 +36,7 @@ class chunk_converter {
   }
   void convert_next();
   void convert_block();
+  template <bool HasQuotes>
   void convert_grid();
   void convert_records();
   bool check_shape(const record_span& record);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/text/bulk_source.hpp"
 #include "actors/lib/text/declared_format.hpp"
 #include "actors/lib/text/decoders.hpp"
 #include "actors/lib/text/file_ending.hpp"
@@ -50,7 +51,10 @@ std::optional<std::size_t> end_of_line(std::string_view text, std::size_t from, 
 
 }  // namespace
 
-std::string shown_name(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
+std::string shown_name(const std::string& path) {
+  if (path.ends_with(bulk_suffix)) return "the bulk rows";
+  return path == "-" ? "standard input" : printable(path);
+}
 
 void about_file(const std::string& path, const std::function<void()>& work) {
   if (const auto fault = attempt(work)) fail(fault->number, "{}: {}", shown_name(path), fault->message);
@@ -79,16 +83,21 @@ std::optional<file_chunk> chunk_reader::next() {
     about_file(files_.paths[file_], [&] { chunk = next_of_file(); });
     if (chunk) return chunk;
     source_.reset();
-    parquet_.reset();
+    blocks_.reset();
   }
   return std::nullopt;
 }
 
 void chunk_reader::open() {
-  if (files_.is_parquet(file_)) {
-    parquet_ = std::make_shared<parquet_source>(files_.paths[file_], files_.options, *files_.progress);
+  const std::string& path = files_.paths[file_];
+  if (files_.options.has_typed_fields) {
+    blocks_ = std::make_unique<bulk_source>(open_file_source(path, *files_.progress), files_.options);
+  } else if (files_.is_parquet(file_)) {
+    blocks_ = std::make_unique<parquet_source>(path, files_.options, *files_.progress);
+  }
+  if (blocks_) {
     format_ = std::make_shared<const text_format>(find_format("").text);
-    parquet_->check_fits(*format_);
+    blocks_->check_fits(*format_);
     return;
   }
   source_ = files_.open_text(file_);
@@ -127,8 +136,9 @@ file_format chunk_reader::find_format(const std::string& row_end) const {
       std::ranges::find(columns_, identity_column_, &column_definition::id) - columns_.begin();
   if (std::cmp_equal(identity, columns_.size()) || files_.options.keeps_identity) return found;
   const auto fits = [&](const file_format& format) {
-    if (parquet_) return parquet_->fits(format.text);
-    const auto records = sample_records({pending_.view().substr(format.preamble), at_end_}, format.text.cut);
+    if (blocks_) return blocks_->fits(format.text);
+    const auto records =
+        sample_records({pending_.view().substr(format.preamble), at_end_}, format.text.cut, 1);
     return records.empty() || records[0].has_fields(format.text.field_count);
   };
   if (!fits(found) && files_.options.columns.empty() && columns_.size() > 1) {
@@ -148,7 +158,7 @@ file_format chunk_reader::find_format(const std::string& row_end) const {
 file_format chunk_reader::find_format(const std::string& row_end,
                                       const std::vector<column_definition>& columns) const {
   const load_options& options = files_.options;
-  if (parquet_) return {parquet_->format_for(columns)};
+  if (blocks_) return {blocks_->format_for(columns)};
   if (options.values.rules != loader_rules::sixty)
     return {declared_format(pending(), row_end, options, columns)};
   return recognize_format(pending(), skipped_, row_end, options, columns);
@@ -169,11 +179,12 @@ void chunk_reader::find_spelling(text_format& format, std::size_t preamble) {
     return dates.is_open();
   };
   std::uint64_t last_line = 0;
-  for (const auto& record : sample_records(rows, format.cut)) {
+  for_each_record(rows, format.cut, [&, left = most_sampled_records](const sampled_record& record) mutable {
     add_numbers(record);
     add_dates(record);
     last_line = record.line;
-  }
+    return --left > 0;
+  });
   if (format.values.decimals == decimal_mark::unknown) {
     if (marks.is_slight(format.cut.delimiter)) {
       look_ahead(format, preamble, [&](const sampled_record& record) {
@@ -288,7 +299,7 @@ std::string chunk_reader::row_end_after_skipped(const std::string& row_end) cons
 }
 
 void chunk_reader::fill(std::size_t size) {
-  pending_.reserve(size);
+  if (!at_end_) pending_.reserve(size);
   while (!at_end_ && pending_.size() < size) {
     const std::size_t got = source_->read(pending_.data() + pending_.size(), size - pending_.size());
     pending_.resize(pending_.size() + got);
@@ -297,9 +308,9 @@ void chunk_reader::fill(std::size_t size) {
 }
 
 shared_bytes chunk_reader::take(std::size_t size, const dialect& cut) {
-  // Whichever part is smaller is copied.
+  // Whichever part is smaller is copied, but a small file does not take a whole chunk's room with it.
   byte_buffer taken;
-  if (size < pending_.size() / 2) {
+  if (size < std::max(pending_.size() / 2, chunk_size_ / 8)) {
     taken.append(pending_.view().substr(0, size));
     std::memmove(pending_.data(), pending_.data() + size, pending_.size() - size);
     pending_.resize(pending_.size() - size);
@@ -313,19 +324,19 @@ shared_bytes chunk_reader::take(std::size_t size, const dialect& cut) {
   return share(std::move(taken));
 }
 
-std::optional<file_chunk> chunk_reader::next_of_parquet() {
-  const std::uint64_t first = parquet_->rows_given();
-  byte_buffer blocks = parquet_->next(*format_, columns_, chunk_size_);
+std::optional<file_chunk> chunk_reader::next_of_blocks() {
+  const std::uint64_t first = blocks_->rows_given();
+  byte_buffer blocks = blocks_->next(*format_, columns_, chunk_size_);
   if (blocks.size() == 0) return std::nullopt;
   file_chunk chunk{{file_, first + 1},      format_, share(std::move(blocks)), {}, rows_before_,
                    chunk_form::field_blocks};
-  rows_before_ += parquet_->rows_given() - first;
+  rows_before_ += blocks_->rows_given() - first;
   return chunk;
 }
 
 std::optional<file_chunk> chunk_reader::next_of_file() {
-  if (!source_ && !parquet_) open();
-  if (parquet_) return next_of_parquet();
+  if (!source_ && !blocks_) open();
+  if (blocks_) return next_of_blocks();
   std::size_t length = 0;
   for (std::size_t size = chunk_size_; length == 0; size = std::min<std::size_t>(2 * size, max_row_size)) {
     fill_rows(size);
@@ -344,7 +355,7 @@ std::optional<file_chunk> chunk_reader::next_of_file() {
   file_chunk chunk{{file_, line_}, format_, take(length, format_->cut), std::move(place), rows_before_};
   // Lines are rows nearly enough, except where a load is of many small files.
   const bool is_small_file = !std::exchange(has_begun_, true) && pending_.size() == 0 && length < sample_size;
-  rows_before_ += is_small_file ? count_records(chunk.text.view, format_->cut) : line_ - chunk.start.line;
+  rows_before_ += is_small_file ? count_records(chunk.text.view, *format_) : line_ - chunk.start.line;
   return chunk;
 }
 

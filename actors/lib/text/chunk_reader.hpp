@@ -2,14 +2,12 @@
 
 #include <functional>
 
+#include "actors/lib/text/block_source.hpp"
 #include "actors/lib/text/byte_source.hpp"
-#include "actors/lib/text/field_blocks.hpp"
 #include "actors/lib/text/file_format.hpp"
 #include "actors/lib/text/spelling_evidence.hpp"
 
 namespace sixty::text {
-
-class parquet_source;
 
 struct file_position {
   std::size_t file = 0;
@@ -54,7 +52,7 @@ class chunk_reader {
 
  private:
   std::optional<file_chunk> next_of_file();
-  std::optional<file_chunk> next_of_parquet();
+  std::optional<file_chunk> next_of_blocks();
   void open();
   file_format find_format(const std::string& row_end, const std::vector<column_definition>& columns) const;
   file_format find_format(const std::string& row_end) const;
@@ -79,7 +77,7 @@ class chunk_reader {
   std::size_t file_ = 0;
   /// One of these is set while a file is open.
   source_ptr source_;
-  std::shared_ptr<parquet_source> parquet_;
+  std::unique_ptr<block_source> blocks_;
   bool at_end_ = false;
   /// Whether the file has given a chunk.
   bool has_begun_ = false;

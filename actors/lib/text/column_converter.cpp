@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "actors/lib/text/plain_fields.hpp"
 #include "actors/lib/text/written_numbers.hpp"
 #include "actors/lib/values/plain_values.hpp"
 #include "actors/lib/values/to_text.hpp"
@@ -79,8 +80,17 @@ column_converter::column_converter(const column_definition& column, const column
       source_(source),
       format_(format),
       spelling_(format.values),
+      has_plain_nulls_(format.null_token && column.nullable && !source.fallback),
       built_(column.type.held_as()) {
   spelling_.dates = source.dates.value_or(spelling_.dates);
+}
+
+bool column_converter::is_plain_null(field_text field, std::string_view null_token) const {
+  return has_plain_nulls_ && !field.quoted && field.text == null_token;
+}
+
+bool column_converter::keeps_text() const {
+  return column_.type.is_text() && !format_.trims_text && !format_.has_guarded_text && !source_.fallback;
 }
 
 bool column_converter::means_null(field_text field) const {
@@ -195,8 +205,7 @@ void column_converter::append_fixed(const Fields& given, Reader read_plain) {
       store(out, row, element);
       continue;
     }
-    read_slowly(field, row);
-    if (scratch_.null) {
+    if (is_plain_null(field, null_token) || (read_slowly(field, row), scratch_.null)) {
       built_.mark_null(first_row + row);
       store(out, row, T{});
     } else {
@@ -243,7 +252,9 @@ void column_converter::append_text(const Fields& given, bool all_ascii, std::siz
   char* offsets = built_.values.extend(fields.size() * sizeof(std::uint32_t));
   for (std::size_t row = 0; row < fields.size(); ++row) {
     const field_text field = fields[row];
-    const std::size_t length = all_ascii ? field.text.size() : text_length(field.text);
+    // No text has more characters than bytes.
+    const bool needs_count = !all_ascii && (padded > 0 || field.text.size() > longest);
+    const std::size_t length = needs_count ? text_length(field.text) : field.text.size();
     if (length <= longest && !may_be(null_token, field.text)) [[likely]] {
       copy_with_slack(text + end, field.text.data(), field.text.size());
       end += field.text.size();
@@ -253,7 +264,7 @@ void column_converter::append_text(const Fields& given, bool all_ascii, std::siz
         }
         end += padded - length;
       }
-    } else if (read_slowly(field, row); scratch_.null) {
+    } else if (is_plain_null(field, null_token) || (read_slowly(field, row), scratch_.null)) {
       built_.mark_null(first_row + row);
     } else {
       end += scratch_.bytes.copy(text + end, scratch_.bytes.size());
@@ -296,10 +307,8 @@ void column_converter::append_moments(const Fields& fields) {
 template <class Fields>
 void column_converter::append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size) {
   const sql_type& type = column_.type;
-  const bool is_plain_text =
-      all_utf8 && !format_.trims_text && !format_.has_guarded_text && !source_.fallback;
   if (type.is_temporal() && spelling_.dates == date_order::ydm) return append_one_by_one(fields);
-  if (type.is_text() && is_plain_text) return append_text(fields, all_ascii, text_size);
+  if (all_utf8 && keeps_text()) return append_text(fields, all_ascii, text_size);
   if (type.is_number()) {
     return with_element_type(built_.held, [&]<class T>(T) {
       if constexpr (std::is_floating_point_v<T>) {
@@ -317,16 +326,50 @@ void column_converter::append(const Fields& fields, bool all_utf8, bool all_asci
     });
   }
   if (type.counts_days() || type.id == type_id::datetime2) return append_moments(fields);
+  if (type.id == type_id::datetimeoffset && spelling_.rules == loader_rules::sixty) {
+    return append_fixed<int128>(fields, [&](std::string_view text, int128& element) {
+      const auto when = read_plain_moment(text);
+      const auto stored = when ? values::from_moment(*when, type) : std::nullopt;
+      element = stored.value_or(0);
+      return stored.has_value();
+    });
+  }
   return append_one_by_one(fields);
 }
 
+void column_converter::append_nulls(const column_view& given, std::size_t rows) {
+  if (given.nulls.empty()) return;
+  const std::size_t first_row = built_.rows();
+  built_.mark_null(first_row + rows - 1);
+  given.nulls.copy(built_.nulls.data() + first_row, rows);
+}
+
 void column_converter::append_values(const column_view& given, std::size_t rows) {
-  if (!given.nulls.empty()) {
-    const std::size_t first_row = built_.rows();
-    built_.mark_null(first_row + rows - 1);
-    given.nulls.copy(built_.nulls.data() + first_row, rows);
-  }
+  append_nulls(given, rows);
   built_.values.append(given.values);
+}
+
+bool column_converter::append_if_unchanged(const column_view& given, std::size_t rows) {
+  const sql_type& type = column_.type;
+  if (!keeps_text() || (!given.nulls.empty() && !is_plain_null({}, format_.null_token.value_or(""))))
+    return false;
+  const std::uint32_t longest = type.is_max() ? max_row_size : type.length;
+  const std::uint32_t shortest = type.is_padded() ? longest : 0;
+  std::uint32_t misfits = load<std::uint32_t>(given.values.data()) == 0 ? 0 : 1;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::uint32_t size = given.bytes_at(row).size();
+    misfits +=
+        (given.is_null(row) ? size == 0 && given.nulls[row] == 1 : size - shortest <= longest - shortest) ? 0
+                                                                                                          : 1;
+  }
+  if (misfits > 0 || (type.is_padded() && !is_ascii(given.text))) return false;
+  append_nulls(given, rows);
+  const auto start = static_cast<std::uint32_t>(built_.text.size());
+  built_.text.append(given.text);
+  char* to = built_.values.extend(rows * sizeof(std::uint32_t));
+  const char* from = given.values.data();
+  for (std::size_t row = 0; row < rows; ++row) store(to, row, start + load<std::uint32_t>(from, row + 1));
+  return true;
 }
 
 void column_converter::append_absent(std::size_t rows) {
@@ -338,7 +381,8 @@ void column_converter::append_absent(std::size_t rows) {
   for (std::size_t row = 0; row < rows; ++row) built_.append(scratch_);
 }
 
-template void column_converter::append(const grid_fields&, bool, bool, std::size_t);
+template void column_converter::append(const grid_fields<false>&, bool, bool, std::size_t);
+template void column_converter::append(const grid_fields<true>&, bool, bool, std::size_t);
 template void column_converter::append(const std::span<const field_text>&, bool, bool, std::size_t);
 
 }  // namespace sixty::text

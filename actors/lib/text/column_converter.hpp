@@ -12,26 +12,6 @@
 
 namespace sixty::text {
 
-/// A field without its quotes. It has slack after it.
-struct field_text {
-  std::string_view text;
-  bool quoted = false;
-};
-
-/// One field of each record of a grid.
-struct grid_fields {
-  const char* block;
-  /// Starts at this field's end in the first record.
-  record_grid grid;
-
-  std::size_t size() const { return grid.rows; }
-  field_text operator[](std::size_t row) const {
-    const std::uint32_t* end = grid.ends + row * grid.stride;
-    const std::uint32_t begin = end[-1] + 1;
-    return {{block + begin, *end - begin}};
-  }
-};
-
 struct bad_field {
   std::string problem;
   std::string advice;
@@ -48,6 +28,8 @@ class column_converter {
   void append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size);
   /// For values that are of the column's type already.
   void append_values(const column_view& given, std::size_t rows);
+  /// Appends a column of UTF-8 texts whole, if each would be its own value as a quoted field.
+  bool append_if_unchanged(const column_view& given, std::size_t rows);
   /// For a column that the file lacks.
   void append_absent(std::size_t rows);
   /// Of the fields that were last appended, by their places among those.
@@ -70,6 +52,7 @@ class column_converter {
   void append_moments(const Fields& fields);
   template <class Fields>
   void append_one_by_one(const Fields& fields);
+  void append_nulls(const column_view& given, std::size_t rows);
   /// Reads any spelling into `scratch_`.
   values::text_fault read(field_text field);
   /// The same, but a bad field is noted and read as NULL.
@@ -77,12 +60,16 @@ class column_converter {
   values::text_fault read_number(std::string_view text);
   values::text_fault read_temporal(field_text field);
   values::text_fault read_fallback();
+  /// Whether it is the token for NULL, and that is all there is to it.
+  bool is_plain_null(field_text field, std::string_view null_token) const;
+  bool keeps_text() const;
   bool means_null(field_text field) const;
 
   const column_definition& column_;
   const column_source& source_;
   const text_format& format_;
   spelling spelling_;
+  bool has_plain_nulls_;
   std::vector<std::size_t> bad_rows_;
   column_builder built_;
   value scratch_;

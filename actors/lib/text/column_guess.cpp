@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "actors/lib/text/plain_fields.hpp"
 #include "actors/lib/text/written_numbers.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/hash.hpp"
@@ -12,10 +13,16 @@
 #include "messages/types/unicode.hpp"
 
 namespace sixty::text {
+namespace {
+
+constexpr std::size_t digits_of_a_float = 17;
+
+}  // namespace
 
 void column_guess::add(std::string_view field, decimal_mark mark) {
-  longest_ = std::max(longest_, text_length(field));
-  is_ascii_ &= is_ascii(field);
+  if (field.size() > longest_) longest_ = std::max(longest_, text_length(field));
+  is_ascii_ = is_ascii_ && is_ascii(field);
+  if (!is_bit_ && !is_guid_ && !is_number_ && !is_moment_) return;
   const std::string_view text = trim(field);
   if (text.empty()) return;
   ++values_;
@@ -25,6 +32,86 @@ void column_guess::add(std::string_view field, decimal_mark mark) {
                              values::text_fault::none;
   if (is_number_) add_number(text, mark);
   if (is_moment_) add_moment(text);
+}
+
+void column_guess::add(std::span<const field_text> fields, const std::optional<std::string>& null_token,
+                       decimal_mark mark, bool all_ascii) {
+  // A token such as -1 or 1900-01-01 would pass for a value.
+  const bool may_pass = !null_token || std::ranges::none_of(*null_token, is_digit);
+  while (!fields.empty()) {
+    if (may_pass && !is_bit_ && !is_guid_ && !(is_number_ && is_moment_)) {
+      fields = fields.subspan(is_number_   ? pass_numbers(fields, mark)
+                              : is_moment_ ? pass_moments(fields)
+                                           : pass_texts(fields, all_ascii));
+      if (fields.empty()) return;
+    }
+    if (fields[0].text != null_token) add(fields[0].text, mark);
+    fields = fields.subspan(1);
+  }
+}
+
+std::size_t column_guess::pass_numbers(std::span<const field_text> fields, decimal_mark mark) {
+  const char mark_shown = mark == decimal_mark::comma ? ',' : '.';
+  // Until the mark is known, 1.234 has two readings.
+  const std::size_t most_places = mark == decimal_mark::unknown ? std::min<std::size_t>(places_, 2) : places_;
+  const std::size_t most_significant = std::max(significant_digits_, digits_of_a_float);
+  const std::size_t most_whole = std::min<std::size_t>(whole_digits_, 18);
+  const std::size_t longest = longest_;
+  const bool may_be_key = places_ == 0;
+  std::size_t passed = 0;
+  for (; passed < fields.size(); ++passed) {
+    const std::string_view text = fields[passed].text;
+    const auto number = read_plain_number(text, mark_shown);
+    if (!number) break;
+    const auto [digits, whole, places] = *number;
+    const std::size_t zeros = digits[0] == '0' ? 1 : 0;
+    if (text.size() > longest || whole > most_whole || places > most_places || (zeros > 0 && whole > 1) ||
+        whole + places - zeros > most_significant) {
+      break;
+    }
+    if (std::int64_t key = 0; may_be_key && values::read_plain_integer(text, key)) count_in_distribution(key);
+  }
+  values_ += passed;
+  return passed;
+}
+
+std::size_t column_guess::pass_moments(std::span<const field_text> fields) {
+  const auto unit = static_cast<std::int64_t>(values::powers_of_ten[7 - fraction_digits_]);
+  const auto is_like_others = [&](const field_text& field) {
+    const std::string_view text = field.text;
+    if (text.size() > longest_) return false;
+    if (std::int32_t days = 0; text.size() == 10) return values::read_iso_date(text.data(), days);
+    values::moment when;
+    if (!has_offset_) return has_time_ && values::read_iso_moment(text, when.ticks) && when.ticks % unit == 0;
+    const auto read = read_plain_moment(text);
+    return has_time_ && read && read->ticks % unit == 0;
+  };
+  const std::size_t passed = std::ranges::find_if_not(fields, is_like_others) - fields.begin();
+  values_ += passed;
+  dates_ += passed;
+  return passed;
+}
+
+std::size_t column_guess::pass_texts(std::span<const field_text> fields, bool all_ascii) const {
+  const bool checks_ascii = is_ascii_ && !all_ascii;
+  // Counting characters is slow, and only the type that they come to matters.
+  const std::int32_t length = text_type().length;
+  const std::size_t longest = length == sql_type::max_length ? SIZE_MAX : length * 2 / 3;
+  const auto is_like_others = [&](const field_text& field) {
+    return field.text.size() <= longest && (!checks_ascii || is_ascii(field.text));
+  };
+  return std::ranges::find_if_not(fields, is_like_others) - fields.begin();
+}
+
+void column_guess::add_integer(std::int64_t number) {
+  ++values_;
+  count_in_distribution(number);
+}
+
+void column_guess::count_in_distribution(std::int64_t number) {
+  ++rows_by_distribution_[values::distribution_of(values::hash_integer(number),
+                                                  rows_by_distribution_.size()) -
+                          1];
 }
 
 void column_guess::add_number(std::string_view field, decimal_mark mark) {
@@ -62,11 +149,7 @@ void column_guess::add_number(std::string_view field, decimal_mark mark) {
   significant_digits_ =
       std::max(significant_digits_,
                whole_digits + places - std::min(mantissa.find_first_not_of("0.,"), whole_digits + places));
-  if (is_plain) {
-    ++rows_by_distribution_[values::distribution_of(values::hash_integer(whole_number),
-                                                    rows_by_distribution_.size()) -
-                            1];
-  }
+  if (is_plain) count_in_distribution(whole_number);
 }
 
 void column_guess::add_moment(std::string_view text) {
@@ -115,7 +198,6 @@ sql_type column_guess::moment_type() const {
 }
 
 sql_type column_guess::type(const std::string& column, bool doubts_thousands) const {
-  constexpr std::size_t digits_of_a_float = 17;
   const bool has_values = values_ > 0;
   const bool has_numbers = is_number_ && has_values && (codelike_values_ < values_ || places_ > 0);
   const std::string& doubtful =

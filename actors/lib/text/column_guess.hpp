@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "actors/lib/text/record_scanner.hpp"
 #include "messages/plan/text_format.hpp"
 #include "messages/types/sql_type.hpp"
 
@@ -13,6 +14,11 @@ class column_guess {
   explicit column_guess(std::uint32_t distributions) : rows_by_distribution_(distributions) {}
 
   void add(std::string_view field, decimal_mark mark);
+  /// The same for each that is not `null_token`, but quickly for those that are like the ones before.
+  void add(std::span<const field_text> fields, const std::optional<std::string>& null_token,
+           decimal_mark mark, bool all_ascii);
+  /// For a column whose type is known, and which may be the key.
+  void add_integer(std::int64_t number);
   /// Throws if the fields are numbers that could be read in two ways.
   sql_type type(const std::string& column, bool doubts_thousands) const;
   /// With room for the next file's values.
@@ -30,6 +36,12 @@ class column_guess {
  private:
   void add_number(std::string_view field, decimal_mark mark);
   void add_moment(std::string_view text);
+  void count_in_distribution(std::int64_t number);
+  // Each of these counts the first fields, as long as they are plainly spelt and would change nothing but the
+  // counts, and says how many those are.
+  std::size_t pass_numbers(std::span<const field_text> fields, decimal_mark mark);
+  std::size_t pass_moments(std::span<const field_text> fields);
+  std::size_t pass_texts(std::span<const field_text> fields, bool all_ascii) const;
   sql_type number_type() const;
   sql_type moment_type() const;
 

@@ -52,7 +52,7 @@ text_format declared_format(const text_sample& sample, const std::string& row_en
   check_marks(format.cut);
   // With a list of columns, a file may have fields after the last that is wanted.
   if (!options.columns.empty() && format.cut.widths.empty()) {
-    const auto records = sample_records(sample, format.cut);
+    const auto records = sample_records(sample, format.cut, 1);
     if (!records.empty()) {
       format.field_count = std::max<std::uint32_t>(format.field_count, records[0].fields.size());
     }

@@ -18,8 +18,12 @@ namespace {
 /// One way to read the sample.
 class reading {
  public:
-  reading(const text_sample& sample, dialect cut, const std::vector<column_definition>& columns)
-      : cut_(std::move(cut)), columns_(&columns), sample_(sample), records_(sample_records(sample, cut_)) {
+  reading(const text_sample& sample, dialect cut, const std::vector<column_definition>& columns,
+          std::size_t most_records = most_sampled_records)
+      : cut_(std::move(cut)),
+        columns_(&columns),
+        sample_(sample),
+        records_(sample_records(sample, cut_, most_records)) {
     for (std::size_t i = 0; i < columns.size(); ++i) positions_[name_key(trim(columns[i].name))] = i;
   }
 
@@ -53,16 +57,24 @@ class reading {
     if (columns_->size() > 1 && !records_.empty() && names_every_column(records_[0])) header_ = 0;
   }
 
-  /// Greater for the reading that fits the table better.
-  std::tuple<std::size_t, std::ptrdiff_t, std::ptrdiff_t> fit() const {
-    return {
-        header_ && is_mostly_names(records_[*header_]) ? known_names_in(records_[*header_]) : 0,
-        std::ranges::count_if(records_, [&](const auto& record) { return record.has_fields(field_count()); }),
-        std::ranges::count_if(records_, [&](const auto& record) { return could_be_row(record); })};
+  bool has_line_of_names() const {
+    return std::ranges::any_of(records_, [&](const auto& record) { return names_every_column(record); });
+  }
+
+  // Each is greater for the reading that fits the table better, and counts only if those before it are equal.
+  std::size_t names_in_header() const {
+    return header_ && is_mostly_names(records_[*header_]) ? known_names_in(records_[*header_]) : 0;
+  }
+  std::size_t well_shaped_records() const {
+    const std::size_t fields = field_count();
+    return std::ranges::count_if(records_, [&](const auto& record) { return record.has_fields(fields); });
+  }
+  std::size_t possible_rows() const {
+    return std::ranges::count_if(records_, [&](const auto& record) { return could_be_row(record); });
   }
 
   /// Whether it has fields to tell apart, and some record has the right number of them.
-  bool cuts_rows() const { return field_count() > 1 && std::get<1>(fit()) > 0; }
+  bool cuts_rows() const { return field_count() > 1 && well_shaped_records() > 0; }
   std::size_t fields_in_first_record() const { return records_.empty() ? 0 : records_[0].fields.size(); }
   const std::string& delimiter() const { return cut_.delimiter; }
 
@@ -202,8 +214,9 @@ class reading {
 
   /// Text columns would take a header as a row.
   void check_for_other_headers(const load_options& options) const {
+    const bool has_one_field = field_count() < 2;
     for (const auto& record : std::span(records_).subspan(header_ ? *header_ + 1 : 0)) {
-      if (field_count() < 2 || !names_every_column(record) || !could_be_row(record)) continue;
+      if (has_one_field || !names_every_column(record) || !could_be_row(record)) continue;
       if (!header_) fail_below_rows(record);
       if (repeats_header(record)) {
         const auto sources = column_sources();
@@ -265,17 +278,24 @@ class reading {
   std::optional<std::size_t> header_;
 };
 
-const reading& best_of(const std::vector<reading>& readings) {
-  const reading* best = &*std::ranges::max_element(readings, {}, &reading::fit);
-  for (const reading& other : readings) {
-    if (&other == best || other.fit() != best->fit()) continue;
+const reading& best_of(std::vector<reading>& readings) {
+  for (const auto fit : {&reading::names_in_header, &reading::well_shaped_records, &reading::possible_rows}) {
+    if (readings.size() == 1) break;
+    std::vector<std::size_t> fits(readings.size());
+    std::ranges::transform(readings, fits.begin(), fit);
+    for (std::size_t i = readings.size(), best = std::ranges::max(fits); i-- > 0;) {
+      if (fits[i] < best) readings.erase(readings.begin() + i);
+    }
+  }
+  const reading* best = readings.data();
+  for (const reading& other : std::span(readings).subspan(1)) {
     if (best->cuts_rows()) {
       fail(errc::bad_file,
            "Both {} and {} cut it into rows that fit the table. Name the delimiter with --delimiter.",
            quoted_excerpt(best->delimiter()), quoted_excerpt(other.delimiter()));
     }
     // None fits. The error says most under the one that the file seems to use.
-    if (std::get<1>(best->fit()) == 0 && other.fields_in_first_record() > best->fields_in_first_record()) {
+    if (best->well_shaped_records() == 0 && other.fields_in_first_record() > best->fields_in_first_record()) {
       best = &other;
     }
   }
@@ -333,6 +353,16 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
   // For one column, commas are likelier to be data, so a delimiter that text does not have comes first.
   if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
+  // Reading all of the sample in every way would take longer than loading a small file does.
+  const auto cuts_header = [&](const std::string& delimiter) {
+    const dialect cut = options.cut_by(delimiter, row_end);
+    return is_sound(cut) && reading(sample, cut, columns, 1).has_line_of_names();
+  };
+  if (delimiters.size() > 1 && columns.size() > 1) {
+    if (const auto found = std::ranges::find_if(delimiters, cuts_header); found != delimiters.end()) {
+      delimiters = {*found};
+    }
+  }
   const auto read_with = [&](const dialect& cut) {
     check_marks(cut);
     reading made(sample, cut, columns);

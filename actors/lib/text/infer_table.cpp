@@ -1,6 +1,7 @@
 #include "actors/lib/text/infer_table.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "actors/lib/text/column_guess.hpp"
 #include "actors/lib/text/guess_layout.hpp"
@@ -15,40 +16,14 @@
 namespace sixty::text {
 namespace {
 
-using row_visitor = std::function<bool(const sampled_record&, const file_chunk&)>;
-
-/// Of the values that already have their types, only integers are spelt, since no guess needs the others.
-bool for_each_block_row(const file_chunk& chunk, const std::vector<column_definition>& columns,
-                        const row_visitor& visit) {
-  const text_format& format = *chunk.format;
-  sampled_record record{.fields = std::vector<std::string>(format.field_count), .line = chunk.start.line};
-  for (std::string_view rest = chunk.text.view; !rest.empty();) {
-    const field_block block = take_field_block(rest, format, columns);
-    for (std::size_t row = 0; row < block.rows; ++row, ++record.line) {
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        const std::int32_t field = format.sources[i].field;
-        if (field == column_source::absent || !(block.columns[i].is_spelt || columns[i].type.is_integer()))
-          continue;
-        record.fields[field] = block.columns[i].spelt_at(row, columns[i].type).value_or("");
-      }
-      record.last_line = record.line;
-      if (!visit(record, chunk)) return false;
-    }
-  }
-  return true;
-}
-
 /// Calls `visit` with each record of the right shape and its chunk, until that gives false. The load itself
 /// reports the others.
 void for_each_row(const load_files& files, const std::vector<column_definition>& columns,
-                  const row_visitor& visit) {
+                  const std::function<bool(const sampled_record&, const file_chunk&)>& visit) {
   bool goes_on = true;
   chunk_reader reader(files, columns, mebibyte);
   while (const auto chunk = goes_on ? reader.next() : std::nullopt) {
-    if (chunk->form == chunk_form::field_blocks) {
-      goes_on = for_each_block_row(*chunk, columns, visit);
-      continue;
-    }
+    if (chunk->form != chunk_form::records) continue;
     for_each_record({chunk->text.view, true, chunk->start.line}, chunk->format->cut,
                     [&](const sampled_record& record) {
                       if (record.is_sound && record.has_fields(chunk->format->field_count))
@@ -82,7 +57,7 @@ bool find_decimal_mark(load_files& files, const std::vector<column_definition>& 
   for_each_row(files, columns, [&](const sampled_record& record, const file_chunk& chunk) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::string_view field = trim(field_of(record, *chunk.format, i).value_or(""));
-      if (is_text[i] || field.empty()) continue;
+      if (is_text[i] || std::ranges::all_of(field, is_digit)) continue;
       const std::string number = undressed(field).text;
       value ignored;
       is_text[i] = values::read_field(number, sql_type::of(type_id::float_),
@@ -106,36 +81,110 @@ bool repeats_header(const sampled_record& record, const text_format& format,
   return columns.size() > 1;
 }
 
-/// Shows every field to its column's guess, and gives the rows. With `checks_lines`, it throws for a line of
-/// totals or a second header.
-std::uint64_t read_all(const load_files& files, const std::vector<column_definition>& columns,
-                       bool checks_lines, bool user_skips, std::vector<column_guess>& guesses) {
-  bool has_types = false;
-  std::uint64_t rows = 0;
-  std::size_t file = 0;
-  std::optional<totals_finder> totals;
-  const auto end_file = [&] {
-    if (totals) about_file(files.paths[file], [&] { totals->check_any(); });
-    totals.reset();
-  };
-  for_each_row(files, columns, [&](const sampled_record& record, const file_chunk& chunk) {
-    if (chunk.start.file != file) end_file();
-    file = chunk.start.file;
+/// Throws for a line of totals or a second header.
+class line_checker {
+ public:
+  line_checker(const load_files& files, const std::vector<column_definition>& columns, bool user_skips)
+      : files_(files), columns_(columns), user_skips_(user_skips) {}
+
+  void add(const file_chunk& chunk) {
+    if (chunk.start.file != file_) end_file();
+    file_ = chunk.start.file;
+    if (chunk.form != chunk_form::records) return;
+    if (!totals_) totals_.emplace(*chunk.format, true);
+    for (row_blocks block(chunk.text.view, chunk.start.line, *chunk.format); block.next();) {
+      check_for_header(block, *chunk.format);
+      totals_->add(block);
+    }
+  }
+
+  void end_file() {
+    if (totals_) about_file(files_.paths[file_], [&] { totals_->check_any(); });
+    totals_.reset();
+  }
+
+ private:
+  void check_for_header(row_blocks& block, const text_format& format) {
+    if (!has_types_) has_types_ = has_typed_field(block.record(0));
+    const std::int32_t first = format.sources[0].field;
     // Under a header that the user has skipped, it may be a row of text like any other.
-    if (checks_lines && (has_types || !user_skips) && repeats_header(record, *chunk.format, columns)) {
-      about_file(files.paths[file], [&] { fail_repeated_header(record, "give --skip-last 0"); });
+    if ((user_skips_ && !*has_types_) || first == column_source::absent) return;
+    const std::string& name = columns_[0].name;
+    const auto fields = block.fields(first);
+    for (std::size_t row = 0; row < fields.size(); ++row) {
+      if (std::ranges::search(fields[row].text, name).size() != name.size()) continue;
+      if (trim(fields[row].text) != name || !repeats_header(block.record(row), format, columns_)) continue;
+      about_file(files_.paths[file_], [&] { fail_repeated_header(block.record(row), "give --skip-last 0"); });
     }
-    if (rows == 0) has_types = has_typed_field(record);
-    if (checks_lines && !totals) totals.emplace(*chunk.format, true);
-    if (totals) totals->add(record);
+  }
+
+  const load_files& files_;
+  const std::vector<column_definition>& columns_;
+  bool user_skips_;
+  /// Of the first row.
+  std::optional<bool> has_types_;
+  std::size_t file_ = 0;
+  std::optional<totals_finder> totals_;
+};
+
+std::uint64_t guess_from_records(const file_chunk& chunk, decimal_mark mark,
+                                 std::vector<column_guess>& guesses) {
+  const text_format& format = *chunk.format;
+  std::uint64_t rows = 0;
+  for (row_blocks block(chunk.text.view, chunk.start.line, format); block.next(); rows += block.rows()) {
+    for (std::size_t i = 0; i < guesses.size(); ++i) {
+      if (format.sources[i].field == column_source::absent) continue;
+      guesses[i].add(block.fields(format.sources[i].field), format.null_token, mark, block.is_ascii());
+    }
+  }
+  return rows;
+}
+
+/// Of the values that already have their types, only integers are of use to a guess.
+std::uint64_t guess_from_blocks(const file_chunk& chunk, const std::vector<column_definition>& columns,
+                                decimal_mark mark, std::vector<column_guess>& guesses) {
+  std::uint64_t rows = 0;
+  std::vector<field_text> texts;
+  for (std::string_view rest = chunk.text.view; !rest.empty();) {
+    const field_block block = take_field_block(rest, *chunk.format, columns);
+    rows += block.rows;
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (const auto field = field_of(record, *chunk.format, i))
-        guesses[i].add(*field, files.options.values.decimals);
+      const auto& [is_spelt, given, is_bare] = block.columns[i];
+      if (chunk.format->sources[i].field == column_source::absent) continue;
+      if (!is_spelt && !columns[i].type.is_integer()) continue;
+      texts.clear();
+      value number;
+      for (std::size_t row = 0; row < block.rows; ++row) {
+        if (given.is_null(row)) continue;
+        if (is_spelt) {
+          texts.push_back({given.bytes_at(row)});
+        } else {
+          load_value(given.held, given.values.data(), row, number);
+          guesses[i].add_integer(static_cast<std::int64_t>(number.exact));
+        }
+      }
+      guesses[i].add(texts, std::nullopt, mark, is_ascii(given.text));
     }
-    ++rows;
-    return true;
-  });
-  end_file();
+  }
+  return rows;
+}
+
+/// Shows every field to its column's guess, and gives the rows. Another thread checks the lines meanwhile, if
+/// there is a checker.
+std::uint64_t read_all(const load_files& files, const std::vector<column_definition>& columns,
+                       line_checker* checker, std::vector<column_guess>& guesses) {
+  const decimal_mark mark = files.options.values.decimals;
+  std::uint64_t rows = 0;
+  chunk_reader reader(files, columns, mebibyte);
+  std::future<void> checked;
+  while (const auto chunk = reader.next()) {
+    if (checked.valid()) checked.get();
+    if (checker != nullptr) checked = std::async(std::launch::async, [=] { checker->add(*chunk); });
+    rows += chunk->form == chunk_form::records ? guess_from_records(*chunk, mark, guesses)
+                                               : guess_from_blocks(*chunk, columns, mark, guesses);
+  }
+  if (checked.valid()) checked.get();
+  if (checker != nullptr) checker->end_file();
   return rows;
 }
 
@@ -175,8 +224,8 @@ std::string infer_table(load_files& files, std::uint32_t distributions) {
   const bool doubts_thousands =
       !is_parquet && values.decimals == decimal_mark::unknown && find_decimal_mark(reading, columns);
   std::vector guesses(columns.size(), column_guess(distributions));
-  const std::uint64_t rows =
-      read_all(reading, columns, checks_lines, files.options.skip.has_value(), guesses);
+  line_checker checker(reading, columns, files.options.skip.has_value());
+  const std::uint64_t rows = read_all(reading, columns, checks_lines ? &checker : nullptr, guesses);
 
   std::vector<std::string> declarations;
   std::string distribution;

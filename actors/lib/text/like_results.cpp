@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "actors/lib/text/file_ending.hpp"
+#include "messages/base/words.hpp"
 
 namespace sixty::text {
 namespace {
 
 bool is_spelt_like_results(std::string_view field, const sql_type& type) {
   if (field.empty()) return true;
-  if (type.is_number()) return field.find_first_not_of("0123456789.-+e") == std::string_view::npos;
+  if (type.is_number())
+    return std::ranges::all_of(field, [](char c) { return is_digit(c) || is_one_of(c, '.', '-', '+', 'e'); });
   if (type.is_temporal()) return field.size() >= 8 && (field[4] == '-' || field[2] == ':');
   return true;
 }

@@ -113,11 +113,6 @@ std::size_t parquet_source::size_of_rows(const text_format& format, std::size_t 
 
 byte_buffer parquet_source::next(const text_format& format, const std::vector<column_definition>& columns,
                                  std::size_t size) {
-  const auto check_size = [&](std::size_t bytes) {
-    if (bytes <= max_row_size) return;
-    fail(errc::bad_row, "Its row {} is longer than the limit of {}. Write it without that row.",
-         rows_given() + 1, readable_size(max_row_size));
-  };
   const std::size_t most_rows = most_block_rows(columns);
   byte_buffer chunk(size);
   while (std::size_t rows = std::min(reader_.peek(), most_rows)) {
@@ -126,13 +121,13 @@ byte_buffer parquet_source::next(const text_format& format, const std::vector<co
     std::size_t expected = size_of_rows(format, rows);
     for (; rows > 1 && expected > size / 2; expected = size_of_rows(format, rows)) rows /= 2;
     if (chunk.size() > 0 && chunk.size() + 2 * expected > size) break;
-    check_size(expected);
+    check_row_size(expected, rows_given() + 1);
     chunk.push(static_cast<std::uint32_t>(rows));
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (format.sources[i].field == column_source::absent) continue;
       put_field_column(chunk, fields_of(format.sources[i], columns[i], rows));
     }
-    check_size(chunk.size());
+    check_row_size(chunk.size(), rows_given() + 1);
     reader_.pass(rows);
   }
   std::memset(chunk.data() + chunk.size(), 0, byte_buffer::slack);
@@ -146,8 +141,8 @@ field_column parquet_source::fields_of(const column_source& source, const column
   const parquet::leaf_type& type = reader_.columns()[source.field].type;
   const auto cells = reader_.cells(source.field).first(rows);
   nulls_.resize(rows);
-  std::ranges::transform(cells, nulls_.data(),
-                         [](parquet::cell each) { return parquet::is_null(each) ? 1 : 0; });
+  std::memset(nulls_.data(), 0, rows);
+  if (reader_.may_have_nulls(source.field)) std::ranges::transform(cells, nulls_.data(), parquet::is_null);
   const auto nulls = [&] { return nulls_.view().find('\1') < rows ? nulls_.view() : std::string_view(); };
 
   const std::string token =
@@ -169,17 +164,24 @@ field_column parquet_source::fields_of(const column_source& source, const column
 
 void parquet_source::spell(const parquet::leaf_type& type, std::span<const parquet::cell> cells,
                            const sql_type& column) {
-  const bool is_verbatim = type.is_verbatim_for(column);
   text_.resize(0);
   values_.resize((cells.size() + 1) * sizeof(std::uint32_t));
   store(values_.data(), 0, std::uint32_t{0});
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    const parquet::cell next = cells[row];
-    if (is_verbatim && !next.empty()) {
-      copy_with_slack(text_.extend(next.size()), next.data(), next.size());
-    } else if (!parquet::is_null(next)) {
-      type.spell(next, column, text_);
+  if (type.is_verbatim_for(column)) {
+    std::size_t end = 0;
+    for (const parquet::cell each : cells) end += each.size();
+    char* text = text_.extend(end);
+    char* offsets = values_.data();
+    end = 0;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const parquet::cell next = cells[row];
+      if (!next.empty()) copy_with_slack(text + end, next.data(), next.size());
+      store(offsets, row + 1, static_cast<std::uint32_t>(end += next.size()));
     }
+    return;
+  }
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (!parquet::is_null(cells[row])) type.spell(cells[row], column, text_);
     store(values_.data(), row + 1, static_cast<std::uint32_t>(text_.size()));
   }
 }

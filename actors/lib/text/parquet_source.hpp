@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/lib/segment/file_reader.hpp"
+#include "actors/lib/text/block_source.hpp"
 #include "actors/lib/text/byte_source.hpp"
-#include "actors/lib/text/field_blocks.hpp"
 #include "messages/plan/load_options.hpp"
 
 namespace sixty::text {
@@ -16,21 +16,19 @@ inline bool goes_by_position(const load_options& options) {
 os::file open_parquet_file(const std::string& path);
 std::string name_in_table(const parquet::file_column& column);
 
-/// Turns one Parquet file into chunks of field blocks.
-class parquet_source {
+class parquet_source : public block_source {
  public:
   parquet_source(const std::string& path, const load_options& options, read_progress& progress);
 
-  /// Which of its columns goes to which of these. By name, unless none has one of theirs.
-  text_format format_for(const std::vector<column_definition>& columns) const;
-  /// Whether the format has as many fields as the file has columns.
-  bool fits(const text_format& format) const { return format.field_count == reader_.columns().size(); }
-  void check_fits(const text_format& format) const;
-
-  /// About `size` bytes of rows, with slack. Empty at the end.
+  /// By name, unless none of its columns has one of theirs.
+  text_format format_for(const std::vector<column_definition>& columns) const override;
+  bool fits(const text_format& format) const override {
+    return format.field_count == reader_.columns().size();
+  }
+  void check_fits(const text_format& format) const override;
   byte_buffer next(const text_format& format, const std::vector<column_definition>& columns,
-                   std::size_t size);
-  std::uint64_t rows_given() const { return reader_.rows_passed(); }
+                   std::size_t size) override;
+  std::uint64_t rows_given() const override { return reader_.rows_passed(); }
 
  private:
   std::vector<column_source> sources_by_name(const std::vector<column_definition>& columns) const;

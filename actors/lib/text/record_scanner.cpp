@@ -122,6 +122,16 @@ bool is_usual(const dialect& cut) {
          (cut.quote.empty() || cut.quote[0] == '"');
 }
 
+/// Whether one byte parts its fields, and a line feed ends its rows.
+bool is_simple(const dialect& cut) {
+  return is_usual(cut) && !cut.is_spaced && cut.delimiter.size() == 1 && cut.line_end() == "\n";
+}
+
+std::optional<quoted_cut> quoted_cut_of(const dialect& cut) {
+  if (!is_simple(cut) || cut.quote != "\"" || !cut.escape.empty()) return std::nullopt;
+  return quoted_cut{cut.delimiter[0], cut.row_end.size() > 1};
+}
+
 found_marks find_unusual_marks(std::string_view text, const dialect& cut, std::uint32_t* positions) {
   found_marks found{.any_quote = true, .all_ascii = is_ascii(text)};
   for (std::uint32_t at = 0; at < text.size(); ++at) {
@@ -151,32 +161,49 @@ bool record_scanner::next_block() {
       positions_ = std::make_unique_for_overwrite<std::uint32_t[]>(capacity_ = needed);
       positions_[0] = -1;
     }
-    found_ = is_usual(cut_) ? find_marks(window, cut_.delimiter[0], marks())
-                            : find_unusual_marks(window, cut_, marks());
-    grid_ = {};
-    records_.clear();
-    if (!cut_grid(window)) cut_records(window, is_whole_ && window.size() == rest.size());
+    cut_window(window, is_whole_ && window.size() == rest.size());
     if (size_ > 0 || window.size() == rest.size()) break;
   }
   return size_ > 0;
 }
 
-bool record_scanner::cut_grid(std::string_view window) {
-  if (grid_fields_ == 0 || found_.any_quote || cut_.is_spaced || cut_.delimiter.size() != 1 ||
-      cut_.line_end() != "\n") {
-    return false;
+void record_scanner::cut_window(std::string_view window, bool ends_text) {
+  // A block is likely to have quotes if the one before had them.
+  const bool expects_quotes = std::exchange(grid_, {}).has_quotes;
+  records_.clear();
+  if (expects_quotes && cut_quoted_grid(window)) return;
+  found_ = is_usual(cut_) ? find_marks(window, cut_.delimiter[0], marks())
+                          : find_unusual_marks(window, cut_, marks());
+  if (grid_width_ > 0 && !found_.any_quote && is_simple(cut_) && cut_grid(window)) return;
+  if (grid_width_ > 0 && found_.any_quote && !expects_quotes && quoted_cut_of(cut_)) {
+    if (cut_quoted_grid(window)) return;
+    found_ = find_marks(window, cut_.delimiter[0], marks());
   }
+  cut_records(window, ends_text);
+}
+
+bool record_scanner::cut_quoted_grid(std::string_view window) {
+  unquoted_.resize(window.size() + byte_buffer::slack);
+  const auto made = unquote(window, *quoted_cut_of(cut_), unquoted_.data(), marks());
+  if (!made) return false;
+  found_ = made->found;
+  if (!cut_grid({unquoted_.data(), made->size})) return false;
+  size_ = made->end_of_rows;
+  return true;
+}
+
+bool record_scanner::cut_grid(std::string_view window) {
   const std::uint32_t* ends = marks();
   std::size_t stride = 1;
   while (stride <= found_.count && window[ends[stride - 1]] != '\n') ++stride;
   if (stride > found_.count) return false;
   // A carriage return and a surplus delimiter each count as one more field, which has to be empty.
   const std::size_t returns = stride > 1 && window[ends[stride - 2]] == '\r' ? 1 : 0;
-  if (returns + 1 < cut_.row_end.size() || stride < grid_fields_ + returns ||
-      stride > grid_fields_ + returns + 1) {
+  if (returns + 1 < cut_.row_end.size() || stride < grid_width_ + returns ||
+      stride > grid_width_ + returns + 1) {
     return false;
   }
-  const std::size_t surplus = stride - grid_fields_;
+  const std::size_t surplus = stride - grid_width_;
 
   const std::size_t rows = found_.count / stride;
   std::size_t breaks = rows * (1 + returns);
@@ -191,7 +218,7 @@ bool record_scanner::cut_grid(std::string_view window) {
                (returns == 0 || window[ends[last - 1]] == '\r');
   }
   if (!regular) return false;
-  grid_ = {ends, stride, rows};
+  grid_ = {window.data(), ends, stride, rows, found_.any_quote};
   size_ = ends[rows * stride - 1] + 1;
   return true;
 }
@@ -227,6 +254,25 @@ std::string record_scanner::text_of(const field_span& field) const {
   return text;
 }
 
+void record_scanner::gather(std::span<const record_span* const> records, std::size_t field,
+                            std::vector<field_text>& to) {
+  to.resize(records.size());
+  unquoted_.resize(0);
+  for (std::size_t row = 0; row < records.size(); ++row) {
+    const field_span& span = fields_[records[row]->first_field + field];
+    to[row] = {raw_text(span), span.quoted};
+    if (!span.has_escapes) continue;
+    unquoted_.reserve(size_);
+    const std::size_t start = unquoted_.size();
+    unquoted_.append(text_of(span));
+    to[row].text = unquoted_.view().substr(start);
+  }
+}
+
+std::size_t record_scanner::lines_before(std::size_t offset) const {
+  return count_lines({grid_.rows > 0 ? grid_.text : block().data(), offset}, cut_);
+}
+
 bool record_scanner::is_blank(const record_span& record) const {
   const field_span& first = fields_[record.first_field];
   return record.field_count == 1 && !first.quoted && trim(raw_text(first)).empty();
@@ -238,6 +284,10 @@ bool record_scanner::is_empty_row(const record_span& record) const {
   });
 }
 
+std::size_t grid_width_of(const text_format& format) {
+  return format.cut.widths.empty() && format.field_count > 1 ? format.field_count : 0;
+}
+
 std::size_t count_lines(std::string_view text, const dialect& cut) {
   const std::string_view end = cut.line_end();
   if (end.size() == 1) return count_byte(text, end[0]);
@@ -246,11 +296,12 @@ std::size_t count_lines(std::string_view text, const dialect& cut) {
   return count;
 }
 
-std::size_t count_records(std::string_view text, const dialect& cut) {
+std::size_t count_records(std::string_view text, const text_format& format) {
   std::size_t count = 0;
-  for (record_scanner scanner(text, cut, true); scanner.next_block();) {
-    count +=
-        std::ranges::count_if(scanner.records(), [&](const auto& each) { return !scanner.is_blank(each); });
+  for (record_scanner scanner(text, format.cut, true, grid_width_of(format)); scanner.next_block();) {
+    count += scanner.grid().rows + std::ranges::count_if(scanner.records(), [&](const auto& each) {
+               return !scanner.is_blank(each);
+             });
   }
   return count;
 }
@@ -259,6 +310,9 @@ std::size_t whole_records_length(std::string_view text, const dialect& cut) {
   if (is_usual(cut) && (cut.quote.empty() || text.find('"') == std::string_view::npos)) {
     const std::size_t last = text.rfind(cut.row_end);
     return last == std::string_view::npos ? 0 : last + cut.row_end.size();
+  }
+  if (const auto quoted = quoted_cut_of(cut)) {
+    if (const auto end = end_of_quoted_rows(text, *quoted)) return *end;
   }
   record_scanner scanner(text, cut, false);
   while (scanner.next_block()) {

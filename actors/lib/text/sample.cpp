@@ -8,6 +8,30 @@
 #include "messages/types/unicode.hpp"
 
 namespace sixty::text {
+namespace {
+
+/// The strings of the record before are used again.
+void copy_fields(const record_scanner& scanner, const record_span& record, sampled_record& to) {
+  const auto fields = scanner.fields_of(record);
+  to.is_sound = record.fault == quote_fault::none;
+  to.has_empty_string = to.has_needless_quotes = false;
+  to.fields.resize(fields.size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    std::string& text = to.fields[i];
+    if (fields[i].has_escapes) {
+      text = scanner.text_of(fields[i]);
+    } else {
+      text = scanner.raw_text(fields[i]);
+    }
+    if (!fields[i].quoted) continue;
+    const auto needs_quotes = [](char c) { return c == ',' || c == '"' || c == '\r' || c == '\n'; };
+    to.has_empty_string |= text.empty();
+    to.has_needless_quotes =
+        to.has_needless_quotes || (!text.empty() && std::ranges::none_of(text, needs_quotes));
+  }
+}
+
+}  // namespace
 
 bool sampled_record::is_lone_text() const {
   return !may_have_unnamed_columns() &&
@@ -23,31 +47,26 @@ void for_each_record(const text_sample& sample, const dialect& cut,
     for (std::size_t i = 0; i < records.size(); ++i) {
       const record_span& record = records[i];
       next.line = next.last_line + 1;
+      // Only quotes, or a row end that is not the line's, let a record span lines.
+      const bool may_span = cut.row_end != cut.line_end() ||
+                            std::ranges::any_of(scanner.fields_of(record), &field_span::quoted) ||
+                            record.field_count > record_scanner::max_fields;
       next.last_line =
-          next.line + count_lines(scanner.block().substr(record.begin, record.end - record.begin), cut);
+          next.line +
+          (may_span ? count_lines(scanner.block().substr(record.begin, record.end - record.begin), cut) : 0);
       if (scanner.is_empty_row(record)) continue;
       next.end = i + 1 < records.size() ? block_start + records[i + 1].begin : scanner.consumed();
-      next.is_sound = record.fault == quote_fault::none;
-      next.fields.clear();
-      next.has_empty_string = next.has_needless_quotes = false;
-      for (const auto& field : scanner.fields_of(record)) {
-        const std::string& text = next.fields.emplace_back(scanner.text_of(field));
-        if (!field.quoted) continue;
-        next.has_empty_string |= text.empty();
-        next.has_needless_quotes =
-            next.has_needless_quotes || (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos);
-      }
+      copy_fields(scanner, record, next);
       if (!visit(next)) return;
     }
   }
 }
 
-std::vector<sampled_record> sample_records(const text_sample& sample, const dialect& cut) {
-  constexpr std::size_t most_sampled_records = 1000;
+std::vector<sampled_record> sample_records(const text_sample& sample, const dialect& cut, std::size_t most) {
   std::vector<sampled_record> sampled;
   for_each_record(sample, cut, [&](const sampled_record& record) {
     sampled.push_back(record);
-    return sampled.size() < most_sampled_records;
+    return sampled.size() < most;
   });
   return sampled;
 }

@@ -22,7 +22,14 @@ namespace {
 }  // namespace
 
 void mark_evidence::add(std::string_view number, std::uint64_t line) {
-  if (number.find_first_of(".,") == std::string_view::npos) return;
+  // Once a point has shown itself, only a number with a comma or with three digits after a point says more.
+  const bool has_comma = std::ranges::count(number, ',') > 0;
+  const auto points = std::ranges::count(number, '.');
+  if (!has_comma && points == 0) return;
+  if (!has_comma && points == 1 && marks_.contains(decimal_mark::point) &&
+      (doubtful_point_ || !has_two_readings(number))) {
+    return;
+  }
   const decimal_mark mark = values::evident_decimal_mark(bare_number(number));
   if (mark != decimal_mark::unknown) {
     marks_.insert(mark);
@@ -84,6 +91,7 @@ void mark_evidence::settle(text_format& format) const {
 }
 
 void order_evidence::add(std::string_view date) {
+  if (date.size() > 3 && std::ranges::all_of(date.substr(0, 3), is_digit)) return;
   date = trim(date);
   // Only a date that starts as 13/03 does has an order to tell.
   const std::size_t first = date.find_first_not_of("0123456789");

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "actors/lib/text/plain_fields.hpp"
 #include "actors/lib/text/written_numbers.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -40,10 +41,42 @@ constexpr auto qualifiers =
 constexpr auto common_words =
     std::to_array<std::string_view>({"som", "soma", "suma", "somme", "overall", "average"});
 
-bool is_blank(std::string_view field) { return trim(field, " \t-").empty(); }
+bool is_blank(std::string_view field) {
+  return std::ranges::all_of(field, [](char c) { return c == ' ' || c == '\t' || c == '-'; });
+}
+
+bool is_word(std::string_view field) { return !is_blank(field) && std::ranges::none_of(field, is_digit); }
+
+/// It has a letter, or what parts a date.
+bool is_no_number(std::string_view field) {
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    const bool is_inner = i > 0 && i + 1 < field.size();
+    if (is_ascii_letter(field[i]) || (is_inner && (field[i] == '-' || field[i] == '/'))) return true;
+  }
+  return false;
+}
+
+/// Only its first 18 places count, which is more than a double holds.
+std::optional<double> plain_value(std::string_view field, char mark) {
+  static constexpr auto tenths = [] {
+    std::array<double, 19> made{1};
+    for (std::size_t i = 1; i < made.size(); ++i) made[i] = made[i - 1] / 10;
+    return made;
+  }();
+  const auto number = read_plain_number(field, mark);
+  std::uint64_t whole = 0;
+  if (!number || !values::read_digits(number->digits, number->whole_digits, whole)) return std::nullopt;
+  auto size = static_cast<double>(static_cast<std::int64_t>(whole));
+  if (const std::size_t places = std::min(number->places, tenths.size() - 1); places > 0) {
+    std::uint64_t fraction = 0;
+    values::read_digits(number->digits + number->whole_digits + 1, places, fraction);
+    size += static_cast<double>(static_cast<std::int64_t>(fraction)) * tenths[places];
+  }
+  return field[0] == '-' ? -size : size;
+}
 
 /// Rows and totals are rounded apart, so they may differ a little.
-bool is_near(long double left, long double right) {
+bool is_near(double left, double right) {
   return left != 0 && std::abs(left - right) <= 1e-4 * std::abs(left);
 }
 
@@ -94,10 +127,8 @@ std::optional<total_label> total_label_of(const sampled_record& record) {
 }
 
 std::optional<double> totals_finder::number_in(std::string_view field) const {
+  if (is_no_number(field)) return std::nullopt;
   if (field.find(':') != std::string_view::npos) return duration_in(field);
-  if (std::ranges::any_of(field, is_ascii_letter) || field.find_first_of("-/", 1) < field.size() - 1) {
-    return std::nullopt;
-  }
   const std::string bare = bare_number(field);
   for (const decimal_mark mark : {mark_, decimal_mark::point, decimal_mark::comma}) {
     if (value read; values::read_field(bare, sql_type::of(type_id::float_), {.decimals = mark}, read) ==
@@ -111,23 +142,25 @@ std::optional<double> totals_finder::number_in(std::string_view field) const {
 totals_finder::comparison totals_finder::compare_and_count(const sampled_record& record) {
   columns_.resize(std::max(columns_.size(), record.fields.size()));
   comparison found;
-  for (std::size_t i = 0; i < record.fields.size(); ++i) {
-    const std::string& field = record.fields[i];
-    column_tally& column = columns_[i];
-    if (is_blank(field)) {
-      found.has_first_blank |= !std::exchange(column.has_blanks, true);
-      found.opens_with_blank |= found.has_first_blank && found.numbers == 0;
-    } else if (std::ranges::none_of(field, is_digit)) {
-      ++found.words;
-      found.has_first_word |= !std::exchange(column.has_words, true) && !column.has_blanks;
-    } else if (const auto number = number_in(field)) {
-      compare_and_count(*number, column, found);
-    }
-  }
+  for (std::size_t i = 0; i < record.fields.size(); ++i)
+    compare_and_count(record.fields[i], columns_[i], found);
   return found;
 }
 
-void totals_finder::compare_and_count(double number, column_tally& column, comparison& found) const {
+void totals_finder::compare_and_count(std::string_view field, column_tally& column, comparison& found) const {
+  if (is_blank(field)) {
+    found.has_first_blank |= !std::exchange(column.has_blanks, true);
+    found.opens_with_blank |= found.has_first_blank && found.numbers == 0;
+  } else if (is_word(field)) {
+    ++found.words;
+    found.has_first_word |= !std::exchange(column.has_words, true) && !column.has_blanks;
+  } else if (const auto number = number_in(field)) {
+    compare_and_count(*number, column, found);
+  }
+}
+
+[[gnu::always_inline]] inline void totals_finder::compare_and_count(double number, column_tally& column,
+                                                                    comparison& found) const {
   ++found.numbers;
   column.counts_up &= column.numbers == 0 || number == column.last + 1;
   const bool is_sum = sees_all_
@@ -140,19 +173,56 @@ void totals_finder::compare_and_count(double number, column_tally& column, compa
     ++found.telling_sums;
     found.most_addends = std::max(found.most_addends, column.addends);
   }
-  if (column.numbers >= 2 && std::abs(number * column.numbers - column.sum) <= 0.005L * column.numbers)
-    ++found.averages;
+  const auto count = static_cast<double>(static_cast<std::int64_t>(column.numbers));
+  if (column.numbers >= 2) found.averages += std::abs(number * count - column.sum) <= 0.005 * count ? 1 : 0;
   column.sum += number;
   column.last = number;
   ++column.numbers;
-  if (number != 0) ++column.addends;
+  column.addends += number != 0 ? 1 : 0;
+}
+
+bool totals_finder::stands_out(const comparison& found, std::uint64_t rows_above) const {
+  return found.numbers > 0 && !certain_ &&
+         (rows_above == 0 || found.sums > 0 || found.averages == found.numbers || found.has_first_blank ||
+          found.has_first_word);
+}
+
+void totals_finder::skim(std::span<const field_text> fields, column_tally& column,
+                         std::span<comparison> found) const {
+  const char mark = mark_ == decimal_mark::comma ? ',' : '.';
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    const std::string_view field = fields[row].text;
+    if (column.has_words && !field.empty() && is_ascii_letter(field[0])) continue;
+    if (field.size() >= 10 && field[4] == '-' && is_digit(field[0])) continue;  // As a date is.
+    if (const auto number = plain_value(field, mark)) {
+      compare_and_count(*number, column, found[row]);
+    } else if (!column.has_words || is_blank(field) || !is_no_number(field)) {
+      compare_and_count(field, column, found[row]);
+    }
+  }
+}
+
+void totals_finder::add(row_blocks& block) {
+  // Rows are skimmed a column at a time, unless one of them has to be judged by the sums above it.
+  std::vector<column_tally> tallies = columns_;
+  tallies.resize(std::max(tallies.size(), block.field_count()));
+  std::vector<comparison> found(block.rows());
+  for (std::size_t i = 0; i < block.field_count(); ++i) skim(block.fields(i), tallies[i], found);
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    if (!stands_out(found[row], rows_ + row) || !total_label_of(block.record(row))) continue;
+    for (std::size_t each = 0; each < block.rows(); ++each) add(block.record(each));
+    return;
+  }
+  columns_ = std::move(tallies);
+  rows_ += found.size();
+  last_ = block.record(found.size() - 1);
+  last_compared_ = found.back();
+  last_compared_.words = std::ranges::count_if(last_.fields, is_word);
 }
 
 void totals_finder::add(const sampled_record& record) {
   const comparison found = compare_and_count(record);
-  const bool stands_out =
-      rows_ == 0 || found.sums > 0 || found.averages > 0 || found.has_first_blank || found.has_first_word;
-  if (found.numbers > 0 && !certain_ && stands_out) {
+  if (stands_out(found, rows_)) {
     if (const auto label = total_label_of(record)) judge({record, rows_}, *label, found);
   }
   ++rows_;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "actors/lib/text/sample.hpp"
+#include "actors/lib/text/row_blocks.hpp"
 
 namespace sixty::text {
 
@@ -24,6 +24,8 @@ class totals_finder {
       : delimiter_(format.cut.delimiter), mark_(format.values.decimals), sees_all_(sees_all) {}
 
   void add(const sampled_record& record);
+  /// The same for each of the current block's rows.
+  void add(row_blocks& block);
   /// Once all have been added. Throws if a line has the sums of the rest, and says so or has no text at all.
   void check_evident() const;
   /// Also throws if the last line has such sums whatever it says, or is a note below the rest.
@@ -31,10 +33,10 @@ class totals_finder {
 
  private:
   struct column_tally {
-    long double sum = 0;
+    double sum = 0;
     /// Of the lines that were taken for subtotals, and of all up to the last of those.
-    long double subtotals = 0;
-    long double closed = 0;
+    double subtotals = 0;
+    double closed = 0;
     std::uint64_t numbers = 0;
     /// The numbers that are not zero.
     std::uint64_t addends = 0;
@@ -48,13 +50,13 @@ class totals_finder {
 
   /// How a record compares with those above it.
   struct comparison {
-    std::size_t numbers = 0;
-    std::size_t sums = 0;
+    std::uint32_t numbers = 0;
+    std::uint32_t sums = 0;
     /// The sums that are not just the next of 1, 2, 3, or a second 1 among zeros.
-    std::size_t telling_sums = 0;
+    std::uint32_t telling_sums = 0;
     std::uint64_t most_addends = 0;
-    std::size_t averages = 0;
-    std::size_t words = 0;
+    std::uint32_t averages = 0;
+    std::uint32_t words = 0;
     bool has_first_blank = false;
     /// That blank is left of every number, where a label would be.
     bool opens_with_blank = false;
@@ -68,6 +70,10 @@ class totals_finder {
 
   std::optional<double> number_in(std::string_view field) const;
   comparison compare_and_count(const sampled_record& record);
+  void compare_and_count(std::string_view field, column_tally& column, comparison& found) const;
+  /// It may leave out words in a column that has had some.
+  void skim(std::span<const field_text> fields, column_tally& column, std::span<comparison> found) const;
+  bool stands_out(const comparison& found, std::uint64_t rows_above) const;
   void compare_and_count(double number, column_tally& column, comparison& found) const;
   void judge(const suspect& line, const total_label& label, const comparison& found);
   bool sums_the_rest(const sampled_record& record) const;

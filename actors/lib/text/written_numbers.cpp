@@ -11,6 +11,12 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
 
+/// It has nothing but digits and marks, and perhaps a minus before them.
+bool is_bare(std::string_view field) {
+  return std::ranges::all_of(field.substr(field.starts_with('-') ? 1 : 0),
+                             [](char c) { return is_digit(c) || c == '.' || c == ','; });
+}
+
 /// Removes the separators, if the number's first digits are in groups of three and it has no others.
 bool ungroup(std::string& number, char separator) {
   const std::size_t start = number.find_first_of(digits);
@@ -34,7 +40,7 @@ bool ungroup(std::string& number, char separator) {
 undressed_number undressed(std::string_view field) {
   undressed_number number{std::string(trim(field))};
   std::string& text = number.text;
-  if (text.find_first_not_of("0123456789.,") == npos) return number;
+  if (is_bare(text)) return number;
   const bool has_plain_space = text.find(' ') != npos;
   for (const std::string_view space : {"\u00A0", "\u202F", "\u2009"}) text = replace_all(text, space, " ");
   text = replace_all(replace_all(trim(text), "\u2212", "-"), "\u2019", "'");
@@ -51,15 +57,15 @@ undressed_number undressed(std::string_view field) {
 }
 
 std::string bare_number(std::string_view field) {
+  if (is_bare(field)) return std::string(field);
   std::string text = undressed(field).text;
   for (const std::string_view currency : {"$", "£", "€", "¥"}) text = replace_all(text, currency, "");
   return text;
 }
 
 bool has_two_readings(std::string_view field) {
-  const std::size_t mark = field.find_first_of(".,");
-  if (mark == npos || std::min(field.find_first_not_of(digits, mark + 1), field.size()) != mark + 4)
-    return false;
+  const auto* mark = std::ranges::find_if(field, [](char c) { return c == '.' || c == ','; });
+  if (mark == field.end() || std::find_if_not(mark + 1, field.end(), is_digit) - mark != 4) return false;
   const std::string number = bare_number(field);
   return number.find_first_not_of("+-0123456789.,") == npos &&
          values::evident_decimal_mark(number) == decimal_mark::unknown;

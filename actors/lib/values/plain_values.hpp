@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
@@ -104,6 +105,24 @@ inline bool read_three_pairs(const char* text, char separator, int& first, int& 
   return are_digit_values(values) && (values & 0xFF * separator_bytes) == 0;
 }
 
+inline constexpr auto year_starts = [] {
+  std::array<std::int32_t, 10'001> starts{};
+  for (int year = 1; year <= 10'000; ++year) starts[year] = to_days({year, 1, 1});
+  return starts;
+}();
+
+/// The days before each month and before the next year, in a common year and in a leap year.
+inline constexpr auto month_starts = [] {
+  std::array<std::array<std::int16_t, 13>, 2> starts{};
+  for (const int year : {2023, 2024}) {
+    for (int month = 0; month <= 12; ++month) {
+      starts[year - 2023][month] =
+          static_cast<std::int16_t>(to_days({year + month / 12, month % 12 + 1, 1}) - year_starts[year]);
+    }
+  }
+  return starts;
+}();
+
 /// The ten characters yyyy-mm-dd.
 [[gnu::always_inline]] inline bool read_iso_date(const char* text, std::int32_t& days) {
   civil_date date;
@@ -111,8 +130,13 @@ inline bool read_three_pairs(const char* text, char separator, int& first, int& 
   const auto ones = static_cast<unsigned>(text[1] - '0');
   if (!read_three_pairs(text + 2, '-', date.year, date.month, date.day) || tens > 9 || ones > 9) return false;
   date.year += static_cast<int>(tens * 1000 + ones * 100);
-  days = to_days(date);
-  return is_valid(date);
+  // Dates come in any order, so a branch on the month would often be mispredicted.
+  const auto year = static_cast<std::size_t>(date.year);
+  if (static_cast<unsigned>(date.month - 1) >= 12 || year == 0) return false;
+  const bool is_leap = year_starts[year + 1] - year_starts[year] == 366;
+  const std::int16_t* month = &month_starts[is_leap ? 1 : 0][date.month - 1];
+  days = year_starts[year] + month[0] + date.day - 1;
+  return static_cast<unsigned>(date.day - 1) < static_cast<unsigned>(month[1] - month[0]);
 }
 
 /// yyyy-mm-dd hh:mm:ss, with T or a blank between, and up to 7 places.

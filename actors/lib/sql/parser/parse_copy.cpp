@@ -29,7 +29,7 @@ class copy_parser {
     copy_.is_bulk = copy_.options.keeps_identity = copy_.options.has_typed_fields = true;
     std::int32_t field = 0;
     copy_.options.columns = parenthesized_list(tokens_, [&] {
-      listed_column column{tokens_.take_name().text, {++field}};
+      listed_column column{tokens_.take_name().text, {field++}};
       parse_type_name(tokens_);
       if (tokens_.accept("COLLATE")) tokens_.take();
       if (!tokens_.accept("NULL")) tokens_.accept("NOT NULL");

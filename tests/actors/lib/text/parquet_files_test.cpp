@@ -244,6 +244,13 @@ TEST_CASE("Parquet's older and rarer forms are read") {
   file = {physical_type::int96, 3, "\x20", std::string(int96.view()), encoding::plain, encoding::bit_packed};
   CHECK(rows_of(file.bytes(), columns_named({"v datetime2"})) ==
         words{"NULL", "NULL", "1969-12-31 01:00:00.0000001"});
+
+  // As Spark writes a year that is too late for its arithmetic.
+  const auto micros = static_cast<std::int64_t>(9'089'380'393'200'000'000ULL + 2'440'588 * 86'400'000'000ULL);
+  store(file.values.data(), 0, micros % 86'400'000'000 * 1000);
+  store(file.values.data(), 2, static_cast<std::int32_t>(micros / 86'400'000'000));
+  CHECK_THAT(rows_of(file.bytes(), columns_named({"v datetime2"})).at(0),
+             Contains("'290000-12-30 23:00:00'"));
 }
 
 TEST_CASE("Parquet's columns go by name, or else by position") {

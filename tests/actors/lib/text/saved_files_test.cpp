@@ -80,13 +80,6 @@ TEST_CASE("A file's other rows prove its date order, however far down they are")
   }
 }
 
-TEST_CASE("In a bulk copy only the dates that were sent as text follow the session's order") {
-  const load_options bulk{.delimiter = ",",
-                          .values = {date_order::ydm, decimal_mark::point, loader_rules::copy_into},
-                          .has_typed_fields = true};
-  CHECK(rows_of("1,2024-03-05\n2,\"2024/03/05\"\n", days(), bulk) == words{"1|2024-03-05", "2|2024-05-03"});
-}
-
 TEST_CASE("A line that looks like a header does not become a row unasked") {
   for (const std::string header :
        {"Customer,Town\nann,Oslo\n", "Kunde,Ort\nAnn,Oslo\n", "first_name,homeCity\nAnn,Oslo\n",

@@ -145,8 +145,9 @@ TEST_CASE("Random files give the same rows under any chunk size") {
 
 TEST_CASE("The fast readers agree with the general one") {
   dice roll(60);
-  const words types{"tinyint",        "int",   "bigint", "decimal(4,2)", "decimal(9,7)", "decimal(18,3)",
-                    "decimal(38,20)", "money", "float",  "date",         "datetime",     "datetime2(3)"};
+  const words types{"tinyint",          "int",   "bigint", "decimal(4,2)", "decimal(9,7)", "decimal(18,3)",
+                    "decimal(38,20)",   "money", "float",  "date",         "datetime",     "datetime2(3)",
+                    "datetimeoffset(2)"};
   const text_format format{.field_count = 1, .sources = {{0}}};
   for (int trial = 0; trial < 60'000; ++trial) {
     const auto columns = columns_named({"only " + roll.pick(types)});
@@ -158,6 +159,11 @@ TEST_CASE("The fast readers agree with the general one") {
         text += fmt::format(" {:02}:{:02}:{:02}", roll.below(25), roll.below(61), roll.below(61));
       }
       if (roll.one_in(2)) text += "." + roll.digits(roll.below(10));
+      if (roll.one_in(3)) {
+        text += roll.one_in(3) ? "Z"
+                               : fmt::format("{}{:02}:{:02}", roll.pick({"+", "-", " +"}), roll.below(16),
+                                             roll.below(62));
+      }
     }
     if (!text.empty() && roll.one_in(5)) {
       text[roll.below(text.size())] = roll.pick({"/", ":", "-", ".", "x", "\xB0"})[0];
