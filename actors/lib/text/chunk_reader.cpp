@@ -124,7 +124,7 @@ void chunk_reader::open() {
       if (count_lines(pending_.view(), lines) >= 2) break;
     }
     found = find_format(lines.row_end);
-    if (has_own_rules) find_spelling(found->text, found->preamble);
+    if (has_own_rules) find_spelling(*found);
   }
   format_ = std::make_shared<const text_format>(std::move(found->text));
   take(found->preamble, format_->cut);
@@ -164,9 +164,9 @@ file_format chunk_reader::find_format(const std::string& row_end,
   return recognize_format(pending(), skipped_, row_end, options, columns);
 }
 
-void chunk_reader::find_spelling(text_format& format, std::size_t preamble) {
-  const text_sample rows{pending_.view().substr(preamble), at_end_,
-                         line_ + count_lines(pending_.view().substr(0, preamble), format.cut)};
+void chunk_reader::find_spelling(file_format& found) {
+  text_format& format = found.text;
+  const std::size_t preamble = found.preamble;
   mark_evidence marks;
   order_evidence dates;
   const auto add_numbers = [&](const sampled_record& record) {
@@ -179,12 +179,11 @@ void chunk_reader::find_spelling(text_format& format, std::size_t preamble) {
     return dates.is_open();
   };
   std::uint64_t last_line = 0;
-  for_each_record(rows, format.cut, [&, left = most_sampled_records](const sampled_record& record) mutable {
+  for (const auto& record : found.rows) {
     add_numbers(record);
     add_dates(record);
     last_line = record.line;
-    return --left > 0;
-  });
+  }
   if (format.values.decimals == decimal_mark::unknown) {
     if (marks.is_slight(format.cut.delimiter)) {
       look_ahead(format, preamble, [&](const sampled_record& record) {

@@ -56,7 +56,7 @@ class chunk_reader {
   void open();
   file_format find_format(const std::string& row_end, const std::vector<column_definition>& columns) const;
   file_format find_format(const std::string& row_end) const;
-  void find_spelling(text_format& format, std::size_t preamble);
+  void find_spelling(file_format& found);
   /// Visits the file's rows from the first, until `visit` gives false. It may start again.
   void look_ahead(const text_format& format, std::size_t preamble,
                   const std::function<bool(const sampled_record&)>& visit);

@@ -18,12 +18,8 @@ namespace {
 /// One way to read the sample.
 class reading {
  public:
-  reading(const text_sample& sample, dialect cut, const std::vector<column_definition>& columns,
-          std::size_t most_records = most_sampled_records)
-      : cut_(std::move(cut)),
-        columns_(&columns),
-        sample_(sample),
-        records_(sample_records(sample, cut_, most_records)) {
+  reading(const text_sample& sample, dialect cut, const std::vector<column_definition>& columns)
+      : cut_(std::move(cut)), columns_(&columns), sample_(sample), records_(sample_records(sample, cut_)) {
     for (std::size_t i = 0; i < columns.size(); ++i) positions_[name_key(trim(columns[i].name))] = i;
   }
 
@@ -85,16 +81,24 @@ class reading {
            is_spaced_header(skipped_.back());
   }
 
-  file_format format(const load_options& options) const {
+  file_format format(const load_options& options) && {
     const auto above = std::span(records_).first(header_.value_or(0));
     if (!std::ranges::all_of(above, [&](const auto& record) { return is_title(record); })) {
       fail_below_rows(records_[*header_]);
     }
     if (!options.skip) check_for_other_headers(options);
     const bool keeps_empty_rows = options.keeps_empty_rows.value_or(is_like_results(options));
-    return {{cut_, static_cast<std::uint32_t>(field_count()), column_sources(), options.null_token,
-             options.values, false, !keeps_empty_rows},
-            header_ ? records_[*header_].end : 0};
+    file_format found{{cut_, static_cast<std::uint32_t>(field_count()), column_sources(), options.null_token,
+                       options.values, false, !keeps_empty_rows},
+                      header_ ? records_[*header_].end : 0,
+                      std::move(records_)};
+    if (!header_) return found;
+    // As many rows follow as the header and the titles took the places of.
+    const std::size_t end = found.rows.back().end;
+    const text_sample rest{sample_.text.substr(end), sample_.ends_file, found.rows.back().last_line + 1};
+    std::ranges::move(sample_records(rest, cut_, *header_ + 1), std::back_inserter(found.rows));
+    found.rows.erase(found.rows.begin(), found.rows.begin() + *header_ + 1);
+    return found;
   }
 
  private:
@@ -278,7 +282,7 @@ class reading {
   std::optional<std::size_t> header_;
 };
 
-const reading& best_of(std::vector<reading>& readings) {
+reading& best_of(std::vector<reading>& readings) {
   for (const auto fit : {&reading::names_in_header, &reading::well_shaped_records, &reading::possible_rows}) {
     if (readings.size() == 1) break;
     std::vector<std::size_t> fits(readings.size());
@@ -287,8 +291,8 @@ const reading& best_of(std::vector<reading>& readings) {
       if (fits[i] < best) readings.erase(readings.begin() + i);
     }
   }
-  const reading* best = readings.data();
-  for (const reading& other : std::span(readings).subspan(1)) {
+  reading* best = readings.data();
+  for (reading& other : std::span(readings).subspan(1)) {
     if (best->cuts_rows()) {
       fail(errc::bad_file,
            "Both {} and {} cut it into rows that fit the table. Name the delimiter with --delimiter.",
@@ -354,9 +358,10 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
   if (columns.size() == 1) delimiters.insert(delimiters.begin(), "\x1F");
   if (const auto given = options.delimiter ? options.delimiter : declared) delimiters = {*given};
   // Reading all of the sample in every way would take longer than loading a small file does.
+  const text_sample first_line{sample.text.substr(0, sample.text.find(row_end.back()) + 1), false};
   const auto cuts_header = [&](const std::string& delimiter) {
     const dialect cut = options.cut_by(delimiter, row_end);
-    return is_sound(cut) && reading(sample, cut, columns, 1).has_line_of_names();
+    return is_sound(cut) && reading(first_line, cut, columns).has_line_of_names();
   };
   if (delimiters.size() > 1 && columns.size() > 1) {
     if (const auto found = std::ranges::find_if(delimiters, cuts_header); found != delimiters.end()) {
@@ -381,7 +386,7 @@ file_format recognize_format(text_sample sample, std::string_view skipped, const
     cut.is_spaced = true;
     plain = read_with(cut);
   }
-  file_format found = best_of(readings).format(options);
+  file_format found = std::move(best_of(readings)).format(options);
   found.preamble += size - sample.text.size();
   return found;
 }

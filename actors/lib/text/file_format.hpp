@@ -15,6 +15,8 @@ struct file_format {
   text_format text;
   /// The bytes of the sample before the first row: a title, a header, a sep= line.
   std::size_t preamble = 0;
+  /// Those that `recognize_format` sampled.
+  std::vector<sampled_record> rows;
 };
 
 /// Those that are tried on a file whose delimiter no one has named, the likeliest first.

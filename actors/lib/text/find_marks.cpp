@@ -51,14 +51,15 @@ HWY_INLINE void for_each_stride(std::string_view text, Visit& visit) {
   visit(tail.data(), at, (1ULL << (text.size() - at)) - 1);
 }
 
-/// Writes positions a dozen at a time, whether or not there are so many: that is cheaper than a branch for
+/// Writes positions a group at a time, whether or not there are so many: that is cheaper than a branch for
 /// each. Only the bytes that are `kept` count towards a position.
+template <int Group>
 HWY_INLINE void write_positions(std::uint64_t bits, std::uint64_t kept, std::uint32_t base,
                                 std::uint32_t* to) {
   do {
 #pragma GCC unroll 12
-    for (int i = 0; i < 12; ++i, bits &= bits - 1) to[i] = base + hwy::PopCount(kept & (bits - 1) & ~bits);
-    to += 12;
+    for (int i = 0; i < Group; ++i, bits &= bits - 1) to[i] = base + hwy::PopCount(kept & (bits - 1) & ~bits);
+    to += Group;
   } while (bits != 0);
 }
 
@@ -75,7 +76,7 @@ struct mark_finder {
     const std::uint64_t marks = (breaks | quotes | matching(next, delimiter)) & present;
     all_quotes |= quotes;
     all_high |= matching(next, 0x80, 0xFF);
-    write_positions(marks, ~0ULL, static_cast<std::uint32_t>(at), positions + found.count);
+    write_positions<12>(marks, ~0ULL, static_cast<std::uint32_t>(at), positions + found.count);
     found.count += hwy::PopCount(marks);
     found.line_breaks += hwy::PopCount(breaks);
   }
@@ -171,7 +172,7 @@ struct unquoter {
     all_high |= matching(next, 0x80, 0xFF);
     const std::uint64_t kept = ~follower.closing & present;
     const std::uint64_t marks = follower.delimiters | follower.breaks;
-    write_positions(marks, kept, static_cast<std::uint32_t>(made.size), positions + made.found.count);
+    write_positions<6>(marks, kept, static_cast<std::uint32_t>(made.size), positions + made.found.count);
     copy_kept(next, kept, to + made.size);
     made.size += hwy::PopCount(kept);
     made.found.count += hwy::PopCount(marks);

@@ -87,12 +87,15 @@ class record_cutter {
   }
 
   void end_field(std::uint32_t end, std::uint32_t next) {
-    if (!field_.quoted) {
-      field_.end = end;
-    } else if (field_.end + cut_.quote.size() < end) {
-      note(quote_fault::text_after_close);
+    if (field_.quoted && field_.end + cut_.quote.size() < end) note(quote_fault::text_after_close);
+    if (record_.field_count++ < record_scanner::max_fields) {
+      // Member by member, since reading the whole just after its parts were written would stall.
+      field_span& kept = fields_.emplace_back();
+      kept.begin = field_.begin;
+      kept.end = field_.quoted ? field_.end : end;
+      kept.quoted = field_.quoted;
+      kept.has_escapes = field_.quoted && field_.has_escapes;
     }
-    if (record_.field_count++ < record_scanner::max_fields) fields_.push_back(field_);
     field_ = {.begin = next};
     resume_at_ = next;
   }

@@ -8,7 +8,6 @@
 namespace sixty::text {
 
 inline constexpr std::size_t most_title_lines = 10;
-inline constexpr std::size_t most_sampled_records = 1000;
 
 struct sampled_record {
   std::vector<std::string> fields;
@@ -49,7 +48,7 @@ void for_each_record(const text_sample& sample, const dialect& cut,
 
 /// The first of those.
 std::vector<sampled_record> sample_records(const text_sample& sample, const dialect& cut,
-                                           std::size_t most = most_sampled_records);
+                                           std::size_t most = 1000);
 
 /// For a line that may be a header or a row. `first` is the first record that may be a row.
 [[noreturn]] void fail_unsure_of_header(const sampled_record& record, const sampled_record& first,

@@ -36,6 +36,8 @@ TEST_CASE("A number that could be a thousand times another is read only where th
     CAPTURE(doubtful);
     CHECK_THAT(rows_of(doubtful, amounts()).at(0), Contains("--decimal"));
   }
+  const std::string whole_numbers = "id;v\n1;1,234\n" + lines(998, [](int) { return "1;2"; });
+  CHECK(rows_of(whole_numbers + "2;2,5\n", amounts()).at(0) == "1|1.234");
   const std::string far_down = lines(2000, [](int) { return "1;2,5"; }) + "2;1.234\n";
   CHECK_THAT(rows_of(far_down, amounts()).at(0), Contains("line 2001") && Contains("--decimal"));
   CHECK(rows_of(far_down, amounts(), {.values = {.decimals = decimal_mark::comma}}).back() == "2|1234.000");
