@@ -1,5 +1,6 @@
 #include "messages/batch/batch.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "messages/base/error.hpp"
@@ -32,6 +33,12 @@ void append_all(column_builder& to, const column_view& from, std::size_t rows) {
   for (std::size_t row = 0; row < rows; ++row) {
     store(offsets, row, static_cast<std::uint32_t>(start + load<std::uint32_t>(from.values.data(), row + 1)));
   }
+}
+
+template <class T>
+void gather(std::string_view array, std::span<const std::uint32_t> rows, byte_buffer& out) {
+  char* const to = out.extend(rows.size() * sizeof(T));
+  for (std::size_t i = 0; i < rows.size(); ++i) store(to, i, load<T>(array.data(), rows[i]));
 }
 
 }  // namespace
@@ -96,7 +103,7 @@ void column_builder::append_from(const column_view& source, std::size_t row) {
   if (held == layout::bytes) {
     append_bytes(source.bytes_at(row));
   } else {
-    values.append(source.values.substr(row * width_of(held), width_of(held)));
+    with_element_type(held, [&]<class T>(T) { values.push(load<T>(source.values.data(), row)); });
   }
 }
 
@@ -153,7 +160,15 @@ batch select_rows(const batch& source, std::span<const std::uint32_t> rows) {
   std::vector<column_builder> columns;
   for (const auto& column : source.columns) {
     auto& copy = columns.emplace_back(column.held);
-    for (const std::uint32_t row : rows) copy.append_from(column, row);
+    const auto is_null = [&](std::uint32_t row) { return column.is_null(row); };
+    if (!column.nulls.empty() && std::ranges::any_of(rows, is_null)) {
+      gather<char>(column.nulls, rows, copy.nulls);
+    }
+    if (column.held == layout::bytes) {
+      for (const std::uint32_t row : rows) copy.append_bytes(column.bytes_at(row));
+    } else {
+      with_element_type(column.held, [&]<class T>(T) { gather<T>(column.values, rows, copy.values); });
+    }
   }
   return finish_batch(std::move(columns));
 }

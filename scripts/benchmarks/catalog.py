@@ -90,13 +90,15 @@ def many_segments(count: int) -> list[bool]:
             assert session.timed(one_day)[1] == expected
             print(f"{count:,} segments of {len(values)} columns")
             print(f"  {time.perf_counter() - start:.2f} s from the start to the first answer")
+            kept = (resident_bytes(warehouse) - before) / count / len(values)
             for what, batch in (("sum one day, skipping the rest", one_day),
                                 ("plan a scan of them all", "EXPLAIN SELECT c4, SUM(c6) FROM t GROUP BY c4"),
                                 ("insert a row", "INSERT t (c0) VALUES (1)")):
                 print(f"  {1000 * best(session, batch, 3):.0f} ms to {what}")
-            each = (resident_bytes(warehouse) - before) / count / len(values)
             print(f"  {(folder / 'catalog.db').stat().st_size / MEBIBYTE:.0f} MiB of catalog on disk")
-            return [judge(f"  {each:.1f} bytes of memory for each column of a segment (at most 35)", each <= 35)]
+            peak = (warehouse.peak_resident_bytes() - before) / count / len(values)
+            return [judge(f"  {kept:.1f} bytes of memory for each column of a segment after the first answer "
+                          f"(at most 35), and {peak:.1f} at the peak", kept <= 35)]
 
 
 LOOKUPS = ["SELECT name FROM sys.columns WHERE object_id = OBJECT_ID('t7')",

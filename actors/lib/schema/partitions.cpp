@@ -1,11 +1,29 @@
 #include "actors/lib/schema/partitions.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/one_of.hpp"
 
 namespace sixty::schema {
+namespace {
+
+/// Adds to each partition, from 1, the boundaries that its key is above. All the searches take each step
+/// together and with no branch, since rows come in any order.
+template <class Comparison>
+void find_above(std::span<const std::int64_t> boundaries, const std::int64_t* keys,
+                std::span<std::uint32_t> partitions, Comparison is_above) {
+  for (std::size_t left = boundaries.size(); left > 0; left /= 2) {
+    const auto step = static_cast<std::uint32_t>(left - left / 2);
+    for (std::size_t i = 0; i < partitions.size(); ++i) {
+      partitions[i] +=
+          step * static_cast<std::uint32_t>(is_above(keys[i], boundaries[partitions[i] + step - 2]));
+    }
+  }
+}
+
+}  // namespace
 
 value_order::value_order(const sql_type& type) : held_(type.held_as()) {
   if (functions::needs_comparison_key(type)) {
@@ -35,25 +53,23 @@ partition_finder::partition_finder(const partitioning& rule, const sql_type& typ
   for (const value& each : boundaries_) integers_.push_back(static_cast<std::int64_t>(each.exact));
 }
 
-/// With no branch on the key, since rows come in any order.
-std::uint32_t partition_finder::of_integer(std::int64_t key) const {
-  const auto is_above = [&](std::size_t i) { return is_right_ ? key >= integers_[i] : key > integers_[i]; };
-  std::size_t low = 0;
-  for (std::size_t size = integers_.size(); size > 1; size -= size / 2) {
-    low += static_cast<std::size_t>(is_above(low + size / 2)) * (size / 2);
-  }
-  return low + (is_above(low) ? 2 : 1);
-}
-
 std::vector<std::uint32_t> partition_finder::of_rows(const column_view& column, std::size_t rows) const {
   std::vector<std::uint32_t> found(rows, 1);
   if (!integers_.empty()) {
-    with_element_type(column.held, [&]<class T>(T) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        if (!column.is_null(row))
-          found[row] = of_integer(static_cast<std::int64_t>(load<T>(column.values.data(), row)));
-      }
-    });
+    constexpr std::size_t block = 256;
+    std::array<std::int64_t, block> keys{};
+    for (std::size_t first = 0; first < rows; first += block) {
+      const std::size_t count = std::min(block, rows - first);
+      with_element_type(column.held, [&]<class T>(T) {
+        for (std::size_t i = 0; i < count; ++i)
+          keys[i] = static_cast<std::int64_t>(load<T>(column.values.data(), first + i));
+      });
+      const std::span own(&found[first], count);
+      is_right_ ? find_above(integers_, keys.data(), own, std::greater_equal())
+                : find_above(integers_, keys.data(), own, std::greater());
+    }
+    for (std::size_t row = 0; row < column.nulls.size(); ++row)
+      found[row] = column.is_null(row) ? 1 : found[row];
     return found;
   }
   const value_order own_order(type_);

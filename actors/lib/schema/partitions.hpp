@@ -32,8 +32,6 @@ class partition_finder {
   std::vector<std::uint32_t> of_rows(const column_view& column, std::size_t rows) const;
 
  private:
-  std::uint32_t of_integer(std::int64_t key) const;
-
   sql_type type_;
   value_order order_;
   bool is_right_;

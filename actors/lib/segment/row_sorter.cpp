@@ -38,6 +38,14 @@ class batch_maker {
   std::vector<column_builder> columns_;
 };
 
+std::size_t size_of_row(const batch& rows, std::size_t row) {
+  std::size_t size = 0;
+  for (const auto& column : rows.columns) {
+    size += width_of(column.held) + (column.held == layout::bytes ? column.bytes_at(row).size() : 0);
+  }
+  return size;
+}
+
 /// The batch has to be a copy, whose arrays are aligned and have slack.
 std::vector<std::uint32_t> places_in_order(const batch& rows, const std::vector<merge_key>& order) {
   std::vector<vectors::column_buffer> views(order.size());
@@ -94,9 +102,17 @@ void row_sorter::sort_lot(std::span<const batch> lot, const std::vector<sql_type
   batch rows = concatenate(lot);
   const batch keys = keyed_.empty() ? batch() : finish_batch(comparison_keys(rows));
   rows.columns.insert(rows.columns.end(), keys.columns.begin(), keys.columns.end());
-  batch_maker sorted(types, size, take);
-  for (const std::uint32_t row : places_in_order(rows, order_)) sorted.add(rows, row);
-  sorted.flush();
+  const std::vector<std::uint32_t> places = places_in_order(rows, order_);
+  rows.columns.resize(types.size());
+  std::size_t first = 0;
+  std::size_t filled = 0;
+  for (std::size_t end = 1; end <= places.size(); ++end) {
+    filled += size_of_row(rows, places[end - 1]);
+    if (filled < size && end < places.size()) continue;
+    take(select_rows(rows, std::span(places).subspan(first, end - first)));
+    first = end;
+    filled = 0;
+  }
 }
 
 void row_sorter::sort(std::span<const batch> lot, const std::function<void(const batch&)>& take) const {
@@ -133,8 +149,11 @@ void row_sorter::drain(const std::function<void(const batch&)>& take) {
   while (!lots.empty()) {
     std::ranges::pop_heap(lots, is_later);
     cursor& first = *lots.back();
-    merged.add(first.piece, first.row);
-    if (++first.row == first.piece.rows && first.next_piece == first.end) {
+    // Neighbours often have one key, and then the heap need not change.
+    do {
+      merged.add(first.piece, first.row);
+    } while (++first.row < first.piece.rows && !is_later(lots.back(), lots.front()));
+    if (first.row == first.piece.rows && first.next_piece == first.end) {
       lots.pop_back();
       continue;
     }
