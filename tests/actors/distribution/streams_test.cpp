@@ -34,6 +34,7 @@ class lone_distribution : public address_book {
   }
 
   void deliver(envelope mail) override {
+    if (mail.to.kind == role::engine) return;
     const auto* for_dms = std::any_cast<dms_interface::message>(&mail.body);
     if (mail.to.kind == role::distribution) {
       host_.deliver(std::move(mail));
