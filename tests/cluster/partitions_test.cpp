@@ -31,7 +31,7 @@ std::set<fs::path> files_of(const warehouse& running) {
 /// Makes random changes to two partitioned tables and a staging table, and to a model of them.
 class partition_trial {
  public:
-  partition_trial(unsigned seed, std::string distribution, std::string delta_limit)
+  partition_trial(unsigned seed, std::string distribution, const std::string& delta_limit)
       : random_(seed),
         distribution_(std::move(distribution)),
         settings_{"warehouse.distributions=2", "control.delta_limit=" + delta_limit} {
@@ -306,4 +306,15 @@ TEST_CASE("The tuple mover joins the files of small partitions that were written
   }
   wait_until("each distribution has one file", [&] { return running.segment_files().size() == 2; });
   CHECK(running.rows("SELECT COUNT(*), SUM(rows) FROM sys.partitions WHERE rows = 100") == words{"8|800"});
+}
+
+TEST_CASE("An identity takes no account of the rows that a switch left behind in a shared file") {
+  warehouse running("single", {"warehouse.distributions=4"});
+  running.rows(
+      "CREATE TABLE t (id int NOT NULL, k int, day int) WITH (DISTRIBUTION = HASH(k)" +
+      partitioned_on(every(1, 3)) +
+      "); CREATE TABLE counted (id int IDENTITY NOT NULL, k int, day int) WITH (DISTRIBUTION = HASH(k))");
+  running.rows("INSERT t VALUES (1, 7, 0), (2147483647, 7, 2); ALTER TABLE t SWITCH PARTITION 1 TO counted");
+  running.rows("INSERT counted (k, day) VALUES (7, 0)");
+  CHECK(running.rows("SELECT id FROM counted ORDER BY id") == words{"1", "2"});
 }

@@ -20,9 +20,12 @@ column_statistics initial_statistics(const column_definition& column, std::uint6
 
 /// Rows that are left out may be nearly all of a segment's. A count that is not 0 never becomes 0.
 void scale_to_own_rows(column_summary& column, std::uint64_t own_rows, std::uint64_t rows) {
-  for (std::uint64_t* count : {&column.nulls, &column.bytes, &column.commonest_rows}) {
+  for (std::uint64_t* count : {&column.nulls, &column.bytes}) {
     *count = (*count * own_rows + rows - 1) / rows;
   }
+  // It may be a value that only another table has.
+  column.commonest = {};
+  column.commonest_rows = 0;
 }
 
 }  // namespace

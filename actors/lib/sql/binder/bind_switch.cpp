@@ -155,7 +155,12 @@ bound_definition bind_switch(const table_version& source, const tsql::alteration
             to.name);
   }
   change::move_segments move{from.id, to.id, {}, leaves, enters};
-  if (!is_sure_to_fit || !can_share_segments(from, moved, to)) {
+  // An identity goes on from its column's bounds, and a shared file's are those of other partitions' rows
+  // too.
+  const bool misleads_identity = to.identity && std::ranges::any_of(moved, [](const auto& each) {
+                                   return each->own_rows() < each->rows;
+                                 });
+  if (!is_sure_to_fit || misleads_identity || !can_share_segments(from, moved, to)) {
     bound_definition rewritten =
         rewrite_segments(source, moved, to, {removal_of(*target, replaced), move}, false);
     if (rewritten.rewrite) rewritten.rewrite->write->only_partition = enters;
