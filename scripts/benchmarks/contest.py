@@ -49,11 +49,14 @@ class Peer:
         self.earlier = json.loads(remembered.read_text()) if remembered.exists() else {}
         self.best: dict[str, tuple[float, Rows]] = {}
 
+    def open(self) -> Session:
+        self.session = self.session or self.opened()
+        return self.session
+
     def ask(self, text: str) -> Answer:
         if text in self.earlier:
             return Answer(*self.earlier[text])
-        self.session = self.session or self.opened()
-        timing = self.session.timed(text)
+        timing = self.open().timed(text)
         self.best[text] = min(timing, self.best.get(text, timing), key=lambda each: each[0])
         return Answer(*timing)
 
