@@ -27,7 +27,7 @@ cluster_actor::cluster_actor(actor_context context, cluster_description descript
       host_(host),
       shape_(first_shape()),
       roster_(description_, shape_, first_job << 20),
-      host_calls_(pool, 1) {
+      host_calls_(pool, 1, os::pace::prompt) {
   // Here and not in `start`, which a client might overtake.
   send<control_interface>(0, state());
 }

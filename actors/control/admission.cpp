@@ -25,6 +25,7 @@ std::vector<job_id> admission::admit(const limits& most, time_point now) {
 
   std::vector<job_id> admitted;
   bool is_pool_held = false;
+  bool is_pool_full = false;
   std::set<object_id> held_groups;
   std::erase_if(waiting_, [&](const request& next) {
     const object_id group = next.grant.group_id;
@@ -39,16 +40,22 @@ std::vector<job_id> admission::admit(const limits& most, time_point now) {
     for (const auto& [id, share] : taken) total += share;
     const bool is_reserved =
         most.reservations.contains(group) && own <= most.reservations.at(group) + rounding;
-    const bool has_place =
-        running_.size() < most.requests &&
-        (!next.is_query ||
-         std::cmp_less(std::ranges::count(running_, true, &request::is_query), most.queries));
-    if (!has_place || (!is_reserved && (is_pool_held || total > 1 + rounding))) {
+    const auto places_taken = [&](bool by_short) {
+      return static_cast<std::size_t>(std::ranges::count_if(
+          running_, [&](const request& each) { return each.is_query && each.is_short == by_short; }));
+    };
+    const bool goes_as_short = next.is_short && places_taken(true) < short_places;
+    const bool fits = running_.size() < most.requests && (is_reserved || total <= 1 + rounding);
+    const bool has_place = goes_as_short || !next.is_query || places_taken(false) < most.queries;
+    const bool is_held = !is_reserved && (goes_as_short ? is_pool_full : is_pool_held);
+    if (!fits || !has_place || is_held) {
       is_pool_held = true;
+      is_pool_full |= !fits;
       return false;
     }
     used[group] = own;
     admitted.push_back(running_.emplace_back(next).job);
+    running_.back().is_short = goes_as_short;
     return true;
   });
   return admitted;

@@ -20,7 +20,7 @@ control_actor::control_actor(actor_context context, control_settings settings, o
     : actor_of(std::move(context)),
       settings_(std::move(settings)),
       next_job_(settings_.first_job),
-      password_checks_(pool, 1) {}
+      password_checks_(pool, 1, os::pace::prompt) {}
 
 void control_actor::start() { settings_.host->spawn_session(mover_session, settings_for_session()); }
 

@@ -36,7 +36,8 @@ void control_actor::on(admit_statement&& request) {
   job.status.segments_read += request.segments_read;
   job.status.segments_skipped += request.segments_skipped;
   if (!request.grant && (!request.shape || cluster_.is_ready)) return admit(request);
-  if (request.grant) admission_.ask(id, *request.grant, request.needs_engines, clock::now());
+  if (request.grant)
+    admission_.ask(id, *request.grant, request.needs_engines, clock::now(), request.is_short);
   if (!cluster_.is_ready) give_up_on_nodes_soon(request);
   unadmitted_[id] = std::move(request);
   admit_waiting();

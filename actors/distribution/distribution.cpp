@@ -396,6 +396,9 @@ void distribution_actor::on(const release_job& job) {
   });
   std::erase_if(flows_, [&](const auto& entry) {
     if (!job.covers(entry.first)) return false;
+    // Rows that were handed over may have reached the engine after its own release.
+    if (!entry.second.target.is_table)
+      send<engine_interface>(node_.id, release_job{entry.first.job, entry.first.step});
     for (const receipt& each : entry.second.spilling) credit_.give_back(each.bytes());
     return true;
   });

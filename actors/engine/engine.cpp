@@ -28,7 +28,8 @@ engine_actor::engine_actor(actor_context context, node& home)
       memory_(home.limits.engine_memory(), [this](std::uint64_t left) { cache_.set_limit(left); }),
       disk_(home.pools.compute, home.limits.threads),
       // Every step's workers have threads at once, so a short query never queues behind long ones.
-      workers_(home.pools.compute, home.limits.threads * (home.limits.concurrent_queries() + exempt_steps)) {}
+      workers_(home.pools.compute, home.limits.threads * (home.limits.concurrent_queries() + exempt_steps)),
+      short_steps_(home.pools.compute, workers_.size(), os::pace::prompt) {}
 
 engine_actor::~engine_actor() {
   for (const auto& [flow, each] : steps_) each.run->cancel();
@@ -39,7 +40,7 @@ fs::path engine_actor::local_path(const scanned_segment& segment) const {
                                     : node_.store.copies() / segment.file.name;
 }
 
-std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step work) {
+std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step work, bool is_short) {
   std::vector<std::shared_ptr<const exec::moved_set>> moved;
   for (const auto& input : work.inputs) {
     auto& rows = moved.emplace_back();
@@ -57,7 +58,9 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
     checked_.verify(path, segment.file);
     return cache_.open(path, segment.file);
   };
-  surroundings.submit = [this](std::function<void()> task) { workers_.submit(std::move(task)); };
+  surroundings.submit = [&lane = is_short ? short_steps_ : workers_](std::function<void()> task) {
+    lane.submit(std::move(task));
+  };
   surroundings.give_rows = [this, flow](batch rows) {
     after({}, [this, flow, rows = std::move(rows)] { pass_on(flow, rows); });
   };
@@ -90,7 +93,8 @@ void engine_actor::on(run_step&& request) {
   if (request.work.move) {
     send<dms_interface>(node_.id, open_flow{flow, request.work.target, *request.work.move});
   }
-  if (const auto fault = attempt([&] { started.run = make_run(flow, std::move(request.work)); })) {
+  if (const auto fault =
+          attempt([&] { started.run = make_run(flow, std::move(request.work), request.is_short); })) {
     abandon(flow, *fault);
     return;
   }
@@ -207,6 +211,7 @@ void engine_actor::let_go(std::shared_ptr<exec::step_run> run) {
 void engine_actor::on(sweep&& live) {
   for (const auto& name : live.dead) cache_.forget(name);
   checked_.forget(live);
+  moved_.release_before(live.first_live_job);
   offload(
       node_.pools.disk,
       [&store = node_.store, live = std::move(live)] { storage::collect_garbage(store.copies(), live); },

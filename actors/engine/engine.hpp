@@ -45,7 +45,7 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
 
   running_step* find(const flow_id& flow);
   /// Throws unless the moved inputs are whole.
-  std::shared_ptr<exec::step_run> make_run(const flow_id& flow, step work);
+  std::shared_ptr<exec::step_run> make_run(const flow_id& flow, step work, bool is_short);
   fs::path local_path(const scanned_segment& segment) const;
   void request_piece(const flow_id& flow, const running_step& of, std::uint64_t offset);
   fs::path draft_path(const flow_id& flow) const;
@@ -64,6 +64,7 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   std::map<flow_id, running_step> steps_;
   os::lane disk_;
   os::lane workers_;
+  os::lane short_steps_;
 };
 
 }  // namespace sixty

@@ -25,7 +25,7 @@ void note_request(session_ptr& session, std::uint64_t request) {
 }  // namespace
 
 history_actor::history_actor(actor_context context, fs::path file, os::thread_pool& pool)
-    : actor_of(std::move(context)), store_(std::move(file)), disk_(pool, 1) {}
+    : actor_of(std::move(context)), store_(std::move(file)), disk_(pool, 1, os::pace::prompt) {}
 
 history_actor::~history_actor() {
   disk_.wait_until_idle();

@@ -3,6 +3,7 @@
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/scheduler/coordinator.hpp>
 #include <caf/send.hpp>
 #include <caf/stateful_actor.hpp>
 #include <caf/typed_event_based_actor.hpp>
@@ -10,6 +11,8 @@
 #include <atomic>
 #include <map>
 #include <shared_mutex>
+
+#include "actors/host/turn_queue.hpp"
 
 namespace sixty {
 
@@ -82,8 +85,7 @@ hosted_actor::behavior_type hosted_behavior(hosted_actor::stateful_pointer<hoste
 }
 
 caf::actor_system_config& configure(caf::actor_system_config& config) {
-  // The work-stealing scheduler polls while idle; the sharing one sleeps.
-  config.set("scheduler.policy", caf::atom("sharing"));
+  config.load<caf::scheduler::coordinator<turn_queue>>();
   config.set("scheduler.max-threads", std::max<std::size_t>(os::core_count(), 2));
   config.set("scheduler.max-throughput", 256);
   return config;

@@ -36,7 +36,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
         process_(process),
         distributions_(distributions),
         disk_timeout_(disk_timeout),
-        disk_(pool, 1) {}
+        disk_(pool, 1, os::pace::prompt) {}
 
   void start() override;
   void on(const ask_metrics& asked);

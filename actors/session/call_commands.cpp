@@ -62,8 +62,8 @@ preparation prepare(const tsql::execute_statement& written, const preparing& giv
   const std::string computed =
       written.procedure ? "" : sql::binder::value_of(written.computed, sql::binder::any_text, context).bytes;
   if (written.is_text) {
-    return entering({std::make_shared<const tsql::script>(
-                        tsql::parse_batch(computed, {}, given.session.options.quotes_names))},
+    return entering({std::make_shared<const tsql::script>(tsql::parse_batch(
+                        computed, {}, given.session.options.quotes_names, context.statement.session.cancel))},
                     "");
   }
   const tsql::dotted_name name = written.procedure ? *written.procedure : tsql::parse_object_name(computed);

@@ -12,9 +12,10 @@ using script_ptr = std::shared_ptr<const tsql::script>;
 constexpr std::size_t most_prepared = 10'000;
 
 script_ptr parsed(const scalar& text, const scalar& parameters, const procedure_use& use) {
-  const bool quotes_names = use.given.context.statement.session.options.quotes_names;
+  const auto& session = use.given.context.statement.session;
   return std::make_shared<const tsql::script>(
-      tsql::parse_batch(sql::script::text_of(text), sql::script::text_of(parameters), quotes_names));
+      tsql::parse_batch(sql::script::text_of(text), sql::script::text_of(parameters),
+                        session.options.quotes_names, session.cancel));
 }
 
 preparation prepare_call(const script_ptr& code, const std::string& called, const procedure_use& use) {

@@ -62,10 +62,22 @@ void add_segments(step_input& input, const sql::placer::planned_input& planned, 
 
 }  // namespace
 
+bool is_short(const sql::placer::query_plan& plan) {
+  constexpr std::uint64_t most_rows = 500'000;
+  if (plan.fused_on == control_node) return true;
+  // A join can make many rows of few.
+  if (plan.steps.size() > 1 || plan.steps[0].inputs.size() > 1) return false;
+  std::uint64_t rows = 0;
+  for (const auto& input : plan.steps[0].inputs) {
+    for (const auto& each : input.segments) rows += each->rows;
+  }
+  return rows <= most_rows;
+}
+
 query_run::query_run(job_link& link, sql::placer::query_plan plan)
     : link_(link),
       plan_(std::move(plan)),
-
+      is_short_(is_short(plan_)),
       first_(link.reserve_steps(plan_.steps.size())),
       moved_(plan_.steps.size()) {
   start_step();
@@ -119,7 +131,7 @@ void query_run::start_step() {
   running_on_.clear();
   for (auto& [node, work] : divide_step()) {
     running_on_.push_back(node);
-    link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work)});
+    link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work), is_short_});
   }
   nodes_moving_ = running_on_.size();
   link_.recorder.start_step(plan_.fused_on ? link_.recorder.request().steps.size() - 1 : current_,

@@ -10,6 +10,9 @@
 
 namespace sixty {
 
+/// Whether it reads so few rows that it should never wait behind other queries.
+bool is_short(const sql::placer::query_plan& plan);
+
 /// Runs a plan. A move ends on every node before the step that reads it starts, so no step ever waits for
 /// rows.
 class query_run : public statement_run {
@@ -44,6 +47,7 @@ class query_run : public statement_run {
 
   job_link& link_;
   sql::placer::query_plan plan_;
+  bool is_short_;
 
   flow_id first_;
   std::size_t current_ = 0;

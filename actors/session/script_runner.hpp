@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -49,6 +50,8 @@ class script_runner {
   std::deque<std::string> batches;
   /// The first of the errors that it went on after.
   std::optional<error> fault;
+  /// Stops the work that the pool does for the job.
+  std::stop_source cancel;
   bool is_detached = false;
   bool plans_as_trees = false;
   std::optional<effects_recorder> effects;

@@ -110,6 +110,7 @@ void statement_driver::perform(next::run_query&& wanted) {
   }
   const auto* written = std::get_if<tsql::query_statement>(&job_->instruction().what);
   admit_statement admission;
+  admission.is_short = is_short(plan);
   count_segments(plan, admission);
   const bool reads_tables = !plan.tables.empty();
   if (reads_tables && written != nullptr) refuse_watcher(*session_);

@@ -79,12 +79,13 @@ void statement_driver::move_on() {
 void statement_driver::start_batch() {
   const auto text = std::make_shared<std::string>(std::move(job_->batches.front()));
   job_->batches.pop_front();
-  const auto parse = [text, job = job_, quotes_names = session_->options.quotes_names] {
+  const bool is_quick = text->size() <= longest_quick_batch;
+  const auto parse = [text, is_quick, job = job_, quotes_names = session_->options.quotes_names] {
     job->command = summary_of(*text);
-    job->push(tsql::parse_batch(*text, {}, quotes_names));
+    job->push(
+        tsql::parse_batch(*text, {}, quotes_names, is_quick ? std::stop_token() : job->cancel.get_token()));
   };
-  while_still(state::parsing, text->size() <= longest_quick_batch, parse,
-              [this] { state_ = state::between_statements; });
+  while_still(state::parsing, is_quick, parse, [this] { state_ = state::between_statements; });
 }
 
 void statement_driver::begin_statement() {
@@ -205,7 +206,7 @@ void statement_driver::while_still(state doing, bool is_quick, std::function<voi
                  [this, doing, then = std::move(then)](const std::optional<error>& fault) {
                    advance([&] {
                      // Between statements it is left for the next, so that it ends at one.
-                     if (put_off_ && doing == state::preparing)
+                     if (put_off_ && (fault || doing == state::preparing))
                        throw failure(*std::exchange(put_off_, std::nullopt));
                      if (fault) throw failure(*fault);
                      then();

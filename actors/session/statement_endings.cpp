@@ -26,6 +26,7 @@ void statement_driver::on(abort_job&& aborting) {
   // Once TOP has its rows, a slower node may still fail on rows that no one wants.
   if (aborting.step && link_.is_retired(*aborting.step)) return;
   error& cause = aborting.cause;
+  if (cause.number == errc::cancelled && state_ != state::committing) job_->cancel.request_stop();
   if (state_ == state::opening_job || state_ == state::parsing || state_ == state::preparing ||
       state_ == state::committing) {
     if (cause.number == errc::cancelled) put_off_ = std::move(cause);

@@ -55,7 +55,8 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
                                             .original_login = settings.login,
                                             .service_level = scale.level.name(),
                                             .random = session.random,
-                                            .random_after = facts.random_after});
+                                            .random_after = facts.random_after,
+                                            .cancel = job.cancel.get_token()});
   work({statement, objects});
   facts.reads_through_module |= objects.has_read_through_module();
 }

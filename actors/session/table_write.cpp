@@ -15,9 +15,15 @@ table_write::table_write(job_link& link, flow_id flow, std::size_t senders,
 void table_write::on(const rows_marked& marked) {
   if (marked.flow != flow_) return;
   const column_view& ids = marked.ids.columns.at(0);
+  auto last = marks_.end();
+  const auto mark = [&](row_id id) {
+    const auto place = id >> row_id_shift;
+    if (last == marks_.end() || std::cmp_not_equal(last->first, place))
+      last = marks_.try_emplace(place).first;
+    return last->second.add(static_cast<std::uint32_t>(id));
+  };
   for (std::size_t row = 0; row < marked.ids.rows; ++row) {
-    const auto id = load<row_id>(ids.values.data(), row);
-    const bool is_new = ids.is_null(row) || marks_[id >> row_id_shift].add(static_cast<std::uint32_t>(id));
+    const bool is_new = ids.is_null(row) || mark(load<row_id>(ids.values.data(), row));
     if (!is_new && write_.is_merge) {
       fail(errc::row_changed_twice,
            "The MERGE would change one row of '{}' twice, because several source rows match it. Group the "

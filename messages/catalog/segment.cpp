@@ -28,7 +28,7 @@ void overwrite(row_marks& marks, std::uint64_t first, std::uint64_t end, const B
 
 bool row_marks::add(std::uint64_t row) {
   if (has(row)) return false;
-  bits.resize(std::max(bits.size(), row / 8 + 1));
+  if (row / 8 >= bits.size()) bits.resize(row / 8 + 1);
   bits[row / 8] |= 1 << row % 8;
   ++count;
   return true;

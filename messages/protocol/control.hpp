@@ -91,7 +91,8 @@ struct admit_statement {
   bool needs_engines = true;
   std::uint64_t segments_read = 0;
   std::uint64_t segments_skipped = 0;
-  SIXTY_FIELDS(job, ticket, shape, grant, needs_engines, segments_read, segments_skipped)
+  bool is_short = false;
+  SIXTY_FIELDS(job, ticket, shape, grant, needs_engines, segments_read, segments_skipped, is_short)
 };
 
 /// The reply is `statement_admitted` once it is so, or else `abort_job`.

@@ -14,7 +14,9 @@ namespace sixty {
 struct run_step {
   flow_id flow;
   step work;
-  SIXTY_FIELDS(flow, work)
+  /// It is expected to end at once, and so goes ahead of other steps.
+  bool is_short = false;
+  SIXTY_FIELDS(flow, work, is_short)
 };
 
 /// Credit for one more batch of the step.

@@ -114,7 +114,7 @@ TEST_CASE("Sessions that take long to prepare a statement delay neither another 
   // Each term is computed while the statement is bound.
   const std::string slow =
       "SELECT id FROM t WHERE id IN (" +
-      lines(2000,
+      lines(4000,
             [](int i) {
               return fmt::format(
                   "CHECKSUM(HASHBYTES('SHA2_512', REPLICATE(CAST('{}' AS varchar(max)), 250000))),", i);
@@ -134,6 +134,10 @@ TEST_CASE("Sessions that take long to prepare a statement delay neither another 
   CHECK(running.rows("SELECT 1") == words{"1"});
   CHECK_FALSE(running.metrics("control").empty());
   CHECK(are_both_preparing());
-  CHECK_FALSE(one.get().fault);
-  CHECK_FALSE(other.get().fault);
+  for (const auto& id : running.rows(
+           "SELECT request_id FROM sys.dm_pdw_exec_requests WHERE command LIKE 'SELECT id FROM t%'")) {
+    running.rows(fmt::format("KILL '{}'", id));
+  }
+  CHECK(one.get().fault.value_or(error()).number == errc::cancelled);
+  CHECK(other.get().fault.value_or(error()).number == errc::cancelled);
 }

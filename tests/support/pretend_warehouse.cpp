@@ -71,10 +71,11 @@ object_id pretend_warehouse::id_of(std::string_view object) const {
   return names().table(tsql::parse_object_name(object), "SELECT").id();
 }
 
-sql::binder::bound_query pretend_warehouse::bind(std::string_view query, schema::identity who) const {
+sql::binder::bound_query pretend_warehouse::bind(std::string_view query, schema::identity who,
+                                                 const std::stop_token& cancel) const {
   const tsql::script parsed = tsql::parse_batch(query);
   return sql::binder::bind_statement(std::get<tsql::query_statement>(parsed.instructions.at(0).what),
-                                     names(who), {});
+                                     names(who), {.cancel = cancel});
 }
 
 sql::binder::object_names pretend_warehouse::names(schema::identity who) const {

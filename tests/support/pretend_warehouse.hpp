@@ -24,7 +24,8 @@ class pretend_warehouse {
 
   schema::identity user(const std::string& name) const;
   object_id id_of(std::string_view object) const;
-  sql::binder::bound_query bind(std::string_view query, schema::identity who = {}) const;
+  sql::binder::bound_query bind(std::string_view query, schema::identity who = {},
+                                const std::stop_token& cancel = {}) const;
 
  private:
   sql::binder::object_names names(schema::identity who = {}) const;

@@ -64,6 +64,8 @@ class moved_rows {
   void finish(spill& ended);
   std::shared_ptr<const moved_set> read(const flow_id& flow);
   void release(const release_job& job);
+  /// For rows whose release was lost with a link.
+  void release_before(job_id first_live) { sets_.erase(sets_.begin(), sets_.lower_bound({first_live})); }
 
  private:
   std::shared_ptr<moved_set> open(const flow_id& flow);

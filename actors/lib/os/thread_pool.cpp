@@ -1,14 +1,28 @@
 #include "actors/lib/os/thread_pool.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <iterator>
 #include <thread>
 #include <utility>
 #include <vector>
 
 namespace sixty::os {
+
+namespace {
+
+/// Batch threads do not push each other off a core when they wake. Being nice as well, they do not hold up a
+/// lookup or a message, however many of them are running.
+void give_way() {
+  constexpr int niceness = 10;
+  const sched_param no_priority{};
+  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
+  ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + niceness);
+}
+
+}  // namespace
 
 /// Lasts as long as any of its lanes. It never has more threads than their widths add up to.
 class lane::thread_set {
@@ -25,13 +39,14 @@ class lane::thread_set {
 
   /// Gives the lane one more thread, and returns what wakes that. The caller holds the mutex.
   std::condition_variable& call_to(lane& wanting) {
-    if (resting_.empty()) start_worker();
     // One that last served this lane has its caches, and its part of the heap.
-    const auto familiar = std::find_if(resting_.rbegin(), resting_.rend(),
-                                       [&](const worker* each) { return each->last_served == &wanting; });
-    const auto chosen = std::prev(familiar != resting_.rend() ? familiar.base() : resting_.end());
-    worker& called = **chosen;
-    resting_.erase(chosen);
+    auto found = std::find_if(resting_.rbegin(), resting_.rend(), [&](const worker* each) {
+      return each->last_served == &wanting && each->own_pace == wanting.pace_;
+    });
+    if (found == resting_.rend())
+      found = std::ranges::find(resting_.rbegin(), found, wanting.pace_, &worker::own_pace);
+    worker& called = found != resting_.rend() ? **found : start_worker(wanting.pace_);
+    std::erase(resting_, &called);
     called.serves = &wanting;
     return called.is_called;
   }
@@ -40,6 +55,7 @@ class lane::thread_set {
 
  private:
   struct worker {
+    pace own_pace = pace::heavy;
     lane* serves = nullptr;
     /// Only compared, since the lane may have gone.
     const void* last_served = nullptr;
@@ -47,17 +63,15 @@ class lane::thread_set {
     std::jthread thread;
   };
 
-  void start_worker() {
+  worker& start_worker(pace wanted) {
     worker& added = workers_.emplace_back();
+    added.own_pace = wanted;
     added.thread = std::jthread([this, &added] { work(added); });
-    resting_.push_back(&added);
+    return added;
   }
 
   void work(worker& self) {
-    // Batch threads do not push each other off a core when they wake, and give way to those that pass
-    // messages.
-    const sched_param no_priority{};
-    ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
+    if (self.own_pace == pace::heavy) give_way();
     std::unique_lock lock(mutex);
     while (true) {
       self.is_called.wait(lock, [&] { return is_stopping_ || self.serves != nullptr; });
@@ -76,7 +90,8 @@ class lane::thread_set {
 
 lane::lane(std::size_t width) : threads_(std::make_shared<thread_set>()), width_(width) {}
 
-lane::lane(thread_pool& pool, std::size_t width) : threads_(pool.threads_), width_(width) {}
+lane::lane(thread_pool& pool, std::size_t width, pace wanted)
+    : threads_(pool.threads_), width_(width), pace_(wanted) {}
 
 void lane::submit(std::function<void()> task, urgency level) {
   std::unique_lock lock(threads_->mutex);

@@ -12,7 +12,11 @@
 namespace sixty::os {
 
 /// A lane starts its most urgent task first, and tasks of one urgency in the order in which they came.
-enum class urgency : std::uint8_t { background, normal, short_query, frees_memory };
+enum class urgency : std::uint8_t { normal, frees_memory };
+
+/// The system lets a prompt lane's thread take a core from a heavy lane's as soon as it wakes. Whatever a
+/// heavy lane's thread starts is as slow to get a core, so a task that starts a process needs a prompt lane.
+enum class pace : std::uint8_t { heavy, prompt };
 
 class thread_pool;
 
@@ -22,7 +26,7 @@ class thread_pool;
 /// A task may wait for the disk, but never for credit, for data or for another task.
 class lane {
  public:
-  lane(thread_pool& pool, std::size_t width);
+  lane(thread_pool& pool, std::size_t width, pace wanted = pace::heavy);
   lane(const lane&) = delete;
   /// Closes it, so a lane has to be declared after whatever its tasks use.
   ~lane() { close(); }
@@ -49,7 +53,8 @@ class lane {
   /// Its mutex guards all that changes below.
   std::shared_ptr<thread_set> threads_;
   std::size_t width_;
-  std::array<task_queue, 4> waiting_;
+  pace pace_ = pace::heavy;
+  std::array<task_queue, 2> waiting_;
   /// The threads that serve it, or have been called to.
   std::size_t servers_ = 0;
   bool is_closed_ = false;

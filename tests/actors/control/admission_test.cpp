@@ -60,3 +60,15 @@ TEST_CASE("A group's reservation is its alone, and its cap holds back only its o
   queue.ask(6, share(0.1), true, {});
   CHECK(queue.admit(reserved, {}) == jobs{2, 6});
 }
+
+TEST_CASE("A short query passes those that wait for the engines, but not one that waits for slots") {
+  admission queue;
+  const admission::limits one_query{100, 1};
+  for (const job_id job : {1, 2}) queue.ask(job, share(0.1), true, {});
+  for (const job_id job : {3, 4, 5, 6, 7}) queue.ask(job, share(0.1), true, {}, true);
+  CHECK(queue.admit(one_query, {}) == jobs{1, 3, 4, 5, 6});
+  for (const job_id job : {3, 4, 5, 6}) queue.end(job);
+  queue.ask(8, share(0.95), true, {});
+  queue.ask(9, share(0.01), true, {}, true);
+  CHECK(queue.admit(one_query, {}) == jobs{7});
+}

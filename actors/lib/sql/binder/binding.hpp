@@ -14,7 +14,7 @@ class expression_binder;
 /// What all parts of one statement share while it is bound.
 struct statement_binding {
   explicit statement_binding(session_facts facts, tsql::query_options given = {})
-      : options(std::move(given)), session(std::move(facts)) {}
+      : types(facts.cancel), options(std::move(given)), session(std::move(facts)) {}
 
   column_types types;
   tsql::query_options options;

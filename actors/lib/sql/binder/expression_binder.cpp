@@ -117,6 +117,7 @@ std::vector<scalar> expression_binder::bind_values(const std::vector<tsql::expre
 }
 
 scalar expression_binder::bind_value(const tsql::expression& expression) const {
+  context_.types().stop_if_cancelled();
   switch (expression.kind) {
     case kind::null:
     case kind::number:

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <stop_token>
 
 #include "actors/lib/functions/random_numbers.hpp"
 #include "actors/lib/schema/rights.hpp"
@@ -112,6 +113,7 @@ struct session_facts {
   std::optional<functions::random_numbers> random;
   /// If given, it is set to the generator as the statement leaves it, unless the statement has no RAND.
   std::shared_ptr<std::optional<functions::random_numbers>> random_after;
+  std::stop_token cancel;
 };
 
 }  // namespace sixty::sql::binder

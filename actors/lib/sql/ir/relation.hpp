@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "actors/lib/sql/ir/scalar.hpp"
+#include "actors/lib/sql/parser/stop_if_cancelled.hpp"
 #include "actors/lib/sql/parser/syntax.hpp"
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
@@ -210,13 +211,22 @@ column_set columns_used_by(const relation& rows);
 const op::previous_round* previous_round_in(const relation& rows);
 
 /// The types of a query's columns, by id, and names for showing them.
+/// Every stage keeps asking for types, so this is also where a cancelled statement's planning stops.
 class column_types {
  public:
+  column_types() = default;
+  explicit column_types(std::stop_token cancel) : cancel_(std::move(cancel)) {}
+
+  void stop_if_cancelled() const { tsql::stop_if_cancelled(cancel_); }
   column_id add(sql_type type, std::string name = {}) {
+    stop_if_cancelled();
     columns_.emplace_back(type, std::move(name));
     return columns_.size() - 1;
   }
-  sql_type operator[](column_id id) const { return columns_.at(id).first; }
+  sql_type operator[](column_id id) const {
+    stop_if_cancelled();
+    return columns_.at(id).first;
+  }
   scalar reference(column_id id) const { return make_column(id, (*this)[id]); }
   std::string name_of(column_id id) const;
   void suggest_name(column_id id, const std::string& name);
@@ -226,6 +236,7 @@ class column_types {
 
  private:
   std::vector<std::pair<sql_type, std::string>> columns_;
+  std::stop_token cancel_;
 };
 
 /// `input` itself, if there is nothing to compute or to test.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "actors/lib/sql/optimizer/conditions.hpp"
 #include "actors/lib/vectors/column.hpp"
 
 namespace sixty::sql::lowering {
@@ -68,14 +69,11 @@ class join_lowering {
   void find_keys() {
     std::array<std::vector<scalar>, 2> keys;
     for (const auto& condition : join_.conditions) {
-      const bool is_equality =
-          condition.kind == scalar_kind::same ||
-          (condition.kind == scalar_kind::comparison && condition.compared_by == comparator::equal);
       const auto has_probe_at = [&](std::size_t i) {
         return reads_only(condition.operands[i], probe_.rows) &&
                reads_only(condition.operands[1 - i], build_.rows);
       };
-      if (!is_equality || (!has_probe_at(0) && !has_probe_at(1))) {
+      if (!optimizer::is_equality(condition) || (!has_probe_at(0) && !has_probe_at(1))) {
         others_.push_back(condition);
         continue;
       }

@@ -147,8 +147,8 @@ std::array<condition_list, 2> carried_across(const use& place) {
 /// and only one of them is then looked into.
 class sharer {
  public:
-  relation_ptr rewrite(const relation_ptr& root, column_set needed) {
-    use& whole = wait(root, {}, std::move(needed));
+  relation_ptr rewrite(const relation_ptr& root, const column_set& needed) {
+    use& whole = wait(root, {}, needed);
     while (!waiting_.empty()) {
       const auto level = waiting_.extract(std::prev(waiting_.end()));
       std::map<std::uint64_t, std::vector<use*>> alike;
@@ -195,8 +195,12 @@ class sharer {
     return facts_[&rows] = facts;
   }
 
-  use& wait(const relation_ptr& rows, std::vector<const scalar*> tests, column_set needed) {
-    std::erase_if(needed, [&](column_id id) { return !rows->columns.contains(id); });
+  use& wait(const relation_ptr& rows, std::vector<const scalar*> tests, const column_set& wanted) {
+    column_set needed;
+    const bool has_fewer = rows->columns.size() < wanted.size();
+    for (const column_id id : has_fewer ? rows->columns : wanted) {
+      if ((has_fewer ? wanted : rows->columns).contains(id)) needed.insert(needed.end(), id);
+    }
     use& added = uses_.emplace_back(rows, std::move(tests), std::move(needed));
     waiting_[rows->height].push_back(&added);
     return added;
@@ -307,7 +311,7 @@ void share_repeats(bound_select& select, column_types& /*types*/) {
   column_set needed;
   for (const auto& output : select.outputs) needed.insert(output.id);
   for (const auto& key : select.arrangement.order) needed.insert(key.column);
-  select.root = sharer().rewrite(select.root, std::move(needed));
+  select.root = sharer().rewrite(select.root, needed);
 }
 
 }  // namespace sixty::sql::optimizer

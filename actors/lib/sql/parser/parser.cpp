@@ -21,7 +21,8 @@ bool starts_with_call(std::string_view batch, const token_stream& declared) {
 
 }  // namespace
 
-script parse_batch(std::string_view batch, std::string_view parameters, bool quotes_names) {
+script parse_batch(std::string_view batch, std::string_view parameters, bool quotes_names,
+                   std::stop_token cancel) {
   script code;
   token_stream declared(parameters);
   parse_parameters(declared, code);
@@ -29,6 +30,7 @@ script parse_batch(std::string_view batch, std::string_view parameters, bool quo
   token_stream tokens(batch);
   tokens.variables = declared.variables;
   tokens.quotes_names = quotes_names;
+  tokens.cancel = std::move(cancel);
   if (const token first = tokens.peek(); starts_with_call(batch, declared)) {
     code.instructions.push_back({parse_execute(tokens), first.where, tokens.text_since(first.offset)});
   }

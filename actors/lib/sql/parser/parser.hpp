@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 
 #include "actors/lib/sql/parser/script.hpp"
@@ -8,7 +9,8 @@ namespace sixty::tsql {
 
 /// A syntax error anywhere throws, so that none of it runs. `parameters` is a list such as "@a int, @b date".
 /// Without `quotes_names`, what is in double quotes is text.
-script parse_batch(std::string_view batch, std::string_view parameters = {}, bool quotes_names = true);
+script parse_batch(std::string_view batch, std::string_view parameters = {}, bool quotes_names = true,
+                   std::stop_token cancel = {});
 struct checked_batch {
   /// The statements that could be read.
   script code;

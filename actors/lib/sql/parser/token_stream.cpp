@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "actors/lib/sql/parser/stop_if_cancelled.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/collation.hpp"
 #include "messages/types/unicode.hpp"
@@ -11,6 +12,7 @@ namespace sixty::tsql {
 
 const token& token_stream::peek(std::size_t ahead) {
   while (ahead_.size() <= ahead) {
+    stop_if_cancelled(cancel);
     token& next = ahead_.emplace_back(lexer_.next());
     if (next.kind != token_kind::quoted_name) continue;
     if (!quotes_names && batch_[next.offset] == '"') {
@@ -31,12 +33,13 @@ token token_stream::take() {
 }
 
 bool token_stream::at(std::string_view text, std::size_t ahead) {
-  const std::string_view first = text.substr(0, text.find(' '));
   const token& next = peek(ahead);
-  if ((next.kind != token_kind::word && next.kind != token_kind::symbol) || !same_word(next.text, first)) {
+  const std::size_t size = next.text.size();
+  if ((next.kind != token_kind::word && next.kind != token_kind::symbol) || size > text.size() ||
+      (size < text.size() && text[size] != ' ') || !same_word(next.text, text.substr(0, size))) {
     return false;
   }
-  return first.size() == text.size() || at(text.substr(first.size() + 1), ahead + 1);
+  return size == text.size() || at(text.substr(size + 1), ahead + 1);
 }
 
 bool token_stream::at_any(std::initializer_list<std::string_view> texts, std::size_t ahead) {

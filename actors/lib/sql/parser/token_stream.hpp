@@ -3,6 +3,7 @@
 #include <deque>
 #include <initializer_list>
 #include <set>
+#include <stop_token>
 #include <string_view>
 
 #include "actors/lib/sql/parser/lexer.hpp"
@@ -76,6 +77,7 @@ class token_stream {
   std::set<std::string> variables;
   /// QUOTED_IDENTIFIER
   bool quotes_names = true;
+  std::stop_token cancel;
   // How many of each have been read.
   std::size_t queries = 0;
   std::size_t calls = 0;

@@ -129,6 +129,7 @@ placed place_query(const planning& context, const bound_select& select) {
 }
 
 placed place(const planning& context, const relation_ptr& node) {
+  context.types.stop_if_cancelled();
   placed rows = std::visit(node_placer{context, node}, node->node);
   context.most_rows = std::max(context.most_rows, rows.rows);
   return rows;

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <random>
 #include <set>
 
 #include "actors/lib/exec/aggregate.hpp"
 #include "actors/lib/exec/join.hpp"
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/vectors/reshape.hpp"
+#include "tests/actors/lib/exec/model.hpp"
 
 namespace sixty::exec {
 namespace {
@@ -28,22 +28,6 @@ const sql_type wide_real = sql_type::of(type_id::float_);
 const sql_type wide = sql_type::decimal(38, 0);
 const sql_type text = sql_type::sized(type_id::varbinary, sql_type::max_length);
 const value null;
-
-struct dice {
-  std::mt19937_64 engine;
-  std::size_t below(std::size_t limit) { return engine() % limit; }
-  template <class T>
-  T one_of(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-};
-
-int compare(const value& left, const value& right) {
-  if (left.null || right.null) return static_cast<int>(right.null) - static_cast<int>(left.null);
-  if (left.exact != right.exact) return left.exact < right.exact ? -1 : 1;
-  if (left.real != right.real) return left.real < right.real ? -1 : 1;
-  return left.bytes.compare(right.bytes);
-}
 
 /// Equal values, and no others, give equal bytes.
 void append(std::string& to, const value& given) {

@@ -54,5 +54,8 @@ TEST_CASE_METHOD(node_with_moves, "Moved rows that arrive after their statement 
   CHECK(moved.read({1, 1})->rows() == 0);
   add({1, 2});
   CHECK(moved.read({1, 2})->rows() == 1000);
+  add({2, 0});
+  moved.release_before(2);
   CHECK(budget.try_take(memory - batch_memory));
+  CHECK_FALSE(budget.try_take(1));
 }

@@ -1,7 +1,6 @@
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <map>
-#include <random>
 #include <set>
 
 #include "actors/lib/exec/sort.hpp"
@@ -9,6 +8,7 @@
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/vectors/column_store.hpp"
 #include "actors/lib/vectors/reshape.hpp"
+#include "tests/actors/lib/exec/model.hpp"
 
 namespace sixty::exec {
 namespace {
@@ -23,21 +23,7 @@ const sql_type real = sql_type::of(type_id::float_);
 const sql_type wide = sql_type::decimal(38, 0);
 const sql_type text = sql_type::sized(type_id::varbinary, sql_type::max_length);
 
-struct dice {
-  std::mt19937_64 engine;
-  std::size_t below(std::size_t limit) { return engine() % limit; }
-  template <class T>
-  T one_of(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-};
-
-int compare(const value& left, const value& right) {
-  if (left.null || right.null) return static_cast<int>(right.null) - static_cast<int>(left.null);
-  if (left.exact != right.exact) return left.exact < right.exact ? -1 : 1;
-  if (left.real != right.real) return left.real < right.real ? -1 : 1;
-  return left.bytes.compare(right.bytes);
-}
+using exec::compare;
 
 int compare(const std::vector<merge_key>& order, const row& left, const row& right) {
   for (const merge_key& key : order) {

@@ -1,5 +1,6 @@
 #include "actors/lib/os/thread_pool.hpp"
 
+#include <sched.h>
 #include <catch2/catch.hpp>
 
 #include <atomic>
@@ -22,15 +23,13 @@ TEST_CASE("A lane starts the most urgent task first, and those of one urgency in
   });
   has_begun.wait();
   const auto add = [&](char name, urgency level) { pool.submit([&order, name] { order += name; }, level); };
-  add('f', urgency::background);
-  add('d', urgency::normal);
-  add('b', urgency::short_query);
-  add('e', urgency::normal);
+  add('c', urgency::normal);
   add('a', urgency::frees_memory);
-  add('c', urgency::short_query);
+  add('d', urgency::normal);
+  add('b', urgency::frees_memory);
   is_queued.count_down();
   pool.wait_until_idle();
-  CHECK(order == "abcdef");
+  CHECK(order == "abcd");
 }
 
 TEST_CASE("A lane is no wider than it says, and its waiting tasks leave the cores free") {
@@ -86,4 +85,16 @@ TEST_CASE("A lane that closes waits for its running task, and drops the others")
   serial.submit([&] { finished += 100; });
   serial.wait_until_idle();
   CHECK(finished == 1);
+}
+
+TEST_CASE("A prompt lane never borrows a thread that gives way to others") {
+  thread_pool pool(1);
+  lane prompt(pool, 1, pace::prompt);
+  for (int i = 0; i < 4; ++i) {
+    lane& used = i % 2 == 0 ? pool : prompt;
+    int policy = -1;
+    used.submit([&] { policy = ::sched_getscheduler(0); });
+    used.wait_until_idle();
+    CHECK(policy == (i % 2 == 0 ? SCHED_BATCH : SCHED_OTHER));
+  }
 }

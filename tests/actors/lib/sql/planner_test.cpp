@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "actors/lib/sql/explain/plan_query.hpp"
+#include "actors/lib/sql/parser/parser.hpp"
 #include "actors/lib/sql/placement/plan.hpp"
 #include "messages/base/words.hpp"
 #include "tests/support/pretend_warehouse.hpp"
@@ -88,4 +89,18 @@ TEST_CASE("A move carries only the columns that are needed") {
       "SELECT s.code FROM Sales s JOIN Visits v ON v.sale = s.id WHERE v.store <> 1 AND s.code <> 'it''s'");
   REQUIRE(plan.steps.size() == 2);
   CHECK(plan.steps[0].types == std::vector{sql_type::of(type_id::bigint)});
+}
+
+TEST_CASE("A cancel stops parsing, binding and planning") {
+  const std::string query = "SELECT COUNT(*) FROM Sales s JOIN Refunds r ON s.store = r.store";
+  const test::pretend_warehouse shop = make_shop();
+  std::stop_source job;
+  auto bound = shop.bind(query, {}, job.get_token());
+  job.request_stop();
+  const auto is_stopped = [](const auto& stage) {
+    return attempt(stage).value_or(error()).number == errc::cancelled;
+  };
+  CHECK(is_stopped([&] { tsql::parse_batch(query, {}, true, job.get_token()); }));
+  CHECK(is_stopped([&] { shop.bind(query, {}, job.get_token()); }));
+  CHECK(is_stopped([&] { sql::explain::plan_query(std::move(bound), {4, 60}); }));
 }
