@@ -8,6 +8,9 @@ sixty_library(runtime/topology USES actors/catalog actors/cluster actors/control
               LINKS PkgConfig::libsystemd PkgConfig::tomlplusplus)
 sixty_library(runtime/cli USES runtime/topology LINKS CLI11::CLI11 PkgConfig::libedit)
 
+# Every value of a result passes through these.
+set_source_files_properties(cli/result_printer.cpp client/protocol.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
 add_executable(sixty main.cpp)
 target_link_libraries(sixty PRIVATE runtime_cli)
 set_target_properties(sixty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

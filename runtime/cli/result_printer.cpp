@@ -6,6 +6,8 @@
 
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
+#include "runtime/cli/row_formats.hpp"
+#include "runtime/cli/row_writer.hpp"
 #include "runtime/cli/terminal.hpp"
 #include "runtime/client/json.hpp"
 
@@ -117,55 +119,58 @@ class table_printer : public result_printer {
   std::uint64_t rows_ = 0;
 };
 
-/// What it writes loads back as the same values: NULL is an empty field, and the empty string is quoted.
-class csv_printer : public result_printer {
+class csv_printer : public result_printer, column_sink {
  public:
   explicit csv_printer(text_output write) : write_(std::move(write)) {}
 
   void begin_result(const std::vector<result_column>& columns) override {
+    rows_.finish();
     if (std::exchange(has_printed_, true)) write_("\n");
+    protocol::row names;
+    for (const auto& column : columns) names.emplace_back(column.name);
+    add_rows({std::move(names)});
     null_rows_ = 0;
-    write_(joined(columns, ",", [](const result_column& column) { return quoted(column.name); }) + "\n");
   }
 
-  void add_rows(std::vector<protocol::row> rows) override {
-    for (const auto& row : rows) {
-      const auto is_null = [](const protocol::cell& value) { return value.index() == 0; };
-      ends_in_nulls_ = row.size() > 1 && std::ranges::all_of(row, is_null);
-      if (ends_in_nulls_) ++null_rows_;
-      write_(joined(row, ",",
-                    [](const protocol::cell& value) {
-                      return value.index() == 0 ? "" : quoted(text_of(value));
-                    }) +
-             "\n");
-    }
+  column_sink* for_columns() override { return this; }
+  void add_columns(const result_rows& rows) override { rows_.write(rows); }
+  void add_rows(std::vector<protocol::row> rows) override { rows_.write_now(rows); }
+
+  void add_message(std::string text) override {
+    rows_.finish();
+    result_printer::add_message(std::move(text));
   }
 
   void end_batch(const std::optional<error>& /*fault*/) override {
+    rows_.finish();
     // An empty line tells the loader that these are rows, and not what a spreadsheet fills a file up with.
-    if (std::exchange(null_rows_, 0) < 2 || !ends_in_nulls_) return;
+    if (std::exchange(null_rows_, 0) < 2 || !ends_in_null_row_) return;
     write_("\n");
     has_printed_ = false;
   }
 
  private:
-  static std::string quoted(const std::string& text) {
-    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    return '"' + replace_all(text, "\"", "\"\"") + '"';
+  void take(const csv_rows& text) {
+    if (text.written.size() == 0) return;
+    null_rows_ += text.null_rows;
+    ends_in_null_row_ = text.ends_in_null_row;
+    write_(text.written.view());
   }
 
   text_output write_;
   bool has_printed_ = false;
-  bool ends_in_nulls_ = false;
+  bool ends_in_null_row_ = false;
   std::size_t null_rows_ = 0;
+  row_writer<csv_rows> rows_{[this](const csv_rows& text) { take(text); }};
 };
 
 /// One line for each batch.
-class json_printer : public result_printer {
+class json_printer : public result_printer, column_sink {
  public:
   explicit json_printer(text_output write) : write_(std::move(write)) {}
 
   void begin_result(const std::vector<result_column>& columns) override {
+    rows_.finish();
     write_(std::exchange(in_result_, true) ? "]}, " : R"({"results": [)");
     write_(fmt::format(
         R"({{"columns": [{}], "rows": [)", joined(columns, ", ", [](const result_column& column) {
@@ -174,15 +179,13 @@ class json_printer : public result_printer {
     has_rows_ = false;
   }
 
-  void add_rows(std::vector<protocol::row> rows) override {
-    for (const auto& row : rows) {
-      write_(fmt::format("{}[{}]", std::exchange(has_rows_, true) ? ", " : "", joined(row, ", ", to_json)));
-    }
-  }
-
+  column_sink* for_columns() override { return this; }
+  void add_columns(const result_rows& rows) override { rows_.write(rows); }
+  void add_rows(std::vector<protocol::row> rows) override { rows_.write_now(rows); }
   void add_message(std::string text) override { messages_.push_back(to_json(std::move(text))); }
 
   void end_batch(const std::optional<error>& fault) override {
+    rows_.finish();
     write_(std::exchange(in_result_, false) ? "]}" : R"({"results": [)");
     write_(fmt::format("], \"messages\": [{}], \"error\": {}}}\n", join(std::exchange(messages_, {}), ", "),
                        fault ? fmt::format(R"({{"number": {}, "message": {}}})",
@@ -191,10 +194,15 @@ class json_printer : public result_printer {
   }
 
  private:
+  void take(const json_rows& text) {
+    if (text.written.size() > 0) write_(text.written.view().substr(std::exchange(has_rows_, true) ? 0 : 2));
+  }
+
   text_output write_;
   bool in_result_ = false;
   bool has_rows_ = false;
   std::vector<std::string> messages_;
+  row_writer<json_rows> rows_{[this](const json_rows& text) { take(text); }};
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "runtime/client/connection.hpp"
 
+#include <algorithm>
+
 #include "actors/host/mailbox.hpp"
 #include "messages/base/words.hpp"
 
@@ -14,6 +16,12 @@ channel open_control(socket_context& context, const warehouse_route& route) {
   }
   return {context, tcp_endpoint(route.host, route.port), route.server_key,
           fmt::format("the warehouse at {}:{}", route.host, route.port)};
+}
+
+void check_layouts(const result_rows& given) {
+  if (!std::ranges::equal(given.types, given.rows.columns, {}, &sql_type::held_as, &column_view::held)) {
+    fail(errc::bad_message, "The warehouse sent rows that are not of their types.");
+  }
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ std::optional<error> connection::run(std::string batch, result_sink& results,
   if (const auto line = results.script_line()) {
     send(protocol::script_sql{std::move(batch), *line});
   } else {
-    send(protocol::sql{std::move(batch), results.wants_plans_as_trees()});
+    send(protocol::sql{std::move(batch), results.wants_plans_as_trees(), results.for_columns() != nullptr});
   }
   job_id job = 0;
   for (bool cancelled = false;;) {
@@ -86,6 +94,12 @@ std::optional<error> connection::run(std::string batch, result_sink& results,
     if (auto* values = std::get_if<protocol::row_values>(&*reply)) {
       results.add_rows(std::move(values->rows));
       send(more_rows());
+    }
+    if (const auto* rows = std::get_if<result_rows>(&*reply);
+        rows != nullptr && results.for_columns() != nullptr) {
+      check_layouts(*rows);
+      send(more_rows());
+      results.for_columns()->add_columns(*rows);
     }
   }
 }

@@ -19,12 +19,21 @@ struct warehouse_route {
   std::string server_key;
 };
 
+/// Takes rows in their columns, which is far quicker than a value at a time.
+class column_sink {
+ public:
+  virtual ~column_sink() = default;
+  virtual void add_columns(const result_rows& rows) = 0;
+};
+
 /// Takes a batch's results as they come.
 class result_sink {
  public:
   virtual ~result_sink() = default;
   virtual void begin_result(const std::vector<result_column>& columns) = 0;
   virtual void add_rows(std::vector<protocol::row> rows) = 0;
+  /// If there is one, it gets a query's rows instead.
+  virtual column_sink* for_columns() { return nullptr; }
   virtual void add_message(std::string text) = 0;
   virtual bool wants_plans_as_trees() const { return false; }
   /// Where the batch starts in its script, if errors are to count lines from there and its effects are

@@ -15,8 +15,12 @@ struct overloaded : Handlers... {
   using Handlers::operator()...;
 };
 
+bool send_reply(socket& router, std::string_view routing_id, shared_bytes packed) {
+  return router.send(std::array{frame_of(routing_id), std::move(packed)});
+}
+
 bool send_reply(socket& router, std::string_view routing_id, const protocol::reply& reply) {
-  return router.send(std::array{frame_of(routing_id), protocol::pack(reply)});
+  return send_reply(router, routing_id, protocol::pack(reply));
 }
 
 }  // namespace
@@ -125,9 +129,11 @@ void gateway::serve(std::uint64_t number, protocol::request request) {
       overloaded{
           [](protocol::hello&) { fail(errc::bad_message, "This connection has said hello already."); },
           [&](protocol::sql& sql) {
+            clients_.at(number).takes_batches = sql.as_batches.value_or(false);
             to_session(run_sql{{std::move(sql.text)}, false, sql.plans_as_trees.value_or(false)});
           },
           [&](protocol::script_sql& sql) {
+            clients_.at(number).takes_batches = false;
             to_session(run_sql{.batches = {std::move(sql.text)}, .script_line = sql.line});
           },
           [&](protocol::detach& script) { to_session(run_sql{std::move(script.batches), true}); },
@@ -157,14 +163,19 @@ void gateway::reply(std::uint64_t number, client_interface::message message) {
   const bool is_over = !to.is_welcome || (refused != nullptr && refused->error.number == errc::not_connected);
   bool was_sent = false;
   attempt([&] {
-    const overloaded as_reply{
-        [](result_rows& rows) -> protocol::reply { return protocol::values_of(rows); },
-        [](auto& other) -> protocol::reply {
-          if constexpr (std::is_constructible_v<protocol::reply, decltype(other)>) return std::move(other);
+    const overloaded packed{
+        [&](result_rows& rows) {
+          return to.takes_batches ? protocol::pack<protocol::reply>(std::move(rows))
+                                  : protocol::pack_values(rows);
+        },
+        [](auto& other) -> shared_bytes {
+          if constexpr (std::is_constructible_v<protocol::reply, decltype(other)>) {
+            return protocol::pack<protocol::reply>(std::move(other));
+          }
           fail(errc::internal, "A session said what only TDS can carry.");
         },
     };
-    was_sent = send_reply(to.through->router, to.routing_id, std::visit(as_reply, message));
+    was_sent = send_reply(to.through->router, to.routing_id, std::visit(packed, message));
   });
   if (was_sent && !is_over) return;
   // With a reply missing, a result could seem whole when it is not.

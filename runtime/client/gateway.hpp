@@ -38,6 +38,7 @@ class gateway {
     std::string routing_id;
     int descriptor = -1;
     bool is_welcome = false;
+    bool takes_batches = false;
   };
 
   bool receive(listener& from);

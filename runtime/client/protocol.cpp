@@ -5,6 +5,7 @@
 #include "actors/lib/values/to_text.hpp"
 #include "actors/lib/values/variant.hpp"
 #include "runtime/bus/wire.hpp"
+#include "runtime/client/cells.hpp"
 
 namespace sixty::protocol {
 namespace {
@@ -20,7 +21,7 @@ constexpr auto tags_of(const request* /*kind*/) {
 constexpr auto tags_of(const reply* /*kind*/) {
   return std::array{"welcome"sv,  "refused"sv, "started"sv,    "columns"sv, "rows"sv,
                     "progress"sv, "done"sv,    "load_grant"sv, "status"sv,  "metrics"sv,
-                    "jobs"sv,     "job"sv,     "message"sv,    "effects"sv};
+                    "jobs"sv,     "job"sv,     "message"sv,    "effects"sv, "batch"sv};
 }
 constexpr auto tags_of(const door_request* /*kind*/) { return std::array{"knock"sv, "offer"sv, "chunk"sv}; }
 constexpr auto tags_of(const door_reply* /*kind*/) {
@@ -31,20 +32,36 @@ template <class Message>
 constexpr std::array<std::string_view, std::variant_size_v<Message>> tags =
     tags_of(static_cast<const Message*>(nullptr));
 
-cell cell_of(const value& given, const sql_type& type) {
+cell shown(const value& given, const sql_type& type) {
   if (given.null) return {};
   if (type.is_variant()) {
     const auto [base, held] = values::open_variant(given);
-    return cell_of(held, base);
+    return shown(held, base);
   }
   if (type.is_integer() || type.id == type_id::bit) return static_cast<std::int64_t>(given.exact);
-  if (type.id == type_id::float_) return given.real;
+  if (type.id == type_id::float_) return given.real + 0.0;
   std::string text = values::to_text(given, type);
   if (type.id != type_id::real) return text;
   double shortest = 0;  // A real's 0.1 is not a float's.
   std::from_chars(text.data(), text.data() + text.size(), shortest);
-  return shortest;
+  return shortest + 0.0;
 }
+
+struct packed_rows {
+  wire::packer& out;
+  std::size_t columns;
+
+  void begin_row() const { out.pack_array(columns); }
+  void end_row() const {}
+  void null() const { out.pack_nil(); }
+  void integer(std::int64_t number) const { out.pack_int64(number); }
+  void real(double number) const { wire::write_real(out, number); }
+  void text(std::string_view characters) const { wire::write_text(out, characters); }
+  void plain(const auto& write) const {
+    std::array<char, most_plain_size> characters;
+    text({characters.data(), write(characters.data())});
+  }
+};
 
 }  // namespace
 
@@ -73,16 +90,21 @@ template reply unpack(shared_bytes);
 template door_request unpack(shared_bytes);
 template door_reply unpack(shared_bytes);
 
-row_values values_of(const result_rows& rows) {
-  row_values made{std::vector<row>(rows.rows.rows, row(rows.types.size()))};
-  value next;
-  for (std::size_t i = 0; i < rows.types.size(); ++i) {
-    for (std::size_t r = 0; r < made.rows.size(); ++r) {
-      rows.rows.columns[i].read(r, next);
-      made.rows[r][i] = cell_of(next, rows.types[i]);
-    }
-  }
-  return made;
+cell cell_of(const column_view& column, std::size_t row, const sql_type& type) {
+  value given;
+  column.read(row, given);
+  return shown(given, type);
+}
+
+shared_bytes pack_values(const result_rows& rows) {
+  wire::output packed{byte_buffer(2 * rows.rows.size())};
+  wire::packer out(packed);
+  out.pack_map(2);
+  for (const std::string_view word : {"type", "rows", "rows"}) wire::write_text(out, word);
+  out.pack_array(rows.rows.rows);
+  packed_rows format{out, rows.types.size()};
+  write_rows(rows, format);
+  return share(std::move(packed.bytes));
 }
 
 }  // namespace sixty::protocol

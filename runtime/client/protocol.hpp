@@ -32,7 +32,9 @@ struct hello {
 struct sql {
   std::string text;
   std::optional<bool> plans_as_trees;
-  SIXTY_FIELDS(text, plans_as_trees)
+  /// Rows then come as `result_rows`. Only sixty's own programs ask for that.
+  std::optional<bool> as_batches;
+  SIXTY_FIELDS(text, plans_as_trees, as_batches)
 };
 
 /// A batch that starts at that line of a script. Its errors count the script's lines, and its effects are
@@ -71,9 +73,9 @@ struct row_values {
   SIXTY_FIELDS(rows)
 };
 
-using reply =
-    std::variant<welcome, refusal, job_started, result_columns, row_values, job_progress, job_done,
-                 load_grant, status_report, metrics_report, jobs_report, job_status, notice, job_effects>;
+using reply = std::variant<welcome, refusal, job_started, result_columns, row_values, job_progress, job_done,
+                           load_grant, status_report, metrics_report, jobs_report, job_status, notice,
+                           job_effects, result_rows>;
 
 // A loader and a node's door. Each request names the load by its ticket, and the DMS by its node.
 struct knock {
@@ -109,7 +111,7 @@ shared_bytes pack(const Message& message);
 template <class Message>
 Message unpack(shared_bytes frame);
 
-/// Integers, bit and floats become numbers, and all else its text.
-row_values values_of(const result_rows& rows);
+/// As a `row_values`.
+shared_bytes pack_values(const result_rows& rows);
 
 }  // namespace sixty::protocol

@@ -21,7 +21,7 @@ class control_services : public warehouse_host {
         host_(host),
         nodes_(nodes),
         sockets_(sockets),
-        background_(nodes.pool(), most_background_tasks) {}
+        background_(nodes.pool(), most_background_tasks, os::pace::prompt) {}
 
   void spawn_actors(catalog_store& catalog, socket_context& context, address_book& book,
                     const warehouse_endpoints& endpoints);

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/decimal.hpp"
@@ -115,4 +116,24 @@ TEST_CASE("Every type comes back alike from the engine, after a move, and from a
   REQUIRE(read.errors.empty());
   const auto second_opinion = split(trim_end(read.output, '\n'), '\n');
   check_same({second_opinion.begin(), second_opinion.end()}, expected);
+
+  const auto printed = [&](const std::string& format) {
+    return running.run({"sql", "--format", format, "-q", "SELECT * FROM t"}).output;
+  };
+  running.rows("SELECT TOP 0 * INTO copied FROM t");
+  running.fill("copied", printed("csv"));
+  check_same(running.rows("SELECT * FROM copied"), expected);
+  const auto as_json = nlohmann::json::parse(printed("json"));
+  words from_json;
+  for (const auto& row : as_json["results"][0]["rows"]) {
+    words cells;
+    for (const auto& cell : row) {
+      cells.push_back(cell.is_null()           ? "NULL"
+                      : cell.is_string()       ? cell.get<std::string>()
+                      : cell.is_number_float() ? fmt::format("{}", cell.get<double>())
+                                               : cell.dump());
+    }
+    from_json.push_back(join(cells, "|"));
+  }
+  check_same(from_json, expected);
 }

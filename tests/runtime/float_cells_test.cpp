@@ -1,6 +1,5 @@
 #include <catch2/catch.hpp>
 
-#include "runtime/bus/wire.hpp"
 #include "runtime/client/json.hpp"
 
 using namespace sixty;
@@ -11,12 +10,10 @@ TEST_CASE("A whole float travels as a float, and is printed with its own sign") 
                                                                     {1e19, "1e+19"},
                                                                     {0x1p63, "9.223372036854776e+18"},
                                                                     {0x1p64, "1.8446744073709552e+19"}}));
-  wire::output bytes;
-  wire::packer out(bytes);
-  wire::write_cell(out, number);
-  const std::string_view packed = bytes.bytes.view();
-  const wire::input in({packed, nullptr}, {}, false);
-  const wire::cell read = wire::read_cell(in.root());
-  CHECK(read == wire::cell(number));
+  const std::vector types{sql_type::of(type_id::float_)};
+  const shared_bytes packed = protocol::pack_values({types, batch_of(types, {{value::of_real(number)}})});
+  const protocol::cell read =
+      std::get<protocol::row_values>(protocol::unpack<protocol::reply>(packed)).rows.at(0).at(0);
+  CHECK(read == protocol::cell(number));
   CHECK(to_json(read) == shown);
 }

@@ -289,7 +289,8 @@ void like_pattern::read(std::string_view pattern, std::optional<char32_t> escape
       literal += take_spelled(rest).second;
     } else if (next == '%') {
       end_literal();
-      if ((last == 0 || !parts_[last].empty()) && ++last == parts_.size()) parts_.emplace_back();
+      if (last == 0 || !parts_[last].empty()) ++last;
+      if (last == parts_.size()) parts_.emplace_back();
     } else if (next == '_') {
       add_letter({.negated = true});
     } else if (next == '[') {

@@ -8,7 +8,7 @@ using std::string_view;
 
 /// Calls `visit` with a zero of the C++ type that holds a column's values.
 template <class Visitor>
-quick_way with_held_type(const sql_type& type, Visitor visit) {
+quick_way with_held_type(const sql_type& type, const Visitor& visit) {
   return type.held_as() == layout::bytes ? visit(string_view()) : with_element_type(type.held_as(), visit);
 }
 

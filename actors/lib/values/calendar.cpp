@@ -8,6 +8,7 @@
 
 #include "actors/lib/values/decimal.hpp"
 #include "actors/lib/values/write_digits.hpp"
+#include "actors/lib/values/write_moment.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::values {
@@ -51,10 +52,15 @@ std::optional<int128> within(std::int64_t ticks, civil_date first, civil_date la
   return ticks;
 }
 
-std::string format_time(moment when, int scale) {
-  const std::int64_t seconds = when.time_of_day() / ticks_per_second;
-  return fmt::format("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60,
-                     format_fraction(when, scale));
+char* write_time(moment when, int scale, char* to) {
+  const auto seconds = static_cast<std::uint32_t>(when.time_of_day() / ticks_per_second);
+  write_two_digits(seconds / 3600, to);
+  write_two_digits(seconds / 60 % 60, to + 3);
+  write_two_digits(seconds % 60, to + 6);
+  to[2] = to[5] = ':';
+  if (scale == 0) return to + 8;
+  to[8] = '.';
+  return write_number(fraction_of(when, scale), scale, to + 9);
 }
 
 }  // namespace
@@ -113,13 +119,20 @@ std::string format_offset(int minutes) {
   return text;
 }
 
+char* write_moment(moment when, const sql_type& type, char* to) {
+  if (type.id == type_id::time) return write_time(when, type.scale, to);
+  to = write_date(when.date(), to);
+  if (type.id == type_id::date) return to;
+  *to = ' ';
+  to = write_time(when, type.scale, to + 1);
+  if (type.id != type_id::datetimeoffset) return to;
+  *to = ' ';
+  return std::ranges::copy(format_offset(when.offset_minutes), to + 1).out;
+}
+
 std::string format_moment(moment when, const sql_type& type) {
-  if (type.id == type_id::time) return format_time(when, type.scale);
-  const civil_date date = when.date();
-  std::string text = fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
-  if (type.id != type_id::date) text += ' ' + format_time(when, type.scale);
-  if (type.id == type_id::datetimeoffset) text += ' ' + format_offset(when.offset_minutes);
-  return text;
+  std::array<char, most_moment_size> text{};
+  return {text.data(), write_moment(when, type, text.data())};
 }
 
 std::string_view month_name(int month) { return month_names.at(month - 1); }

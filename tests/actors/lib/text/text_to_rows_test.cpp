@@ -17,6 +17,17 @@ std::vector<column_definition> sales() {
   return columns_named({"id int", "name nvarchar(20)", "price decimal(8,2)"});
 }
 
+/// Its parts may be just out of range.
+std::string random_moment(dice& roll) {
+  std::string text = fmt::format("{}-{:02}-{:02}", roll.digits(4), roll.below(14), roll.below(33));
+  if (!roll.one_in(3))
+    text += fmt::format(" {:02}:{:02}:{:02}", roll.below(25), roll.below(61), roll.below(61));
+  if (roll.one_in(2)) text += "." + roll.digits(roll.below(10));
+  if (!roll.one_in(3)) return text;
+  if (roll.one_in(3)) return text + "Z";
+  return text + fmt::format("{}{:02}:{:02}", roll.pick({"+", "-", " +"}), roll.below(16), roll.below(62));
+}
+
 }  // namespace
 
 TEST_CASE("A file as people save it gives the rows of a clean one") {
@@ -153,18 +164,7 @@ TEST_CASE("The fast readers agree with the general one") {
     const auto columns = columns_named({"only " + roll.pick(types)});
     std::string text = roll.pick({"", "", "-"}) + roll.digits(roll.below(roll.one_in(3) ? 21 : 4));
     if (roll.one_in(2)) text += "." + roll.digits(roll.below(9));
-    if (columns[0].type.is_temporal()) {
-      text = fmt::format("{}-{:02}-{:02}", roll.digits(4), roll.below(14), roll.below(33));
-      if (!roll.one_in(3)) {
-        text += fmt::format(" {:02}:{:02}:{:02}", roll.below(25), roll.below(61), roll.below(61));
-      }
-      if (roll.one_in(2)) text += "." + roll.digits(roll.below(10));
-      if (roll.one_in(3)) {
-        text += roll.one_in(3) ? "Z"
-                               : fmt::format("{}{:02}:{:02}", roll.pick({"+", "-", " +"}), roll.below(16),
-                                             roll.below(62));
-      }
-    }
+    if (columns[0].type.is_temporal()) text = random_moment(roll);
     if (!text.empty() && roll.one_in(5)) {
       text[roll.below(text.size())] = roll.pick({"/", ":", "-", ".", "x", "\xB0"})[0];
     }
