@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,13 +14,23 @@ namespace sixty::os {
 
 namespace {
 
-/// Batch threads do not push each other off a core when they wake. Being nice as well, they do not hold up a
-/// lookup or a message, however many of them are running.
+/// Batch threads do not push each other off a core when they wake. If they are nice, and also ask for long
+/// slices of time, any other thread can: a lookup then waits for none of them. Linux heeds the slice
+/// since 6.12.
 void give_way() {
   constexpr int niceness = 10;
-  const sched_param no_priority{};
-  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
-  ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + niceness);
+  // The first version of the kernel's sched_attr, which the C library does not declare.
+  const struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_nanoseconds, deadline, period;
+  } asked{.size = sizeof(asked),
+          .policy = SCHED_BATCH,
+          .nice = ::getpriority(PRIO_PROCESS, ::getpid()) + niceness,
+          .slice_nanoseconds = 6'000'000};
+  ::syscall(SYS_sched_setattr, 0, &asked, 0);
 }
 
 }  // namespace
