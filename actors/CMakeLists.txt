@@ -5,7 +5,8 @@ sixty_library(actors/lib/values USES actors/lib/vectors messages/catalog LINKS F
 sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors messages/plan
               LINKS PkgConfig::icu-i18n PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libsodium
                     nlohmann_json::nlohmann_json)
-sixty_library(actors/lib/store USES actors/lib/os LINKS PkgConfig::liblz4)
+sixty_library(actors/lib/store USES actors/lib/os
+              LINKS PkgConfig::libcrypto PkgConfig::libcurl PkgConfig::liblz4 PkgConfig::pugixml nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/sqlite USES actors/lib/os LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
               LINKS PkgConfig::gmpxx PkgConfig::libbrotlidec PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd
@@ -13,14 +14,15 @@ sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
 sixty_library(actors/lib/text USES actors/lib/segment
               LINKS FastFloat::fast_float PkgConfig::icu-uc PkgConfig::libhwy PkgConfig::libisal PkgConfig::libzstd
                     nlohmann_json::nlohmann_json)
-sixty_library(actors/lib/exec USES actors/lib/segment LINKS PkgConfig::libhwy)
+sixty_library(actors/lib/lake USES actors/lib/text LINKS PkgConfig::icu-uc)
+sixty_library(actors/lib/exec USES actors/lib/lake LINKS PkgConfig::libhwy)
 sixty_library(actors/lib/schema USES actors/lib/functions)
 
 # The stages of the SQL compiler, in order, and what is built on them.
 sixty_library(actors/lib/sql/parser USES actors/lib/values messages/plan)
 sixty_library(actors/lib/sql/ir USES actors/lib/functions actors/lib/sql/parser)
 sixty_library(actors/lib/sql/binder USES actors/lib/schema actors/lib/sql/ir)
-sixty_library(actors/lib/sql/optimizer USES actors/lib/schema actors/lib/sql/ir)
+sixty_library(actors/lib/sql/optimizer USES actors/lib/schema actors/lib/sql/ir actors/lib/text)
 sixty_library(actors/lib/sql/placement USES actors/lib/sql/binder actors/lib/sql/optimizer)
 sixty_library(actors/lib/sql/lowering USES actors/lib/sql/placement)
 sixty_library(actors/lib/sql/explain USES actors/lib/sql/lowering LINKS PkgConfig::pugixml)
@@ -30,7 +32,7 @@ sixty_library(actors/lib/advisor USES actors/lib/sql/explain actors/lib/system_v
 
 # The actors.
 sixty_library(actors/host USES actors/lib/store messages/protocol LINKS ${CAF_CORE})
-sixty_library(actors/session USES actors/host actors/lib/advisor actors/lib/sql/script)
+sixty_library(actors/session USES actors/host actors/lib/advisor actors/lib/lake actors/lib/sql/script)
 sixty_library(actors/control USES actors/host actors/lib/schema actors/lib/sql/parser)
 sixty_library(actors/cluster USES actors/host)
 sixty_library(actors/mover USES actors/host actors/lib/sql/binder)
@@ -45,6 +47,7 @@ sixty_library(actors/monitor USES actors/host)
 
 # The loops over rows gain from vectorizing and unrolling.
 target_compile_options(actors_dms PRIVATE -O3)
+set_source_files_properties(lib/lake/chunk_decoder.cpp PROPERTIES COMPILE_OPTIONS -O3)
 foreach(target lib_exec lib_segment lib_vectors)
   target_compile_options(actors_${target} PRIVATE -O3)
 endforeach()

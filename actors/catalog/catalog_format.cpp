@@ -9,6 +9,7 @@
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/partitions.hpp"
+#include "actors/lib/sqlite/json_record.hpp"
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/error.hpp"
 
@@ -104,7 +105,8 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
 schema_entry read_schema(sqlite::database& file, schema_entry schema) {
   file.run(
       "SELECT id, name, distribution, storage, clustered_name, is_archive, last_column_id, identity_column, "
-      "identity_seed, identity_step, partition_column, is_range_right FROM tables WHERE schema_id = ?",
+      "identity_seed, identity_step, partition_column, is_range_right, external FROM tables WHERE schema_id "
+      "= ?",
       {schema.id}, [&](sqlite::row row) {
         table_definition table{.id = row.integer(),
                                .schema_id = schema.id,
@@ -121,6 +123,8 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
         if (const partitioning rule{row.integer<std::int32_t>(), row.integer<bool>()}; rule.column_id != 0) {
           table.partitions = rule;
         }
+        if (const std::string rule = row.text(); !rule.empty())
+          table.external = sqlite::json_record::from_text<external_rule>(rule);
         const table_ptr read = read_table(file, table);
         schema.tables.add(table.id, table.name, read);
         schema::list_constraints(schema, read->definition);
@@ -190,10 +194,11 @@ void write_definition(sqlite::database& file, const table_definition& table) {
   file.run(
       "UPDATE tables SET distribution = ?, storage = ?, clustered_name = ?, is_archive = ?, last_column_id = "
       "?, identity_column = ?, identity_seed = ?, identity_step = ?, partition_column = ?, is_range_right = "
-      "? WHERE id = ?",
+      "?, external = ? WHERE id = ?",
       {name_in(distribution_names, table.distribution), name_in(storage_names, table.storage),
        table.clustered_name, table.is_archive, table.next_column_id() - 1, identity.column_id, identity.seed,
-       identity.step, partitions.column_id, partitions.is_right, table.id});
+       identity.step, partitions.column_id, partitions.is_right,
+       table.external ? sqlite::json_record::to_text(*table.external) : "", table.id});
   for (const char* part : {"columns", "key_columns", "boundaries"}) {
     file.run(fmt::format("DELETE FROM {} WHERE table_id = ?", part), {table.id});
   }

@@ -147,6 +147,12 @@ void finish_format_6(sqlite::database& file) {
   file.run_script("DROP TABLE segment_columns; DROP TABLE earlier_deleted_rows; DROP TABLE earlier_segments");
 }
 
+/// The rules also have the kinds key, credential, source and format now.
+constexpr const char* format_7 = R"(
+-- JSON, for an external table.
+ALTER TABLE tables ADD COLUMN external TEXT NOT NULL DEFAULT '';
+)";
+
 struct format_step {
   const char* script;
   /// What SQL cannot do.
@@ -154,7 +160,7 @@ struct format_step {
 };
 
 constexpr std::array<format_step, catalog_format_version> steps{
-    {{format_1}, {format_2}, {format_3}, {format_4}, {format_5}, {format_6, finish_format_6}}};
+    {{format_1}, {format_2}, {format_3}, {format_4}, {format_5}, {format_6, finish_format_6}, {format_7}}};
 
 }  // namespace
 

@@ -46,6 +46,13 @@ void write_changed(sqlite::database& file, object_id database, const rules_ptr& 
   write_entries(file, database, "principal", before->principals, after->principals);
   write_entries(file, database, "group", before->groups, after->groups);
   write_entries(file, database, "classifier", before->classifiers, after->classifiers);
+  write_entries(file, database, "credential", before->credentials, after->credentials);
+  write_entries(file, database, "source", before->sources, after->sources);
+  write_entries(file, database, "format", before->formats, after->formats);
+  if (before->key != after->key) {
+    file.run("DELETE FROM rules WHERE database_id = ? AND kind = 'key'", {database});
+    if (after->key) put(file, database, "key", 0, sqlite::json_record::to_text(*after->key));
+  }
   if (before->settings != after->settings) {
     put(file, database, "settings", 0, sqlite::json_record::to_text(after->settings));
   }
@@ -59,6 +66,11 @@ rules_ptr read_rules(sqlite::database& file, object_id database, const rules_ptr
   read_entries(file, database, "principal", rules->principals);
   read_entries(file, database, "group", rules->groups);
   read_entries(file, database, "classifier", rules->classifiers);
+  read_entries(file, database, "credential", rules->credentials);
+  read_entries(file, database, "source", rules->sources);
+  read_entries(file, database, "format", rules->formats);
+  file.run("SELECT record FROM rules WHERE database_id = ? AND kind = 'key'", {database},
+           [&](sqlite::row row) { rules->key = sqlite::json_record::from_text<master_key>(row.text()); });
   file.run("SELECT record FROM rules WHERE database_id = ? AND kind = 'settings'", {database},
            [&](sqlite::row row) {
              rules->settings = sqlite::json_record::from_text<stored_settings>(row.text());

@@ -28,7 +28,6 @@ struct control_settings {
   warehouse_endpoints endpoints;
   std::string server_key;
   warehouse_host* host = nullptr;
-  server_loaders* loaders = nullptr;
   os::lane* background = nullptr;
   bool is_strict_by_default = false;
 };

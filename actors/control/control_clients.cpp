@@ -31,7 +31,6 @@ session_settings control_actor::settings_for_session() const {
           .shape = cluster_.shape,
           .limits = settings_.limits,
           .background = settings_.background,
-          .loaders = settings_.loaders,
           .host = settings_.host,
           .configured_nodes = settings_.configured_nodes,
           .has_local_store = settings_.has_local_store,

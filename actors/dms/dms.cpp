@@ -82,7 +82,14 @@ void dms_actor::on(open_flow&& opening) {
     opened.partitions = std::make_shared<const schema::partition_finder>(
         *target.partitions, target.columns.at(target.position_of(target.partitions->column_id)).type);
   }
-  if (opened.is_load()) send<door_interface>(node_.id, admit_ticket{id, opened.spec->ticket});
+  if (opened.has_ticket()) return send<door_interface>(node_.id, admit_ticket{id, opened.spec->ticket});
+  if (opened.is_load()) send<session_interface>(id.session, flow_opened{id});
+}
+
+void dms_actor::on(load_share&& share) {
+  std::erase_if(loaders_, [](const auto& each) { return each.second.expired(); });
+  const flow_id id = share.flow;
+  loaders_[id] = node_.start_loader(std::move(share));
 }
 
 void dms_actor::on(const offer_chunk& offer) {
@@ -93,7 +100,8 @@ void dms_actor::on(const offer_chunk& offer) {
 
 void dms_actor::grant_chunks() {
   while (const auto granted = chunk_credit_.next_grant()) {
-    send<loader_interface>(granted->flow.job, chunk_credit{node_.id});
+    if (const flow* of = find(granted->flow))
+      send<loader_interface>(of->spec->loader, chunk_credit{node_.id});
   }
   if (!chunk_credit_.has_requests() || std::exchange(watching_credit_, true)) return;
   // Loaders are users' processes, and can be suspended while they hold credit.
@@ -152,7 +160,7 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
   input& from = of.inputs.at(sequence);
   if (auto rejects = from.source->converter ? from.source->converter->take_rejects() : std::vector<bad_row>();
       !rejects.empty()) {
-    send<loader_interface>(of.spec->flow.job, rows_rejected{node_.id, sequence, std::move(rejects)});
+    send<loader_interface>(of.spec->loader, rows_rejected{node_.id, sequence, std::move(rejects)});
   }
   if (auto ids = std::exchange(from.source->marked, std::nullopt)) {
     send<session_interface>(of.spec->flow.session, rows_marked{of.spec->flow, std::move(*ids)});
@@ -208,9 +216,9 @@ void dms_actor::advance(flow& of, std::uint64_t sequence) {
     return;
   }
   if (of.is_load()) {
-    send<loader_interface>(of.spec->flow.job, chunk_done{node_.id, sequence, current.source->rows_made,
-                                                         current.source->converter->empty_rows(),
-                                                         current.source->converter->null_rows()});
+    send<loader_interface>(of.spec->loader, chunk_done{node_.id, sequence, current.source->rows_made,
+                                                       current.source->converter->empty_rows(),
+                                                       current.source->converter->null_rows()});
     chunk_credit_.give_back(current.mail.bytes());
   } else {
     send<engine_interface>(node_.id, rows_taken{of.spec->flow});
@@ -229,7 +237,7 @@ void dms_actor::on(const close_flow& closing) {
                                               of->inputs_received, closing.inputs)});
     return;
   }
-  if (of->is_load()) send<door_interface>(node_.id, revoke_ticket{closing.flow});
+  if (of->has_ticket()) send<door_interface>(node_.id, revoke_ticket{closing.flow});
   of->inputs_expected = closing.inputs;
   of->figures = closing.figures;
   close_if_done(*of);
@@ -269,11 +277,14 @@ void dms_actor::abandon(flow_id id, error cause) {
 }
 
 void dms_actor::on(const release_job& job) {
+  for (const auto& [id, alive] : loaders_) {
+    if (job.covers(id)) send<loader_interface>(loader_address(node_.id, id), job);
+  }
   chunk_credit_.release(job);
   std::erase_if(flows_, [&](const auto& entry) {
     const auto& [id, ending] = entry;
     if (!job.covers(id)) return false;
-    if (ending.is_load()) send<door_interface>(node_.id, revoke_ticket{id});
+    if (ending.has_ticket()) send<door_interface>(node_.id, revoke_ticket{id});
     for (const auto& [sequence, each] : ending.inputs) {
       if (ending.is_load()) chunk_credit_.give_back(each.mail.bytes());
       batches_waiting_ -= each.unsent;

@@ -31,6 +31,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   void on(const batch_credit& credit);
   void on(const identities_granted& granted);
   void on(const stream_confirmed& confirmed);
+  void on(load_share&& share);
   void on(const release_job& job);
 
  private:
@@ -62,7 +63,8 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     std::vector<operator_figures> figures;
     std::size_t unconfirmed = 0;
 
-    bool is_load() const { return !spec->ticket.empty(); }
+    bool is_load() const { return spec->loader != 0; }
+    bool has_ticket() const { return !spec->ticket.empty(); }
     std::uint64_t address_of(distribution_id id) const {
       return distribution_address(spec->route.owners.at(id), id);
     }
@@ -84,6 +86,8 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
   credit_pool chunk_credit_;
   bool watching_credit_ = false;
   std::map<flow_id, flow> flows_;
+  /// Those that it has started.
+  std::map<flow_id, std::weak_ptr<void>> loaders_;
   std::size_t batches_waiting_ = 0;
 };
 

@@ -70,6 +70,12 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
       if (find(flow) != nullptr) abandon(flow, *fault);
     });
   };
+  surroundings.files = {&cache_, node_.name, node_.limits.engine_memory() / 4, node_.limits.threads};
+  surroundings.report = [this, flow](file_reports reports) {
+    after({}, [this, flow, reports = std::move(reports)] {
+      send<session_interface>(flow.session, files_done{flow, reports});
+    });
+  };
   return std::make_shared<exec::step_run>(std::move(work), std::move(moved), std::move(surroundings));
 }
 

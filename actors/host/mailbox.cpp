@@ -1,5 +1,7 @@
 #include "actors/host/mailbox.hpp"
 
+#include "messages/protocol/loader.hpp"
+
 namespace sixty {
 namespace {
 
@@ -50,7 +52,8 @@ actor_metrics mailbox::read() const {
   }
   const auto waited = waited_ + (now - waiting_since_.value_or(now));
   return {.role = std::string(name_of(owner_.kind)),
-          .id = owner_.number,
+          .id = owner_.kind == role::loader && node_of_loader(owner_.number) ? owner_.number & UINT32_MAX
+                                                                             : owner_.number,
           .node = node_,
           .depth = depth_,
           .peak_depth = peak_depth_,

@@ -14,10 +14,11 @@ namespace sixty {
 /// The process's thread pool, as all of its nodes share it.
 struct worker_pools {
   explicit worker_pools(std::size_t threads) : compute(threads) {}
-  /// Both are closed before either goes, since a task of one may submit to the other.
+  /// All are closed before any goes, since a task of one may submit to another.
   ~worker_pools() { close(); }
 
   void close() {
+    reading.close();
     disk.close();
     compute.close();
   }
@@ -25,7 +26,11 @@ struct worker_pools {
   os::thread_pool compute;
   /// For waiting on the disk. Syncs of many files overlap.
   os::lane disk{compute, 8};
+  /// For loaders, each of which may wait for its file without keeping another waiting.
+  os::lane reading{compute, 4096};
 };
+
+struct load_share;
 
 /// What the actors of one node share: its settings, and counters of its memory and disk. It outlives them and
 /// their work on the pools.
@@ -54,6 +59,8 @@ struct node {
   os::memory_budget moved;
   /// Lets distributions go on buffering while their last row groups are encoded.
   os::memory_budget encoding;
+  /// Spawns a loader actor here. What it gives expires when that ends.
+  std::function<std::weak_ptr<void>(load_share)> start_loader;
 };
 
 }  // namespace sixty

@@ -7,28 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/lib/store/import_rules.hpp"
 #include "messages/catalog/segment.hpp"
-#include "messages/plan/load_request.hpp"
 #include "messages/plan/reports.hpp"
 
 // What the process that hosts the actors does for them.
 namespace sixty {
 
-/// Runs loaders in the control node's process. They answer the session, and stop when their handle is
-/// dropped.
-class server_loaders {
- public:
-  using handle = std::shared_ptr<void>;
-
-  virtual ~server_loaders() = default;
-  /// The answer is `table_inferred`, or `abort_job`.
-  virtual handle infer(const flow_id& flow, copy_source source, std::uint32_t distributions) = 0;
-  /// The answer is `finish_load`, or `abort_job`.
-  virtual handle load(const flow_id& flow, copy_source source, load_grant grant) = 0;
-};
-
 struct backup_request {
-  std::string folder;
+  store_path folder;
   /// Unset to go on as the folder was last told.
   std::optional<std::uint32_t> keep_days;
 };
@@ -57,6 +44,9 @@ class warehouse_host {
   virtual void spawn_session(std::uint64_t number, session_settings settings) = 0;
   /// Starts these compute nodes and ends the others, where they are its to start, and links to them.
   virtual void keep_nodes(const std::vector<node_id>& nodes) = 0;
+  virtual const storage::import_rules& imports() const = 0;
+  /// What opens the databases' master keys. It is made when it is first asked for.
+  virtual std::string service_key() = 0;
   virtual std::shared_ptr<backup_writer> open_backup(backup_request wanted) = 0;
   /// What is wrong with the catalog's file.
   virtual std::vector<std::string> check_catalog() = 0;

@@ -17,7 +17,6 @@ struct session_settings {
   node_limits limits;
   /// For work that is too long for a turn.
   os::lane* background = nullptr;
-  server_loaders* loaders = nullptr;
   warehouse_host* host = nullptr;
   std::uint32_t configured_nodes = 1;
   bool has_local_store = true;

@@ -15,7 +15,7 @@ constexpr std::uint64_t largest_spill = 64 * gibibyte;
 
 /// A percentage of rejects is checked by the rows of each file.
 std::size_t joined_size(const text::load_files& files, const load_grant& grant) {
-  return files.paths.size() > 1 && !files.options.rejects.most_percent ? grant.chunk_size : 0;
+  return files.inputs.size() > 1 && !files.options.rejects.most_percent ? grant.chunk_size : 0;
 }
 
 }  // namespace
@@ -101,11 +101,11 @@ void chunk_scheduler::scan() {
 
 text::stored_place chunk_scheduler::spill(std::string_view text) {
   if (!spill_file_) {
-    spill_file_ = std::make_shared<text::stored_file>(text::scratch_file());
+    spill_file_ = std::make_shared<os::file>(os::scratch_file());
     spill_limit_ = std::min(fs::space(fs::temp_directory_path()).available / 4, largest_spill);
   }
-  const std::uint64_t offset = spill_file_->handle().size();
-  spill_file_->handle().write(text);
+  const std::uint64_t offset = spill_file_->size();
+  spill_file_->write(text);
   spilled_bytes_ += text.size();
   return {spill_file_, offset};
 }
@@ -113,16 +113,14 @@ text::stored_place chunk_scheduler::spill(std::string_view text) {
 text::file_chunk chunk_scheduler::read_again(const piece& wanted) {
   const auto& [stored, offset] = wanted.place;
   byte_buffer text;
-  text::about_file(files_.paths[wanted.start.file], [&] {
-    const std::size_t got =
-        wanted.place.file->handle().read_at(wanted.place.offset, text.extend(wanted.size), wanted.size);
-    if (wanted.place.file != spill_file_) wanted.place.file->check_unchanged();
+  text::about_file(files_.inputs[wanted.start.file].name, [&] {
+    const std::size_t got = stored->read_at(offset, text.extend(wanted.size), wanted.size);
     if (got != wanted.size) fail(errc::io_failed, "It was cut short while it was being read.");
   });
   if (stored == spill_file_) {
     spilled_bytes_ -= wanted.size;
     // A file system that cannot free the room keeps it until the load ends.
-    ::fallocate(stored->handle().descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+    ::fallocate(spill_file_->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                 static_cast<off_t>(offset), static_cast<off_t>(wanted.size));
   }
   std::memset(text.data() + wanted.size, 0, byte_buffer::slack);

@@ -65,7 +65,7 @@ class chunk_scheduler {
   std::atomic<bool> is_in_order_ = true;
   std::uint64_t bytes_scanned_ = 0;
   std::uint64_t bytes_put_off_ = 0;
-  std::shared_ptr<const text::stored_file> spill_file_;
+  std::shared_ptr<const os::file> spill_file_;
   std::uint64_t spilled_bytes_ = 0;
   std::uint64_t spill_limit_ = 0;
 };

@@ -17,21 +17,25 @@ struct load_request {
   std::shared_ptr<std::atomic<std::uint64_t>> rows = std::make_shared<std::atomic<std::uint64_t>>();
   /// Called once, from the actor's thread.
   std::function<void(load_totals, std::optional<error>)> on_end;
+  // A client's door says which flow its chunks are for.
+  flow_id flow;
+  std::uint64_t first_turn = 0;
 };
 
-/// Reads files in a lane of its own, and gives each chunk to the DMS that has the least to do, once that
+/// Reads files in a lane that it is lent, and gives each chunk to the DMS that has the least to do, once that
 /// grants credit. It holds only a few chunks, so a full mailbox anywhere downstream slows it to match.
 ///
 /// Chunks are converted in any order. The bad row that it reports is the one that comes first in the files.
 class loader_actor : public actor_of<loader_interface, loader_actor> {
  public:
-  loader_actor(actor_context context, load_request request, os::thread_pool& pool);
+  loader_actor(actor_context context, load_request request, os::lane& reading);
   ~loader_actor() override;
 
   void start() override { read_ahead(); }
   void on(chunk_credit credit);
   void on(const rows_rejected& rejected);
   void on(const chunk_done& done);
+  void on(const release_job& /*job*/) { quit(); }
 
  private:
   struct offered_chunk {
@@ -57,7 +61,11 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   void read_ahead();
   void note_given_columns(const text::file_chunk& chunk);
   void offer(scheduled_chunk next);
+  /// The place among the grant's doors of that node's.
+  std::size_t place_of(node_id dms) const;
+  void note_rejects(const rows_rejected& rejected);
   void end_if_settled();
+  void end();
 
   load_request request_;
   std::shared_ptr<chunk_scheduler> scheduler_;
@@ -70,9 +78,9 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   load_totals totals_;
   std::shared_ptr<const text_format> last_format_;
   text::reject_tally tally_;
-  text::reject_file rejects_;
+  std::shared_ptr<text::reject_file> rejects_;
   std::optional<error> fault_;
-  os::lane reading_;
+  os::lane& reading_;
 };
 
 }  // namespace sixty

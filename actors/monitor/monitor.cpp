@@ -82,12 +82,13 @@ void monitor_actor::answer(std::uint64_t round) {
 
 void monitor_actor::on(loader_reading&& reading) {
   const job_id job = reading.loader.id;
-  actor_metrics& shown = loaders_[job] = std::move(reading.loader);
+  actor_metrics& shown = loaders_[{job, reading.loader.node}];
+  shown = std::move(reading.loader);
   if (!reading.has_ended) return;
   shown.depth = shown.queued_bytes = shown.bytes_per_second = 0;
-  ended_loaders_.push_back(job);
+  if (ended_loaders_.empty() || ended_loaders_.back() != job) ended_loaders_.push_back(job);
   if (ended_loaders_.size() <= ended_loaders_shown) return;
-  loaders_.erase(ended_loaders_.front());
+  std::erase_if(loaders_, [&](const auto& each) { return each.first.first == ended_loaders_.front(); });
   ended_loaders_.pop_front();
 }
 

@@ -76,7 +76,7 @@ class monitor_actor : public actor_of<monitor_interface, monitor_actor> {
   std::map<node_id, std::uint64_t> reached_;
   std::uint64_t last_round_ = 0;
   std::map<std::uint64_t, gathering> gatherings_;
-  std::map<job_id, actor_metrics> loaders_;
+  std::map<std::pair<job_id, std::string>, actor_metrics> loaders_;
   /// The latest loads that have ended stay on show, since their totals are what one asks for afterwards.
   std::deque<job_id> ended_loaders_;
   os::lane disk_;

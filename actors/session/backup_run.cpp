@@ -26,7 +26,7 @@ void backup_run::ask_for(std::uint32_t position, std::uint64_t offset) {
 }
 
 void backup_run::go_on() {
-  constexpr std::uint32_t at_once = 4;
+  constexpr std::uint32_t at_once = 8;
   while (started_ < files_->size() && started_ < copied_ + at_once) ask_for(started_++, 0);
   if (copied_ == files_->size()) {
     in_background_([writer = writer_, number = number_] { *number = writer->finish(); },

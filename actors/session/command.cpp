@@ -8,6 +8,20 @@ bool preparing::holds(const lock_set& locks) const {
   return is_check() || schema::covers(session.locks, locks);
 }
 
+statement_scope::~statement_scope() {
+  if (progress_) progress_->cancelled = true;
+}
+
+const std::shared_ptr<text::read_progress>& statement_scope::file_progress() {
+  if (!progress_) progress_ = std::make_shared<text::read_progress>();
+  return progress_;
+}
+
+void statement_scope::hide_callers_texts() {
+  link.recorder.hide_callers_texts();
+  link.tell_control(hide_job_texts{link.job()});
+}
+
 void statement_scope::with_binding(const std::function<void(const sql::binder::binding&)>& work) {
   sixty::with_binding(session, job, facts, work);
 }
@@ -60,7 +74,7 @@ std::optional<lock_set> locks_to_run(const sql::binder::bound_query& query) {
     schema::add_lock(locks, table,
                      hint == tsql::lock_hint::shared ? lock_mode::shared : lock_mode::exclusive);
   }
-  if (!query.write && locks.empty()) return std::nullopt;
+  if (!query.write && !query.exported && locks.empty()) return std::nullopt;
   return locks;
 }
 

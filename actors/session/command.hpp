@@ -10,6 +10,7 @@
 
 #include "actors/lib/sql/binder/rewrite.hpp"
 #include "actors/lib/sql/placement/plan.hpp"
+#include "actors/lib/text/byte_source.hpp"
 #include "actors/session/job_link.hpp"
 #include "actors/session/load_run.hpp"
 #include "actors/session/statement_facts.hpp"
@@ -73,6 +74,8 @@ struct run_query {
   row_taker take;
   /// Without it, the outcome is committed.
   after_run then;
+  /// The rows go to files, which the scope hears of.
+  std::optional<file_export> exported;
 };
 
 /// Other work on the nodes.
@@ -96,10 +99,8 @@ struct await_wish {
   std::uint32_t nodes = 0;
 };
 
-/// Has the files read, and the statement then prepared again with the table that they need.
-struct infer_table {
-  copy_source source;
-};
+/// Prepares the statement again, now that it has more facts.
+struct prepare_again {};
 
 /// Adds the changes to the open transaction, and starts the statement afresh.
 struct start_again {
@@ -119,7 +120,7 @@ struct action {
   action(Kind given) : kind(std::move(given)) {}
 
   std::variant<next::done, next::commit, next::commit_if_free, next::raise, next::run_query,
-               next::run_on_nodes, next::in_background, next::await_wish, next::infer_table,
+               next::run_on_nodes, next::in_background, next::await_wish, next::prepare_again,
                next::start_again, next::sleep>
       kind;
 };
@@ -154,7 +155,13 @@ class statement_scope {
   statement_scope(session_state& session, script_runner& job, job_link& link, statement_facts& facts,
                   background_runner in_background)
       : session(session), job(job), link(link), facts(facts), in_background(std::move(in_background)) {}
+  statement_scope(const statement_scope&) = delete;
+  ~statement_scope();
 
+  /// For work in the background that waits for files. It is cancelled when the statement ends.
+  const std::shared_ptr<text::read_progress>& file_progress();
+  /// For a statement with a secret, whose callers' texts may have it too.
+  void hide_callers_texts();
   void with_binding(const std::function<void(const sql::binder::binding&)>& work);
   /// The statement's entry in the history, which is begun if it has none.
   request_record& request();
@@ -177,9 +184,16 @@ class statement_scope {
   bool is_past_retry = false;
   /// It reads rows that the identity may not, so an error must not quote them.
   bool hides_values = false;
-  /// The run, if it is a load's, and for a COPY INTO whatever reads its files.
+  /// The run, if it is a load's.
   load_run* load = nullptr;
-  server_loaders::handle server_loader;
+  /// What the nodes have exported so far.
+  file_reports exported;
+  /// Given what has been exported, it clears files away in the background, if the statement fails or starts
+  /// again. The client hears of a failure only after that.
+  std::function<void(const file_reports&, const error&, bool starts_again)> clear_up;
+
+ private:
+  std::shared_ptr<text::read_progress> progress_;
 };
 
 preparation nothing_to_do();

@@ -5,6 +5,7 @@
 
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "actors/lib/sql/script/transaction_rules.hpp"
+#include "actors/lib/store/store_url.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
@@ -55,10 +56,12 @@ const command_row& row_for(const tsql::statement& written) {
       row<tsql::drop_schema_statement>(),
       row<tsql::drop_statistics_statement>(),
       row<tsql::execute_statement>(runs_under_fmtonly),
+      row<tsql::external_statement>(),
       row<tsql::impersonate_statement>(runs_under_fmtonly),
       row<tsql::jump_statement>(is_flow | runs_under_fmtonly),
       row<tsql::kill_statement>(),
       row<tsql::load_statement>(runs_under_fmtonly),
+      row<tsql::master_key_statement>(),
       row<tsql::measure_statement>(),
       row<tsql::membership_statement>(),
       row<tsql::option_statement>(runs_under_fmtonly | is_always_light),
@@ -170,6 +173,20 @@ std::string label_of(const tsql::statement& written) {
   if (const auto* query = std::get_if<tsql::query_statement>(&written)) return query->options.label;
   const auto* copy = std::get_if<tsql::copy_statement>(&written);
   return copy != nullptr ? copy->label : "";
+}
+
+bool has_secret(const tsql::statement& written) {
+  if (const auto* principal = std::get_if<tsql::principal_statement>(&written))
+    return principal->password.has_value();
+  if (const auto* key = std::get_if<tsql::master_key_statement>(&written)) return key->password.has_value();
+  if (const auto* external = std::get_if<tsql::external_statement>(&written))
+    return external->options.contains("SECRET");
+  const auto* copy = std::get_if<tsql::copy_statement>(&written);
+  const auto has_query = [](const std::string& location) {
+    return storage::without_query(location) != location;
+  };
+  return copy != nullptr && (copy->credential || copy->error_credential || has_query(copy->error_folder) ||
+                             std::ranges::any_of(copy->locations, has_query));
 }
 
 bool runs_for_columns(const tsql::statement& written) {

@@ -15,6 +15,8 @@ preparation prepare_statement(const tsql::statement& written, const preparing& g
 bool is_request(const tsql::statement& written);
 /// Empty if it has none.
 std::string label_of(const tsql::statement& written);
+/// Whether it has a password, a key or a signature in it.
+bool has_secret(const tsql::statement& written);
 /// Under SET FMTONLY ON, a script runs only as far as it takes to learn its results' columns.
 bool runs_for_columns(const tsql::statement& written);
 /// Whether preparing it is sure to be too quick to be worth a pool's thread.
@@ -66,6 +68,14 @@ preparation prepare(const tsql::space_used_statement& written, const preparing& 
 // load_commands.cpp
 preparation prepare(const tsql::copy_statement& written, const preparing& given);
 preparation prepare(const tsql::load_statement& written, const preparing& given);
+
+// external_commands.cpp
+preparation prepare(const tsql::create_table_statement& written, const preparing& given);
+preparation prepare(const tsql::external_statement& written, const preparing& given);
+preparation prepare(const tsql::master_key_statement& written, const preparing& given);
+
+// export_command.cpp
+preparation prepare_export(sql::binder::bound_query bound, const preparing& given);
 
 // call_commands.cpp
 preparation prepare(const tsql::execute_statement& written, const preparing& given);

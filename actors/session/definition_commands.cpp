@@ -31,11 +31,7 @@ action run_in_its_place(statement_scope& scope, const tsql::script& steps) {
   return next::done();
 }
 
-action set_password(const tsql::principal_statement& written, statement_scope& scope,
-                    const sql::binder::binding& context) {
-  // Before anything can fail, since a failed request is kept too.
-  scope.link.recorder.hide_callers_texts();
-  scope.link.tell_control(hide_job_texts{scope.link.job()});
+action set_password(const tsql::principal_statement& written, const sql::binder::binding& context) {
   sql::binder::bind_changes(written, context);
   const principal* old = written.old_password
                              ? find_named(context.objects.view().server->principals, written.name.text)
@@ -92,8 +88,8 @@ preparation prepare(const tsql::create_database_statement& written, const prepar
 preparation prepare(const tsql::principal_statement& written, const preparing& given) {
   if (!written.password || given.is_check())
     return prepare_definition({sql::binder::bind_changes(written, given.context)});
-  return when_run([&written](statement_scope& scope, const sql::binder::binding& context) {
-    return set_password(written, scope, context);
+  return when_run([&written](statement_scope& /*scope*/, const sql::binder::binding& context) {
+    return set_password(written, context);
   });
 }
 

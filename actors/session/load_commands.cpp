@@ -6,6 +6,7 @@
 #include "actors/lib/sql/parser/parser.hpp"
 #include "actors/lib/system_views/skew.hpp"
 #include "actors/session/commands.hpp"
+#include "actors/session/copy_files.hpp"
 #include "actors/session/request_details.hpp"
 #include "actors/session/table_check.hpp"
 #include "messages/base/words.hpp"
@@ -55,38 +56,35 @@ action end_load(statement_scope& scope, statement_outcome outcome, bool is_copy)
   return next::commit{{{}, outcome.rows}};
 }
 
+/// Unset for a client's load.
+using share_maker = std::function<load_shares(statement_scope&)>;
+
 std::unique_ptr<statement_run> start_load(statement_scope& scope, const load_plan& plan,
-                                          const std::optional<copy_source>& copying,
-                                          std::vector<load_door> doors) {
-  const auto grant = [&scope, copying](const flow_id& flow, const load_grant& granted) {
-    // A client sends its rows only once, and a second run would list its rejected rows again.
-    scope.is_past_retry = !copying || scope.job.is_bulk_copy || !copying->error_folder.empty();
-    if (!copying) return scope.link.client.tell(granted);
-    scope.server_loader = scope.session.settings.loaders->load(flow, *copying, granted);
-  };
+                                          const share_maker& make_shares, std::vector<load_door> doors) {
+  // A client sends its rows only once.
+  scope.is_past_retry = !make_shares || scope.job.is_bulk_copy;
   const object_id counter =
       scope.session.work.identity_counter(plan.write.table->definition.id, plan.write.changes);
-  auto load = std::make_unique<load_run>(scope.link, plan, counter, scope.session.settings.limits,
-                                         std::move(doors), grant);
+  auto load =
+      std::make_unique<load_run>(scope.link, plan, counter, scope.session.settings.limits, std::move(doors),
+                                 make_shares ? std::optional(make_shares(scope)) : std::nullopt);
   scope.is_writing = true;
   scope.load = load.get();
   return load;
 }
 
-preparation prepare_load(const begin_load& request, const std::optional<copy_source>& copying,
-                         const preparing& given) {
+preparation prepare_load(const begin_load& request, const share_maker& make_shares, const preparing& given) {
   const auto plan = std::make_shared<const load_plan>(request, given.context);
   const auto start = [=](statement_scope& scope, std::vector<load_door> doors) {
-    return start_load(scope, *plan, copying, std::move(doors));
+    return start_load(scope, *plan, make_shares, std::move(doors));
   };
-  const auto end = [is_copy = copying.has_value()](statement_scope& scope, statement_outcome outcome) {
+  const auto end = [is_copy = make_shares != nullptr](statement_scope& scope, statement_outcome outcome) {
     return end_load(scope, std::move(outcome), is_copy);
   };
   const auto run = [=](statement_scope& scope) {
     scope.job.load = plan;
-    std::string source = copying ? join(copying->locations, ", ") : request.command;
-    if (scope.job.is_bulk_copy) source = scope.job.command;
-    record_load(scope.request(), *plan, request.mode, source);
+    record_load(scope.request(), *plan, request.mode,
+                scope.job.is_bulk_copy ? scope.job.command : request.command);
     return next::run_on_nodes{
         {.shape = scope.session.settings.shape, .needs_engines = false}, true, start, end};
   };
@@ -115,7 +113,7 @@ preparation prepare_bulk(tsql::copy_statement written, const preparing& given) {
 }  // namespace
 
 preparation prepare(const tsql::load_statement& /*written*/, const preparing& given) {
-  return prepare_load(given.job->wanted_load.value(), std::nullopt, given);
+  return prepare_load(given.job->wanted_load.value(), nullptr, given);
 }
 
 preparation prepare(const tsql::copy_statement& written, const preparing& given) {
@@ -131,29 +129,23 @@ preparation prepare(const tsql::copy_statement& written, const preparing& given)
   } else {
     objects.table(written.table, "INSERT");
   }
+  const load_options options = options_of_copy(written, given);
   if (given.is_check()) return {};
 
-  const bool is_owners = given.session.settings.owns_folder && objects.held().is_administrator();
-  copy_source source{written.locations, written.options, written.error_folder, is_owners || written.is_bulk};
-  date_order& dates = source.options.values.dates;
-  if (dates == date_order::unknown) dates = given.session.options.dates;
-  const std::optional<std::string>& inferred = given.facts->inferred_table;
-  if (creates && !inferred)
-    return {[source](statement_scope& /*scope*/) { return next::infer_table{source}; }};
-
+  const std::optional<copied_files>& listed = given.facts->copied;
+  if (!written.is_bulk && (!listed || (creates && !listed->new_table)))
+    return prepare_listing(written, options, creates, given);
   std::vector<std::string> parts;
   parts.reserve(written.table.parts.size());
   for (const auto& part : written.table.parts) parts.push_back(part.empty() ? "" : bracketed(part));
-  preparation prepared =
-      prepare_load({.table = join(parts, "."), .new_table = creates ? *inferred : ""}, source, given);
-  prepared.run = [&written, run = std::move(prepared.run)](statement_scope& scope) {
-    if (written.has_credential) {
-      scope.link.client.tell(
-          notice{"The credential is not used, since COPY INTO reads the server's own files."});
-    }
-    return run(scope);
+  const auto make_shares = [&written, options](statement_scope& scope) {
+    return written.is_bulk ? load_shares{{{.pipe = written.locations.at(0), .options = options}}, true}
+                           : shares_of_copy(options, scope);
   };
-  return prepared;
+  return prepare_load({.table = join(parts, "."),
+                       .command = shown_locations(written),
+                       .new_table = creates ? *listed->new_table : ""},
+                      make_shares, given);
 }
 
 }  // namespace sixty

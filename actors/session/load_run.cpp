@@ -9,16 +9,12 @@
 namespace sixty {
 
 load_run::load_run(job_link& link, const load_plan& plan, object_id identity_counter,
-                   const node_limits& limits, std::vector<load_door> doors,
-                   std::function<void(const flow_id&, const load_grant&)> start_loader)
-    : link_(link),
-
-      flow_(link.reserve_steps(1)),
-
-      start_loader_(std::move(start_loader)),
-      nodes_opening_(link.shape.nodes) {
+                   const node_limits& limits, std::vector<load_door> doors, std::optional<load_shares> shares)
+    : link_(link), flow_(link.reserve_steps(1)), nodes_opening_(link.shape.nodes) {
+  if (shares) loaders_.emplace(std::move(*shares), link.shape, flow_);
   open_flow opening{flow_, sql::placer::target_for(*plan.write.table),
-                    sql::placer::routing_for(*plan.write.table, link.shape), os::random_token(32)};
+                    sql::placer::routing_for(*plan.write.table, link.shape),
+                    is_clients() ? os::random_token(32) : ""};
   opening.route.owners = link.shape.owners();
   opening.target.columns = plan.columns;
   opening.target.table_id = identity_counter;
@@ -34,12 +30,20 @@ load_run::load_run(job_link& link, const load_plan& plan, object_id identity_cou
             plan.table->definition.identity.value_or(identity_rule()).column_id};
   write_.emplace(link, flow_, link.shape.nodes, plan.write);
   const auto nodes = link.shape.members();
-  for (const node_id node : nodes) link.session.send<dms_interface>(node, opening);
+  for (const node_id node : nodes) {
+    opening.loader = is_clients() ? flow_.job : loaders_->loader_of(node);
+    link.session.send<dms_interface>(node, opening);
+  }
   link.recorder.start_step(0, nodes);
 }
 
 void load_run::on(const flow_opened& opened) {
-  if (opened.flow == flow_ && --nodes_opening_ == 0) start_loader_(flow_, grant_);
+  if (opened.flow != flow_ || --nodes_opening_ > 0) return;
+  is_clients() ? link_.client.tell(grant_) : loaders_->start(link_.session, grant_);
+}
+
+void load_run::finish_share(std::uint32_t share, const finish_load& end) {
+  if (const auto totals = loaders_->note_end(share, end)) finish(*totals);
 }
 
 void load_run::on(const flow_closed& closed) {

@@ -5,6 +5,7 @@
 #include "actors/lib/sql/binder/special_functions.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "actors/lib/sql/script/check_script.hpp"
+#include "actors/lib/store/store_variables.hpp"
 #include "actors/session/backup_run.hpp"
 #include "actors/session/commands.hpp"
 #include "actors/session/procedure_registry.hpp"
@@ -67,7 +68,7 @@ preparation empty_caches(procedure_use& /*use*/) {
 }
 
 preparation backup(procedure_use& use) {
-  backup_request wanted{sql::script::text_of(use.values[0])};
+  backup_request wanted;
   if (const value days = sql::evaluate(sql::binder::implicit_cast(
           use.values[1], sql_type::of(type_id::int_), sql::binder::without_dates(use.given.where)));
       !days.null) {
@@ -79,6 +80,8 @@ preparation backup(procedure_use& use) {
     fail(errc::database_permission_denied,
          "A backup writes to the server's disk, so only the data folder's owner takes one, with --data.");
   }
+  wanted.folder =
+      storage::locate_by_variables(sql::script::text_of(use.values[0]), sql::script::text_of(use.values[2]));
   const auto number = std::make_shared<std::uint64_t>();
   const auto start = [=](statement_scope& scope, const std::vector<load_door>& /*doors*/) {
     const session_settings& own = scope.session.settings;
@@ -99,7 +102,7 @@ preparation check(procedure_use& use) {
   tsql::script each_table;
   for (const auto& [key, database] : use.given.context.objects.view().databases) {
     for (const auto& each : objects_of(database)) {
-      if (each.table != nullptr && each.id > 0)
+      if (each.table != nullptr && each.id > 0 && !each.table->definition.external)
         each_table.instructions.push_back({tsql::verify_statement{each.id}});
     }
   }

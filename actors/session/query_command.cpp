@@ -165,9 +165,11 @@ preparation prepare(const tsql::query_statement& written, const preparing& given
   }
   sql::binder::bound_query query =
       sql::binder::bind_statement(written, context.objects, context.statement.session);
+  if (given.is_check() && query.exported) return {.changes = {change::create_table{*query.exported}}};
   if (given.is_check()) return {.changes = query.write ? query.write->changes : change_list()};
   if (written.explained) return heeding(written.options, prepare_explain(written, std::move(query), given));
   if (!is_run) return heeding(written.options, nothing_to_do());
+  if (query.exported) return heeding(written.options, prepare_export(std::move(query), given));
   if (query.write || !given.session.settings.reports_statements)
     return heeding(written.options, prepare_run(std::move(query), given));
   const sql::binder::session_options& options = given.session.options;

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "actors/lib/lake/external_rejects.hpp"
 #include "actors/lib/values/stored_constants.hpp"
+#include "actors/session/deal_external_files.hpp"
+#include "messages/base/words.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/engine.hpp"
 
@@ -69,6 +72,7 @@ bool is_short(const sql::placer::query_plan& plan) {
   if (plan.steps.size() > 1 || plan.steps[0].inputs.size() > 1) return false;
   std::uint64_t rows = 0;
   for (const auto& input : plan.steps[0].inputs) {
+    if (!input.files.empty()) return false;
     for (const auto& each : input.segments) rows += each->rows;
   }
   return rows <= most_rows;
@@ -83,7 +87,7 @@ query_run::query_run(job_link& link, sql::placer::query_plan plan)
   start_step();
 }
 
-step query_run::step_for(node_id node) const {
+step query_run::step_for(node_id node, const std::vector<std::vector<dealt_piece>>& pieces) const {
   const sql::placer::planned_step& planned = plan_.steps[current_];
   step work = planned.work;
   if (work.move) work.move->owners = link_.shape.owners();
@@ -97,9 +101,12 @@ step query_run::step_for(node_id node) const {
       input.moved_by_step = flow_of(*input.moved_by_step).step;
     }
     const sql::placer::planned_input& source = planned.inputs[i];
-    if (source.table) {
-      add_segments(input, source, link_.shape,
-                   [&](distribution_id id) { return source.is_whole || link_.shape.node_of(id) == node; });
+    const auto is_read = [&](distribution_id id) {
+      return source.is_whole || link_.shape.node_of(id) == node;
+    };
+    if (source.table) add_segments(input, source, link_.shape, is_read);
+    for (const dealt_piece& each : pieces[i]) {
+      if (is_read(each.distribution)) input.files->pieces.push_back(each);
     }
   }
   return work;
@@ -111,18 +118,20 @@ std::map<node_id, step> query_run::divide_step() const {
   const sql::placer::planned_step& planned = plan_.steps[current_];
   std::map<node_id, step> shares;
   const auto members = link_.shape.members();
+  const auto pieces = deal_external_files(planned, link_.shape);
   for (const node_id node : planned.sole_node ? std::vector<node_id>() : members) {
-    step work = step_for(node);
+    step work = step_for(node, pieces);
     bool has_share = false;
     for (std::size_t i = 0; i < work.inputs.size(); ++i) {
       const step_input& input = work.inputs[i];
       has_share |= !planned.inputs[i].is_whole &&
-                   (!input.given.empty() || input.moved_rows > 0 || !input.segments.empty());
+                   (!input.given.empty() || input.moved_rows > 0 || !input.segments.empty() ||
+                    (input.files && !input.files->pieces.empty()));
     }
     if (has_share) shares.emplace(node, std::move(work));
   }
   if (const node_id only = planned.sole_node.value_or(members[0]); shares.empty()) {
-    shares.emplace(only, step_for(only));
+    shares.emplace(only, step_for(only, pieces));
   }
   return shares;
 }
@@ -133,7 +142,8 @@ void query_run::start_step() {
     running_on_.push_back(node);
     link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work), is_short_});
   }
-  nodes_moving_ = running_on_.size();
+  nodes_moving_ = nodes_scanning_ = running_on_.size();
+  rejects_.clear();
   link_.recorder.start_step(plan_.fused_on ? link_.recorder.request().steps.size() - 1 : current_,
                             running_on_);
   link_.client.tell(job_progress{static_cast<std::uint32_t>(current_ + 1),
@@ -186,6 +196,25 @@ void query_run::on(const flow_closed& closed) {
   release_inputs();
   ++current_;
   start_step();
+}
+
+void query_run::count_rejects(const flow_id& flow, const std::vector<scan_report>& scans) {
+  if (flow != flow_of(current_)) return;
+  for (const scan_report& each : scans) {
+    scan_report& total = rejects_[each.input];
+    total.rows += each.rows;
+    total.rejects += each.rejects;
+    if (each.rejects > 0 && (total.first_reject.empty() || each.first_place < total.first_place))
+      std::tie(total.first_reject, total.first_place) = std::tie(each.first_reject, each.first_place);
+  }
+  if (--nodes_scanning_ > 0) return;
+  for (const auto& [input, total] : rejects_) {
+    const table_definition& table = plan_.steps[current_].inputs.at(input).table->definition;
+    lake::check_rejects(*table.external, total);
+    if (total.rejects > 0)
+      link_.client.tell(notice{
+          fmt::format("Rejected {} of the external table {}.", counted(total.rejects, "row"), table.name)});
+  }
 }
 
 void query_run::on(const rows_marked& marked) {

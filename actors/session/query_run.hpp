@@ -25,6 +25,7 @@ class query_run : public statement_run {
   void on(segments_sealed&& sealed) override;
   void on(returned_rows&& returned) override;
   void on(const return_ended& ended) override;
+  void count_rejects(const flow_id& flow, const std::vector<scan_report>& scans) override;
   void deliver() override;
   std::optional<statement_outcome> take_outcome() override;
 
@@ -40,7 +41,8 @@ class query_run : public statement_run {
     return {first_.job, static_cast<std::uint32_t>(first_.step + index), first_.session};
   }
   std::map<node_id, step> divide_step() const;
-  step step_for(node_id node) const;
+  step step_for(node_id node, const std::vector<std::vector<dealt_piece>>& pieces) const;
+
   void start_step();
   void release_inputs();
   void note_figures(const std::vector<operator_figures>& figures);
@@ -55,6 +57,9 @@ class query_run : public statement_run {
   std::size_t nodes_moving_ = 0;
   /// For each step, the rows that it moved to each distribution.
   std::vector<std::map<distribution_id, std::uint64_t>> moved_;
+  /// Of the present step's inputs, and how many nodes have yet to tell of theirs.
+  std::map<std::uint32_t, scan_report> rejects_;
+  std::size_t nodes_scanning_ = 0;
   std::uint64_t rows_so_far_ = 0;
   std::uint64_t rows_returned_ = 0;
   /// The last step has one of these two.

@@ -51,7 +51,7 @@ void record_plan(request_record& record, sql::placer::query_plan& plan, const sq
 
 void record_load(request_record& record, const load_plan& plan, load_mode mode, const std::string& source) {
   static constexpr std::array modes{"APPEND", "RELOAD", "UPSERT"};
-  // A URL's query can be its key.
+  // A client's command may have a URL, whose query can be its key.
   const std::string shown = source.substr(0, source.find('?', source.find("://")));
   record.load = {plan.name, modes.at(static_cast<std::size_t>(mode)),
                  std::string(text_prefix(shown, longest_command))};

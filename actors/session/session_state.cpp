@@ -27,6 +27,7 @@ void session_state::reset_options() {
   random.reset();
   context.clear();
   fixed_context.clear();
+  open_keys.clear();
   prepared.clear();
 }
 

@@ -46,6 +46,8 @@ struct session_state {
   /// SESSION_CONTEXT, and the keys of it that are read-only.
   sql::binder::variable_map context;
   std::set<std::string> fixed_context;
+  /// By their ids: the master keys that OPEN MASTER KEY has opened.
+  std::map<object_id, std::string> open_keys;
   prepared_statements prepared;
   /// The INSERT BULK whose rows come next.
   std::optional<tsql::copy_statement> awaited_bulk;

@@ -75,6 +75,7 @@ void statement_driver::on(const commit_ended& ended) {
     session_->work.committed();
     if (job_->effects) job_->effects->note_commit();
     scope().is_past_retry = true;
+    scope().clear_up = nullptr;
     const continuation then = std::move(statement_->then);
     perform(then ? then(scope()) : action(next::done{statement_->rows}));
   });
@@ -105,6 +106,7 @@ void statement_driver::perform(next::run_query&& wanted) {
     record.has_private_steps = true;
     scope().hides_values = true;
   }
+  plan.steps.back().work.exported = std::move(wanted.exported);
   if (plan.target) {
     plan.steps.back().work.target.table_id =
         session_->work.identity_counter(plan.target->table->definition.id, plan.target->changes);
@@ -191,11 +193,7 @@ void statement_driver::perform(next::await_wish&& wanted) {
   link_.tell_control(await_cluster{link_.job(), ++ticket_, wanted.wanted, wanted.nodes});
 }
 
-void statement_driver::perform(const next::infer_table& wanted) {
-  scope().server_loader =
-      session_->settings.loaders->infer(link_.reserve_steps(1), wanted.source, link_.shape.distributions);
-  state_ = state::inferring_table;
-}
+void statement_driver::perform(next::prepare_again /*wanted*/) { ask_for_snapshot(); }
 
 void statement_driver::perform(next::start_again&& wanted) {
   session_->work.replace_held(std::move(wanted.outcome.changes));
@@ -212,31 +210,52 @@ void statement_driver::perform(next::sleep wanted) {
   });
 }
 
-void statement_driver::on(load_progress&& progress) {
-  if (state_ != state::running || scope().load == nullptr) return;
-  if (!statement_->loader || statement_->loader->processed_bytes != progress.loader.processed_bytes) {
-    statement_->last_progress = clock::now();
-  }
-  actor_metrics& loader = statement_->loader.emplace(std::move(progress.loader));
+void statement_driver::note_loader(actor_metrics loader) {
   loader.role = name_of(role::loader);
   loader.id = link_.job();
-  loader.node = scope().server_loader ? "control" : "client";
-  actor_.send<monitor_interface>(control_node, loader_reading{loader});
-  scope().request().load->bytes = loader.processed_bytes;
+  const auto [known, is_new] = statement_->loaders.try_emplace(loader.node);
+  if (is_new || known->second.processed_bytes != loader.processed_bytes)
+    statement_->last_progress = clock::now();
+  known->second = std::move(loader);
+  std::uint64_t& bytes = scope().request().load->bytes = 0;
+  for (const auto& [node, each] : statement_->loaders) bytes += each.processed_bytes;
   link_.recorder.publish();
   link_.recorder.send_news();
 }
 
+void statement_driver::on(load_progress&& progress) {
+  if (state_ != state::running || scope().load == nullptr || !scope().load->is_clients()) return;
+  progress.loader.node = "client";
+  note_loader(std::move(progress.loader));
+  actor_.send<monitor_interface>(control_node, loader_reading{statement_->loaders.at("client")});
+}
+
 void statement_driver::on(const finish_load& finishing) {
-  if (state_ != state::running || scope().load == nullptr) return;
-  const flow_id& flow = finishing.flow;
-  const bool is_its_own =
-      scope().server_loader ? flow.job == link_.job() && !link_.is_retired(flow.step) : flow.job == 0;
-  if (!is_its_own) return;
+  if (state_ != state::running || scope().load == nullptr || !scope().load->is_clients()) return;
   advance([&] {
     if (finishing.fault) throw failure(*finishing.fault);
     scope().load->finish(finishing.totals);
   });
+}
+
+void statement_driver::on(share_progress&& progress) {
+  if (state_ != state::running || scope().load == nullptr || !scope().load->has_flow(progress.flow)) return;
+  note_loader(std::move(progress.loader));
+  if (!progress.end) return;
+  advance([&] {
+    const auto fault = attempt([&] { scope().load->finish_share(progress.share, *progress.end); });
+    if (fault && !retry(*fault)) throw failure(*fault);
+  });
+}
+
+void statement_driver::on(files_done&& done) {
+  const flow_id& flow = done.flow;
+  if (state_ != state::running || flow.job != link_.job() || link_.is_retired(flow.step)) return;
+  scope().exported.rows_written += done.reports.rows_written;
+  std::ranges::move(done.reports.written, std::back_inserter(scope().exported.written));
+  // As a node's error, since it can quote a value.
+  if (const auto fault = attempt([&] { statement_->run->count_rejects(flow, done.reports.scans); }))
+    on(abort_job{flow.job, *fault, flow.step});
 }
 
 void statement_driver::on(more_rows /*acknowledged*/) {
@@ -266,7 +285,7 @@ void statement_driver::start_timers() {
 void statement_driver::look_for_stall() {
   actor_.after(std::chrono::seconds(1), [this, ticket = ticket_] {
     if (ticket != ticket_) return;
-    const bool needs_client = scope().load != nullptr ? !scope().server_loader || scope().job.is_bulk_copy
+    const bool needs_client = scope().load != nullptr ? scope().load->is_clients() || scope().job.is_bulk_copy
                                                       : !link_.client.has_room();
     if (!needs_client || clock::now() - statement_->last_progress < longest_stall) return look_for_stall();
     link_.recorder.release(true);

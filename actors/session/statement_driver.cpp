@@ -4,6 +4,7 @@
 #include "actors/lib/sql/explain/plan_query.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
 #include "actors/session/commands.hpp"
+#include "actors/session/external_access.hpp"
 #include "actors/session/row_inserts.hpp"
 #include "messages/protocol/history.hpp"
 #include "messages/protocol/monitor.hpp"
@@ -83,6 +84,7 @@ void statement_driver::move_on() {
     if (job_->effects) job_->effects->reach(job_->calls);
     if (put_off_) throw failure(*std::exchange(put_off_, std::nullopt));
     retries_ = 0;
+    caution_ = {};
     ask_for_snapshot();
   }
 }
@@ -136,10 +138,14 @@ void statement_driver::prepare() {
   const tsql::instruction& next = job_->instruction();
   statement_->code = job_->calls.top().code;
   if (is_request(next.what)) scope().request();
+  // Before anything can fail, since a failed request is kept too.
+  if (has_secret(next.what)) scope().hide_callers_texts();
   if (const auto writing = write_held_rows(session_->work, next)) return perform(*writing);
   if (session_->options.gives_only_columns && !runs_for_columns(next.what)) return perform(next::done());
   scope().set_label(label_of(next.what));
   session_->has_begun_explicitly &= session_->work.depth() > 0;
+  statement_->facts->caution = caution_;
+  statement_->facts->unlisted_tables.clear();
   const auto prepared = std::make_shared<preparation>();
   const auto work = [prepared, &next, session = session_, job = job_, facts = statement_->facts] {
     with_binding(*session, *job, *facts, [&](const sql::binder::binding& context) {
@@ -147,7 +153,7 @@ void statement_driver::prepare() {
     });
     const query_handle& query = prepared->query;
     if (query && schema::covers(session->locks, prepared->locks.value_or(lock_set())) &&
-        !facts->lacks_metrics() && !facts->lacks_history()) {
+        !facts->lacks_metrics() && !facts->lacks_history() && facts->unlisted_tables.empty()) {
       query->plan = sql::explain::plan_query(std::move(query->bound), session->settings.shape);
     }
   };
@@ -156,11 +162,15 @@ void statement_driver::prepare() {
 }
 
 void statement_driver::go_on_with(const preparation& prepared) {
+  const statement_facts& facts = *statement_->facts;
+  // Other statements bind queries only to describe them.
+  const bool plans_query =
+      prepared.query || std::holds_alternative<tsql::query_statement>(job_->instruction().what);
+  if (plans_query && !facts.unlisted_tables.empty()) return list_files();
   if (prepared.locks) {
     session_->begin_writing();
     if (!schema::covers(session_->locks, *prepared.locks)) return ask_for_locks(*prepared.locks);
   }
-  const statement_facts& facts = *statement_->facts;
   if (prepared.query && facts.lacks_metrics()) {
     state_ = state::awaiting_metrics;
     return actor_.send<monitor_interface>(control_node, ask_metrics{session_->number, true, link_.shape});
@@ -199,13 +209,22 @@ void statement_driver::on(activity_report&& report) {
   });
 }
 
-void statement_driver::on(table_inferred&& inferred) {
-  if (state_ != state::inferring_table || inferred.flow.job != link_.job() ||
-      link_.is_retired(inferred.flow.step))
-    return;
-  statement_->facts->inferred_table = std::move(inferred.new_table);
-  scope().server_loader.reset();
-  advance([&] { ask_for_snapshot(); });
+void statement_driver::list_files() {
+  const auto listed = std::make_shared<std::map<object_id, table_ptr>>();
+  const auto list = [listed, wanted = statement_->facts->unlisted_tables, access = external_access(*session_),
+                     job = link_.job(), caution = caution_, progress = scope().file_progress(),
+                     needs_files = !session_->options.gives_only_columns] {
+    for (const auto& [id, each] : wanted) {
+      const auto& [table, rules] = each;
+      (*listed)[id] = needs_files
+                          ? access.with_files(*table, *rules, job, caution, {progress, &progress->cancelled})
+                          : external_access::with_no_files(*table);
+    }
+  };
+  perform(next::in_background{list, [listed](statement_scope& own) {
+                                own.facts.listed_tables.merge(*listed);
+                                return next::prepare_again();
+                              }});
 }
 
 void statement_driver::while_still(state doing, bool is_quick, std::function<void()> work,

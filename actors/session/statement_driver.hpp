@@ -14,7 +14,7 @@ namespace sixty {
 ///   between_statements ─▶ awaiting_snapshot ─▶ preparing ─▶ running, or another wait ─▶ committing ─▶ end
 ///                                ▲                 │
 ///                                └─────────────────┘
-///                                for locks, metrics, history or a table's columns, and for a retry
+///                                for locks, metrics, history or files, and for a retry
 ///
 /// A statement that turns out to need locks is prepared again once it has them, so it reads nothing older
 /// than they are.
@@ -40,9 +40,10 @@ class statement_driver {
   void on(const commit_ended& ended);
   void on(metrics_report&& report);
   void on(activity_report&& report);
-  void on(table_inferred&& inferred);
   void on(load_progress&& progress);
   void on(const finish_load& finishing);
+  void on(share_progress&& progress);
+  void on(files_done&& done);
   void on(more_rows acknowledged);
   void on(abort_job&& aborting);
 
@@ -64,12 +65,12 @@ class statement_driver {
     preparing,          // the pool
     awaiting_metrics,   // metrics_report
     awaiting_history,   // activity_report
-    inferring_table,    // table_inferred
     awaiting_turn,      // statement_admitted
     awaiting_cluster,   // statement_admitted
     running,            // the run's outcome
     in_background,      // the pool
     committing,         // commit_ended
+    clearing_up,        // the pool
     sleeping,           // a timer
   };
 
@@ -97,7 +98,8 @@ class statement_driver {
     std::optional<std::uint64_t> rows;
     /// When it last heard from its client, or had no need to.
     clock::time_point last_progress = clock::now();
-    std::optional<actor_metrics> loader;
+    /// By node.
+    std::map<std::string, actor_metrics> loaders;
   };
 
   // statement_driver.cpp: from one statement to the next, and up to a command's run.
@@ -112,6 +114,7 @@ class statement_driver {
   void go_on_with(const preparation& prepared);
   void ask_for_locks(const lock_set& locks);
   void ask_for_history(activity_parts wanted);
+  void list_files();
   /// `work` may read the session and the job, which nothing else touches until it has ended.
   void while_still(state doing, bool is_quick, std::function<void()> work, std::function<void()> then);
   void in_background(std::function<void()> work, std::function<void()> then);
@@ -126,16 +129,19 @@ class statement_driver {
   void perform(next::run_on_nodes&& wanted);
   void perform(next::in_background&& wanted);
   void perform(next::await_wish&& wanted);
-  void perform(const next::infer_table& wanted);
+  void perform(next::prepare_again wanted);
   void perform(next::start_again&& wanted);
   void perform(next::sleep wanted);
   resource_grant classify_request(bool is_governed);
+  void note_loader(actor_metrics loader);
   void start_timers();
   void look_for_stall();
 
   // statement_endings.cpp
   /// False if the statement cannot be started again unseen.
   bool retry(const error& fault);
+  /// False if the statement has nothing to clear up, and `then` will not be called.
+  bool clear_up(const error& fault, bool starts_again, std::function<void()> then);
   void start_again();
   void tell_statement_done();
   void close_statement(const std::optional<error>& fault = std::nullopt);
@@ -162,6 +168,7 @@ class statement_driver {
   bool leaves_garbage_ = false;
   /// How often the present statement has been started again.
   std::uint32_t retries_ = 0;
+  file_caution caution_;
 };
 
 }  // namespace sixty

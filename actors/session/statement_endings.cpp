@@ -16,7 +16,7 @@ bool quotes_no_value(errc number) {
   using enum errc;
   return is_one_of(number, internal, cancelled, timed_out, node_lost, stream_broken, bad_message, reassigned,
                    paused, not_ready, table_changed, commit_in_doubt, out_of_memory, io_failed,
-                   damaged_segment);
+                   damaged_segment, store_failed, store_refused, cut_amiss, pruned_amiss);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ void statement_driver::on(abort_job&& aborting) {
   error& cause = aborting.cause;
   if (cause.number == errc::cancelled && state_ != state::committing) job_->cancel.request_stop();
   if (state_ == state::opening_job || state_ == state::parsing || state_ == state::preparing ||
-      state_ == state::committing) {
+      state_ == state::committing || state_ == state::clearing_up) {
     if (cause.number == errc::cancelled) put_off_ = std::move(cause);
     return;
   }
@@ -46,8 +46,10 @@ void statement_driver::on(abort_job&& aborting) {
 
 // Nothing of a statement is kept before its commit, so a second run cannot apply anything twice.
 bool statement_driver::retry(const error& fault) {
-  const bool is_passing = fault.number == errc::node_lost || fault.number == errc::stream_broken ||
-                          fault.number == errc::reassigned;
+  const bool is_passing =
+      is_one_of(fault.number, errc::node_lost, errc::stream_broken, errc::reassigned) ||
+      (fault.number == errc::cut_amiss && !std::exchange(caution_.keeps_files_whole, true)) ||
+      (fault.number == errc::pruned_amiss && !std::exchange(caution_.reads_all_folders, true));
   if (!is_passing || !statement_->facts->view || scope().is_past_retry || link_.client.is_amid_result())
     return false;
   if (fault.number != errc::reassigned && ++retries_ > most_retries) return false;
@@ -55,7 +57,26 @@ bool statement_driver::retry(const error& fault) {
   leaves_garbage_ |= scope().is_writing;
   // An upsert's MERGE is a query, and goes on with the rows that were loaded.
   if (!std::holds_alternative<tsql::query_statement>(job_->instruction().what)) job_->load.reset();
-  start_again();
+  if (!clear_up(fault, true, [this] { start_again(); })) start_again();
+  return true;
+}
+
+bool statement_driver::clear_up(const error& fault, bool starts_again, std::function<void()> then) {
+  if (!scope().clear_up) return false;
+  statement_->run.reset();
+  scope().load = nullptr;
+  link_.retire_steps();
+  ++ticket_;
+  state_ = state::clearing_up;
+  actor_.offload(
+      *session_->settings.background,
+      [work = std::exchange(scope().clear_up, nullptr), exported = scope().exported, fault, starts_again] {
+        work(exported, fault, starts_again);
+      },
+      [this, then = std::move(then)](const std::optional<error>& left) {
+        if (left) link_.client.tell(notice{"Some of the statement's files may be left. " + left->message});
+        advance(then);
+      });
   return true;
 }
 
@@ -87,8 +108,8 @@ void statement_driver::close_statement(const std::optional<error>& fault) {
   link_.recorder.end_request(fault ? std::nullopt : statement_->rows, fault);
   if (work.view()) note_state(*work.view());
   link_.recorder.release(work.needs_locks());
-  if (statement_->loader)
-    actor_.send<monitor_interface>(control_node, loader_reading{*statement_->loader, true});
+  for (const auto& [node, each] : statement_->loaders)
+    actor_.send<monitor_interface>(control_node, loader_reading{each, true});
   if (const auto& drawn = *statement_->facts->random_after) session_->random = drawn;
   begin_statement();
   ++ticket_;
@@ -105,6 +126,7 @@ void statement_driver::close_statement(const std::optional<error>& fault) {
 void statement_driver::fail_statement(error fault, raised_by origin) {
   if (statement_->run) link_.release_everywhere();
   leaves_garbage_ |= scope().is_writing;
+  if (clear_up(fault, false, [=, this] { fail_statement(fault, origin); })) return;
   job_->suffer(fault, origin);
   // A WAITFOR has closed its statement, and its request is still open.
   if (!link_.recorder.has_call_deeper_than(job_->calls.depth())) scope().request();

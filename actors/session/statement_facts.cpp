@@ -38,6 +38,12 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
   };
   const system_views::live_views views({settings.shape, settings.limits, history, metrics, scale},
                                        [&facts] { facts.reads_system_views = true; });
+  const auto with_files = [&facts](const database_entry& database, const table_ptr& table) {
+    const object_id id = table->definition.id;
+    if (facts.listed_tables.contains(id)) return facts.listed_tables.at(id);
+    facts.unlisted_tables[id] = {table, database.rules};
+    return table;
+  };
   sql::binder::statement_binding statement({.now = values::ticks_now(),
                                             .number = session.number,
                                             .id = settings.id,
@@ -59,7 +65,8 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
                                             .peer = settings.peer,
                                             .random = session.random,
                                             .random_after = facts.random_after,
-                                            .cancel = job.cancel.get_token()});
+                                            .cancel = job.cancel.get_token(),
+                                            .with_files = with_files});
   work({statement, objects});
   facts.reads_through_module |= objects.has_read_through_module();
 }

@@ -28,6 +28,7 @@ class statement_run {
   virtual void on(const segment_piece& /*piece*/) {}
   virtual void on(returned_rows&& /*returned*/) {}
   virtual void on(const return_ended& /*ended*/) {}
+  virtual void count_rejects(const flow_id& /*flow*/, const std::vector<scan_report>& /*scans*/) {}
   /// The client has made room for more rows.
   virtual void deliver() {}
 

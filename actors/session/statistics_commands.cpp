@@ -39,9 +39,9 @@ preparation prepare(const tsql::measure_statement& written, const preparing& giv
   const sql::binder::object_names& objects = wanted->measured.filter.empty() ? unguarded : context.objects;
   const auto builder = std::make_shared<histogram_builder>(std::move(*wanted));
   const tsql::script counting = tsql::parse_batch(builder->query_for(found));
-  const query_handle query =
-      pending(sql::binder::bind_statement(std::get<tsql::query_statement>(counting.instructions.at(0).what),
-                                          objects, {.now = context.statement.session.now}));
+  const query_handle query = pending(sql::binder::bind_statement(
+      std::get<tsql::query_statement>(counting.instructions.at(0).what), objects,
+      {.now = context.statement.session.now, .with_files = context.statement.session.with_files}));
   const auto take = [builder](const batch& rows) { builder->add(rows); };
   const auto commit = [builder](statement_scope& /*scope*/, const statement_outcome& /*outcome*/) {
     return next::commit{{{builder->made()}}};

@@ -289,8 +289,12 @@ enum class errc : std::int32_t {
   unknown_view = 15165,
   nothing_to_rename = 15225,
   nothing_of_kind_to_rename = 15248,
+  wrong_key_password = 15313,
   new_name_taken = 15335,
   cannot_impersonate = 15517,
+  master_key_exists = 15578,
+  master_key_in_use = 15580,
+  no_master_key = 15581,
   read_only_context = 15664,
   login_failed = 18456,
   bad_throw = 35100,
@@ -321,6 +325,11 @@ enum class errc : std::int32_t {
   bad_backup = 160022,
   commit_in_doubt = 160023,
   not_ready = 160024,
+  store_failed = 160025,
+  store_refused = 160026,
+  cut_amiss = 160027,
+  pruned_amiss = 160028,
+  bad_external = 160029,
 };
 
 struct error {

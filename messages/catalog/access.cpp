@@ -34,10 +34,7 @@ rules_ptr database_rules(const std::vector<std::string>& more_roles) {
 
 }  // namespace
 
-const principal* access_rules::with_id(principal_id id) const {
-  const auto found = std::ranges::find(principals, id, [](const auto& each) { return each.second.id; });
-  return found == principals.end() ? nullptr : &found->second;
-}
+const principal* access_rules::with_id(principal_id id) const { return entry_with_id(principals, id); }
 
 principal& access_rules::to_change(principal_id id) {
   const principal* found = with_id(id);

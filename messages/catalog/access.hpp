@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "messages/base/fields.hpp"
+#include "messages/catalog/external.hpp"
 #include "messages/catalog/schema.hpp"
 
 // Who may do what, and with how much. The fields' names and the enums' numbers are a stored format: one can
@@ -132,6 +133,10 @@ struct access_rules {
   std::map<std::string, workload_group> groups;
   std::map<std::string, workload_classifier> classifiers;
   stored_settings settings;
+  std::optional<master_key> key;
+  std::map<std::string, scoped_credential> credentials;
+  std::map<std::string, data_source> sources;
+  std::map<std::string, external_format> formats;
 
   /// Null if there is none.
   const principal* with_id(principal_id id) const;
@@ -142,8 +147,17 @@ struct access_rules {
   bool mentions(securable gone) const;
   /// Its permissions and its owner.
   void forget(securable gone);
-  SIXTY_FIELDS(principals, groups, classifiers, settings)
+  SIXTY_FIELDS(principals, groups, classifiers, settings, key, credentials, sources, formats)
 };
+
+/// Null if none of them has that id.
+template <class Entry>
+const Entry* entry_with_id(const std::map<std::string, Entry>& entries, object_id id) {
+  for (const auto& [key, each] : entries) {
+    if (each.id == id) return &each;
+  }
+  return nullptr;
+}
 
 using rules_ptr = std::shared_ptr<const access_rules>;
 

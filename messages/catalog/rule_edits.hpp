@@ -104,8 +104,35 @@ struct set_strict {
   SIXTY_FIELDS(is_on)
 };
 
+/// Fails unless the database's master key is still `old`, and its credentials those that the key was made
+/// for.
+struct replace_key {
+  std::optional<master_key> old;
+  std::optional<master_key> made;
+  std::map<std::string, scoped_credential> old_credentials;
+  std::map<std::string, scoped_credential> credentials;
+  SIXTY_FIELDS(old, made, old_credentials, credentials)
+};
+
+using external_entry = std::variant<scoped_credential, data_source, external_format>;
+
+/// Adds it, or else replaces the one that has its id.
+struct put_external {
+  external_entry made;
+  bool is_new = true;
+  /// The master key that sealed its secret, if it has one.
+  object_id key = 0;
+  SIXTY_FIELDS(made, is_new, key)
+};
+
+struct drop_external {
+  object_id id = 0;
+  SIXTY_FIELDS(id)
+};
+
 using any = std::variant<add_principal, alter_principal, drop_principal, set_membership, set_permission,
                          give_securable, forget_securable, give_database, add_group, alter_group, drop_group,
-                         add_classifier, drop_classifier, replace_settings, set_strict>;
+                         add_classifier, drop_classifier, replace_settings, set_strict, replace_key,
+                         put_external, drop_external>;
 
 }  // namespace sixty::rule_edit

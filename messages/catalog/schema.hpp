@@ -59,6 +59,21 @@ struct partitioning {
   SIXTY_FIELDS(column_id, is_right, boundaries)
 };
 
+/// Where an external table's rows are, and how many of them may be bad. Its fields' names are a stored
+/// format.
+struct external_rule {
+  std::string location;
+  object_id source = 0;
+  object_id format = 0;
+  bool rejects_by_percent = false;
+  double reject_value = 0;
+  std::optional<double> reject_sample;
+  std::string rejected_rows;
+
+  bool tolerates_rejects() const { return reject_value > 0; }
+  SIXTY_FIELDS(location, source, format, rejects_by_percent, reject_value, reject_sample, rejected_rows)
+};
+
 enum class distribution_kind : std::uint8_t { hash, round_robin, replicate };
 enum class storage_kind : std::uint8_t { columnstore, heap, clustered_index };
 
@@ -101,6 +116,8 @@ struct table_definition {
   std::int32_t last_column_id = 0;
   /// Counts its alterations since the warehouse started, so that work planned before one can tell.
   std::uint64_t revision = 0;
+  /// Such a table has no segments.
+  std::optional<external_rule> external;
 
   std::size_t position_of(std::int32_t column_id) const;
   std::int32_t next_column_id() const {
@@ -112,7 +129,7 @@ struct table_definition {
   std::string clustered_index_name() const;
   std::uint32_t partition_count() const { return partitions ? partitions->boundaries.size() + 1 : 1; }
   SIXTY_FIELDS(id, schema_id, name, columns, distribution, hash_columns, storage, order, indexes, identity,
-               partitions, clustered_name, is_archive, last_column_id, revision)
+               partitions, clustered_name, is_archive, last_column_id, revision, external)
 };
 
 /// What CREATE TABLE assumes. Fixed when a data folder is made.

@@ -28,6 +28,8 @@ struct object_times {
   SIXTY_FIELDS(created, modified)
 };
 
+struct external_listing;
+
 /// A table as of one commit.
 struct table_version {
   table_definition definition;
@@ -45,6 +47,8 @@ struct table_version {
   /// What its deltas take in memory.
   std::uint64_t delta_bytes = 0;
   object_times times;
+  /// Only in the copy of an external table that a statement scans, whose `rows` are then a guess.
+  std::shared_ptr<const external_listing> files;
 
   table_version() = default;
   explicit table_version(table_definition defined);

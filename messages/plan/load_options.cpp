@@ -7,7 +7,7 @@
 namespace sixty {
 
 std::string encoding_named(std::string_view name) {
-  return same_word(name, "ASCII") ? "UTF-8" : std::string(name);
+  return same_word(name, "ASCII") || same_word(name, "UTF8") ? "UTF-8" : std::string(name);
 }
 
 std::string encoding_option(loader_rules rules, std::string_view name) {

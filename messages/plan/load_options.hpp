@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "messages/plan/stored_files.hpp"
 #include "messages/plan/text_format.hpp"
 
 namespace sixty {
@@ -18,9 +19,13 @@ struct reject_policy {
   std::string path;
   /// Where the reasons alone go as well.
   std::string reasons_path;
+  /// If set, those two are keys in it.
+  store_ptr store;
 
   /// The most rejects that one chunk could have without being sure to fail the load.
   std::uint64_t tolerance() const { return most_percent ? ~std::uint64_t{0} : most_rows; }
+  std::string shown_path() const { return store ? store->shown + path : path; }
+  SIXTY_FIELDS(most_rows, most_percent, interval, path, reasons_path, store)
 };
 
 /// A column that the user has said something of.
@@ -28,6 +33,7 @@ struct listed_column {
   std::string name;
   column_source source;
   std::uint32_t width = 0;
+  SIXTY_FIELDS(name, source, width)
 };
 
 /// What the user said of the files. By sixty's rules, whatever is unset is found from each file's start.
@@ -60,10 +66,15 @@ struct load_options {
   std::vector<listed_column> columns;
   /// By the columns' names.
   std::map<std::string, date_order> date_orders;
+  /// Only an external table gives this. By sixty's rules it goes without saying.
+  bool takes_folder_values = false;
 
   dialect cut_by(std::string field_end, std::string record_end) const {
     return {std::move(field_end), std::move(record_end), quote, {}, escape, is_spaced};
   }
+  SIXTY_FIELDS(delimiter, skip, skip_last, null_token, values, encoding, order, rejects, keeps_empty_rows,
+               keeps_identity, kind, quote, escape, is_spaced, row_end, has_typed_fields, trims_text,
+               refuses_empty_files, columns, date_orders, takes_folder_values)
 };
 
 /// ICU's name for an encoding as dwloader and COPY INTO spell it. ASCII is a part of UTF-8.

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "messages/base/fields.hpp"
-#include "messages/plan/load_options.hpp"
 
 // What a load is asked to do.
 namespace sixty {
@@ -25,16 +24,6 @@ struct begin_load {
   /// The columns by which an upsert matches rows.
   std::vector<std::string> key;
   SIXTY_FIELDS(table, command, mode, id, new_table, key)
-};
-
-/// Files on the server that a COPY INTO reads, and how.
-struct copy_source {
-  std::vector<std::string> locations;
-  load_options options;
-  /// The folder for rejected rows, if there is one.
-  std::string error_folder;
-  /// The session's client owns the data folder, and may read any file.
-  bool is_owners = false;
 };
 
 }  // namespace sixty

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "messages/catalog/segment.hpp"
+#include "messages/plan/external_files.hpp"
 #include "messages/plan/flow.hpp"
 #include "messages/plan/operators.hpp"
 
@@ -30,7 +31,7 @@ struct given_rows {
   SIXTY_FIELDS(distribution, rows)
 };
 
-/// Rows that a step reads: a table's segments, or what an earlier step moved to this node.
+/// Rows that a step reads: a table's segments or files, or what an earlier step moved to this node.
 struct step_input {
   std::vector<column_definition> columns;
   std::vector<scanned_segment> segments;
@@ -38,8 +39,9 @@ struct step_input {
   std::optional<std::uint32_t> moved_by_step;
   /// The rows that the senders say they moved here. The node must find as many.
   std::uint64_t moved_rows = 0;
+  std::optional<scanned_files> files;
 
-  SIXTY_FIELDS(columns, segments, given, moved_by_step, moved_rows)
+  SIXTY_FIELDS(columns, segments, given, moved_by_step, moved_rows, files)
 };
 
 /// One node's share of a part of a query.
@@ -47,11 +49,12 @@ struct step {
   /// The last gives the step's rows.
   std::vector<physical::node> operators;
   std::vector<step_input> inputs;
-  /// Where the rows go. Without it they are returned to the session.
+  /// Where the rows go. Without it they are returned to the session, unless they are exported.
   std::optional<routing> move;
   flow_target target;
+  std::optional<file_export> exported;
 
-  SIXTY_FIELDS(operators, inputs, move, target)
+  SIXTY_FIELDS(operators, inputs, move, target, exported)
 };
 
 /// Columns with the ids 1, 2, 3 and so on, as moved rows have.

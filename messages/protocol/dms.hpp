@@ -9,16 +9,20 @@
 #include "messages/plan/operator_figures.hpp"
 #include "messages/plan/text_format.hpp"
 #include "messages/protocol/address.hpp"
+#include "messages/protocol/loader.hpp"
 
 namespace sixty {
 
-/// Starts a flow. A load has a ticket, and its session is told `flow_opened` once the door has that.
+/// Starts a flow. A load's session is told `flow_opened`: by the door, if the load is a client's.
 struct open_flow {
   flow_id flow;
   flow_target target;
   routing route;
+  /// What a client's loader shows at the door.
   std::string ticket;
-  SIXTY_FIELDS(flow, target, route, ticket)
+  /// The number of a load's loader, and otherwise 0.
+  std::uint64_t loader = 0;
+  SIXTY_FIELDS(flow, target, route, ticket, loader)
 };
 
 /// A loader asks for credit for its next chunk. The reply is `chunk_credit`.
@@ -92,11 +96,12 @@ struct stream_confirmed {
   SIXTY_FIELDS(flow)
 };
 
-/// Converts, hashes and routes rows, for loads and moves alike. Its number is its node's.
+/// Converts, hashes and routes rows, for loads and moves alike. Its number is its node's. Given a
+/// `load_share`, it starts a loader on its node, which it stops when the job is released.
 struct dms_interface {
   static constexpr role kind = role::dms;
   using message = std::variant<open_flow, offer_chunk, text_chunk, route_rows, close_flow, batch_credit,
-                               identities_granted, stream_confirmed, release_job>;
+                               identities_granted, stream_confirmed, load_share, release_job>;
 };
 
 }  // namespace sixty

@@ -34,7 +34,8 @@ struct mailbox_readings {
   SIXTY_FIELDS(round, process, actors, resident_bytes)
 };
 
-/// A loader is not on the bus, so its counters come through its session.
+/// A client's loader is not on the bus, and a node's ends with its load, so their counters come through the
+/// session.
 struct loader_reading {
   actor_metrics loader;
   bool has_ended = false;

@@ -11,6 +11,7 @@
 #include "messages/batch/batch.hpp"
 #include "messages/catalog/snapshot.hpp"
 #include "messages/plan/activity.hpp"
+#include "messages/plan/external_files.hpp"
 #include "messages/plan/load_request.hpp"
 #include "messages/plan/operator_figures.hpp"
 #include "messages/plan/reports.hpp"
@@ -71,17 +72,24 @@ struct load_progress {
 struct finish_load {
   load_totals totals;
   std::optional<error> fault;
-  /// Set by the server's own loader, whose word may come after its statement has ended.
-  flow_id flow;
   SIXTY_FIELDS(totals, fault)
-  SIXTY_BUS_FIELDS(flow)
 };
 
-/// For COPY INTO with AUTO_CREATE_TABLE, from the files.
-struct table_inferred {
+/// From a node's own loader, about ten times a second.
+struct share_progress {
   flow_id flow;
-  std::string new_table;
-  SIXTY_FIELDS(flow, new_table)
+  std::uint32_t share = 0;
+  actor_metrics loader;
+  /// The last time.
+  std::optional<finish_load> end;
+  SIXTY_FIELDS(flow, share, loader, end)
+};
+
+/// From an engine, before it ends a step that has something to say of files.
+struct files_done {
+  flow_id flow;
+  file_reports reports;
+  SIXTY_FIELDS(flow, reports)
 };
 
 /// The client has finished with one `result_rows`.
@@ -204,11 +212,12 @@ struct return_ended {
 /// Runs one client's jobs, one at a time, each statement against one snapshot.
 struct session_interface {
   static constexpr role kind = role::session;
-  using message = std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress,
-                               finish_load, table_inferred, more_rows, client_gone, session_killed,
-                               metrics_report, activity_report, abort_job, job_opened, statement_opened,
-                               statement_admitted, commit_ended, flow_opened, flow_closed, rows_marked,
-                               segments_sealed, segments_checked, segment_piece, returned_rows, return_ended>;
+  using message =
+      std::variant<run_sql, load_bulk_rows, reset_session, begin_load, tidy_table, load_progress, finish_load,
+                   share_progress, files_done, more_rows, client_gone, session_killed, metrics_report,
+                   activity_report, abort_job, job_opened, statement_opened, statement_admitted, commit_ended,
+                   flow_opened, flow_closed, rows_marked, segments_sealed, segments_checked, segment_piece,
+                   returned_rows, return_ended>;
 };
 
 }  // namespace sixty

@@ -1,6 +1,8 @@
 // The commands that take, list and restore backups.
 #include "runtime/cli/backups.hpp"
 
+#include "actors/lib/store/store_url.hpp"
+#include "actors/lib/store/store_variables.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "messages/base/words.hpp"
@@ -15,15 +17,15 @@ namespace {
 
 int list_backups(const backup_folder& folder, output_format format) {
   const auto all = folder.list();
-  if (all.empty()) fail(errc::bad_backup, "{} holds no finished backup.", folder.root().string());
+  if (all.empty()) fail(errc::bad_backup, "{} holds no finished backup.", folder.name());
   std::vector<protocol::row> rows;
   int status = success;
   for (const auto& each : all) {
     protocol::row& row =
         rows.emplace_back(protocol::row{static_cast<std::int64_t>(each.number), each.time_text(), {}, {}});
     const auto fault = attempt([&] {
-      const auto segments = each.segments();
-      std::uint64_t bytes = fs::file_size(each.catalog());
+      const auto segments = folder.segments_of(each);
+      std::uint64_t bytes = folder.files().find(each.catalog()).value().size;
       for (const auto& segment : segments) bytes += segment.bytes;
       row[2] = static_cast<std::int64_t>(segments.size());
       row[3] = static_cast<std::int64_t>(bytes);
@@ -59,14 +61,18 @@ std::int64_t read_time(const std::string& written) {
 }  // namespace
 
 int backup(const target_options& target, const backup_options& options, output_format format) {
-  if (options.lists) return list_backups(backup_folder(options.folder), format);
+  if (options.lists) return list_backups(backup_folder(storage::locate_by_variables(options.folder)), format);
   require_warehouse(target);
-  const auto result = fetch_all(
-      warehouse(target, if_not_running::embed).session(),
-      fmt::format("EXEC sp_sixty_backup {}, {}", text_literal(fs::absolute(options.folder).string()),
-                  options.keep_days ? std::to_string(*options.keep_days) : "NULL"));
+  const bool is_url = storage::is_url(options.folder);
+  const auto result =
+      fetch_all(warehouse(target, if_not_running::embed).session(),
+                fmt::format("EXEC sp_sixty_backup {}, {}{}",
+                            text_literal(is_url ? options.folder : fs::absolute(options.folder).string()),
+                            options.keep_days ? std::to_string(*options.keep_days) : "NULL",
+                            is_url ? ", @secret = " + text_literal(storage::store_variables()) : ""));
   const protocol::row& row = result.rows.at(0);
-  print_error(fmt::format("Backed up to {} as number {}, with {} copied.\n", options.folder,
+  print_error(fmt::format("Backed up to {} as number {}, with {} copied.\n",
+                          is_url ? storage::without_query(options.folder) : options.folder,
                           std::get<std::int64_t>(row.at(1)),
                           counted(std::get<std::int64_t>(row.at(0)), "segment file")));
   return success;
@@ -77,7 +83,7 @@ int restore(const target_options& target, const backup_options& options) {
     fail(errc::bad_config,
          "A backup is restored on the warehouse's own machine, with --data and not --server.");
   }
-  const backup_folder from(options.folder);
+  const backup_folder from(storage::locate_by_variables(options.folder));
   const stored_backup chosen =
       from.choose(options.number, options.time ? std::optional(read_time(*options.time)) : std::nullopt);
   const data_folder into(data_path(target));

@@ -80,7 +80,7 @@ class trial {
     loading_ = std::async(std::launch::async, [this, order, file = scratch / "trips.csv"] {
       const auto started = clock::now();
       connection loader(process_.context(), process_.route(), {});
-      run_load(loader, {"trips"}, {{file}, {.order = order}}, [this](std::uint64_t rows) {
+      run_load(loader, {"trips"}, {{file.string()}, {.order = order}}, [this](std::uint64_t rows) {
         rows_ = rows;
         return !interrupt_watch::was_interrupted();
       });
@@ -146,7 +146,7 @@ int demo() {
                   "`sixty top` shows the same picture for a running warehouse.\n\nA join across all "
                   "distributions:\n\n{}\n\n",
                   sequential.seconds() / spread.seconds(), busiest_stations));
-  run_load(spread.session(), {"stations"}, {{scratch.path / "stations.csv"}},
+  run_load(spread.session(), {"stations"}, {{(scratch.path / "stations.csv").string()}},
            [](std::uint64_t) { return true; });
   run(spread.session(), busiest_stations);
   print(

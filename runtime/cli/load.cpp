@@ -1,7 +1,10 @@
 #include <unistd.h>
 
 #include <list>
+#include <set>
 
+#include "actors/lib/store/store_url.hpp"
+#include "actors/lib/store/store_variables.hpp"
 #include "actors/lib/text/find_files.hpp"
 #include "actors/lib/text/infer_table.hpp"
 #include "actors/lib/text/table_folders.hpp"
@@ -15,11 +18,44 @@
 namespace sixty::cli {
 namespace {
 
+/// Files on this machine are judged together, since a shell may have expanded a Delta table's folder.
+std::vector<text::input_file> find_inputs(const std::vector<std::string>& locations) {
+  std::vector<text::input_file> inputs;
+  std::vector<std::string> local;
+  std::size_t outdated = 0;
+  for (const auto& given : locations) {
+    if (storage::is_url(given)) {
+      const store_path location = storage::locate_by_variables(given);
+      text::found_files found = text::find_objects(location, text::folder_search::recursive, nullptr);
+      outdated += found.outdated.size();
+      std::ranges::move(std::move(found).for_load(location.name()), std::back_inserter(inputs));
+      continue;
+    }
+    const auto found = text::find_files(given, text::folder_search::top_level);
+    if (found.empty()) text::fail_no_files(given);
+    inputs.insert(inputs.end(), found.begin(), found.end());
+    local.insert(local.end(), found.begin(), found.end());
+  }
+  const auto kept = text::without_outdated_files(local, *text::local_tree([](const fs::path& /*path*/) {}));
+  const std::set<std::string> current(kept.begin(), kept.end());
+  outdated += std::erase_if(
+      inputs, [&](const text::input_file& each) { return !each.piece && !current.contains(each.name); });
+  if (inputs.empty()) text::fail_all_outdated(local.at(0));
+  if (outdated > 0)
+    print_error(fmt::format("Passing over {} that a Delta table's log does not list as current.\n",
+                            counted(outdated, "file")));
+  return inputs;
+}
+
 /// Checks every file before any is read, so that a misspelt last one does not waste the load.
-std::optional<std::uint64_t> total_size(const std::vector<std::string>& files) {
+std::optional<std::uint64_t> total_size(const std::vector<text::input_file>& files) {
   std::uint64_t total = 0;
   bool is_known = true;
-  for (const auto& given : files) {
+  for (const auto& [given, piece] : files) {
+    if (piece) {
+      total += piece->object.size;
+      continue;
+    }
     const fs::path path = given == "-" ? "/dev/stdin" : given;
     if (given != "-" && ::access(path.c_str(), R_OK) != 0) os::file(-1, path).fail_to("read");
     is_known &= fs::is_regular_file(path);
@@ -29,11 +65,12 @@ std::optional<std::uint64_t> total_size(const std::vector<std::string>& files) {
 }
 
 /// Unless the user has named one, it is a file that does not exist yet.
-std::string rejects_path(const load_command_options& options, const std::vector<std::string>& files) {
+std::string rejects_path(const load_command_options& options, const std::vector<text::input_file>& files) {
   const reject_policy& policy = options.reading.rejects;
   for (std::error_code missing; const auto& each : files) {
-    if (fs::equivalent(each, policy.path, missing)) {
-      fail(errc::bad_file, "{} is being loaded, so the rejected rows need another file.", printable(each));
+    if (each.name == storage::without_query(policy.path) || fs::equivalent(each.name, policy.path, missing)) {
+      fail(errc::bad_file, "{} is being loaded, so the rejected rows need another file.",
+           printable(each.name));
     }
   }
   if (!policy.path.empty() || policy.tolerance() == 0) return policy.path;
@@ -48,15 +85,15 @@ std::string rejects_path(const load_command_options& options, const std::vector<
 
 /// Inferring types reads everything before the load reads it again, so a pipe is first copied to a file.
 std::string infer_new_table(text::load_files& files, connection& session, std::list<os::file>& copies) {
-  for (auto& path : files.paths) {
-    if (path != "-" && fs::is_regular_file(path)) continue;
-    const os::file& copy = copies.emplace_back(text::scratch_file());
-    const text::source_ptr source = text::open_file_source(path, *files.progress);
+  for (auto& input : files.inputs) {
+    if (!input.is_pipe()) continue;
+    const os::file& copy = copies.emplace_back(os::scratch_file());
+    const text::source_ptr source = text::open_file_source(input.name, *files.progress);
     std::string piece(mebibyte, '\0');
     while (const std::size_t got = source->read(piece.data(), piece.size())) {
       copy.write(std::string_view(piece).substr(0, got));
     }
-    path = fmt::format("/dev/fd/{}", copy.descriptor());
+    input.name = fmt::format("/dev/fd/{}", copy.descriptor());
   }
   std::size_t distributions = 0;
   for (const auto& node : session.ask<status_report>(protocol::status()).nodes) {
@@ -74,7 +111,7 @@ void print_summary(const load_outcome& outcome, const text::load_files& files, d
       with_commas(rejects)));
   if (rejects > 0) {
     print(fmt::format("The rejected rows are in {}, which can be mended and loaded. The first: {}\n",
-                      printable(files.options.rejects.path), printable_lines(first_reject)));
+                      printable(files.options.rejects.shown_path()), printable_lines(first_reject)));
   }
   if (empty_rows > 0) {
     print(fmt::format("Passed over {}. --keep-empty-rows loads such lines as rows of NULLs.\n",
@@ -90,19 +127,11 @@ void print_summary(const load_outcome& outcome, const text::load_files& files, d
 }  // namespace
 
 int load(const target_options& target, const load_command_options& options) {
-  text::load_files files{{}, options.reading};
-  for (const auto& given : options.files) {
-    std::ranges::copy(text::find_files(given, text::folder_search::top_level),
-                      std::back_inserter(files.paths));
-  }
-  const std::size_t found = files.paths.size();
-  files.paths = text::without_outdated_files(std::move(files.paths), [](const fs::path& /*path*/) {});
-  if (files.paths.size() < found) {
-    print_error(fmt::format("Passing over {} that a Delta table's log does not list as current.\n",
-                            counted(found - files.paths.size(), "file")));
-  }
-  const auto total = total_size(files.paths);
-  files.options.rejects.path = rejects_path(options, files.paths);
+  text::load_files files{find_inputs(options.files), options.reading};
+  const auto total = total_size(files.inputs);
+  const store_path rejects = storage::locate_by_variables(rejects_path(options, files.inputs));
+  files.options.rejects.path = rejects.key;
+  if (!rejects.is_local()) files.options.rejects.store = rejects.store;
   warehouse opened(target, if_not_running::embed);
   begin_load wanted = options.wanted;
   std::list<os::file> copies;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "messages/plan/flow.hpp"
+#include "messages/plan/load_options.hpp"
 #include "messages/plan/load_request.hpp"
 
 // The command line, once parsed. Each command gives its exit status, and throws for a failure that it has not

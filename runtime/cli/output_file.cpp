@@ -10,6 +10,7 @@
 
 #include "actors/lib/functions/gzip.hpp"
 #include "actors/lib/os/secrets.hpp"
+#include "actors/lib/store/store_variables.hpp"
 #include "messages/base/bytes.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
@@ -54,28 +55,52 @@ std::string as_zstd(std::string_view bytes) {
   return packed;
 }
 
+/// Unlike a folder store's writer, it follows a link, keeps the old file's permissions, and is not left
+/// behind by a signal.
+class local_output : public storage::object_writer {
+ public:
+  explicit local_output(const fs::path& path)
+      : path_(fs::weakly_canonical(fs::absolute(path))), draft_(draft_for(path_)) {
+    draft_to_remove = draft_.path().c_str();
+    for (const int each : ending_signals) {
+      // As under nohup.
+      if (std::signal(each, remove_draft_and_end) == SIG_IGN) std::ignore = std::signal(each, SIG_IGN);
+    }
+  }
+  ~local_output() override {
+    draft_to_remove = nullptr;
+    std::error_code renamed;
+    fs::remove(draft_.path(), renamed);
+  }
+
+  void write(std::string_view bytes) override {
+    draft_.write(bytes);
+    draft_.start_writeback();
+  }
+  finished_upload finish() override {
+    draft_.sync();
+    return {path_, draft_.path()};
+  }
+  void publish() override { storage::open_store(storage::local_files())->publish(finish()); }
+
+ private:
+  fs::path path_;
+  os::file draft_;
+};
+
+std::unique_ptr<storage::object_writer> open_output(const std::string& location) {
+  const store_path place = storage::locate_by_variables(location);
+  if (place.is_local()) return std::make_unique<local_output>(location);
+  return storage::open_store(place.store)->write(place.key, "");
+}
+
 }  // namespace
 
-output_file::output_file(const fs::path& path, compression packing)
-    : path_(fs::weakly_canonical(fs::absolute(path))), packing_(packing), draft_(draft_for(path_)) {
-  draft_to_remove = draft_.path().c_str();
-  for (const int each : ending_signals) {
-    // As under nohup.
-    if (std::signal(each, remove_draft_and_end) == SIG_IGN) std::ignore = std::signal(each, SIG_IGN);
-  }
-}
-
-output_file::~output_file() {
-  draft_to_remove = nullptr;
-  std::error_code renamed;
-  fs::remove(draft_.path(), renamed);
-}
+output_file::output_file(const std::string& location, compression packing)
+    : packing_(packing), to_(open_output(location)) {}
 
 void output_file::write(std::string_view bytes) {
-  if (packing_ == compression::none) {
-    draft_.write(bytes);
-    return draft_.start_writeback();
-  }
+  if (packing_ == compression::none) return to_->write(bytes);
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, piece_size - unwritten_.size());
     unwritten_ += part;
@@ -86,15 +111,13 @@ void output_file::write(std::string_view bytes) {
 
 void output_file::flush() {
   if (unwritten_.empty()) return;
-  draft_.write(packing_ == compression::gzip ? functions::gzip(unwritten_) : as_zstd(unwritten_));
+  to_->write(packing_ == compression::gzip ? functions::gzip(unwritten_) : as_zstd(unwritten_));
   unwritten_.clear();
 }
 
 void output_file::finish() {
   flush();
-  draft_.sync();
-  fs::rename(draft_.path(), path_);
-  os::sync_folder(path_.parent_path());
+  to_->publish();
 }
 
 }  // namespace sixty::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/lib/os/file.hpp"
+#include "actors/lib/store/object_store.hpp"
 
 namespace sixty::cli {
 
@@ -10,9 +10,9 @@ enum class compression : std::uint8_t { none, gzip, zstd };
 /// A process has one at a time.
 class output_file {
  public:
-  output_file(const fs::path& path, compression packing);
+  /// A path, or a URL.
+  output_file(const std::string& location, compression packing);
   output_file(const output_file&) = delete;
-  ~output_file();
 
   void write(std::string_view bytes);
   void finish();
@@ -20,9 +20,8 @@ class output_file {
  private:
   void flush();
 
-  fs::path path_;
   compression packing_;
-  os::file draft_;
+  std::unique_ptr<storage::object_writer> to_;
   std::string unwritten_;
 };
 

@@ -3,6 +3,7 @@
 #include "actors/lib/segment/export_writer.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "actors/lib/sql/parser/parse_expression.hpp"
+#include "actors/lib/store/store_url.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/cli/terminal.hpp"
@@ -15,7 +16,7 @@ struct named_format {
   compression packing = compression::none;
 
   explicit named_format(const std::string& path) {
-    const fs::path name = ascii_lower(path);
+    const fs::path name = ascii_lower(storage::without_query(path));
     if (name.extension() == ".gz") packing = compression::gzip;
     if (name.extension() == ".zst") packing = compression::zstd;
     suffix = (packing == compression::none ? name : name.stem()).extension();
@@ -44,15 +45,7 @@ class parquet_printer : public result_printer, column_sink {
     fail(errc::bad_message, "The server sent rows, where it was asked for columns.");
   }
 
-  void end_batch(const std::optional<error>& /*fault*/) override {
-    writer_.value().finish();
-    for (const std::string& name : writer_->lost_offsets()) {
-      add_message(
-          fmt::format("The times of the column {} are written in UTC, since Parquet has no offsets. To keep "
-                      "those, CAST it to text.",
-                      quoted_excerpt(name)));
-    }
-  }
+  void end_batch(const std::optional<error>& /*fault*/) override { writer_.value().finish(); }
 
  private:
   text_output write_;
@@ -64,7 +57,6 @@ class parquet_printer : public result_printer, column_sink {
 
 std::string fault_of_output_name(const std::string& path, bool is_for_spreadsheet) {
   const named_format format(path);
-  if (path.find("://") != std::string::npos) return "--output takes a local file, and not a URL.";
   if (format.is_delimited()) return "";
   if (is_for_spreadsheet) return "--spreadsheet is for a .csv or .tsv file.";
   if (format.suffix == ".json" || (format.suffix == ".parquet" && format.packing == compression::none))
@@ -74,7 +66,7 @@ std::string fault_of_output_name(const std::string& path, bool is_for_spreadshee
 }
 
 result_file::result_file(const std::string& path, bool is_for_spreadsheet)
-    : name_(path), file_(path, named_format(path).packing) {
+    : name_(storage::without_query(path)), file_(path, named_format(path).packing) {
   const named_format format(path);
   const auto write = [this](std::string_view bytes) { file_.write(bytes); };
   format_ = format.is_delimited()

@@ -80,8 +80,10 @@ void door::deliver(envelope mail) {
     }
     std::visit(
         [&](const auto& message) {
-          const auto found = loaders_.find({mail.to.number, message.dms});
-          if (found != loaders_.end()) answer(*found->second.router, found->second.routing_id, message);
+          if constexpr (requires { message.dms; }) {
+            const auto found = loaders_.find({mail.to.number, message.dms});
+            if (found != loaders_.end()) answer(*found->second.router, found->second.routing_id, message);
+          }
         },
         std::any_cast<const loader_interface::message&>(mail.body));
   });

@@ -78,10 +78,7 @@ void door_feed::on(const protocol::door_reply& reply) {
   std::visit(
       [&]<class Reply>(const Reply& message) {
         if constexpr (std::is_constructible_v<loader_interface::message, Reply>) {
-          const auto& doors = request_.grant.doors;
-          Reply numbered = message;
-          numbered.dms = std::ranges::find(doors, message.dms, &load_door::node) - doors.begin() + 1;
-          host_.deliver(envelope_for<loader_interface>(job_, std::move(numbered)));
+          host_.deliver(envelope_for<loader_interface>(job_, message));
         }
       },
       reply);
@@ -93,9 +90,9 @@ void door_feed::on(const protocol::door_reply& reply) {
   host_.spawn<loader_actor>(job_, "client", std::move(own), pool_);
 }
 
-void door_feed::to_door(std::size_t number, const dms_interface::message& message) {
-  channel& door = doors_.at(number - 1);
-  const node_id node = request_.grant.doors[number - 1].node;
+void door_feed::to_door(node_id node, const dms_interface::message& message) {
+  const auto& doors = request_.grant.doors;
+  channel& door = doors_.at(std::ranges::find(doors, node, &load_door::node) - doors.begin());
   if (const auto* offer = std::get_if<offer_chunk>(&message)) {
     door.send(std::array{
         protocol::pack<protocol::door_request>(protocol::offer{request_.grant.ticket, node, offer->bytes})});

@@ -25,8 +25,7 @@ class door_feed : public address_book {
   void pump_doors();
   void post(std::function<void()> task);
   void on(const protocol::door_reply& reply);
-  /// The loader numbers the doors from 1, whichever nodes they belong to.
-  void to_door(std::size_t number, const dms_interface::message& message);
+  void to_door(node_id node, const dms_interface::message& message);
   void finish(const load_totals& totals, const std::optional<error>& fault);
 
   job_id job_;

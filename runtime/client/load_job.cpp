@@ -14,8 +14,8 @@ class load_job {
 
   load_outcome run(begin_load wanted) {
     std::vector<std::string> names;
-    names.reserve(request_.files.paths.size());
-    for (const auto& each : request_.files.paths) names.push_back(text::shown_name(each));
+    names.reserve(request_.files.inputs.size());
+    for (const auto& each : request_.files.inputs) names.push_back(text::shown_name(each.name));
     wanted.command = fmt::format("load {} into {}", join(names, " ").substr(0, 1000), wanted.table);
     session_.send(wanted);
     for (auto next_watch = clock::now(); !take_replies();) {
@@ -85,8 +85,8 @@ class load_job {
   bool cancelled_ = false;
   bool may_commit_ = false;
   load_outcome outcome_;
-  /// The client's, which only lends the loader a thread.
-  os::thread_pool pool_{1};
+  /// The client's, which only lends the loader its threads: one to read, and one to store its rejects.
+  os::thread_pool pool_{2};
   std::optional<door_feed> feed_;
 };
 

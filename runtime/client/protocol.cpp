@@ -1,9 +1,5 @@
 #include "runtime/client/protocol.hpp"
 
-#include <charconv>
-
-#include "actors/lib/values/to_text.hpp"
-#include "actors/lib/values/variant.hpp"
 #include "runtime/bus/wire.hpp"
 #include "runtime/client/cells.hpp"
 
@@ -31,21 +27,6 @@ constexpr auto tags_of(const door_reply* /*kind*/) {
 template <class Message>
 constexpr std::array<std::string_view, std::variant_size_v<Message>> tags =
     tags_of(static_cast<const Message*>(nullptr));
-
-cell shown(const value& given, const sql_type& type) {
-  if (given.null) return {};
-  if (type.is_variant()) {
-    const auto [base, held] = values::open_variant(given);
-    return shown(held, base);
-  }
-  if (type.is_integer() || type.id == type_id::bit) return static_cast<std::int64_t>(given.exact);
-  if (type.id == type_id::float_) return given.real + 0.0;
-  std::string text = values::to_text(given, type);
-  if (type.id != type_id::real) return text;
-  double shortest = 0;  // A real's 0.1 is not a float's.
-  std::from_chars(text.data(), text.data() + text.size(), shortest);
-  return shortest + 0.0;
-}
 
 struct packed_rows {
   wire::packer& out;
@@ -89,12 +70,6 @@ template request unpack(shared_bytes);
 template reply unpack(shared_bytes);
 template door_request unpack(shared_bytes);
 template door_reply unpack(shared_bytes);
-
-cell cell_of(const column_view& column, std::size_t row, const sql_type& type) {
-  value given;
-  column.read(row, given);
-  return shown(given, type);
-}
 
 shared_bytes pack_values(const result_rows& rows) {
   wire::output packed{byte_buffer(2 * rows.rows.size())};

@@ -3,9 +3,14 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <mutex>
+
 #include "actors/catalog/catalog_store.hpp"
 #include "actors/lib/os/fault_point.hpp"
+#include "actors/lib/store/segment_copy.hpp"
 #include "actors/lib/store/segment_store.hpp"
+#include "actors/lib/store/transfers.hpp"
+#include "actors/lib/values/calendar.hpp"
 
 namespace sixty {
 namespace {
@@ -28,8 +33,6 @@ std::vector<segment_file> files_of(const snapshot& view) {
 
 /// As of one moment, while others write.
 void copy_database(const fs::path& from, const fs::path& to) {
-  clear_database(to);
-  os::file(to, O_WRONLY | O_CREAT).size();
   sqlite::database(from).run("VACUUM INTO ?", {to.string()});
 }
 
@@ -38,64 +41,57 @@ void put_in_place(const fs::path& path) {
   fs::rename(draft_of(path), path);
 }
 
+std::map<std::string, stored_object> segments_in(const backup_folder& folder) {
+  std::map<std::string, stored_object> found;
+  for (const auto& each : folder.files().list("store/")) found[each.key] = each;
+  return found;
+}
+
 class folder_backup : public backup_writer {
  public:
-  folder_backup(const data_folder& from, backup_request wanted)
-      : from_(from), to_(std::move(wanted.folder)), keep_days_(wanted.keep_days) {}
+  folder_backup(const data_folder& from, const backup_request& wanted)
+      : from_(from), to_(wanted.folder), keep_days_(wanted.keep_days) {}
 
   std::vector<segment_file> begin() override {
-    const fs::path& root = to_.root();
-    if (!root.is_absolute()) {
-      fail(errc::bad_backup, "A backup's folder is given as a whole path, which starts with /.");
+    if (const auto root = to_.local_path("")) {
+      if (!fs::path(to_.name()).is_absolute()) {
+        fail(errc::bad_backup,
+             "A backup's folder is given as a URL, or as a whole path, which starts with /.");
+      }
+      os::make_private_folder(to_.name());
     }
-    os::make_private_folder(root);
-    if (!fs::exists(to_.mark()) && !fs::is_empty(root)) {
-      fail(errc::bad_backup, "{} is neither empty nor a backup. Name another folder.", root.string());
-    }
-    mark_.emplace(to_.mark(), O_RDWR | O_CREAT);
-    if (::flock(mark_->descriptor(), LOCK_EX | LOCK_NB) != 0) {
-      fail(errc::bad_backup, "Another backup or a restore is using {}.", root.string());
-    }
-
+    const std::int64_t taken = values::ticks_now();
+    work_.emplace();
+    copy_database(from_.catalog(), *work_ / "catalog.db");
+    const snapshot_ptr copied = catalog_store(*work_ / "catalog.db").latest();
+    claim_for(copied->warehouse_id);
     to_.number_top_backup();
-    draft_ = to_.begin_draft();
-    copy_database(from_.catalog(), draft_.catalog());
-    const snapshot_ptr copied = catalog_store(draft_.catalog()).latest();
-    if (mark_->size() == 0) mark_->write(copied->warehouse_id);
-    mark_->sync();
-    os::sync_folder(root);
-    if (os::read_file(mark_->path()) != copied->warehouse_id) {
-      fs::remove_all(draft_.folder);
-      fail(errc::bad_backup, "{} holds the backup of another warehouse. Name another folder.", root.string());
-    }
-
-    auto files = files_of(*copied);
-    std::erase_if(files, [&](const segment_file& each) {
-      return !attempt([&] { storage::check_segment(place_in(root, each), each); });
-    });
-    check_none_is_anothers(files);
-    for (const auto& each : files) os::make_private_folder(place_in(root, each).parent_path());
-    return files;
+    draft_ = to_.begin_draft(taken);
+    return lacking(files_of(*copied));
   }
 
   bool write(const segment_file& segment, std::uint64_t offset, std::string_view bytes) override {
-    const fs::path path = place_in(to_.root(), segment);
-    os::file(draft_of(path), O_WRONLY | O_CREAT | (offset == 0 ? O_TRUNC : O_APPEND)).write(bytes);
-    if (!bytes.empty() && offset + bytes.size() < segment.bytes) return false;
-    storage::check_segment(draft_of(path), segment);
-    put_in_place(path);
+    const std::string key = key_of(segment);
+    auto copy =
+        offset == 0 ? storage::checked_writer(to_.files().write(key, ""), segment) : take_unfinished(key);
+    copy->write(bytes);
+    if (!bytes.empty() && offset + bytes.size() < segment.bytes) {
+      const std::scoped_lock lock(mutex_);
+      unfinished_[key] = std::move(copy);
+      return false;
+    }
+    copy->publish();
     os::fault_point("backup-segment-copied");
     return true;
   }
 
   std::uint64_t finish() override {
-    os::make_private_folder(to_.store());
-    for (const auto& each : fs::directory_iterator(to_.store())) os::sync_folder(each.path());
+    to_.upload(std::make_shared<os::file>(*work_ / "catalog.db", O_RDONLY), draft_.catalog());
     if (fs::exists(from_.history())) {
-      copy_database(from_.history(), draft_.history());
-      os::file(draft_.history(), O_RDONLY).sync();
+      copy_database(from_.history(), *work_ / "history.db");
+      to_.upload(std::make_shared<os::file>(*work_ / "history.db", O_RDONLY), draft_.history());
     }
-    os::file(draft_.catalog(), O_RDONLY).sync();
+    work_.reset();
     if (keep_days_) to_.keep_for(*keep_days_);
     to_.publish(draft_);
     os::fault_point("backup-published");
@@ -103,49 +99,115 @@ class folder_backup : public backup_writer {
       fail(fault->number, "Backup {} is whole, but old ones could not be cleared away. {}", draft_.number,
            fault->message);
     }
-    mark_.reset();
+    lock_.reset();
     return draft_.number;
   }
 
  private:
-  /// A data folder that was put back from a copy of itself gives new segments the names of old ones.
-  void check_none_is_anothers(const std::vector<segment_file>& lacking) const {
-    std::map<fs::path, std::uint64_t> replaced;
-    for (const auto& each : lacking) {
-      const fs::path path = place_in(to_.root(), each);
-      if (fs::exists(path)) replaced[path] = each.checksum;
+  struct kept_segment {
+    std::uint64_t checksum = 0;
+    std::uint64_t backup = 0;
+  };
+
+  void claim_for(const std::string& warehouse) {
+    storage::object_store& files = to_.files();
+    const auto marked = files.get(backup_folder::mark);
+    if (!marked && !files.list("", 1).empty()) {
+      fail(errc::bad_backup, "{} is neither empty nor a backup. Name another folder.", to_.name());
     }
-    if (replaced.empty()) return;
-    for (const auto& earlier : to_.list()) {
-      for (const auto& each : earlier.segments()) {
-        const auto found = replaced.find(place_in(to_.root(), each));
-        if (found == replaced.end() || found->second == each.checksum) continue;
+    if (marked == "") files.remove(backup_folder::mark);
+    files.put_if_absent(backup_folder::mark, warehouse);
+    if (files.get(backup_folder::mark) != warehouse) {
+      fail(errc::bad_backup, "{} holds the backup of another warehouse. Name another folder.", to_.name());
+    }
+    // A store has no locks, but only this warehouse writes there.
+    const auto local = to_.local_path(backup_folder::mark);
+    lock_.emplace(local.value_or(from_.root() / "store-backup.lock"), O_RDWR | O_CREAT);
+    if (::flock(lock_->descriptor(), LOCK_EX | LOCK_NB) != 0) {
+      fail(errc::bad_backup, "Another backup or a restore is using {}.", local ? to_.name() : "a store");
+    }
+  }
+
+  /// A folder's copies are read again. A store checks its own, so there it is enough that a backup lists
+  /// them.
+  std::vector<segment_file> lacking(std::vector<segment_file> files) {
+    const auto present = segments_in(to_);
+    std::erase_if(files, [&](const segment_file& each) {
+      const auto found = present.find(key_of(each));
+      if (found == present.end()) return false;
+      const auto local = to_.local_path(found->first);
+      if (local && !attempt([&] { storage::check_segment(*local, each); })) return true;
+      const kept_segment* kept = find_kept(found->first);
+      // A data folder that was put back from a copy of itself gives new segments the names of old ones.
+      if (kept != nullptr && kept->checksum != each.checksum) {
         fail(errc::bad_backup,
              "Backup {} in {} is of another copy of this warehouse, and a new one would spoil it. Name "
-             "another "
-             "folder.",
-             earlier.number, to_.root().string());
+             "another folder.",
+             kept->backup, to_.name());
+      }
+      return !local && kept != nullptr && found->second.size == each.bytes;
+    });
+    return files;
+  }
+
+  const kept_segment* find_kept(const std::string& key) {
+    if (!kept_) {
+      kept_.emplace();
+      for (const auto& earlier : to_.list()) {
+        for (const auto& each : to_.segments_of(earlier))
+          (*kept_)[key_of(each)] = {each.checksum, earlier.number};
       }
     }
+    const auto found = kept_->find(key);
+    return found == kept_->end() ? nullptr : &found->second;
+  }
+
+  std::unique_ptr<storage::object_writer> take_unfinished(const std::string& key) {
+    const std::scoped_lock lock(mutex_);
+    return std::move(unfinished_.extract(key).mapped());
   }
 
   const data_folder& from_;
   backup_folder to_;
   std::optional<std::uint32_t> keep_days_;
-  std::optional<os::file> mark_;
+  std::optional<os::file> lock_;
+  std::optional<work_folder> work_;
   stored_backup draft_;
+  std::optional<std::map<std::string, kept_segment>> kept_;
+  std::mutex mutex_;
+  std::map<std::string, std::unique_ptr<storage::object_writer>> unfinished_;
 };
 
-/// Under its draft's name.
-void copy_privately(const fs::path& from, const fs::path& to) {
-  fs::copy_file(from, draft_of(to), fs::copy_options::overwrite_existing);
-  fs::permissions(draft_of(to), fs::perms::owner_read | fs::perms::owner_write);
+void restore_segments(const backup_folder& from, const stored_backup& chosen,
+                      const std::vector<segment_file>& files, const data_folder& to) {
+  const auto present = segments_in(from);
+  const backup_folder target({storage::local_files(), to.root()});
+  // Apart, so that a second try clears away what the first one left.
+  const fs::path drafts = to.store() / "drafts";
+  os::make_private_folder(drafts);
+  storage::for_each_at_once(files.size(), [&](std::size_t position) {
+    const std::string key = key_of(files[position]);
+    const auto fault = attempt([&] {
+      if (!present.contains(key)) storage::fail_segment(files[position], "missing");
+      const auto copy = storage::checked_writer(target.files().write(key, drafts), files[position]);
+      storage::copy_to(*copy, from.files().open(present.at(key)));
+      copy->publish();
+    });
+    if (!fault) return;
+    if (fault->number != errc::damaged_segment)
+      fail(fault->number, "Cannot restore {}. {}", from.files().name_of(key), fault->message);
+    fail(fault->number,
+         "Backup {} cannot be restored: {} is damaged or missing. Put the file back from another copy, or "
+         "choose another backup with --number.",
+         chosen.number, from.files().name_of(key));
+  });
+  fs::remove_all(drafts);
 }
 
 }  // namespace
 
-std::shared_ptr<backup_writer> open_backup(const data_folder& from, backup_request wanted) {
-  return std::make_shared<folder_backup>(from, std::move(wanted));
+std::shared_ptr<backup_writer> open_backup(const data_folder& from, const backup_request& wanted) {
+  return std::make_shared<folder_backup>(from, wanted);
 }
 
 std::size_t restore_backup(const backup_folder& from, const stored_backup& chosen, const data_folder& to) {
@@ -153,13 +215,17 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
     fail(errc::bad_data_folder, "{} has a warehouse already. Restore into a new folder, with --data.",
          to.root().string());
   }
-  const os::file mark(from.mark(), O_RDONLY);
-  if (::flock(mark.descriptor(), LOCK_SH | LOCK_NB) != 0) {
-    fail(errc::bad_backup, "A backup is being written to {}. Wait for it to end.", from.root().string());
+  std::optional<os::file> lock;
+  if (const auto mark = from.local_path(backup_folder::mark)) lock.emplace(*mark, O_RDONLY);
+  if (lock && ::flock(lock->descriptor(), LOCK_SH | LOCK_NB) != 0) {
+    fail(errc::bad_backup, "A backup is being written to {}. Wait for it to end.", from.name());
   }
 
   clear_database(draft_of(to.catalog()));
-  copy_privately(chosen.catalog(), to.catalog());
+  if (!from.download(chosen.catalog(), draft_of(to.catalog()))) {
+    fail(errc::bad_backup, "The backup cannot be restored: {} is missing.",
+         from.files().name_of(chosen.catalog()));
+  }
   if (const auto faults = catalog_faults(draft_of(to.catalog())); !faults.empty()) {
     fail(errc::bad_backup, "The backup cannot be restored. {}", faults[0]);
   }
@@ -172,22 +238,8 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
   for (const distribution_id id : first_nodes(view->distributions)) {
     os::make_private_folder(to.store() / std::to_string(id));
   }
-  for (const auto& each : files) {
-    const fs::path copy = place_in(to.root(), each);
-    if (fs::exists(place_in(from.root(), each))) copy_privately(place_in(from.root(), each), copy);
-    if (const auto fault = attempt([&] { storage::check_segment(draft_of(copy), each); })) {
-      fail(fault->number,
-           "Backup {} cannot be restored: {} is damaged or missing. Put the file back from another copy, or "
-           "choose another backup with --number.",
-           chosen.number, place_in(from.root(), each).string());
-    }
-    put_in_place(copy);
-  }
-  for (const auto& each : fs::directory_iterator(to.store())) os::sync_folder(each.path());
-  if (fs::exists(chosen.history())) {
-    copy_privately(chosen.history(), to.history());
-    put_in_place(to.history());
-  }
+  restore_segments(from, chosen, files, to);
+  from.download(chosen.history(), to.history());
   os::replace_file(to.store() / "owner", view->warehouse_id + "\n");
   put_in_place(to.catalog());
   os::sync_folder(to.root());
@@ -205,7 +257,7 @@ std::vector<std::string> catalog_faults(const fs::path& catalog) {
 }
 
 void check_is_no_backup(const data_folder& folder) {
-  if (backup_folder(folder.root()).is_marked()) {
+  if (backup_folder({storage::local_files(), folder.root()}).is_marked()) {
     fail(errc::bad_data_folder, "{} is a backup. Use `sixty restore` to make a data folder from it.",
          folder.root().string());
   }

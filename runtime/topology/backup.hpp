@@ -8,7 +8,7 @@
 namespace sixty {
 
 /// Nothing is touched until it begins.
-std::shared_ptr<backup_writer> open_backup(const data_folder& from, backup_request wanted);
+std::shared_ptr<backup_writer> open_backup(const data_folder& from, const backup_request& wanted);
 /// Into a folder that has no warehouse, and that the caller has locked. Gives the number of segments, each of
 /// which has been checked.
 std::size_t restore_backup(const backup_folder& from, const stored_backup& chosen, const data_folder& to);

@@ -11,16 +11,13 @@
 
 namespace sixty {
 
-void control_services::spawn_actors(catalog_store& catalog, socket_context& context, address_book& book,
-                                    const warehouse_endpoints& endpoints) {
+void control_services::spawn_actors(catalog_store& catalog, const warehouse_endpoints& endpoints) {
   const topology& plan = layout_.plan();
   cluster_description cluster{plan.placement, plan.shape.nodes, {}, plan.summary(), plan.pause_after};
   for (const auto& each : plan.hosts) cluster.hosts.push_back(each.host);
   const auto [first_job, end_of_jobs] = catalog.reserve_jobs();
   const snapshot_ptr latest = catalog.latest();
   os::thread_pool& pool = nodes_.pool();
-  loaders_ = std::make_unique<copy_loaders>(context, warehouse_route{layout_.local_prefix()}, book,
-                                            plan.imports, pool);
   host_.spawn<catalog_actor>(0, layout_.name, catalog, pool);
   // Each is spawned before the one that first writes to it.
   host_.spawn<history_actor>(0, layout_.name, layout_.folder.history(), pool);
@@ -36,16 +33,10 @@ void control_services::spawn_actors(catalog_store& catalog, socket_context& cont
                                               .endpoints = endpoints,
                                               .server_key = sockets_.server_keys().public_key,
                                               .host = this,
-                                              .loaders = loaders_.get(),
                                               .background = &background_,
                                               .is_strict_by_default = plan.is_strict},
                              pool);
   host_.spawn<cluster_actor>(0, layout_.name, std::move(cluster), latest, first_job, *this, pool);
-}
-
-void control_services::end_work() {
-  background_.close();
-  loaders_.reset();
 }
 
 void control_services::spawn_session(std::uint64_t number, session_settings settings) {
@@ -61,8 +52,13 @@ void control_services::keep_nodes(const std::vector<node_id>& wanted) {
   }
 }
 
+std::string control_services::service_key() {
+  const std::scoped_lock lock(key_mutex_);
+  return layout_.folder.service_key();
+}
+
 std::shared_ptr<backup_writer> control_services::open_backup(backup_request wanted) {
-  return sixty::open_backup(layout_.folder, std::move(wanted));
+  return sixty::open_backup(layout_.folder, wanted);
 }
 
 std::vector<std::string> control_services::check_catalog() {

@@ -7,7 +7,6 @@
 
 #include "actors/catalog/catalog_store.hpp"
 #include "actors/host/session_settings.hpp"
-#include "runtime/topology/copy_loaders.hpp"
 #include "runtime/topology/local_nodes.hpp"
 #include "runtime/topology/node_sockets.hpp"
 
@@ -23,13 +22,14 @@ class control_services : public warehouse_host {
         sockets_(sockets),
         background_(nodes.pool(), most_background_tasks, os::pace::prompt) {}
 
-  void spawn_actors(catalog_store& catalog, socket_context& context, address_book& book,
-                    const warehouse_endpoints& endpoints);
-  /// Waits for background tasks and for loaders. The actors have to have stopped.
-  void end_work();
+  void spawn_actors(catalog_store& catalog, const warehouse_endpoints& endpoints);
+  /// Waits for background tasks. The actors have to have stopped.
+  void end_work() { background_.close(); }
 
   void spawn_session(std::uint64_t number, session_settings settings) override;
   void keep_nodes(const std::vector<node_id>& wanted) override;
+  const storage::import_rules& imports() const override { return layout_.plan().imports; }
+  std::string service_key() override;
   std::shared_ptr<backup_writer> open_backup(backup_request wanted) override;
   std::vector<std::string> check_catalog() override;
   void note_ready() override;
@@ -43,7 +43,7 @@ class control_services : public warehouse_host {
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
-  std::unique_ptr<copy_loaders> loaders_;
+  std::mutex key_mutex_;
   os::lane background_;
 };
 

@@ -120,6 +120,7 @@ std::vector<std::uint64_t> data_folder::store_marks(node_id last) const {
 }
 
 std::string data_folder::console_token() const { return read_or_make_token(root_ / "console.token"); }
+std::string data_folder::service_key() const { return read_or_make_token(root_ / "service.key"); }
 std::string data_folder::metrics_token() const { return read_or_make_token(root_ / "metrics.token"); }
 
 key_pair read_keys(const fs::path& path) {

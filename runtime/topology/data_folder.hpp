@@ -23,6 +23,7 @@ class data_folder {
   // Each is made when first asked for.
   std::string console_token() const;
   std::string metrics_token() const;
+  std::string service_key() const;
   /// It may be a link to a folder that several hosts share.
   fs::path store() const { return fs::weakly_canonical(root_ / "store"); }
   fs::path cluster_key() const { return root_ / "cluster.key"; }

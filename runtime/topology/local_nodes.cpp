@@ -3,6 +3,7 @@
 #include "actors/distribution/distribution.hpp"
 #include "actors/dms/dms.hpp"
 #include "actors/engine/engine.hpp"
+#include "actors/loader/share_loader.hpp"
 
 namespace sixty {
 
@@ -15,6 +16,11 @@ void local_nodes::add(node_id id, std::uint64_t memory) {
                                  layout_.folder.store(), layout_.folder.fresh_scratch(node_name(id)))
                     .first->second;
   lock.unlock();
+  added.start_loader = [this, &added](const load_share& share) {
+    const auto alive = std::make_shared<bool>();
+    host_.spawn<share_loader>(loader_address(added.id, share.flow), added.name, share, added, alive);
+    return alive;
+  };
   host_.spawn<dms_actor>(id, added.name, added);
   host_.spawn<engine_actor>(id, added.name, added);
   for (const distribution_id each :

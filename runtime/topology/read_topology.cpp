@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "actors/lib/store/store_url.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/plan/text_format.hpp"
@@ -96,14 +97,30 @@ struct setting {
     return written;
   }
 
-  std::map<std::string, fs::path> url_prefixes() const {
-    constexpr std::string_view wanted = R"(a list of "URL=FOLDER" texts)";
-    std::map<std::string, fs::path> all;
+  std::map<std::string, std::string> url_prefixes() const {
+    constexpr std::string_view wanted =
+        R"(a list of "URL=FOLDER" or "URL=URL" texts, with no query in a URL)";
+    std::map<std::string, std::string> all;
     for (const std::string_view written : texts(wanted)) {
       const auto equals = written.find('=', written.find("://"));
       if (equals == std::string_view::npos) refuse(wanted);
+      const std::string target(trim(written.substr(equals + 1)));
+      if (storage::without_query(target) != target) refuse(wanted);
       all[std::string(trim(written.substr(0, equals)))] =
-          folder(std::string(trim(written.substr(equals + 1))));
+          storage::is_url(target) ? target : folder(target).string();
+    }
+    return all;
+  }
+
+  std::vector<std::string> origins() const {
+    constexpr std::string_view wanted = R"(a list of texts such as "https://HOST:PORT", with no path)";
+    std::vector<std::string> all;
+    for (const std::string& written : texts(wanted)) {
+      const std::string url =
+          ascii_lower(trim_end(storage::is_url(written) ? written : "https://" + written, '/'));
+      if (attempt([&] { all.push_back(storage::origin_of(url)); }) || all.back() != url ||
+          !url.starts_with("http"))
+        refuse(wanted);
     }
     return all;
   }
@@ -152,11 +169,18 @@ const std::map<std::string, reader> readers{
      }},
     {"compute.pause_after", [](auto& t, auto& s) { t.pause_after = s.duration(); }},
     {"compute.hosts", [](auto& t, auto& s) { t.hosts = s.hosts(); }},
+    {"copy.hosts", [](auto& t, auto& s) { t.imports.hosts = s.origins(); }},
     {"copy.import_folders",
      [](auto& t, auto& s) {
        for (const auto& written : s.texts("a list of folders")) {
          t.imports.folders.push_back(s.folder(written));
        }
+     }},
+    {"copy.managed_identity", [](auto& t, auto& s) { t.imports.lends_managed_identity = s.flag(); }},
+    {"copy.timeout",
+     [](auto& t, auto& s) {
+       t.imports.timeout = s.duration();
+       if (s.duration().count() == 0 || s.duration() > std::chrono::hours(24)) s.refuse("from 1s to 24h");
      }},
     {"copy.url_prefixes", [](auto& t, auto& s) { t.imports.url_prefixes = s.url_prefixes(); }},
     {"tds.certificate", [](auto& t, auto& s) { t.certificate = s.text(); }},

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "actors/host/node.hpp"
+#include "actors/lib/store/import_rules.hpp"
 #include "messages/catalog/schema.hpp"
 #include "messages/plan/flow.hpp"
-#include "runtime/topology/import_rules.hpp"
 
 namespace sixty {
 
@@ -36,7 +36,7 @@ struct topology {
   std::vector<host_port> hosts;
   /// Zero where the file is silent.
   node_limits limits;
-  import_rules imports;
+  storage::import_rules imports;
   bool is_strict = false;
   /// Zero for never.
   std::chrono::seconds pause_after{};

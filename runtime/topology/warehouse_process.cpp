@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/lib/os/log.hpp"
+#include "messages/protocol/loader.hpp"
 #include "runtime/topology/client_listeners.hpp"
 #include "runtime/topology/control_services.hpp"
 #include "runtime/topology/heap_trimmer.hpp"
@@ -72,7 +73,7 @@ void warehouse_process::parts::spawn_actors() {
                               nodes_->pool());
   if (!layout_.is_control()) return;
   control_ = std::make_unique<control_services>(layout_, *host_, *nodes_, *sockets_);
-  control_->spawn_actors(*catalog_, context_, *this, clients_->endpoints());
+  control_->spawn_actors(*catalog_, clients_->endpoints());
 }
 
 warehouse_process::parts::~parts() {
@@ -100,8 +101,11 @@ void warehouse_process::parts::deliver(envelope mail) {
   node_id home = control_node;
   switch (mail.to.kind) {
     case role::client: return clients_->deliver(std::move(mail));
-    case role::door:
-    case role::loader: return sockets_->send_to_door(std::move(mail));
+    case role::door: return sockets_->send_to_door(std::move(mail));
+    case role::loader:
+      if (!node_of_loader(mail.to.number)) return sockets_->send_to_door(std::move(mail));
+      home = *node_of_loader(mail.to.number);
+      break;
     case role::distribution: home = mail.to.number >> 32; break;
     case role::dms:
     case role::engine:

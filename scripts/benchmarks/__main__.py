@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import (catalog, chores, etl, growth, insight, load, loads, nodes, operations, queries, ratios, skew, tds,
-               workload)
+from . import (catalog, chores, etl, growth, insight, lake, load, loads, nodes, operations, queries, ratios, skew,
+               tds, workload)
 from .contest import Options
 
 
@@ -42,6 +42,10 @@ def main() -> int:
     loading.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
     loading.add_argument("--only", choices=["speed", "memory"])
     loading.set_defaults(run=lambda given: load.run(int(given.gigabytes * 1e9), given.rounds, given.only))
+    reaching = add("lake", lake.__doc__, 3)
+    reaching.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
+    reaching.add_argument("--only", nargs="+", choices=lake.PARTS, default=lake.PARTS)
+    reaching.set_defaults(run=lambda given: lake.run(given.only, given.gigabytes, given.rounds))
     asking = add("queries", queries.__doc__, 3)
     asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
     asking.add_argument("--picture", type=Path, default=Path("build/queries.svg"), help="(default: build/queries.svg)")

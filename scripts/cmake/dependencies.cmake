@@ -10,7 +10,7 @@ find_package(Catch2 2 REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-foreach(name cpp-httplib gmpxx icu-i18n icu-uc libbrotlidec libcrypto libedit libhwy libisal liblz4 libsodium libssl libsystemd libzmq libzstd pugixml
+foreach(name cpp-httplib gmpxx icu-i18n icu-uc libbrotlidec libcrypto libcurl libedit libhwy libisal liblz4 libsodium libssl libsystemd libzmq libzstd pugixml
              snappy tomlplusplus)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "tests/support/test_store.hpp"
 #include "tests/support/warehouse.hpp"
 
 using namespace sixty;
@@ -26,13 +27,6 @@ void run_client(const words& command) {
 }
 
 fs::path script(const std::string& name) { return sources() / "tests/clients" / name; }
-
-/// Where scripts/test has installed it. Otherwise it has ctest report the test as skipped.
-std::optional<fs::path> conda_program(const std::string& name) {
-  if (const char* folder = std::getenv("SIXTY_CONDA_PROGRAMS")) return fs::path(folder) / name;
-  WARN("CLIENT_NOT_INSTALLED: scripts/test installs " << name << " if it finds micromamba.");
-  return std::nullopt;
-}
 
 }  // namespace
 

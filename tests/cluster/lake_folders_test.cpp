@@ -71,6 +71,9 @@ TEST_CASE_METHOD(lake, "Folders' names give the columns that their files lack") 
   CHECK_THAT(load(write("year=/a.csv", "id\n6\n")).errors, Contains("NOT NULL"));
   REQUIRE(load(write("year=2024/a.csv", "6,1999,last,\n")).status == 0);
   CHECK(rows().at(5) == "6|1999|last|NULL");
+  // A delimiter that ends each row is no field for the last column.
+  REQUIRE(load(write("note=n/a.csv", "7,1999,here,\n")).status == 0);
+  CHECK(rows().at(6) == "7|1999|here|n");
 }
 
 TEST_CASE_METHOD(lake, "A new table has the columns of its files' folders") {

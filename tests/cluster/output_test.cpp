@@ -44,8 +44,7 @@ TEST_CASE_METHOD(exporting, "Another program reads an exported Parquet file's va
         "true|200|-1.5|12.3456|2024-02-29|23:59:59.999999|1899-12-31 23:59:59.997|9999-12-31 23:59:59.999999|"
         "1969-12-31 23:59:59.1234567|6F9619FF-8B86-D011-B42D-00C04FC964FF|é||5\n");
 
-  CHECK_THAT(write("b.parquet", "SELECT CAST('1970-01-01 02:00:01 +02:00' AS datetimeoffset) z").errors,
-             Contains("'z' are written in UTC"));
+  REQUIRE(write("b.parquet", "SELECT CAST('1970-01-01 02:00:01 +02:00' AS datetimeoffset) z").status == 0);
   CHECK(seen_by_other("SELECT typeof(z), epoch_us(z)", "b.parquet") == "TIMESTAMP WITH TIME ZONE|1000000\n");
   REQUIRE(write("c.parquet", "SELECT 1.25 n WHERE 1 = 0").status == 0);
   CHECK(seen_by_other("SELECT count(*), typeof(max(n))", "c.parquet") == "0|DECIMAL(3,2)\n");

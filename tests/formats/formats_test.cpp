@@ -6,14 +6,16 @@ using namespace sixty;
 using namespace sixty::test;
 
 TEST_CASE("A data folder of every released format opens whole") {
-  const std::string archive = GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz",
-                                       "format_4.tar.gz", "format_5.tar.gz", "format_6.tar.gz");
+  const std::string archive =
+      GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz", "format_4.tar.gz", "format_5.tar.gz",
+               "format_6.tar.gz", "format_7.tar.gz");
   warehouse old;
   fs::create_directory(old.data);
   REQUIRE(
       process({"/bin/tar", "-xzf", sources() / "tests/formats" / archive, "-C", old.data}).finish().status ==
       0);
-  old.start("threads");
+  old.start("threads", {fmt::format("copy.url_prefixes=['https://acct.blob.core.windows.net/lake={}']",
+                                    old.scratch.path().string())});
   CHECK(old.rows("SELECT * FROM shop.sales ORDER BY id") ==
         words{"1|Zoë|1.25|2024-02-29 10:00:00.1234567 +02:00", "2|NULL|NULL|NULL",
               "3|nut|-7.50|0001-01-01 00:00:00.0000000 +00:00"});
@@ -44,6 +46,10 @@ TEST_CASE("A data folder of every released format opens whole") {
   if (archive < "format_6") return;
   CHECK(old.rows("SELECT day FROM shop.days UNION ALL SELECT -day FROM shop.old_days ORDER BY 1") ==
         words{"-2", "1", "3"});
+  if (archive < "format_7") return;
+  old.scratch.write("outside", "n|s\n1|a\nbad|b\n");
+  CHECK(old.rows("OPEN MASTER KEY DECRYPTION BY PASSWORD = 'a master phrase'; SELECT * FROM shop.outside") ==
+        words{"1|a"});
 }
 
 TEST_CASE("A backup that has no number is restored, and stays when another is added to its folder") {

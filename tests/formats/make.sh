@@ -39,6 +39,13 @@ ALTER ROLE sellers ADD MEMBER clerk;
 GRANT SELECT ON SCHEMA::shop TO sellers;
 DENY SELECT ON shop.sales TO clerk;
 CREATE WORKLOAD GROUP tills WITH (MIN_PERCENTAGE_RESOURCE = 10, CAP_PERCENTAGE_RESOURCE = 50, REQUEST_MIN_RESOURCE_GRANT_PERCENT = 5);
-CREATE WORKLOAD CLASSIFIER at_tills WITH (WORKLOAD_GROUP = 'tills', MEMBERNAME = 'sellers', IMPORTANCE = HIGH)"
+CREATE WORKLOAD CLASSIFIER at_tills WITH (WORKLOAD_GROUP = 'tills', MEMBERNAME = 'sellers', IMPORTANCE = HIGH);
+CREATE MASTER KEY ENCRYPTION BY PASSWORD = 'a master phrase';
+CREATE DATABASE SCOPED CREDENTIAL reader WITH IDENTITY = 'Shared Access Signature', SECRET = 'sig=x';
+CREATE EXTERNAL DATA SOURCE lake WITH (LOCATION = '$data', CREDENTIAL = reader);
+CREATE EXTERNAL FILE FORMAT piped WITH (FORMAT_TYPE = DELIMITEDTEXT, FORMAT_OPTIONS (FIRST_ROW = 2));
+CREATE EXTERNAL TABLE shop.outside (n int, s varchar(9))
+WITH (LOCATION = 'outside', DATA_SOURCE = lake, FILE_FORMAT = piped, REJECT_VALUE = 1);
+ALTER EXTERNAL DATA SOURCE lake SET LOCATION = 'https://acct.blob.core.windows.net/lake'"
 echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales --id first
 tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db history.db store

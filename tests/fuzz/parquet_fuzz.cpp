@@ -21,8 +21,8 @@ void load_file(const os::file& source, const std::string& path, bool as_text) {
   for (const auto& each : reader.columns()) {
     columns.push_back({.type = as_text ? sql_type::sized(type_id::nvarchar, 99) : each.type.holder});
   }
-  text::read_progress progress;
-  text::parquet_source rows(path, {.skip = 1}, progress);
+  const text::load_files files{{path}, {.skip = 1}};
+  text::parquet_source rows(files, 0, files.open(0));
   const text_format format = rows.format_for(columns);
   while (rows.rows_given() < most_rows) {
     const byte_buffer chunk = rows.next(format, columns, 16 * kibibyte);

@@ -12,20 +12,8 @@ namespace {
 
 using vectors::column;
 
-column view_of(const column_view& stored, std::size_t rows) {
-  column view{.held = stored.held, .values = stored.values.data()};
-  if (!stored.nulls.empty()) view.nulls = reinterpret_cast<const std::uint8_t*>(stored.nulls.data());
-  if (stored.held == layout::bytes) {
-    view.packed_text = stored.text.data() != nullptr ? stored.text.data() : stored.values.data();
-  } else if (vectors::holds_integers(stored.held)) {
-    view.range = vectors::measure_range(view, rows);
-    if (view.range && view.range->least > view.range->greatest) view.range = vectors::value_range();
-  }
-  return view;
-}
-
-/// Goes through pieces, each a row group or some batches, a chunk at a time. The columns that no test reads
-/// are decoded only for a row group that has a row to give.
+/// Goes through pieces, each a row group, some batches or a part of a file, a chunk at a time. The columns
+/// that no test reads are decoded only for a row group that has a row to give.
 class scan final : public row_source {
  public:
   scan(worker& self, const physical::scan& plan, scan_input& input, std::atomic<std::size_t>& next_morsel)
@@ -42,6 +30,7 @@ class scan final : public row_source {
   void open() override {
     morsels_.open();
     morsel_ = nullptr;
+    file_.reset();
     next_row_ = piece_rows_ = 0;
   }
 
@@ -73,7 +62,8 @@ class scan final : public row_source {
 
   bool take_piece() {
     next_row_ = piece_rows_ = 0;
-    while (morsel_ == nullptr || !take_row_group()) {
+    while (morsel_ == nullptr || !(file_ ? take_part_of_file() : take_row_group())) {
+      file_.reset();
       worker_.query.check_cancelled();
       const auto number = morsels_.next();
       morsel_ = number ? &input_.at(*number) : nullptr;
@@ -85,17 +75,28 @@ class scan final : public row_source {
         next_group_ =
             std::ranges::lower_bound(groups, morsel_->first_row, {}, &parquet::row_group_extent::first_row) -
             groups.begin();
-      } else if (take_batches(*std::exchange(morsel_, nullptr))) {
+      } else if (morsel_->piece) {
+        segment_ = nullptr;
+        file_ = input_.files().open(*morsel_->piece);
+      } else if (take_rows(input_.read_batches(*std::exchange(morsel_, nullptr)))) {
         break;
       }
     }
     return true;
   }
 
-  bool take_batches(const scan_input::morsel& wanted) {
+  bool take_part_of_file() {
+    lake::piece_part part = file_->next([this](auto ranges) { return tests_.may_pass(ranges); });
+    if (part.whole) return take_rows(std::move(*part.whole));
+    if (part.rows > 0) start_decoding(part.rows);
+    return part.rows > 0;
+  }
+
+  bool take_rows(batch rows) {
     segment_ = nullptr;
-    batch_ = input_.read_batches(wanted);
-    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i] = view_of(batch_.columns[i], batch_.rows);
+    batch_ = std::move(rows);
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      columns_[i] = vectors::view_of(batch_.columns[i], batch_.rows);
     has_all_columns_ = true;
     piece_rows_ = batch_.rows;
     return piece_rows_ > 0;
@@ -115,21 +116,25 @@ class scan final : public row_source {
       }
       if (groups[group_].rows == 0 || !tests_.may_pass(ranges_)) continue;
       group_start_ = groups[group_].first_row;
-      piece_rows_ = groups[group_].rows;
-      has_all_columns_ = false;
-      std::ranges::fill(decoded_, nullptr);
-      std::ranges::fill(columns_, vectors::null_column(layout::u8));
-      decode_columns(true, false);
+      start_decoding(groups[group_].rows);
       return true;
     }
     return false;
   }
 
+  void start_decoding(std::size_t rows) {
+    piece_rows_ = rows;
+    has_all_columns_ = false;
+    std::ranges::fill(decoded_, nullptr);
+    std::ranges::fill(columns_, vectors::null_column(layout::u8));
+    decode_columns(true, false);
+  }
+
   void decode_columns(bool are_tested, bool is_lookup) {
     for (std::size_t i = 0; i < defined_.size(); ++i) {
       if (tests_.reads(i) != are_tested || defined_[i].id == row_id_column) continue;
-      if (is_stored(i)) {
-        decoded_[i] = reader_->read(group_, defined_[i], is_lookup);
+      if (file_ || is_stored(i)) {
+        decoded_[i] = file_ ? file_->read(i) : reader_->read(group_, defined_[i], is_lookup);
         columns_[i] = *decoded_[i];
       } else {
         auto& initial = initial_values_[i];
@@ -175,9 +180,10 @@ class scan final : public row_source {
   morsel_cursor morsels_;
   scan_tests tests_;
 
-  /// Null unless it is a segment's, and may have more row groups.
+  /// Null unless it is a segment's or a file's, and may have more rows.
   const scan_input::morsel* morsel_ = nullptr;
-  /// Null while the piece is `batch_`.
+  std::unique_ptr<lake::piece_rows> file_;
+  /// Null unless the piece is a segment's.
   const scanned_segment* segment_ = nullptr;
   parquet::cached_segment* reader_ = nullptr;
   std::size_t group_ = 0;

@@ -11,10 +11,11 @@ constexpr std::uint64_t moved_bytes_in_a_morsel = 256 * kibibyte;
 }  // namespace
 
 scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_set> moved,
-                       segment_opener open)
+                       segment_opener open, std::unique_ptr<lake::file_scan> files)
     : described_(described),
       moved_(std::move(moved)),
       open_(std::move(open)),
+      files_(std::move(files)),
       segments_(described.segments.size()) {
   for (std::size_t i = 0; i < described.segments.size(); ++i) {
     const scanned_segment& segment = described.segments[i];
@@ -26,6 +27,10 @@ scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_
   for (const auto& [distribution, rows] : described.given) {
     morsels_.push_back({.distribution = distribution, .given = &rows});
     rows_ += rows.rows;
+  }
+  for (std::size_t i = 0; files_ && i < described.files->pieces.size(); ++i) {
+    morsels_.push_back({.distribution = described.files->pieces[i].distribution, .piece = i});
+    rows_ += segment_rows_in_a_morsel;  // It only says how many workers are worth starting.
   }
   if (moved_) add_moved_morsels();
   std::ranges::stable_sort(morsels_, {}, &morsel::distribution);

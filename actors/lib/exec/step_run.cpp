@@ -1,5 +1,7 @@
 #include "actors/lib/exec/step_run.hpp"
 
+#include "actors/lib/lake/export_files.hpp"
+
 namespace sixty::exec {
 
 step_run::step_run(step work, std::vector<std::shared_ptr<const moved_set>> moved, step_surroundings node)
@@ -9,6 +11,10 @@ step_run::step_run(step work, std::vector<std::shared_ptr<const moved_set>> move
       query_(node_.memory, node_.spill),
       // Each worker can make a batch while one more is on its way.
       credit_(node_.threads + 1) {}
+
+step_run::~step_run() {
+  if (work_.exported) lake::abandon(*work_.exported, reports_.written);
+}
 
 void step_run::submit(std::function<void()> task) {
   node_.submit([self = shared_from_this(), task = std::move(task)] {
@@ -20,10 +26,23 @@ void step_run::fail_with(error cause) {
   if (!query_.is_cancelled.exchange(true)) node_.end(std::move(cause), {});
 }
 
+std::unique_ptr<lake::file_scan> step_run::scan_of_files(std::uint32_t input) const {
+  const step_input& described = work_.inputs[input];
+  if (!described.files) return nullptr;
+  std::vector<scalar> conditions;
+  for (const auto& each : work_.operators) {
+    if (const auto* scan = std::get_if<physical::scan>(&each.what); scan != nullptr && scan->input == input)
+      conditions = scan->conditions;
+  }
+  lake::file_surroundings own = node_.files;
+  own.node += fmt::format("_{}", input);
+  return std::make_unique<lake::file_scan>(*described.files, described.columns, std::move(conditions), own);
+}
+
 void step_run::start() {
   submit([this] {
     for (std::size_t i = 0; i < work_.inputs.size(); ++i) {
-      inputs_.emplace_back(work_.inputs[i], moved_[i], node_.open_segment);
+      inputs_.emplace_back(work_.inputs[i], moved_[i], node_.open_segment, scan_of_files(i));
     }
     stages_.emplace(query_, work_.operators, inputs_, node_.threads);
     start_helpers();
@@ -50,7 +69,34 @@ void step_run::work(std::size_t number) {
   auto maker = std::make_unique<producer>(stages_->new_worker());
   maker->rows = stages_->make_operators(maker->self);
   maker->batches.emplace(*maker->rows, stages_->types());
-  produce(std::move(maker));
+  if (!work_.exported) return produce(std::move(maker));
+  export_rows(*maker, number);
+  maker.reset();
+  end_worker();
+}
+
+void step_run::export_rows(producer& maker, std::size_t number) {
+  lake::export_files files(*work_.exported, fmt::format("{}_{}", node_.files.node, number), node_.spill,
+                           {node_.files.progress, &node_.files.progress->cancelled});
+  while (!maker.batches->at_end()) {
+    query_.check_cancelled();
+    if (const auto rows = maker.batches->next(node_.batch_size)) files.add(*rows);
+  }
+  file_reports done = files.finish();
+  const std::scoped_lock lock(mutex_);
+  reports_.rows_written += done.rows_written;
+  std::ranges::move(done.written, std::back_inserter(reports_.written));
+}
+
+void step_run::end_worker() {
+  if (--unfinished_workers_ > 0 || query_.is_cancelled) return;
+  for (std::uint32_t i = 0; i < inputs_.size(); ++i) {
+    const auto& files = work_.inputs[i].files;
+    if (files && files->rule.tolerates_rejects())
+      reports_.scans.emplace_back(inputs_[i].files().finish()).input = i;
+  }
+  if (work_.exported || !reports_.scans.empty()) node_.report(std::exchange(reports_, {}));
+  node_.end(std::nullopt, stages_->figures());
 }
 
 void step_run::produce(std::unique_ptr<producer> maker) {
@@ -68,7 +114,7 @@ void step_run::produce(std::unique_ptr<producer> maker) {
     }
   }
   maker.reset();
-  if (--unfinished_workers_ == 0 && !query_.is_cancelled) node_.end(std::nullopt, stages_->figures());
+  end_worker();
 }
 
 void step_run::add_credit() {

@@ -22,6 +22,9 @@ struct step_surroundings {
   std::function<void(batch)> give_rows;
   /// Called once, after all the rows, unless it is cancelled.
   std::function<void(std::optional<error>, std::vector<operator_figures>)> end;
+  lake::file_surroundings files;
+  /// Called just before that, if the step has exported its rows, or may have rejected some.
+  std::function<void(file_reports)> report;
 };
 
 /// One step on one node. Its workers run its stages in turn, and the last to finish a stage starts the next.
@@ -31,10 +34,11 @@ class step_run : public std::enable_shared_from_this<step_run> {
  public:
   /// `moved` has an element for each of the step's inputs, null unless its rows came by a move.
   step_run(step work, std::vector<std::shared_ptr<const moved_set>> moved, step_surroundings node);
+  ~step_run();
 
   void start();
   void add_credit();
-  void cancel() { query_.is_cancelled = true; }
+  void cancel() { query_.is_cancelled = node_.files.progress->cancelled = true; }
   bool is_waiting_for_credit() const;
   bool has_spilled() const { return query_.spill.bytes_written() > 0; }
 
@@ -49,8 +53,11 @@ class step_run : public std::enable_shared_from_this<step_run> {
   void submit(std::function<void()> task);
   /// Starts all the current stage's workers but the first, which the caller is to be.
   void start_helpers();
+  std::unique_ptr<lake::file_scan> scan_of_files(std::uint32_t input) const;
   void work(std::size_t number);
   void produce(std::unique_ptr<producer> maker);
+  void export_rows(producer& maker, std::size_t number);
+  void end_worker();
   void fail_with(error cause);
 
   step work_;
@@ -64,6 +71,7 @@ class step_run : public std::enable_shared_from_this<step_run> {
   mutable std::mutex mutex_;
   std::size_t credit_;
   std::vector<std::unique_ptr<producer>> parked_;
+  file_reports reports_;
 };
 
 }  // namespace sixty::exec

@@ -76,6 +76,14 @@ void make_private_folder(const fs::path& folder) {
   sync_folder(parent);
 }
 
+file scratch_file() { return {fs::temp_directory_path(), O_RDWR | O_TMPFILE}; }
+
+std::string read_all(const readable& source) {
+  std::string content(source.size(), '\0');
+  content.resize(source.read_at(0, content.data(), content.size()));
+  return content;
+}
+
 std::string read_file(const fs::path& path) {
   const file source(path, O_RDONLY);
   std::string content;

@@ -2,6 +2,7 @@
 
 #include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/edit_rules.hpp"
+#include "actors/lib/schema/external_uses.hpp"
 #include "actors/lib/schema/shared_segments.hpp"
 #include "actors/lib/schema/table_totals.hpp"
 #include "actors/lib/values/calendar.hpp"
@@ -121,7 +122,8 @@ class applier {
 
   void make(const change::create_table& wanted) {
     const table_definition& table = wanted.definition;
-    schema_entry& schema = schema_with_id(next_, table.schema_id).second;
+    auto&& [database, schema] = schema_with_id(next_, table.schema_id);
+    if (table.external) check_external_parts(*table.external, *database.rules);
     const auto made = std::make_shared<table_version>(table);
     made->times = {now_, now_};
     schema.tables.add(table.id, if_free(schema, table.name), made);
@@ -313,6 +315,8 @@ class applier {
   }
 
   void make(const change::alter_rules& wanted) {
+    if (const auto* dropped = std::get_if<rule_edit::drop_external>(&wanted.edit))
+      check_unused(dropped->id, database_with_id(next_, wanted.database_id));
     edit(wanted.database_id == 0 ? next_.server : database_with_id(next_, wanted.database_id).rules,
          wanted.edit);
   }

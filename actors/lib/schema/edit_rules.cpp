@@ -167,6 +167,51 @@ void make(access_rules& rules, const rule_edit::set_strict& wanted) {
   rules.settings.is_strict = wanted.is_on;
 }
 
+[[noreturn]] void fail_overtaken() {
+  fail(errc::bad_external,
+       "Another statement changed the master key, a credential or a data source while this one ran. Run it "
+       "again.");
+}
+
+void make(access_rules& rules, const rule_edit::replace_key& wanted) {
+  if (rules.key != wanted.old || rules.credentials != wanted.old_credentials) fail_overtaken();
+  rules.key = wanted.made;
+  rules.credentials = wanted.credentials;
+}
+
+template <class Entry>
+void put(std::map<std::string, Entry>& entries, const Entry& made, bool is_new, std::string_view kind) {
+  if (is_new && entries.contains(name_key(made.name)))
+    fail(errc::object_exists, "There is already {} named '{}'.", kind, made.name);
+  if (!is_new && entry_with_id(entries, made.id) == nullptr) fail_overtaken();
+  entries[name_key(made.name)] = made;
+}
+
+void make(access_rules& rules, const rule_edit::put_external& wanted) {
+  if (wanted.key != 0 && wanted.key != rules.key.value_or(master_key()).id) fail_overtaken();
+  if (const auto* source = std::get_if<data_source>(&wanted.made)) {
+    if (source->credential != 0 && entry_with_id(rules.credentials, source->credential) == nullptr)
+      fail_overtaken();
+    put(rules.sources, *source, wanted.is_new, "an external data source");
+  } else if (const auto* format = std::get_if<external_format>(&wanted.made)) {
+    put(rules.formats, *format, wanted.is_new, "an external file format");
+  } else {
+    put(rules.credentials, std::get<scoped_credential>(wanted.made), wanted.is_new, "a credential");
+  }
+}
+
+void make(access_rules& rules, const rule_edit::drop_external& wanted) {
+  for (const auto& [key, each] : rules.sources) {
+    if (each.credential == wanted.id)
+      fail(errc::bad_external, "The external data source '{}' uses the credential. Drop that first.",
+           each.name);
+  }
+  const auto is_it = [&](const auto& each) { return each.second.id == wanted.id; };
+  std::erase_if(rules.credentials, is_it);
+  std::erase_if(rules.sources, is_it);
+  std::erase_if(rules.formats, is_it);
+}
+
 }  // namespace
 
 void edit_rules(access_rules& rules, const rule_edit::any& edit) {

@@ -1,6 +1,6 @@
 #include "actors/lib/segment/column_decoder.hpp"
 
-#include "actors/lib/segment/decoders.hpp"
+#include "actors/lib/segment/column_arrays.hpp"
 #include "actors/lib/segment/page_reader.hpp"
 #include "actors/lib/segment/plain_values.hpp"
 #include "actors/lib/vectors/buffers.hpp"
@@ -9,7 +9,7 @@
 namespace sixty::parquet {
 namespace {
 
-using piece = std::span<const std::uint32_t>;
+using piece = number_piece;
 
 std::optional<std::int64_t> bound_in(std::string_view plain) {
   if (plain.size() == sizeof(std::int32_t)) return load<std::int32_t>(plain.data());
@@ -18,23 +18,6 @@ std::optional<std::int64_t> bound_in(std::string_view plain) {
   const int128 bound = big_endian_at(plain.data());
   if (bound != static_cast<std::int64_t>(bound)) return std::nullopt;
   return static_cast<std::int64_t>(bound);
-}
-
-template <class T>
-void put_offset(piece numbers, T offset, T* to) {
-  vectors::vectorized([=] {
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-      const std::uint64_t sum = numbers[i] + static_cast<std::uint64_t>(offset);
-      to[i] = static_cast<T>(sum);
-    }
-  });
-}
-
-template <class T>
-void look_up(piece codes, const T* entries, T* to) {
-  const std::size_t count = codes.size();
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) to[i] = entries[codes[i]];
 }
 
 class column_decoder {
@@ -68,43 +51,12 @@ class column_decoder {
     present_ = rows_;
     hybrid_decoder levels(page_.definitions, 1);
     if (levels.skip_run_of(1, rows_)) return;
-    auto* nulls = vectors::array_in<std::uint8_t>(nulls_, rows_);
-    levels.read(rows_, [&](piece defined, std::size_t place) {
-      present_ -= vectors::vectorized([defined, to = nulls + place] {
-        std::uint32_t count = 0;
-        for (std::size_t i = 0; i < defined.size(); ++i) {
-          const std::uint32_t is_null = defined[i] == 0 ? 1 : 0;
-          to[i] = is_null;
-          count += is_null;
-        }
-        return count;
-      });
-    });
+    present_ -= parquet::read_nulls(levels, rows_, vectors::array_in<std::uint8_t>(nulls_, rows_));
   }
 
-  /// Arrays of these sizes, each aligned and with slack.
-  template <class... Sizes>
-  std::array<char*, sizeof...(Sizes)> allocate(Sizes... sizes) const {
-    const auto padded = [](std::size_t size) {
-      return (size + column_alignment - 1) & ~(column_alignment - 1);
-    };
-    char* next = allocate_((padded(sizes) + ... + byte_buffer::slack));
-    return {std::exchange(next, next + padded(sizes))...};
-  }
-
-  /// The values that are present are decoded into the end of the array. This moves them to their rows.
   template <class T>
   void spread(T* values, T for_null) const {
-    if (!has_nulls()) return;
-    const auto* nulls = reinterpret_cast<const std::uint8_t*>(nulls_.data());
-    const T* next = values + (rows_ - present_);
-    for (std::size_t row = 0, rows = rows_; row < rows; ++row) {
-      // Masks, since a branch on NULLs would be mispredicted.
-      const std::uint8_t is_null = nulls[row];
-      const T mask = static_cast<T>(-static_cast<T>(is_null));
-      values[row] = static_cast<T>((*next & ~mask) | (for_null & mask));
-      next += 1 - is_null;
-    }
+    spread_values(values, reinterpret_cast<const std::uint8_t*>(nulls_.data()), rows_, present_, for_null);
   }
 
   const std::uint8_t* keep_nulls(char* room) const {
@@ -121,7 +73,8 @@ class column_decoder {
 
   vectors::column numbers() {
     vectors::column read{.held = integer_layout(), .range = chunk_.range};
-    const auto [values, nulls] = allocate(rows_ * width_of(read.held), has_nulls() ? rows_ : 0);
+    const auto [values, nulls] =
+        allocate_arrays(allocate_, rows_ * width_of(read.held), has_nulls() ? rows_ : 0);
     vectors::with_integer_type(read.held, [&, room = values]<class T>(T) {
       T* array = reinterpret_cast<T*>(room);
       if (present_ > 0) decode_numbers(array + (rows_ - present_));
@@ -186,8 +139,8 @@ class column_decoder {
     const std::size_t stored = pages_.dictionary_size();
     const layout held = vectors::narrowest_layout({0, static_cast<std::int64_t>(known.size) - 1});
     const auto [codes, views, nulls, text] =
-        allocate(rows_ * width_of(held), known.size * sizeof(std::string_view), has_nulls() ? known.size : 0,
-                 pages_.dictionary().size());
+        allocate_arrays(allocate_, rows_ * width_of(held), known.size * sizeof(std::string_view),
+                        has_nulls() ? known.size : 0, pages_.dictionary().size());
     byte_cursor plain({text, pages_.dictionary().copy(text, std::string_view::npos)});
     auto* entries = reinterpret_cast<std::string_view*>(views);
     for (std::size_t i = 0; i < stored; ++i) entries[i] = plain.take_sized();
@@ -213,8 +166,8 @@ class column_decoder {
     require(page_.encoded_as == encoding::delta_length_byte_array, "a column has an unexpected encoding");
     delta_decoder lengths(page_.values);
     const std::string_view stored = lengths.following();
-    const auto [ends, nulls, text] =
-        allocate((rows_ + 1) * sizeof(std::uint32_t), has_nulls() ? rows_ : 0, stored.size());
+    const auto [ends, nulls, text] = allocate_arrays(allocate_, (rows_ + 1) * sizeof(std::uint32_t),
+                                                     has_nulls() ? rows_ : 0, stored.size());
     auto* offsets = reinterpret_cast<std::uint32_t*>(ends);
     offsets[0] = 0;
     lengths.read(offsets + 1 + (rows_ - present_), present_);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "actors/lib/functions/gzip.hpp"
 #include "actors/lib/segment/commonest.hpp"
 #include "actors/lib/segment/dictionary.hpp"
 #include "actors/lib/segment/encodings.hpp"
@@ -64,12 +65,16 @@ std::vector<std::uint8_t> as_bytes(T element) {
 enum class manner : std::uint8_t {
   fast,
   plain,
+  plain_gzip,
   archive_packed,
   archive_whole_bytes,
   archive_without_dictionary
 };
 
+bool is_plain(manner how) { return how == manner::plain || how == manner::plain_gzip; }
+
 codec codec_of(manner how) {
+  if (how == manner::plain_gzip) return codec::gzip;
   return how == manner::fast ? codec::lz4_raw : how == manner::plain ? codec::snappy : codec::zstd;
 }
 
@@ -77,6 +82,10 @@ std::string_view compress(std::string_view page, byte_buffer& out, manner how) {
   constexpr int archive_level = 9;
   const int size = static_cast<int>(page.size());
   out.resize(0);
+  if (codec_of(how) == codec::gzip) {
+    out.append(functions::gzip(page));
+    return out.view();
+  }
   if (codec_of(how) == codec::snappy) {
     std::size_t written = 0;
     snappy::RawCompress(page.data(), size, out.extend(snappy::MaxCompressedLength(size)), &written);
@@ -208,12 +217,12 @@ class column_encoder {
     if (range < std::min<std::size_t>(present_ / 2, 65536) && manner_ != manner::archive_without_dictionary) {
       put_dense(values, least, static_cast<std::size_t>(range) + 1);
     } else if (!put_dictionary(values)) {
-      if (manner_ != manner::plain) {
+      if (!is_plain(manner_)) {
         for (const Stored next : values) statistics_.sketch.add(stored_hash(next));
       }
       if constexpr (std::is_same_v<Stored, int128>) {
         for (const Stored next : values) put_plain(space_.data_page, next);
-      } else if (manner_ == manner::plain) {
+      } else if (is_plain(manner_)) {
         space_.data_page.append(space_.values.view());
       } else {
         chunk_.values = encoding::delta_binary_packed;
@@ -308,7 +317,7 @@ class column_encoder {
 
   void put_text() {
     if (put_text_dictionary()) return;
-    if (manner_ == manner::plain) {
+    if (is_plain(manner_)) {
       for_each_text([&](std::string_view text, std::size_t /*place*/, std::size_t /*readable*/) {
         put_plain(space_.data_page, text);
         return true;
@@ -373,8 +382,10 @@ encoded_row_group encode_row_group(const std::vector<column_definition>& columns
   for (const batch& each : batches) size += each.size();
   encoded_row_group group{byte_buffer(size / 3)};
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (purpose == file_purpose::sharing) {
-      column_encoder(columns[i], batches, i, space, manner::plain).encode(group);
+    if (purpose >= file_purpose::sharing) {
+      column_encoder(columns[i], batches, i, space,
+                     purpose == file_purpose::sharing ? manner::plain : manner::plain_gzip)
+          .encode(group);
       continue;
     }
     const auto size_as = [&](manner how) {

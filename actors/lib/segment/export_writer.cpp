@@ -1,5 +1,6 @@
 #include "actors/lib/segment/export_writer.hpp"
 
+#include <set>
 #include <thread>
 
 #include "actors/lib/values/calendar.hpp"
@@ -75,13 +76,41 @@ column_builder as_texts(const column_view& stored, std::size_t rows, const sql_t
   return made;
 }
 
+/// Each row's offset from UTC, in minutes. Nothing if all are 0.
+std::optional<std::vector<batch>> offsets_of(std::span<const batch> batches, std::size_t position,
+                                             const sql_type& type) {
+  std::vector<batch> offsets;
+  bool has_any = false;
+  for (const batch& rows : batches) {
+    std::vector<column_builder> made;
+    made.emplace_back(layout::i32);
+    for_each_time(rows.columns[position], rows.rows, [&](std::size_t row, int128 given) {
+      const std::int32_t minutes =
+          rows.columns[position].is_null(row) ? 0 : values::to_moment(given, type).offset_minutes;
+      made[0].values.push(minutes);
+      has_any |= minutes != 0;
+    });
+    offsets.push_back(finish_batch(std::move(made)));
+  }
+  return has_any ? std::optional(std::move(offsets)) : std::nullopt;
+}
+
 encoded_row_group encode(std::vector<batch> batches, const std::vector<column_definition>& columns,
-                         const std::vector<written_column>& written) {
+                         const std::vector<written_column>& written, file_purpose purpose) {
   std::vector<column_definition> encoded = columns;
   std::vector<batch> converted;
+  std::vector<std::size_t> with_offsets;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (written[i].type == columns[i].type) continue;
     encoded[i].type = written[i].type;
+    if (const auto offsets = columns[i].type.id == type_id::datetimeoffset
+                                 ? offsets_of(batches, i, columns[i].type)
+                                 : std::nullopt) {
+      with_offsets.push_back(i);
+      encoded.push_back({.type = sql_type::of(type_id::int_)});
+      for (std::size_t b = 0; b < batches.size(); ++b)
+        batches[b].columns.push_back(converted.emplace_back((*offsets)[b]).columns[0]);
+    }
     for (batch& rows : batches) {
       std::vector<column_builder> made;
       made.push_back(written[i].clock
@@ -90,14 +119,23 @@ encoded_row_group encode(std::vector<batch> batches, const std::vector<column_de
       rows.columns[i] = converted.emplace_back(finish_batch(std::move(made))).columns[0];
     }
   }
-  return encode_row_group(encoded, batches, file_purpose::sharing);
+  encoded_row_group group = encode_row_group(encoded, batches, purpose);
+  for (std::size_t i = 0; i < with_offsets.size(); ++i)
+    group.layout.utc_offsets[with_offsets[i]] = group.layout.columns[columns.size() + i];
+  group.layout.columns.resize(columns.size());
+  return group;
 }
 
 }  // namespace
 
 export_writer::export_writer(std::vector<column_definition> columns,
-                             std::function<void(std::string_view)> write, storage::spill_space& disk)
-    : columns_(std::move(columns)), write_(std::move(write)), spill_(disk), file_size_(magic.size()) {
+                             std::function<void(std::string_view)> write, storage::spill_space& disk,
+                             export_manner manner)
+    : columns_(std::move(columns)),
+      write_(std::move(write)),
+      manner_(manner),
+      spill_(disk),
+      file_size_(magic.size()) {
   std::set<std::string> names;
   for (const auto& column : columns_) {
     if (column.name.empty() || !names.insert(name_key(column.name)).second) {
@@ -115,15 +153,10 @@ void export_writer::examine_times(const batch& rows, std::size_t position) {
   const column_view& stored = rows.columns[position];
   const sql_type& type = columns_[position].type;
   clock_meaning& clock = *written_[position].clock;
-  if (!clock.is_utc && type.scale <= microsecond_digits) return;
-  bool has_offset = false;
+  if (type.scale <= microsecond_digits) return;
   for_each_time(stored, rows.rows, [&](std::size_t row, int128 given) {
-    if (stored.is_null(row)) return;
-    const values::moment when = values::to_moment(given, type);
-    clock.has_nanoseconds |= when.ticks % 10 != 0;
-    has_offset |= when.offset_minutes != 0;
+    if (!stored.is_null(row)) clock.has_nanoseconds |= values::to_moment(given, type).ticks % 10 != 0;
   });
-  if (has_offset) lost_offsets_.insert(columns_[position].name);
 }
 
 void export_writer::add(const batch& rows) {
@@ -143,8 +176,9 @@ void export_writer::gather(batch rows) {
 
 void export_writer::start_group() {
   if (encoding_.size() > std::min(std::thread::hardware_concurrency(), 8U)) write_oldest_group();
-  encoding_.push_back(
-      std::async(std::launch::async, encode, std::exchange(gathered_, {}), columns_, written_));
+  encoding_.push_back(std::async(manner_.has_threads ? std::launch::async : std::launch::deferred, encode,
+                                 std::exchange(gathered_, {}), columns_, written_, manner_.purpose));
+  if (!manner_.has_threads) write_oldest_group();
   gathered_rows_ = gathered_bytes_ = 0;
 }
 

@@ -3,15 +3,19 @@
 #include <deque>
 #include <functional>
 #include <future>
-#include <set>
 
 #include "actors/lib/segment/column_encoder.hpp"
 #include "actors/lib/store/spill_file.hpp"
 
 namespace sixty::parquet {
 
-/// Writes rows as a Parquet file for other programs, with the standard's own types. Row groups are encoded on
-/// other threads.
+struct export_manner {
+  file_purpose purpose = file_purpose::sharing;
+  /// Whether row groups are encoded on other threads.
+  bool has_threads = true;
+};
+
+/// Writes rows as a Parquet file for other programs, with the standard's own types.
 ///
 /// A column of times has microseconds unless a value needs more, since nanoseconds reach only from 1677 to
 /// 2262. So if a column has seven digits, all rows wait on the `disk` until the last has been seen.
@@ -19,14 +23,11 @@ class export_writer {
  public:
   /// Throws unless each column has a name of its own.
   export_writer(std::vector<column_definition> columns, std::function<void(std::string_view)> write,
-                storage::spill_space& disk);
+                storage::spill_space& disk, export_manner manner = {});
 
   void add(const batch& rows);
   /// Throws if a column has times that neither unit can all hold.
   void finish();
-
-  /// The columns whose offsets from UTC are lost, since Parquet has only instants.
-  const std::set<std::string>& lost_offsets() const { return lost_offsets_; }
 
  private:
   void examine_times(const batch& rows, std::size_t position);
@@ -37,7 +38,7 @@ class export_writer {
   std::vector<column_definition> columns_;
   std::vector<written_column> written_;
   std::function<void(std::string_view)> write_;
-  std::set<std::string> lost_offsets_;
+  export_manner manner_;
 
   bool waits_for_last_row_ = false;
   storage::spill_file spill_;

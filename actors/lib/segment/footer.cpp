@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include "actors/lib/segment/thrift_reader.hpp"
 
@@ -110,13 +111,36 @@ schema_element read_schema_element(thrift_reader& in) {
   return element;
 }
 
+/// Nothing if another program has moved the chunk since, and copied what was said of it.
+std::optional<chunk_location> offsets_in(std::string_view note, const chunk_location& instants) {
+  std::istringstream numbers{std::string(note)};
+  std::uint64_t owner = 0;
+  chunk_location found{.value_count = instants.value_count};
+  unsigned compression = 0;
+  if (!(numbers >> owner >> found.offset >> found.size >> compression) || owner != instants.offset)
+    return std::nullopt;
+  found.compression = static_cast<codec>(compression);
+  return found;
+}
+
 void read_column_metadata(thrift_reader& in, chunk_metadata& chunk) {
   chunk_location& location = chunk.location;
   std::int64_t dictionary_offset = 0;
+  std::string_view offsets_note;
   in.fields([&](int id) {
     if (id == 4) location.compression = in.choice<codec>();
     if (id == 5) location.value_count = in.size();
+    if (id == 6) chunk.uncompressed_size = in.integer();
     if (id == 7) location.size = in.size();
+    if (id == 8) {
+      in.elements([&] {
+        std::array<std::string_view, 2> pair;
+        in.fields([&](int part) {
+          if (part == 1 || part == 2) pair.at(part - 1) = in.binary();
+        });
+        if (pair[0] == offsets_key) offsets_note = pair[1];
+      });
+    }
     if (id == 9) location.offset = in.size();
     if (id == 11) dictionary_offset = in.integer();
     if (id != 12) return;
@@ -130,6 +154,7 @@ void read_column_metadata(thrift_reader& in, chunk_metadata& chunk) {
       (location.offset == 0 || std::cmp_less(dictionary_offset, location.offset))) {
     location.offset = dictionary_offset;
   }
+  if (!offsets_note.empty()) chunk.offsets = offsets_in(offsets_note, location);
 }
 
 chunk_metadata read_chunk(thrift_reader& in) {
@@ -159,7 +184,7 @@ row_group_metadata read_row_group(thrift_reader& in) {
   return group;
 }
 
-byte_buffer footer_bytes(const os::file& source) {
+byte_buffer footer_bytes(const os::readable& source) {
   constexpr std::size_t tail_size = sizeof(std::uint32_t) + magic.size();
   const std::uint64_t file_size = source.size();
   std::array<char, tail_size> tail{};
@@ -190,7 +215,7 @@ std::size_t schema_element::value_size() const {
   }
 }
 
-footer read_footer(const os::file& source) {
+footer read_footer(const os::readable& source) {
   footer read{.bytes = footer_bytes(source)};
   thrift_reader in(read.bytes.view());
   bool has_groups = false;
@@ -207,6 +232,22 @@ footer read_footer(const os::file& source) {
     require(std::ssize(group.chunks) == leaves, "a row group has the wrong number of columns");
   }
   return read;
+}
+
+group_range groups_within(const footer& read, std::uint64_t first, std::uint64_t end,
+                          std::uint64_t file_size) {
+  group_range found;
+  std::uint64_t middle = 0;
+  for (const row_group_metadata& group : read.groups) {
+    if (!group.chunks.empty()) {
+      const chunk_location& last = group.chunks.back().location;
+      middle = std::clamp(group.chunks[0].location.offset / 2 + last.offset / 2 + last.size / 2, middle,
+                          file_size - 1);
+    }
+    found.first += middle < first ? 1 : 0;
+    found.end += middle < end ? 1 : 0;
+  }
+  return found;
 }
 
 }  // namespace sixty::parquet

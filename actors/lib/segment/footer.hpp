@@ -62,6 +62,10 @@ struct chunk_metadata {
   /// Plainly encoded, or empty. They lie in the footer's `bytes`.
   std::string_view least;
   std::string_view greatest;
+  std::uint64_t uncompressed_size = 0;
+  /// Of a column that sixty has exported: each instant's offset from UTC, in minutes, which Parquet has no
+  /// place for. They are a column of int32 that the schema does not list.
+  std::optional<chunk_location> offsets;
 };
 
 struct row_group_metadata {
@@ -77,6 +81,14 @@ struct footer {
   byte_buffer bytes;
 };
 
-footer read_footer(const os::file& source);
+footer read_footer(const os::readable& source);
+
+struct group_range {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+/// The row groups whose middles lie in those bytes of the file. However it is cut, each is in just one piece.
+group_range groups_within(const footer& read, std::uint64_t first, std::uint64_t end,
+                          std::uint64_t file_size);
 
 }  // namespace sixty::parquet

@@ -1,5 +1,7 @@
 #include "actors/lib/segment/format.hpp"
 
+#include <fmt/core.h>
+
 #include "actors/lib/segment/thrift.hpp"
 
 namespace sixty::parquet {
@@ -53,7 +55,8 @@ void put_schema_element(thrift_writer& out, const written_column& column) {
 }
 
 void put_column_metadata(thrift_writer& out, const written_column& column, const row_group& group,
-                         const column_chunk& chunk) {
+                         std::size_t position) {
+  const column_chunk& chunk = group.columns[position];
   const bool has_dictionary = chunk.values == encoding::rle_dictionary;
   out.choice(1, physical_type_of(column.type));
   out.list(2, kind::i32, has_dictionary ? 3 : 2);
@@ -66,6 +69,15 @@ void put_column_metadata(thrift_writer& out, const written_column& column, const
   out.i64(5, group.rows);
   out.i64(6, chunk.uncompressed_size);
   out.i64(7, chunk.stored_size);
+  if (group.utc_offsets.contains(position)) {
+    const column_chunk& offsets = group.utc_offsets.at(position);
+    out.list(8, kind::structure, 1);
+    out.structure_element([&] {
+      out.binary(1, offsets_key);
+      out.binary(2, fmt::format("{} {} {} {}", group.offset + chunk.offset, group.offset + offsets.offset,
+                                offsets.stored_size, static_cast<int>(offsets.compression)));
+    });
+  }
   out.i64(9, group.offset + chunk.data_page_offset);
   if (has_dictionary) out.i64(11, group.offset + chunk.offset);
   out.structure(12, [&] {
@@ -83,7 +95,7 @@ void put_row_group(thrift_writer& out, const std::vector<written_column>& column
     size += group.columns[i].uncompressed_size;
     out.structure_element([&] {
       out.i64(2, 0);
-      out.structure(3, [&] { put_column_metadata(out, columns[i], group, group.columns[i]); });
+      out.structure(3, [&] { put_column_metadata(out, columns[i], group, i); });
     });
   }
   out.i64(2, size);

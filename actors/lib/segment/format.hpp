@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace sixty::parquet {
 
 inline constexpr std::string_view magic = "PAR1";
+/// In a column chunk's metadata: where the chunk is, and then where its offsets from UTC are, their size and
+/// their codec.
+inline constexpr std::string_view offsets_key = "sixty.utc_offsets";
 
 enum class physical_type : std::uint8_t { boolean, int32, int64, int96, float32, float64, byte_array, fixed };
 
@@ -85,6 +89,8 @@ struct row_group {
   std::uint64_t offset = 0;
   std::uint64_t rows = 0;
   std::vector<column_chunk> columns;
+  /// By the position of a column of instants.
+  std::map<std::size_t, column_chunk> utc_offsets;
 };
 
 /// Says that a column's integers count parts of a second, from midnight or from 1970.

@@ -17,8 +17,8 @@ void take_levels(hybrid_decoder& runs, std::uint32_t limit, std::span<std::uint8
 
 }  // namespace
 
-leaf_reader::leaf_reader(const os::file& source, const schema_element& leaf, const chunk_location& location,
-                         level_limits levels, std::size_t read_ahead)
+leaf_reader::leaf_reader(const os::readable& source, const schema_element& leaf,
+                         const chunk_location& location, level_limits levels, std::size_t read_ahead)
     : pages_(source, location, levels, read_ahead), limits_(levels), values_(leaf) {}
 
 void leaf_reader::read_levels() {

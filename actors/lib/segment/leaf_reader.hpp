@@ -11,7 +11,7 @@ inline bool is_null(cell given) { return given.data() == nullptr; }
 /// Reads one leaf of one row group, a piece at a time. An entry is a value or a NULL, with its levels.
 class leaf_reader {
  public:
-  leaf_reader(const os::file& source, const schema_element& leaf, const chunk_location& location,
+  leaf_reader(const os::readable& source, const schema_element& leaf, const chunk_location& location,
               level_limits levels, std::size_t read_ahead);
 
   bool has_next() const { return next_ < levels_held_ || page_left_ > 0 || pages_.has_next(); }

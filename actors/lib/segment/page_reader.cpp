@@ -76,7 +76,7 @@ std::string_view take_levels(byte_cursor& in, encoding encoded_as, std::uint32_t
 
 }  // namespace
 
-page_reader::page_reader(const os::file& source, const chunk_location& location, level_limits levels,
+page_reader::page_reader(const os::readable& source, const chunk_location& location, level_limits levels,
                          std::size_t read_ahead)
     : source_(&source),
       compression_(location.compression),

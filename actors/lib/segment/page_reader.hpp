@@ -25,7 +25,7 @@ struct data_page {
 class page_reader {
  public:
   /// It reads up to `read_ahead` bytes at once, or a page if that is more.
-  page_reader(const os::file& source, const chunk_location& location, level_limits levels,
+  page_reader(const os::readable& source, const chunk_location& location, level_limits levels,
               std::size_t read_ahead);
 
   bool has_next() const { return values_left_ > 0; }
@@ -46,7 +46,7 @@ class page_reader {
   data_page split_first_version(const header& page, std::string_view stored);
   data_page split_second_version(const header& page, std::string_view stored);
 
-  const os::file* source_;
+  const os::readable* source_;
   codec compression_;
   level_limits levels_;
   std::size_t read_ahead_;

@@ -19,6 +19,7 @@ struct schema_node {
 
   bool is_leaf() const { return children.empty(); }
   bool repeats() const { return element->occurs == repetition::repeated; }
+  bool is_nested() const { return !is_leaf() || repeats(); }
 };
 
 /// The root's children. Groups with nothing in them are left out.

@@ -43,12 +43,122 @@ struct owned_column : decoded_column {
   byte_buffer passing;
 };
 
-class stored_segment final : public cached_segment {
+/// The places of one file's columns.
+class kept_columns {
+ public:
+  explicit kept_columns(shared_memory& shared) : shared_(shared) {}
+  virtual ~kept_columns() = default;
+
+  virtual std::size_t footer_bytes() const = 0;
+
+  /// Under the lock. It can still be read, but keeps nothing.
+  void retire() {
+    is_retired_ = true;
+    for (column_slot& slot : slots_) shared_.shelves.drop(slot);
+  }
+
+ protected:
+  void make_places(std::size_t count) { slots_.resize(count); }
+  std::size_t bytes_of_places() const {
+    return kibibyte + slots_.size() * (sizeof(column_slot) + sizeof(owned_column));
+  }
+
+  bool is_in_memory(std::size_t place) const {
+    const cache_lock lock(shared_);
+    return slots_[place].column != nullptr;
+  }
+
+  template <class Decoder>
+  std::shared_ptr<const vectors::column> read_at(std::size_t place, std::uint64_t rows, bool is_lookup,
+                                                 const Decoder& decode) {
+    column_slot& slot = slots_[place];
+    if (auto found = find_or_claim(slot)) return found;
+    try {
+      const auto owned = std::make_shared<owned_column>();
+      decode([&](std::size_t size) { return allocate(*owned, slot, size, rows, is_lookup); }, *owned);
+      std::shared_ptr<const vectors::column> decoded(owned, &owned->view);
+      release_claim(slot, decoded);
+      return decoded;
+    } catch (...) {
+      release_claim(slot, nullptr);
+      throw;
+    }
+  }
+
+ private:
+  /// Null if it falls to this thread to decode the column.
+  std::shared_ptr<const vectors::column> find_or_claim(column_slot& slot) {
+    cache_lock lock(shared_);
+    while (slot.is_being_decoded) lock.wait_for_decoding();
+    if (slot.column) shared_.shelves.note_reading(slot);
+    slot.is_being_decoded = !slot.column;
+    return slot.column;
+  }
+
+  void release_claim(column_slot& slot, const std::shared_ptr<const vectors::column>& decoded) {
+    const cache_lock lock(shared_);
+    slot.is_being_decoded = false;
+    if (!decoded) shared_.shelves.drop(slot);
+    if (slot.home != nullptr) slot.column = decoded;
+    shared_.decoded.notify_all();
+  }
+
+  char* allocate(owned_column& owned, column_slot& slot, std::size_t size, std::uint64_t rows,
+                 bool is_lookup) {
+    // Fresh memory for long texts can cost more than decoding them, but one lookup is followed by others.
+    const bool is_bulky = size > std::max<std::uint64_t>(64 * kibibyte, 18 * rows);
+    column_shelves::room room = admit(slot, size, is_bulky && !is_lookup);
+    owned.kept = std::move(room.memory);
+    if (room.bytes != nullptr) return room.bytes;
+    std::size_t space = size + column_alignment;
+    void* start = owned.passing.extend(space);
+    return static_cast<char*>(std::align(column_alignment, size, start, space));
+  }
+
+  column_shelves::room admit(column_slot& slot, std::size_t size, bool waits_for_second_reading) {
+    const cache_lock lock(shared_);
+    if (!is_retired_ && (!waits_for_second_reading || slot.last_read > 0))
+      return shared_.shelves.admit(slot, size);
+    shared_.shelves.note_reading(slot);
+    return {};
+  }
+
+  shared_memory& shared_;
+  std::vector<column_slot> slots_;
+  bool is_retired_ = false;
+};
+
+class others_file final : public cached_file, public kept_columns {
+ public:
+  others_file(shared_memory& shared, footer read, std::size_t columns)
+      : kept_columns(shared), footer_(std::make_shared<const footer>(std::move(read))), columns_(columns) {
+    make_places(footer_->groups.size() * columns);
+  }
+
+  const std::shared_ptr<const footer>& metadata() const override { return footer_; }
+  bool holds(std::size_t row_group, std::size_t column) const override {
+    return is_in_memory(row_group * columns_ + column);
+  }
+  std::shared_ptr<const vectors::column> read(std::size_t row_group, std::size_t column,
+                                              const decoder& decode) override {
+    return read_at(row_group * columns_ + column, footer_->groups[row_group].rows, false, decode);
+  }
+  std::size_t footer_bytes() const override {
+    return bytes_of_places() + footer_->bytes.size() +
+           footer_->groups.size() * footer_->schema.size() * sizeof(chunk_metadata);
+  }
+
+ private:
+  std::shared_ptr<const footer> footer_;
+  std::size_t columns_;
+};
+
+class stored_segment final : public cached_segment, public kept_columns {
  public:
   stored_segment(shared_memory& shared, std::filesystem::path path, segment_file file)
-      : shared_(shared), path_(std::move(path)), file_(std::move(file)) {
+      : kept_columns(shared), path_(std::move(path)), file_(std::move(file)) {
     with_file([&](const os::file& source) { describe(read_footer(source)); });
-    slots_.resize(chunks_.size());
+    make_places(chunks_.size());
   }
 
   std::span<const row_group_extent> row_groups() const override { return groups_; }
@@ -60,30 +170,19 @@ class stored_segment final : public cached_segment {
   std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column,
                                               bool is_lookup) override {
     const std::size_t place = place_of(row_group, column.id);
-    column_slot& slot = slots_[place];
-    if (auto found = find_or_claim(slot)) return found;
-    try {
-      auto decoded = decode(chunks_[place], slot, is_lookup);
-      release_claim(slot, decoded);
-      return decoded;
-    } catch (...) {
-      release_claim(slot, nullptr);
-      throw;
-    }
+    return read_at(
+        place, groups_[row_group].rows, is_lookup,
+        [&](const column_allocator& allocate, decoded_column& out) {
+          with_file([&](const os::file& source) { decode_column(source, chunks_[place], allocate, out); });
+        });
   }
 
   bool is(const std::filesystem::path& path, const segment_file& file) const {
     return file_.checksum == file.checksum && path_.native() == path.native();
   }
 
-  std::size_t footer_bytes() const {
-    return kibibyte + chunks_.size() * (sizeof(segment_chunk) + sizeof(column_slot) + sizeof(owned_column));
-  }
-
-  /// Under the lock. It can still be read, but keeps nothing.
-  void retire() {
-    is_retired_ = true;
-    for (column_slot& slot : slots_) shared_.shelves.drop(slot);
+  std::size_t footer_bytes() const override {
+    return bytes_of_places() + chunks_.size() * sizeof(segment_chunk);
   }
 
  private:
@@ -124,49 +223,6 @@ class stored_segment final : public cached_segment {
     return row_group * positions_.size() + found->second;
   }
 
-  /// Null if it falls to this thread to decode the column.
-  std::shared_ptr<const vectors::column> find_or_claim(column_slot& slot) {
-    cache_lock lock(shared_);
-    while (slot.is_being_decoded) lock.wait_for_decoding();
-    if (slot.column) shared_.shelves.note_reading(slot);
-    slot.is_being_decoded = !slot.column;
-    return slot.column;
-  }
-
-  void release_claim(column_slot& slot, const std::shared_ptr<const vectors::column>& decoded) {
-    const cache_lock lock(shared_);
-    slot.is_being_decoded = false;
-    if (!decoded) shared_.shelves.drop(slot);
-    if (slot.home != nullptr) slot.column = decoded;
-    shared_.decoded.notify_all();
-  }
-
-  std::shared_ptr<const vectors::column> decode(const segment_chunk& chunk, column_slot& slot,
-                                                bool is_lookup) {
-    const auto owned = std::make_shared<owned_column>();
-    const column_allocator allocate = [&](std::size_t size) {
-      // Fresh memory for long texts can cost more than decoding them, but one lookup is followed by others.
-      const bool is_bulky = size > std::max<std::uint64_t>(64 * kibibyte, 18 * chunk.location.value_count);
-      column_shelves::room room = admit(slot, size, is_bulky && !is_lookup);
-      owned->kept = std::move(room.memory);
-      if (room.bytes != nullptr) return room.bytes;
-      std::size_t space = size + column_alignment;
-      void* start = owned->passing.extend(space);
-      return static_cast<char*>(std::align(column_alignment, size, start, space));
-    };
-    with_file([&](const os::file& source) { decode_column(source, chunk, allocate, *owned); });
-    return {owned, &owned->view};
-  }
-
-  column_shelves::room admit(column_slot& slot, std::size_t size, bool waits_for_second_reading) {
-    const cache_lock lock(shared_);
-    if (!is_retired_ && (!waits_for_second_reading || slot.last_read > 0))
-      return shared_.shelves.admit(slot, size);
-    shared_.shelves.note_reading(slot);
-    return {};
-  }
-
-  shared_memory& shared_;
   std::filesystem::path path_;
   segment_file file_;
   std::vector<row_group_extent> groups_;
@@ -174,23 +230,35 @@ class stored_segment final : public cached_segment {
   std::vector<std::pair<std::int64_t, std::size_t>> positions_;
   /// Row group by row group.
   std::vector<segment_chunk> chunks_;
-  std::vector<column_slot> slots_;
-  bool is_retired_ = false;
 };
 
 }  // namespace
 
 struct segment_cache::state {
   struct entry {
-    std::shared_ptr<stored_segment> segment;
+    std::shared_ptr<kept_columns> segment;
     std::uint64_t last_opened = 0;
   };
 
-  std::shared_ptr<stored_segment> find(const std::filesystem::path& path, const segment_file& file) {
-    const auto found = segments.find(file.name);
-    if (found == segments.end() || !found->second.segment->is(path, file)) return nullptr;
-    found->second.last_opened = ++openings;
-    return found->second.segment;
+  /// `make` is called without the lock, unless the cache has a file of that name which `is_it`.
+  template <class File>
+  std::shared_ptr<File> open(const std::string& name, const auto& is_it, const auto& make) {
+    const auto find = [&]() -> std::shared_ptr<File> {
+      const auto found = segments.find(name);
+      auto known = found == segments.end() ? nullptr : std::dynamic_pointer_cast<File>(found->second.segment);
+      if (!known || !is_it(*known)) return nullptr;
+      found->second.last_opened = ++openings;
+      return known;
+    };
+    if (const cache_lock lock(shared); auto found = find()) return found;
+    std::shared_ptr<File> opened = make();
+    const cache_lock lock(shared);
+    if (auto found = find()) return found;
+    forget(name);
+    segments[name] = {opened, ++openings};
+    footer_bytes += opened->footer_bytes();
+    keep_to_limit();
+    return opened;
   }
 
   void forget(const std::string& name) {
@@ -228,15 +296,16 @@ segment_cache::~segment_cache() = default;
 
 std::shared_ptr<cached_segment> segment_cache::open(const std::filesystem::path& path,
                                                     const segment_file& file) {
-  if (const cache_lock lock(state_->shared); auto found = state_->find(path, file)) return found;
-  auto opened = std::make_shared<stored_segment>(state_->shared, path, file);
-  const cache_lock lock(state_->shared);
-  if (auto found = state_->find(path, file)) return found;
-  state_->forget(file.name);
-  state_->segments[file.name] = {opened, ++state_->openings};
-  state_->footer_bytes += opened->footer_bytes();
-  state_->keep_to_limit();
-  return opened;
+  return state_->open<stored_segment>(
+      file.name, [&](const stored_segment& known) { return known.is(path, file); },
+      [&] { return std::make_shared<stored_segment>(state_->shared, path, file); });
+}
+
+std::shared_ptr<cached_file> segment_cache::open(const std::string& name, std::size_t columns,
+                                                 const std::function<footer()>& read) {
+  return state_->open<others_file>(
+      name, [](const others_file& /*known*/) { return true; },
+      [&] { return std::make_shared<others_file>(state_->shared, read(), columns); });
 }
 
 void segment_cache::set_limit(std::uint64_t most_bytes) {

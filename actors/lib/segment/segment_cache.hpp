@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "actors/lib/vectors/column.hpp"
+#include "actors/lib/segment/column_decoder.hpp"
 #include "messages/catalog/schema.hpp"
 #include "messages/catalog/segment.hpp"
 
@@ -34,6 +34,19 @@ class cached_segment {
                                                       bool is_lookup) = 0;
 };
 
+/// The same for one version of anyone's file, which its reader decodes. Any thread may use it.
+class cached_file {
+ public:
+  using decoder = std::function<void(const column_allocator&, decoded_column&)>;
+
+  virtual ~cached_file() = default;
+
+  virtual const std::shared_ptr<const footer>& metadata() const = 0;
+  virtual bool holds(std::size_t row_group, std::size_t column) const = 0;
+  virtual std::shared_ptr<const vectors::column> read(std::size_t row_group, std::size_t column,
+                                                      const decoder& decode) = 0;
+};
+
 /// Keeps footers and decoded columns in memory, within a bound. A segment never changes, so nothing in it is
 /// ever stale. It holds no file open. Any thread may use it.
 class segment_cache {
@@ -43,6 +56,9 @@ class segment_cache {
 
   /// Throws if the file is missing or damaged. The cache has to outlast what it gives.
   std::shared_ptr<cached_segment> open(const std::filesystem::path& path, const segment_file& file);
+  /// The name has to tell apart all files, versions and ways of decoding their columns.
+  std::shared_ptr<cached_file> open(const std::string& name, std::size_t columns,
+                                    const std::function<footer()>& read);
   /// Drops columns, if need be, so that queries can have the memory. Those in use last until they are let go.
   void set_limit(std::uint64_t most_bytes);
   void forget(const std::string& segment_name);

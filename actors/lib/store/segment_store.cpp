@@ -43,7 +43,11 @@ void fail_segment(const segment_file& segment, std::string_view state) {
 
 void check_segment(const fs::path& path, const segment_file& expected) {
   if (!fs::exists(path)) fail_segment(expected, "missing");
-  if (checksum_of(os::file(path, O_RDONLY)) == expected.checksum) return;
+  check_checksum(checksum_of(os::file(path, O_RDONLY)), expected);
+}
+
+void check_checksum(std::uint64_t found, const segment_file& expected) {
+  if (found == expected.checksum) return;
   fail_segment(expected, "damaged: its checksum is not the one it was written with");
 }
 

@@ -15,6 +15,7 @@ namespace sixty::storage {
 std::uint64_t hash_of_name(std::string_view name);
 /// Reads the whole file, and throws if it is missing or damaged.
 void check_segment(const fs::path& path, const segment_file& expected);
+void check_checksum(std::uint64_t found, const segment_file& expected);
 /// Whether a job that has ended wrote the file, and never committed it.
 bool is_left_behind(const std::string& name, const sweep& live);
 /// Deletes the segments in `folder` that no longer matter.

@@ -33,27 +33,15 @@ sys.certificates: name sysname, certificate_id|principal_id int, pvt_key_encrypt
 sys.check_constraints: sys.objects, is_disabled|is_not_for_replication|is_not_trusted bit, parent_column_id int,
   definition nvarchar(max), uses_database_collation|is_system_named bit;
 sys.computed_columns: sys.columns, definition nvarchar(max), uses_database_collation|is_persisted bit;
-sys.database_credentials: sys.database_scoped_credentials;
 sys.database_files: file_id int, file_guid uniqueidentifier, type tinyint, type_desc nvarchar(60),
   data_space_id int, name sysname, physical_name nvarchar(260), state tinyint, state_desc nvarchar(60),
   size|max_size|growth int, is_media_read_only|is_read_only|is_sparse|is_percent_growth bit;
 sys.database_scoped_configurations: configuration_id int, name nvarchar(60),
   value|value_for_secondary sql_variant, is_value_default bit;
-sys.database_scoped_credentials: name sysname, principal_id|credential_id int,
-  credential_identity nvarchar(4000), create_date|modify_date datetime, target_type nvarchar(100), target_id int;
+sys.dm_pdw_hadoop_operations: request_id nvarchar(32), step_index int, operation_type nvarchar(255),
+  operation_name nvarchar(4000), map_progress|reduce_progress float;
 sys.extended_properties: class tinyint, class_desc nvarchar(60), major_id|minor_id int, name sysname,
   value nvarchar(4000);
-sys.external_data_sources: data_source_id int, name sysname, location nvarchar(4000), type_desc nvarchar(255),
-  type tinyint, resource_manager_location nvarchar(4000), credential_id int,
-  database_name|shard_map_name sysname, connection_options nvarchar(4000), pushdown nvarchar(256);
-sys.external_file_formats: file_format_id int, name sysname, format_type nvarchar(100),
-  field_terminator|string_delimiter nvarchar(10), date_format nvarchar(50), use_type_default bit,
-  serde_method nvarchar(255), row_terminator|encoding nvarchar(10), data_compression nvarchar(255),
-  first_row int, parser_version nvarchar(32);
-sys.external_tables: sys.objects, max_column_id_used int, uses_ansi_nulls bit,
-  data_source_id|file_format_id int, location nvarchar(4000), reject_type nvarchar(20),
-  reject_value|reject_sample_value float, distribution_type tinyint, distribution_desc nvarchar(120),
-  sharding_col_id int, remote_schema_name|remote_object_name sysname, rejected_row_location nvarchar(4000);
 sys.foreign_key_columns: constraint_object_id|constraint_column_id|parent_object_id|parent_column_id int,
   referenced_object_id|referenced_column_id int;
 sys.foreign_keys: sys.objects, referenced_object_id|key_index_id int,
@@ -79,10 +67,6 @@ sys.sensitivity_classifications: class int, class_desc varchar(16), major_id|min
 sys.sequences: sys.objects, start_value|increment|minimum_value|maximum_value bigint, is_cycling|is_cached bit,
   cache_size int, system_type_id tinyint, user_type_id int, precision|scale tinyint, current_value bigint,
   is_exhausted bit;
-sys.symmetric_keys: name sysname, principal_id|symmetric_key_id|key_length int, key_algorithm char(2),
-  algorithm_desc nvarchar(60), create_date|modify_date datetime, key_guid uniqueidentifier,
-  key_thumbprint sql_variant, provider_type nvarchar(120), cryptographic_provider_guid uniqueidentifier,
-  cryptographic_provider_algid sql_variant;
 sys.synonyms: sys.objects, base_object_name nvarchar(1035);
 sys.system_parameters: sys.parameters;
 sys.system_sql_modules: sys.sql_modules;

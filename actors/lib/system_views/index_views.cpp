@@ -63,6 +63,15 @@ void add_statistics_columns(source s, const table_version& table) {
   });
 }
 
+/// External ones too.
+auto for_all_tables(table_filler fill) {
+  return [=](source s) {
+    for (const auto& each : s.objects()) {
+      if (each.table != nullptr) fill(s, *each.table);
+    }
+  };
+}
+
 /// `fill` is given each partition's number, live rows and bytes.
 auto for_partitions(void (*fill)(source, const table_definition&, std::uint32_t, std::uint64_t,
                                  std::uint64_t)) {
@@ -126,7 +135,7 @@ void add_distribution_columns(source s, const table_version& table) {
 
 view_list index_views() {
   return {
-      {"sys.indexes", index_columns, for_tables(add_indexes)},
+      {"sys.indexes", index_columns, for_all_tables(add_indexes)},
       {"sys.index_columns",
        "object_id int, index_id int, index_column_id int, column_id int, key_ordinal tinyint, "
        "partition_ordinal tinyint, is_descending_key bit, is_included_column bit, column_store_order_ordinal "
@@ -136,9 +145,9 @@ view_list index_views() {
        "object_id int, name sysname, stats_id int, auto_created bit=0, user_created bit=1, no_recompute "
        "bit=0, has_filter bit, filter_definition nvarchar(max), "
        "is_temporary|is_incremental|has_persisted_sample|auto_drop bit=0",
-       for_tables(add_statistics)},
+       for_all_tables(add_statistics)},
       {"sys.stats_columns", "object_id int, stats_id int, stats_column_id int, column_id int",
-       for_tables(add_statistics_columns)},
+       for_all_tables(add_statistics_columns)},
       {"sys.partitions", partition_columns,
        for_partitions(
            [](source s, const table_definition& table, std::uint32_t partition, std::uint64_t rows,

@@ -157,10 +157,13 @@ view_list object_views() {
        table_columns + ", is_filetable|is_memory_optimized bit=0, durability tinyint=0, durability_desc "
                        "nvarchar(60)=SCHEMA_AND_DATA, temporal_type tinyint=0, temporal_type_desc "
                        "nvarchar(60)=NON_TEMPORAL_TABLE, history_table_id int?, "
-                       "is_remote_data_archive_enabled|is_external bit=0, "
+                       "is_remote_data_archive_enabled bit=0, is_external bit, "
                        "history_retention_period|history_retention_period_unit int?, "
                        "history_retention_period_unit_desc nvarchar(10)?, is_node|is_edge bit=0",
-       of_types({"U"}, table_row)},
+       of_types({"U"},
+                [](source s, const schema_object& each) {
+                  return table_row(s, each) + cells{each.table->definition.external.has_value()};
+                })},
       {"sys.views", view_columns, of_types({"V"}, object_row)},
       {"sys.all_views", view_columns, add_all_views},
       {"sys.procedures",

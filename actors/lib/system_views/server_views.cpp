@@ -25,7 +25,7 @@ constexpr const char* database_columns = R"(
   is_ansi_null_default_on|is_ansi_nulls_on|is_ansi_padding_on|is_ansi_warnings_on|is_arithabort_on bit=1,
   is_concat_null_yields_null_on bit=1, is_numeric_roundabort_on bit=0, is_quoted_identifier_on bit=1,
   is_recursive_triggers_on|is_cursor_close_on_commit_on|is_local_cursor_default|is_fulltext_enabled bit=0,
-  is_trustworthy_on|is_db_chaining_on|is_parameterization_forced|is_master_key_encrypted_by_server bit=0,
+  is_trustworthy_on|is_db_chaining_on|is_parameterization_forced bit=0, is_master_key_encrypted_by_server bit,
   is_query_store_on|is_published|is_subscribed|is_merge_published|is_distributor|is_sync_with_backup bit=0,
   service_broker_guid uniqueidentifier=00000000-0000-0000-0000-000000000000, is_broker_enabled bit=0,
   log_reuse_wait tinyint=0, log_reuse_wait_desc nvarchar(60)=NOTHING,
@@ -40,13 +40,15 @@ constexpr const char* database_columns = R"(
   is_result_set_caching_on|is_accelerated_database_recovery_on|is_ledger_on|is_optimized_locking_on bit=0)";
 
 /// Its owner's login is shown to those who may know of that login.
-void add_databases(source s) {
+void add_databases(source s, bool tells_of_key) {
   for (const database_entry* each : s.context.objects.known_databases()) {
     if (each->id == temporary_database_id) continue;
     const principal* owner = s.context.objects.view().server->with_id(each->rules->with_id(owner_id)->login);
     const bool is_known = owner != nullptr && s.held().sees(*owner, nullptr);
-    s.add({each->name, s.database_id(each->id),
-           is_known ? cell(sql::binder::sid_of(*owner, true)) : std::nullopt, each->collation_name});
+    const cell sid = is_known ? cell(sql::binder::sid_of(*owner, true)) : std::nullopt;
+    const bool has_key = each->rules->key && !each->rules->key->by_service.empty();
+    tells_of_key ? s.add({each->name, s.database_id(each->id), sid, each->collation_name, has_key})
+                 : s.add({each->name, s.database_id(each->id), sid, each->collation_name});
   }
 }
 
@@ -86,12 +88,12 @@ void add_configurations(source s) {
 
 view_list server_views() {
   return {
-      {"sys.databases", database_columns, add_databases},
+      {"sys.databases", database_columns, [](source s) { add_databases(s, true); }},
       {"sys.sysdatabases",
        "name sysname, dbid int, sid varbinary(85), mode smallint=0, status|status2 int=0, crdate datetime?, "
        "category int=0, cmptlevel tinyint=130, filename nvarchar(260)?, version smallint?, collation_name "
        "sysname",
-       add_databases},
+       [](source s) { add_databases(s, false); }},
       {"sys.schemas", "name sysname, schema_id|principal_id int", add_schemas},
       {"sys.types",
        "name sysname, system_type_id tinyint, user_type_id int, schema_id int=4, principal_id int?, "

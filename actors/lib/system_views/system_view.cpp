@@ -83,7 +83,9 @@ std::vector<schema_object> view_source::objects(bool with_constraints) const {
 
 std::vector<schema_object> view_source::tables() const {
   auto all = objects();
-  std::erase_if(all, [](const schema_object& each) { return each.table == nullptr; });
+  std::erase_if(all, [](const schema_object& each) {
+    return each.table == nullptr || each.table->definition.external;
+  });
   return all;
 }
 

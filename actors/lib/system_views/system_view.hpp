@@ -58,6 +58,7 @@ struct view_source : warehouse_facts {
   std::int64_t now() const { return context.statement.session.now; }
   /// The database's, with or without its constraints.
   std::vector<schema_object> objects(bool with_constraints = false) const;
+  /// Those that sixty stores.
   std::vector<schema_object> tables() const;
   std::vector<schema_object> system_objects() const;
   /// The identity's own, unless it may view the state of their database or of the server.
@@ -99,6 +100,7 @@ view_list node_views();
 view_list activity_views();
 view_list access_views();
 view_list workload_views();
+view_list external_views();
 view_list own_views();
 view_list empty_views();
 

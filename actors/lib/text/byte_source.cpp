@@ -2,26 +2,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <tuple>
-
+#include "actors/lib/store/folder_store.hpp"
 #include "messages/base/error.hpp"
 
 namespace sixty::text {
 namespace {
 
-struct stat examine(const os::file& opened) {
-  struct stat facts{};
-  if (::fstat(opened.descriptor(), &facts) != 0) opened.fail_to("examine");
-  return facts;
-}
-
 class file_source : public byte_source {
  public:
   file_source(os::file opened, read_progress& progress)
-      : stored_(std::make_shared<stored_file>(std::move(opened))),
+      : stored_(std::make_shared<storage::unchanging_file>(std::move(opened))),
         file_(stored_->handle()),
         progress_(progress) {
     ::posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
@@ -47,8 +39,34 @@ class file_source : public byte_source {
   }
 
  private:
-  std::shared_ptr<const stored_file> stored_;
+  std::shared_ptr<const storage::unchanging_file> stored_;
   const os::file& file_;
+  read_progress& progress_;
+};
+
+class range_source : public byte_source {
+ public:
+  range_source(os::readable_ptr file, std::uint64_t first, std::uint64_t end, bool is_near,
+               read_progress& progress)
+      : file_(std::move(file)), next_(first), end_(end), is_near_(is_near), progress_(progress) {}
+
+  std::size_t read(char* to, std::size_t size) override {
+    if (progress_.cancelled) fail(errc::cancelled, "The load was cancelled.");
+    const std::size_t got = file_->read_at(next_, to, std::min(size, end_ - next_));
+    next_ += got;
+    progress_.bytes += got;
+    return got;
+  }
+
+  std::optional<stored_place> place() const override {
+    return stored_place{is_near_ ? file_ : nullptr, next_};
+  }
+
+ private:
+  os::readable_ptr file_;
+  std::uint64_t next_;
+  std::uint64_t end_;
+  bool is_near_;
   read_progress& progress_;
 };
 
@@ -77,18 +95,9 @@ class peeked_source : public byte_source {
 
 }  // namespace
 
-stored_file::stored_file(os::file opened)
-    : file_(std::move(opened)), is_regular_(S_ISREG(examine(file_).st_mode)), opened_as_(version()) {}
-
-std::tuple<std::int64_t, std::int64_t, std::int64_t> stored_file::version() const {
-  const struct stat facts = examine(file_);
-  return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-}
-
-void stored_file::check_unchanged() const {
-  if (is_regular_ && version() != opened_as_) {
-    fail(errc::bad_file, "It changed while it was being read. Load it once it is complete.");
-  }
+source_ptr open_range_source(os::readable_ptr file, std::uint64_t first, std::uint64_t end, bool is_near,
+                             read_progress& progress) {
+  return std::make_unique<range_source>(std::move(file), first, end, is_near, progress);
 }
 
 source_ptr open_file_source(const std::string& path, read_progress& progress) {
@@ -109,7 +118,5 @@ std::string peek(source_ptr& source, std::size_t size) {
   source = std::make_unique<peeked_source>(start, std::move(source));
   return start;
 }
-
-os::file scratch_file() { return {fs::temp_directory_path(), O_RDWR | O_TMPFILE}; }
 
 }  // namespace sixty::text

@@ -5,32 +5,14 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 
 #include "actors/lib/os/file.hpp"
 
 namespace sixty::text {
 
-/// A file that can be read at any place.
-class stored_file {
- public:
-  explicit stored_file(os::file opened);
-
-  const os::file& handle() const { return file_; }
-  bool is_regular() const { return is_regular_; }
-  /// Throws if it has been written to since it was opened.
-  void check_unchanged() const;
-
- private:
-  std::tuple<std::int64_t, std::int64_t, std::int64_t> version() const;
-
-  os::file file_;
-  bool is_regular_ = false;
-  std::tuple<std::int64_t, std::int64_t, std::int64_t> opened_as_;
-};
-
 struct stored_place {
-  std::shared_ptr<const stored_file> file;
+  /// Null if reading it again would wait for a network.
+  os::readable_ptr file;
   std::uint64_t offset = 0;
 };
 
@@ -40,7 +22,7 @@ class byte_source {
   virtual ~byte_source() = default;
   /// Waits for at least one byte. Gives 0 only at the end.
   virtual std::size_t read(char* to, std::size_t size) = 0;
-  /// Where the next byte lies, if it can be read from there again.
+  /// Where the next byte lies, if the bytes are just those of a file.
   virtual std::optional<stored_place> place() const { return std::nullopt; }
 };
 using source_ptr = std::unique_ptr<byte_source>;
@@ -58,10 +40,11 @@ struct read_progress {
 /// Opens a file, or standard input for "-". Reading it throws once the file has changed.
 source_ptr open_file_source(const std::string& path, read_progress& progress);
 
+/// Those bytes of a file. `is_near` says that it can be read again at no cost to speak of.
+source_ptr open_range_source(os::readable_ptr file, std::uint64_t first, std::uint64_t end, bool is_near,
+                             read_progress& progress);
+
 /// Reads the first bytes of `source` without using them up.
 std::string peek(source_ptr& source, std::size_t size);
-
-/// A file with no name, among the temporary files.
-os::file scratch_file();
 
 }  // namespace sixty::text

@@ -18,17 +18,10 @@ constexpr std::size_t most_growth = 64;
 constexpr std::size_t rejects_in_a_batch = 1000;
 
 /// A table of one column keeps blank lines as rows, so a grid suits even that.
-std::size_t grid_width(const text_format& format, const std::vector<column_definition>& columns) {
+std::size_t grid_width(const text_format& format, const std::vector<column_definition>& columns,
+                       bool has_one_column) {
   if (least_row_size(columns) > most_growth * std::max<std::size_t>(format.field_count, 16)) return 0;
-  return columns.size() == 1 && format.cut.widths.empty() ? format.field_count : grid_width_of(format);
-}
-
-bool is_utf8_in_each_row(const column_view& texts, std::size_t rows) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::string_view text = texts.bytes_at(row);
-    if (!text.empty() && (text[0] & 0xC0) == 0x80) return false;
-  }
-  return is_long_utf8(texts.text);
+  return has_one_column && format.cut.widths.empty() ? format.field_count : grid_width_of(format);
 }
 
 void check_format(const text_format& format, const std::vector<column_definition>& columns) {
@@ -46,12 +39,13 @@ void check_format(const text_format& format, const std::vector<column_definition
 
 chunk_converter::chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
                                  const std::vector<column_definition>& columns, std::uint64_t tolerance,
-                                 chunk_form form)
+                                 chunk_form form, bool has_all_columns)
     : text_(text),
       form_(form),
       format_(format),
       columns_(columns),
-      scanner_(text, format.cut, true, grid_width(format, columns)),
+      has_one_column_(has_all_columns && columns.size() == 1),
+      scanner_(text, format.cut, true, grid_width(format, columns, has_one_column_)),
       least_row_size_(least_row_size(columns)),
       tolerance_(tolerance),
       counted_(0, first_line) {
@@ -185,8 +179,7 @@ void chunk_converter::convert_block() {
   blocks_consumed_ = text_.size() - rest.size();
   std::vector<field_text> fields(block.rows);
   std::vector<std::string> spelt;
-  // A NULL is an empty field, and others count as quoted unless bare. Values are spelt only to show a bad
-  // row.
+  // Values are spelt only to show a bad row.
   const auto fields_of = [&](std::size_t column) {
     const field_column& given = block.columns[column];
     spelt.resize(given.is_spelt ? 0 : block.rows);
@@ -194,9 +187,8 @@ void chunk_converter::convert_block() {
       spelt[row] = given.spelt_at(row, columns_[column].type).value_or("");
     }
     for (std::size_t row = 0; row < block.rows; ++row) {
-      const std::string_view text = given.is_spelt ? given.fields.bytes_at(row) : spelt[row];
-      fields[row] =
-          given.fields.is_null(row) ? field_text{text.substr(0, 0)} : field_text{text, !given.is_bare};
+      fields[row] = field_of(given.is_spelt ? given.fields.bytes_at(row) : spelt[row],
+                             given.fields.is_null(row), given.is_bare);
     }
     return std::span<const field_text>(fields);
   };
@@ -206,10 +198,7 @@ void chunk_converter::convert_block() {
     if (format_.sources[i].field == column_source::absent) {
       converters_[i].append_absent(block.rows);
     } else if (is_spelt) {
-      const bool all_ascii = is_ascii(given.text);
-      const bool all_utf8 = all_ascii || is_utf8_in_each_row(given, block.rows);
-      if (all_utf8 && !is_bare && converters_[i].append_if_unchanged(given, block.rows)) continue;
-      converters_[i].append(fields_of(i), all_utf8, all_ascii, given.text.size());
+      converters_[i].append_spelt(given, block.rows, is_bare);
     } else {
       converters_[i].append_values(given, block.rows);
     }
@@ -228,11 +217,11 @@ void chunk_converter::convert_grid() {
 
 void chunk_converter::convert_records() {
   const std::size_t most_rows = std::max<std::size_t>(mebibyte / least_row_size_, 1);
-  const bool tells_empty_rows = columns_.size() > 1 && format_.values.rules == loader_rules::sixty;
+  const bool tells_empty_rows = !has_one_column_ && format_.values.rules == loader_rules::sixty;
   std::vector<const record_span*> rows;
   while (next_record_ < scanner_.records().size() && rows.size() < most_rows) {
     const record_span& record = scanner_.records()[next_record_++];
-    if (columns_.size() > 1 && scanner_.is_blank(record)) continue;
+    if (!has_one_column_ && scanner_.is_blank(record)) continue;
     const bool is_empty = tells_empty_rows && scanner_.is_empty_row(record);
     if (is_empty && (format_.skips_empty_rows || record.field_count < format_.field_count)) {
       ++empty_rows_;

@@ -18,7 +18,7 @@ class chunk_converter {
   /// Throws if the format does not describe the columns, since it comes from a client.
   chunk_converter(std::string_view text, std::uint64_t first_line, const text_format& format,
                   const std::vector<column_definition>& columns, std::uint64_t tolerance = 0,
-                  chunk_form form = chunk_form::records);
+                  chunk_form form = chunk_form::records, bool has_all_columns = true);
 
   /// The next rows, about `size` bytes of them at most, or nothing if it came to none.
   std::optional<batch> next_batch(std::size_t size);
@@ -59,6 +59,8 @@ class chunk_converter {
   std::size_t blocks_consumed_ = 0;
   const text_format& format_;
   const std::vector<column_definition>& columns_;
+  /// In the table, of which `columns_` may be only a part.
+  bool has_one_column_;
   record_scanner scanner_;
   std::vector<column_converter> converters_;
   std::size_t next_record_ = 0;

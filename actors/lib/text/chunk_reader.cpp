@@ -1,18 +1,18 @@
 #include "actors/lib/text/chunk_reader.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
+#include "actors/lib/store/read_ahead.hpp"
 #include "actors/lib/text/bulk_source.hpp"
 #include "actors/lib/text/declared_format.hpp"
 #include "actors/lib/text/decoders.hpp"
 #include "actors/lib/text/file_ending.hpp"
+#include "actors/lib/text/likely_cut.hpp"
 #include "actors/lib/text/parquet_source.hpp"
 #include "actors/lib/text/record_scanner.hpp"
 #include "actors/lib/text/reject_file.hpp"
 #include "actors/lib/text/sample.hpp"
-#include "actors/lib/values/from_text.hpp"
+#include "actors/lib/values/to_text.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
@@ -50,57 +50,12 @@ std::optional<std::size_t> end_of_line(std::string_view text, std::size_t from, 
   return end;
 }
 
-void check_suits(const folder_value& given, const column_definition& column) {
-  value ignored;
-  if (given.spelt ? values::read_field(*given.spelt, column.type, {date_order::unknown, decimal_mark::point},
-                                       ignored) == values::text_fault::none
-                  : column.nullable) {
-    return;
-  }
-  fail(errc::bad_file,
-       "Its folder's name gives {} to the column {}, which is {}. Rename the folder, or change the column.",
-       given.spelt ? quoted_excerpt(*given.spelt) : "NULL", quoted_excerpt(column.name),
-       given.spelt ? column.type.name() : "NOT NULL");
-}
-
 }  // namespace
 
-std::string shown_name(const std::string& path) {
-  if (path.ends_with(bulk_suffix)) return "the bulk rows";
-  return path == "-" ? "standard input" : printable(path);
-}
-
-void about_file(const std::string& path, const std::function<void()>& work) {
-  if (const auto fault = attempt(work)) fail(fault->number, "{}: {}", shown_name(path), fault->message);
-}
-
-bool load_files::is_parquet(std::size_t file) const {
-  if (options.kind != file_kind::either) return options.kind == file_kind::parquet;
-  if (paths[file] == "-" || !fs::is_regular_file(paths[file])) return false;
-  const os::file opened(paths[file], O_RDONLY);
-  const auto has_mark_at = [&](std::uint64_t offset) {
-    std::string mark(4, '\0');
-    opened.read_at(offset, mark.data(), mark.size());
-    return mark == "PAR1";
-  };
-  return has_mark_at(0) && (has_mark_at(opened.size() - 4) || paths[file].ends_with(".parquet"));
-}
-
-std::map<std::size_t, folder_value> load_files::folder_values(
-    std::size_t file, const std::vector<column_definition>& columns) const {
-  if (options.values.rules != loader_rules::sixty) return {};
-  return folder_values_for(paths[file], columns);
-}
-
-source_ptr load_files::open_text(std::size_t file) const {
-  return as_utf8(decompressed(open_file_source(paths[file], *progress)), options.encoding,
-                 options.values.rules);
-}
-
 std::optional<file_chunk> chunk_reader::next() {
-  for (; file_ < files_.paths.size(); ++file_) {
+  for (; file_ < files_.inputs.size(); ++file_) {
     std::optional<file_chunk> chunk;
-    about_file(files_.paths[file_], [&] { chunk = next_of_file(); });
+    about_file(files_.inputs[file_].name, [&] { chunk = next_of_file(); });
     if (chunk) return chunk;
     source_.reset();
     blocks_.reset();
@@ -108,20 +63,66 @@ std::optional<file_chunk> chunk_reader::next() {
   return std::nullopt;
 }
 
+os::readable_ptr chunk_reader::take_file() {
+  constexpr std::size_t most_upcoming = 64;
+  os::readable_ptr opened = upcoming_.empty() ? files_.open_ahead(file_) : upcoming_.front();
+  if (!upcoming_.empty()) upcoming_.pop_front();
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < most_upcoming && file_ + 1 + i < files_.inputs.size() && bytes < files_.window;
+       ++i) {
+    if (!files_.inputs[file_ + 1 + i].is_remote()) break;
+    if (i == upcoming_.size()) upcoming_.push_back(files_.open_ahead(file_ + 1 + i));
+    bytes += upcoming_[i]->size();
+  }
+  return opened;
+}
+
 void chunk_reader::open() {
-  const std::string& path = files_.paths[file_];
+  input_file& input = files_.inputs[file_];
+  const os::readable_ptr opened = take_file();
   if (files_.options.has_typed_fields) {
-    blocks_ = std::make_unique<bulk_source>(open_file_source(path, *files_.progress), files_.options);
-  } else if (files_.is_parquet(file_)) {
-    blocks_ = std::make_unique<parquet_source>(path, files_.options, *files_.progress);
+    blocks_ = std::make_unique<bulk_source>(open_file_source(input.name, *files_.progress), files_.options);
+  } else if (files_.is_parquet(file_, opened)) {
+    blocks_ = std::make_unique<parquet_source>(files_, file_, opened);
   }
   if (blocks_) {
     format_ = std::make_shared<const text_format>(find_format("").text);
     blocks_->check_fits(*format_);
     return;
   }
-  source_ = files_.open_text(file_);
-  at_end_ = has_begun_ = false;
+  open_text(opened);
+  if (!input.piece || input.piece->is_whole()) return;
+  if (source_->place()) return narrow_to(*input.piece, opened);
+  // It has turned out to be compressed, or in another encoding, so its first piece takes all of it.
+  pending_.resize(0);
+  at_end_ = true;
+  if (input.is_later_piece()) return;
+  input.piece->end = input.piece->object.size;
+  open_text(files_.open_ahead(file_));
+}
+
+void chunk_reader::narrow_to(const file_piece& piece, const os::readable_ptr& opened) {
+  const std::uint64_t first_row = source_->place()->offset - pending_.size();
+  const os::readable_ptr file = files_.inputs[file_].is_remote() ? files_.open(file_) : opened;
+  const auto record_from = [&](std::uint64_t offset) {
+    return offset <= first_row           ? first_row
+           : offset == piece.object.size ? offset
+                                         : likely_cut(*file, offset, *format_);
+  };
+  const std::uint64_t first = record_from(piece.first);
+  const std::uint64_t end = record_from(piece.end);
+  if (end < first) fail_cut_amiss();
+  source_ = open_range_source(storage::read_ahead(file, {{{first, end}}}, files_.window), first, end,
+                              !file->is_remote(), *files_.progress);
+  pending_.resize(0);
+  at_end_ = false;
+  ends_at_cut_ = end < piece.object.size;
+  if (piece.first > 0) line_ = 1;
+}
+
+void chunk_reader::open_text(const os::readable_ptr& opened) {
+  source_ = files_.open_text(file_, opened);
+  at_end_ = has_begun_ = ends_at_cut_ = false;
   left_out_.reset();
   line_ = 1;
   fill(sample_size);
@@ -156,6 +157,16 @@ bool chunk_reader::fits(const file_format& format) const {
   return records.empty() || records[0].has_fields(format.text.field_count);
 }
 
+bool chunk_reader::ends_rows_with_delimiter(const file_format& format,
+                                            const std::map<std::size_t, folder_value>& given) const {
+  const auto& [position, only] = *given.begin();
+  if (blocks_ || format.preamble > 0 || position + 1 < columns_.size() || !only.spelt) return false;
+  const auto records = sample_records(pending(), format.text.cut, 20);
+  return std::ranges::all_of(records, [&](const sampled_record& each) {
+    return each.fields.size() == format.text.field_count && each.fields.back().empty();
+  });
+}
+
 file_format chunk_reader::find_format(const std::string& row_end) const {
   const auto given = files_.folder_values(file_, columns_);
   if (given.empty()) return format_for_table(row_end, columns_);
@@ -168,7 +179,7 @@ file_format chunk_reader::find_format(const std::string& row_end) const {
   file_format found;
   const auto fault = attempt([&] { found = format_for_table(row_end, optional); });
   // A file with no header has those columns only if it has a field for each.
-  if ((fault || !fits(found)) && !others.empty() &&
+  if ((fault || !fits(found) || ends_rows_with_delimiter(found, given)) && !others.empty() &&
       !attempt([&] { found = format_for_table(row_end, others); })) {
     for (const auto& [position, each] : given)
       found.text.sources.emplace(found.text.sources.begin() + position);
@@ -181,7 +192,10 @@ file_format chunk_reader::find_format(const std::string& row_end) const {
         (columns_[position].id == identity_column_ && !files_.options.keeps_identity))
       continue;
     check_suits(each, columns_[position]);
-    source.fallback = each.spelt;
+    // As results spell it, which the file's own rules cannot misread.
+    const value read = value_of(each, columns_[position]).value();
+    source.fallback =
+        read.null ? std::nullopt : std::optional(values::to_text(read, columns_[position].type));
   }
   return found;
 }
@@ -262,8 +276,7 @@ void chunk_reader::look_ahead(const text_format& format, std::size_t preamble,
       return goes_on;
     });
   };
-  const std::string& path = files_.paths[file_];
-  if (at_end_ || path == "-" || !fs::is_regular_file(path)) {
+  if (at_end_ || files_.inputs[file_].is_pipe()) {
     // A pipe can be read only once, so what is searched has to wait in memory.
     constexpr std::size_t most_held = 64 * mebibyte;
     bool ends_file = false;
@@ -276,8 +289,7 @@ void chunk_reader::look_ahead(const text_format& format, std::size_t preamble,
     return;
   }
   const std::uint64_t bytes_read = files_.progress->bytes;
-  load_files again = files_;
-  again.paths = {path};
+  load_files again{{files_.inputs[file_]}, files_.options, files_.progress, files_.window};
   // Any order and any mark keep it from looking ahead in turn.
   again.options.values.dates = date_order::ymd;
   again.options.values.decimals = decimal_mark::point;
@@ -393,14 +405,19 @@ std::optional<file_chunk> chunk_reader::next_of_file() {
     if (pending_.size() == 0) return std::nullopt;
     const std::size_t rows_size = pending_.size() - padding_;
     const std::string_view text = pending_.view().substr(0, std::min(size, rows_size));
-    length = at_end_ && text.size() == rows_size ? text.size() : whole_records_length(text, format_->cut);
+    const bool is_last = at_end_ && text.size() == rows_size;
+    length = is_last && !ends_at_cut_ ? text.size() : whole_records_length(text, format_->cut);
+    // Each piece so proves where the next one starts, given that its own start was right.
+    if (is_last && length < text.size()) fail_cut_amiss();
     if (length == 0 && size == max_row_size) {
+      if (files_.inputs[file_].is_later_piece()) fail_cut_amiss();
       fail(errc::bad_row,
            "The row at line {} is longer than the limit of {}. Look there for a quote that is never closed.",
            line_, readable_size(max_row_size));
     }
   }
   auto place = source_->place();
+  if (place && !place->file) place.reset();
   if (place) place->offset -= pending_.size() + left_out_.value_or(0);
   file_chunk chunk{{file_, line_}, format_, take(length, format_->cut), std::move(place), rows_before_};
   // Lines are rows nearly enough, except where a load is of many small files.

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "actors/lib/text/block_source.hpp"
-#include "actors/lib/text/byte_source.hpp"
 #include "actors/lib/text/file_format.hpp"
-#include "actors/lib/text/folder_values.hpp"
+#include "actors/lib/text/load_files.hpp"
 #include "actors/lib/text/spelling_evidence.hpp"
 
 namespace sixty::text {
@@ -28,19 +28,6 @@ struct file_chunk {
   chunk_form form = chunk_form::records;
 };
 
-struct load_files {
-  std::vector<std::string> paths;
-  load_options options;
-  std::shared_ptr<read_progress> progress = std::make_shared<read_progress>();
-
-  bool is_parquet(std::size_t file) const;
-  /// None for dwloader and COPY INTO, whose columns go by position.
-  std::map<std::size_t, folder_value> folder_values(std::size_t file,
-                                                    const std::vector<column_definition>& columns) const;
-  /// Decompressed, and as UTF-8.
-  source_ptr open_text(std::size_t file) const;
-};
-
 /// Reads files front to back and cuts them between records. It blocks, and suits one thread at a time.
 class chunk_reader {
  public:
@@ -53,11 +40,18 @@ class chunk_reader {
 
   /// Nothing once every file has been read. An error names the file.
   std::optional<file_chunk> next();
+  /// That of the text which comes next, or would after the last.
+  std::uint64_t line() const { return line_; }
 
  private:
   std::optional<file_chunk> next_of_file();
   std::optional<file_chunk> next_of_blocks();
+  /// Also starts fetching the remote files that follow.
+  os::readable_ptr take_file();
   void open();
+  void open_text(const os::readable_ptr& opened);
+  /// Goes on with only the rows of the piece, now that the file's start has shown its format.
+  void narrow_to(const file_piece& piece, const os::readable_ptr& opened);
   file_format find_format(const std::string& row_end, const std::vector<column_definition>& columns) const;
   /// The file may have the identity column or not.
   file_format format_for_table(const std::string& row_end,
@@ -65,6 +59,9 @@ class chunk_reader {
   /// It may also lack the columns that its folders name.
   file_format find_format(const std::string& row_end) const;
   bool fits(const file_format& format) const;
+  /// Whether the file only seems to have a field for the one column that its folders name.
+  bool ends_rows_with_delimiter(const file_format& format,
+                                const std::map<std::size_t, folder_value>& given) const;
   void find_spelling(file_format& found);
   /// Visits the file's rows from the first, until `visit` gives false. It may start again.
   void look_ahead(const text_format& format, std::size_t preamble,
@@ -84,10 +81,13 @@ class chunk_reader {
   std::int32_t identity_column_;
 
   std::size_t file_ = 0;
+  std::deque<os::readable_ptr> upcoming_;
   /// One of these is set while a file is open.
   source_ptr source_;
   std::unique_ptr<block_source> blocks_;
   bool at_end_ = false;
+  /// Its end is not the file's, and is only likely to be a record's.
+  bool ends_at_cut_ = false;
   /// Whether the file has given a chunk.
   bool has_begun_ = false;
   /// The bytes that were left out at the file's end, once that has been checked.
@@ -108,10 +108,5 @@ class chunk_reader {
 
 /// Fixed, so that a file is read alike whatever the chunk size.
 inline constexpr std::size_t sample_size = 128 * kibibyte;
-
-/// How messages name a file.
-std::string shown_name(const std::string& path);
-/// Runs `work`, and names the file in any error.
-void about_file(const std::string& path, const std::function<void()>& work);
 
 }  // namespace sixty::text

@@ -72,6 +72,14 @@ bool may_be(std::string_view token, std::string_view field) {
   return field.size() == token.size() && (token.empty() || field[0] == token[0]);
 }
 
+bool is_utf8_in_each_row(const column_view& texts, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::string_view text = texts.bytes_at(row);
+    if (!text.empty() && (text[0] & 0xC0) == 0x80) return false;
+  }
+  return is_long_utf8(texts.text);
+}
+
 }  // namespace
 
 column_converter::column_converter(const column_definition& column, const column_source& source,
@@ -370,6 +378,16 @@ bool column_converter::append_if_unchanged(const column_view& given, std::size_t
   const char* from = given.values.data();
   for (std::size_t row = 0; row < rows; ++row) store(to, row, start + load<std::uint32_t>(from, row + 1));
   return true;
+}
+
+void column_converter::append_spelt(const column_view& given, std::size_t rows, bool is_bare) {
+  const bool all_ascii = is_ascii(given.text);
+  const bool all_utf8 = all_ascii || is_utf8_in_each_row(given, rows);
+  if (all_utf8 && !is_bare && append_if_unchanged(given, rows)) return;
+  std::vector<field_text> fields(rows);
+  for (std::size_t row = 0; row < rows; ++row)
+    fields[row] = field_of(given.bytes_at(row), given.is_null(row), is_bare);
+  append(std::span<const field_text>(fields), all_utf8, all_ascii, given.text.size());
 }
 
 void column_converter::append_absent(std::size_t rows) {

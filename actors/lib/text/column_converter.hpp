@@ -17,6 +17,11 @@ struct bad_field {
   std::string advice;
 };
 
+/// Of a file that has types. A NULL is an empty field, and others count as quoted unless bare.
+inline field_text field_of(std::string_view text, bool is_null, bool is_bare) {
+  return is_null ? field_text{text.substr(0, 0)} : field_text{text, !is_bare};
+}
+
 /// Turns one column's fields into values. It allocates nothing for a value that is plainly spelt.
 class column_converter {
  public:
@@ -28,8 +33,8 @@ class column_converter {
   void append(const Fields& fields, bool all_utf8, bool all_ascii, std::size_t text_size);
   /// For values that are of the column's type already.
   void append_values(const column_view& given, std::size_t rows);
-  /// Appends a column of UTF-8 texts whole, if each would be its own value as a quoted field.
-  bool append_if_unchanged(const column_view& given, std::size_t rows);
+  /// For texts, each of which is a field as `field_of` gives it.
+  void append_spelt(const column_view& given, std::size_t rows, bool is_bare);
   /// For a column that the file lacks.
   void append_absent(std::size_t rows);
   /// Of the fields that were last appended, by their places among those.
@@ -52,6 +57,8 @@ class column_converter {
   void append_moments(const Fields& fields);
   template <class Fields>
   void append_one_by_one(const Fields& fields);
+  /// Appends a column of UTF-8 texts whole, if each would be its own value as a quoted field.
+  bool append_if_unchanged(const column_view& given, std::size_t rows);
   void append_nulls(const column_view& given, std::size_t rows);
   /// Reads any spelling into `scratch_`.
   values::text_fault read(field_text field);

@@ -1,11 +1,10 @@
 #include "actors/lib/text/delta_log.hpp"
 
-#include <fcntl.h>
-
 #include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "actors/lib/segment/file_reader.hpp"
+#include "actors/lib/store/http.hpp"
 #include "actors/lib/text/folder_values.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
@@ -45,24 +44,22 @@ struct log_files {
   std::vector<fs::path> checkpoint;
   std::uint64_t first_commit = 0;
 
-  log_files(const fs::path& log, const path_check& check) {
+  log_files(const fs::path& log, file_tree& tree) {
     // By version, and by the number of parts that the names speak of.
     std::map<std::pair<std::uint64_t, std::size_t>, std::vector<fs::path>> checkpoints;
-    for (const auto& each : fs::directory_iterator(log)) {
-      const std::string name = each.path().filename();
+    for (const fs::path& each : tree.files_in(log)) {
+      const std::string name = each.filename();
       const auto words = split(name, '.');
       std::uint64_t version = 0;
       if (words.size() < 2 || words[0].size() != version_digits ||
           std::from_chars(words[0].begin(), words[0].end(), version).ptr != words[0].end())
         continue;
-      check(each.path());
-      if (!each.is_regular_file()) continue;
-      if (words.size() == 2 && words[1] == "json") commits[version] = each.path();
+      if (words.size() == 2 && words[1] == "json") commits[version] = each;
       if (words[1] != "checkpoint" || words.back() != "parquet" || (words.size() != 3 && words.size() != 5))
         continue;
       std::size_t parts = 1;
       if (words.size() == 5) std::from_chars(words[3].begin(), words[3].end(), parts);
-      checkpoints[{version, parts}].push_back(each.path());
+      checkpoints[{version, parts}].push_back(each);
     }
     for (const auto& [key, parts] : checkpoints) {
       if (parts.size() != key.second) continue;
@@ -74,8 +71,7 @@ struct log_files {
 
 class table_state {
  public:
-  void read_checkpoint(const fs::path& part) {
-    const os::file source(part, O_RDONLY);
+  void read_checkpoint(const os::readable& source) {
     parquet::file_reader reader(source);
     while (const std::size_t rows = reader.peek()) {
       for (std::size_t i = 0; i < reader.columns().size(); ++i) {
@@ -90,22 +86,21 @@ class table_state {
     }
   }
 
-  void read_commit(const fs::path& commit) {
-    if (fs::file_size(commit) > largest_commit) refuse("a commit of over " + readable_size(largest_commit));
-    const std::string text = os::read_file(commit);
-    std::vector<std::string_view> adding;
+  void read_commit(const os::readable& commit) {
+    if (commit.size() > largest_commit) refuse("a commit of over " + readable_size(largest_commit));
+    const std::string text = os::read_all(commit);
+    std::vector<json> adding;
     for (const std::string_view line : split(text, '\n')) {
       const json actions = trim(line).empty() ? json::object() : parsed(line);
-      if (actions.contains("add")) adding.push_back(line);
       for (const auto& [kind, action] : actions.items()) {
-        if (kind != "add") apply(kind, action);
+        kind == "add" ? adding.push_back(action) : apply(kind, action);
       }
     }
     // One commit may remove a file and add it again, in either order.
-    for (const std::string_view line : adding) apply("add", parsed(line)["add"]);
+    for (const json& action : adding) apply("add", action);
   }
 
-  std::set<fs::path> files_in(const fs::path& folder) const {
+  std::set<fs::path> files_in(const fs::path& folder, file_tree& tree) const {
     check_features();
     std::set<fs::path> found;
     for (const auto& [path, has_deleted_rows] : files_) {
@@ -118,7 +113,7 @@ class table_state {
       if (within.extension() != ".parquet") refuse("files whose names do not end in .parquet");
       if (folder_values_of(within).size() < metadata_.at("partitionColumns").size())
         refuse("partitions that its folders do not name");
-      if (!fs::exists(*found.insert(folder / within).first)) {
+      if (!tree.may_have_file(*found.insert(folder / within).first)) {
         fail(errc::bad_file, "It is a Delta table whose file {} is missing. Copy the whole folder again.",
              printable(path));
       }
@@ -128,7 +123,7 @@ class table_state {
 
  private:
   void apply(const std::string& kind, const json& action) {
-    const auto path = [&] { return percent_decoded(action.at("path").get<std::string>()); };
+    const auto path = [&] { return storage::percent_decoded(action.at("path").get<std::string>()); };
     if (kind == "add") files_[path()] = has(action, "deletionVector");
     if (kind == "remove") files_.erase(path());
     if (kind == "metaData") metadata_ = action;
@@ -160,12 +155,11 @@ class table_state {
 
 }  // namespace
 
-std::set<fs::path> files_of_delta_table(const fs::path& folder, const path_check& check) {
-  check(folder / delta_log_name);
-  const log_files log(folder / delta_log_name, check);
+std::set<fs::path> files_of_delta_table(const fs::path& folder, file_tree& tree) {
+  const log_files log(folder / delta_log_name, tree);
   try {
     table_state state;
-    for (const fs::path& part : log.checkpoint) state.read_checkpoint(part);
+    for (const fs::path& part : log.checkpoint) state.read_checkpoint(*tree.open(part));
     std::uint64_t version = log.first_commit;
     for (auto next = log.commits.lower_bound(version); next != log.commits.end() || version == 0;
          ++next, ++version) {
@@ -175,9 +169,9 @@ std::set<fs::path> files_of_delta_table(const fs::path& folder, const path_check
              "read. Copy the whole folder again, or write the table's rows to a plain one.",
              version);
       }
-      state.read_commit(next->second);
+      state.read_commit(*tree.open(next->second));
     }
-    return state.files_in(folder);
+    return state.files_in(folder, tree);
   } catch (const json::exception&) {
     fail(errc::bad_file, "It is a Delta table whose log is damaged. Copy the whole folder again.");
   }

@@ -29,10 +29,11 @@ std::string_view take(std::string_view& chunk, std::size_t size) {
   return std::exchange(chunk, chunk.substr(size)).substr(0, size);
 }
 
-/// A datetimeoffset has to be in UTC.
 bool is_moment(int128 stored, const sql_type& type) {
   if (type.id == type_id::time && stored >= values::ticks_per_day) return false;
-  return values::from_moment({values::utc_ticks(stored, type)}, type) == stored;
+  if (!values::from_moment({values::utc_ticks(stored, type)}, type)) return false;
+  const values::moment when = values::to_moment(stored, type);
+  return std::abs(when.offset_minutes) <= 14 * 60 && values::from_moment(when, type) == stored;
 }
 
 template <class T, class Test>

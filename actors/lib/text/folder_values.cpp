@@ -1,25 +1,16 @@
 #include "actors/lib/text/folder_values.hpp"
 
 #include <algorithm>
-#include <charconv>
 
-#include "actors/lib/os/file.hpp"
+#include "actors/lib/store/http.hpp"
+#include "actors/lib/values/from_text.hpp"
+#include "messages/base/error.hpp"
 #include "messages/types/names.hpp"
+#include "messages/types/unicode.hpp"
 
 namespace sixty::text {
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    std::uint8_t byte = 0;
-    const char* const digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += is_escape ? static_cast<char>(byte) : text[at];
-    at += is_escape ? 2 : 0;
-  }
-  return decoded;
-}
+using storage::percent_decoded;
 
 std::vector<folder_value> folder_values_of(const std::string& path) {
   std::vector<folder_value> found;
@@ -43,6 +34,23 @@ std::map<std::size_t, folder_value> folder_values_for(const std::string& path,
     if (column != columns.end()) placed[column - columns.begin()] = each;
   }
   return placed;
+}
+
+std::optional<value> value_of(const folder_value& given, const column_definition& column) {
+  value read;
+  const bool suits =
+      given.spelt ? values::read_field(*given.spelt, column.type, {date_order::unknown, decimal_mark::point},
+                                       read) == values::text_fault::none
+                  : column.nullable;
+  return suits ? std::optional(std::move(read)) : std::nullopt;
+}
+
+void check_suits(const folder_value& given, const column_definition& column) {
+  if (value_of(given, column)) return;
+  fail(errc::bad_file,
+       "Its folder's name gives {} to the column {}, which is {}. Rename the folder, or change the column.",
+       given.spelt ? quoted_excerpt(*given.spelt) : "NULL", quoted_excerpt(column.name),
+       given.spelt ? column.type.name() : "NOT NULL");
 }
 
 }  // namespace sixty::text

@@ -22,7 +22,9 @@ std::vector<folder_value> folder_values_of(const std::string& path);
 std::map<std::size_t, folder_value> folder_values_for(const std::string& path,
                                                       const std::vector<column_definition>& columns);
 
-/// With each %41 as its byte.
-std::string percent_decoded(std::string_view text);
+/// Nothing if it does not suit the column.
+std::optional<value> value_of(const folder_value& given, const column_definition& column);
+/// Throws then.
+void check_suits(const folder_value& given, const column_definition& column);
 
 }  // namespace sixty::text

@@ -227,7 +227,7 @@ bool starts_with_header(const layout_guess& layout, std::string_view skipped, co
 
 std::vector<column_definition> text_columns(load_files& files) {
   load_options& options = files.options;
-  source_ptr source = files.open_text(0);
+  source_ptr source = files.open_text(0, files.open_ahead(0));
   const std::string start = peek(source, 8 * sample_size);
   check_is_text(start, options.values.rules);
   text_sample sample{start, start.size() < 8 * sample_size};

@@ -99,7 +99,7 @@ class line_checker {
   }
 
   void end_file() {
-    if (totals_) about_file(files_.paths[file_], [&] { totals_->check_any(); });
+    if (totals_) about_file(files_.inputs[file_].name, [&] { totals_->check_any(); });
     totals_.reset();
   }
 
@@ -114,7 +114,8 @@ class line_checker {
     for (std::size_t row = 0; row < fields.size(); ++row) {
       if (std::ranges::search(fields[row].text, name).size() != name.size()) continue;
       if (trim(fields[row].text) != name || !repeats_header(block.record(row), format, columns_)) continue;
-      about_file(files_.paths[file_], [&] { fail_repeated_header(block.record(row), "give --skip-last 0"); });
+      about_file(files_.inputs[file_].name,
+                 [&] { fail_repeated_header(block.record(row), "give --skip-last 0"); });
     }
   }
 
@@ -193,8 +194,8 @@ void declare_folder_columns(const load_files& files, std::vector<column_definiti
                             std::vector<std::string>& declarations) {
   const std::size_t own = columns.size();
   std::vector<column_guess> guesses;
-  for (const std::string& path : files.paths) {
-    for (const auto& [name, spelt] : folder_values_of(path)) {
+  for (const input_file& input : files.inputs) {
+    for (const auto& [name, spelt] : folder_values_of(input.name)) {
       const auto is_named = [&](const column_definition& each) { return same_name(each.name, name); };
       const std::size_t position = std::ranges::find_if(columns, is_named) - columns.begin();
       if (position == columns.size()) {
@@ -236,8 +237,8 @@ std::string infer_table(load_files& files, std::uint32_t distributions) {
   load_files reading = files;
   std::vector<column_definition> columns;
   bool is_parquet = false;
-  about_file(files.paths[0], [&] {
-    is_parquet = files.is_parquet(0);
+  about_file(files.inputs[0].name, [&] {
+    is_parquet = files.is_parquet(0, files.open(0));
     if (!is_parquet) columns = text_columns(reading);
   });
   if (is_parquet) columns = parquet_columns(files);

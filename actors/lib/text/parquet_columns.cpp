@@ -33,15 +33,18 @@ bool reads_as_text(parquet::cell bytes) {
   return is_utf8(bytes) && std::ranges::none_of(bytes, is_control);
 }
 
-std::vector<sql_type> types_in(parquet::file_reader& reader, const read_progress& progress) {
+std::vector<sql_type> types_in(parquet::file_reader& reader, const load_files& files) {
   std::vector<sql_type> types;
   std::vector<std::size_t> may_be_text;
   for (const parquet::file_column& column : reader.columns()) {
     if (column.type.meaning == parquet::leaf_type::kind::unannotated) may_be_text.push_back(types.size());
     types.push_back(column.type.holder);
   }
+  std::vector<bool> is_read(types.size());
+  for (const std::size_t column : may_be_text) is_read[column] = true;
+  reader.read_only(std::move(is_read), files.window);
   while (const std::size_t rows = may_be_text.empty() ? 0 : reader.peek()) {
-    if (progress.cancelled) fail(errc::cancelled, "The load was cancelled.");
+    if (files.progress->cancelled) fail(errc::cancelled, "The load was cancelled.");
     std::erase_if(may_be_text, [&](std::size_t column) {
       return !std::ranges::all_of(reader.cells(column).first(rows), reads_as_text);
     });
@@ -51,11 +54,10 @@ std::vector<sql_type> types_in(parquet::file_reader& reader, const read_progress
   return types;
 }
 
-void add_columns_of(const std::string& path, const load_files& files,
+void add_columns_of(const os::readable_ptr& opened, const load_files& files,
                     std::vector<column_definition>& columns) {
-  const os::file source = open_parquet_file(path);
-  parquet::file_reader reader(source);
-  const std::vector<sql_type> types = types_in(reader, *files.progress);
+  parquet::file_reader reader(opened, footer_of(opened), {0, SIZE_MAX});
+  const std::vector<sql_type> types = types_in(reader, files);
   for (std::size_t i = 0; i < types.size(); ++i) {
     const std::string name = name_in_table(reader.columns()[i]);
     const auto known =
@@ -74,9 +76,11 @@ void add_columns_of(const std::string& path, const load_files& files,
 
 std::vector<column_definition> parquet_columns(const load_files& files) {
   std::vector<column_definition> columns;
-  for (std::size_t file = 0; file < files.paths.size(); ++file) {
-    about_file(files.paths[file], [&] {
-      if (files.is_parquet(file)) add_columns_of(files.paths[file], files, columns);
+  for (std::size_t file = 0; file < files.inputs.size(); ++file) {
+    about_file(files.inputs[file].name, [&] {
+      const os::readable_ptr opened = files.open(file);
+      if (files.is_parquet(file, opened))
+        add_columns_of(opened ? with_footer_ahead(opened) : nullptr, files, columns);
     });
   }
   return columns;

@@ -1,10 +1,9 @@
 #include "actors/lib/text/parquet_source.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "actors/lib/text/declared_format.hpp"
+#include "actors/lib/values/calendar.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/names.hpp"
 #include "messages/types/unicode.hpp"
@@ -21,20 +20,36 @@ std::vector<std::string> names_of(const std::vector<column_definition>& columns)
 
 }  // namespace
 
-os::file open_parquet_file(const std::string& path) {
-  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+std::shared_ptr<const parquet::footer> footer_of(const os::readable_ptr& opened) {
+  if (!opened)
     fail(errc::bad_file, "Parquet can be read only from a file of its own. Save it to one, and load that.");
-  }
-  return {path, O_RDONLY};
+  return std::make_shared<const parquet::footer>(parquet::read_footer(*opened));
 }
 
 std::string name_in_table(const parquet::file_column& column) {
   return std::string(trim(replace_all(column.name, "\n", " ")));
 }
 
-parquet_source::parquet_source(const std::string& path, const load_options& options, read_progress& progress)
-    : file_(open_parquet_file(path)), reader_(file_.handle()), options_(options), progress_(progress) {
-  if (options.values.rules == loader_rules::sixty && options.skip > 1) {
+parquet_source::parquet_source(const load_files& files, os::readable_ptr opened,
+                               const std::shared_ptr<const parquet::footer>& read,
+                               parquet::group_range groups)
+    : reader_(std::move(opened), read, groups),
+      options_(files.options),
+      progress_(*files.progress),
+      window_(files.window) {}
+
+parquet_source::parquet_source(const load_files& files, std::size_t file, const os::readable_ptr& opened)
+    : parquet_source(files, files.inputs[file], opened, footer_of(opened)) {}
+
+parquet_source::parquet_source(const load_files& files, const input_file& input,
+                               const os::readable_ptr& opened,
+                               const std::shared_ptr<const parquet::footer>& read)
+    : parquet_source(files, opened, read,
+                     input.piece
+                         ? parquet::groups_within(*read, input.piece->first, input.piece->end, opened->size())
+                         : parquet::group_range{0, read->groups.size()}) {
+  bytes_ = input.piece ? input.piece->end - input.piece->first : opened->size();
+  if (options_.values.rules == loader_rules::sixty && options_.skip > 1) {
     fail(errc::bad_argument,
          "A Parquet file has no lines to skip. Leave --skip out, or give --skip 1 to take its "
          "columns in the table's order.");
@@ -111,8 +126,17 @@ std::size_t parquet_source::size_of_rows(const text_format& format, std::size_t 
   return size;
 }
 
+void parquet_source::choose_columns(const text_format& format) {
+  std::vector<bool> wanted(reader_.columns().size());
+  for (const column_source& source : format.sources) {
+    if (source.field != column_source::absent) wanted[source.field] = true;
+  }
+  reader_.read_only(std::move(wanted), window_);
+}
+
 byte_buffer parquet_source::next(const text_format& format, const std::vector<column_definition>& columns,
                                  std::size_t size) {
+  if (!std::exchange(has_chosen_, true)) choose_columns(format);
   const std::size_t most_rows = most_block_rows(columns);
   byte_buffer chunk(size);
   while (std::size_t rows = std::min(reader_.peek(), most_rows)) {
@@ -131,7 +155,6 @@ byte_buffer parquet_source::next(const text_format& format, const std::vector<co
     reader_.pass(rows);
   }
   std::memset(chunk.data() + chunk.size(), 0, byte_buffer::slack);
-  file_.check_unchanged();
   note_progress();
   return chunk;
 }
@@ -152,6 +175,8 @@ field_column parquet_source::fields_of(const column_source& source, const column
   const bool may_have_token = std::ranges::any_of(token, is_digit);
   values_.resize(rows * width_of(column.type.held_as()));
   if (keeps_nulls && !may_have_token && type.convert(cells, column.type, values_.data())) {
+    if (column.type.id == type_id::datetimeoffset)
+      add_utc_offsets(reader_.utc_offsets(source.field), column.type);
     return {false, {column.type.held_as(), nulls(), values_.view()}};
   }
   spell(type, cells, column.type);
@@ -160,6 +185,22 @@ field_column parquet_source::fields_of(const column_source& source, const column
     if (texts.bytes_at(row) == token) nulls_.data()[row] = 1;
   }
   return {true, {layout::bytes, nulls(), texts.values, texts.text}};
+}
+
+void parquet_source::add_utc_offsets(std::span<const parquet::cell> offsets, const sql_type& type) {
+  constexpr std::int32_t furthest = 14 * 60;
+  for (std::size_t row = 0; row < std::min(offsets.size(), nulls_.size()); ++row) {
+    if (nulls_.data()[row] != 0) continue;
+    parquet::require(!parquet::is_null(offsets[row]), "an offset from UTC is missing");
+    const auto minutes = load<std::int32_t>(offsets[row].data());
+    parquet::require(minutes >= -furthest && minutes <= furthest, "an offset from UTC is impossible");
+    values::moment when = values::to_moment(load<int128>(values_.data(), row), type);
+    when.ticks += minutes * values::ticks_per_minute;
+    when.offset_minutes = minutes;
+    const auto stored = values::from_moment(when, type);
+    parquet::require(stored.has_value(), "an offset from UTC is impossible");
+    store(values_.data(), row, *stored);
+  }
 }
 
 void parquet_source::spell(const parquet::leaf_type& type, std::span<const parquet::cell> cells,
@@ -187,8 +228,7 @@ void parquet_source::spell(const parquet::leaf_type& type, std::span<const parqu
 }
 
 void parquet_source::note_progress() {
-  const auto bytes =
-      static_cast<std::uint64_t>(reader_.share_passed() * static_cast<double>(file_.handle().size()));
+  const auto bytes = static_cast<std::uint64_t>(reader_.share_passed() * static_cast<double>(bytes_));
   progress_.bytes += bytes - std::exchange(bytes_counted_, bytes);
 }
 

@@ -1,10 +1,10 @@
 #include "actors/lib/text/reject_file.hpp"
 
 #include <fcntl.h>
-#include "actors/lib/text/formula_guard.hpp"
 
 #include <span>
 
+#include "actors/lib/text/formula_guard.hpp"
 #include "actors/lib/text/sample.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
@@ -22,17 +22,18 @@ std::string cell(std::string_view text) {
   return '"' + replace_all(guarded, "\"", "\"\"") + '"';
 }
 
-void append(std::optional<os::file>& to, const fs::path& path, std::string_view start,
-            std::string_view text) {
+}  // namespace
+
+void reject_file::append(std::optional<os::file>& to, const fs::path& path, std::string_view start,
+                         std::string_view text) const {
   if (path.empty()) return;
   if (!to) {
-    os::make_private_folder(fs::absolute(path).parent_path());
-    to.emplace(path, O_WRONLY | O_CREAT | O_TRUNC).write(start);
+    if (!policy_.store) os::make_private_folder(fs::absolute(path).parent_path());
+    to.emplace(policy_.store ? os::scratch_file() : os::file(path, O_WRONLY | O_CREAT | O_TRUNC))
+        .write(start);
   }
   to->write(text);
 }
-
-}  // namespace
 
 reject_file::reject_file(reject_policy policy, const std::vector<column_definition>& columns)
     : policy_(std::move(policy)), header_("\xEF\xBB\xBF" + join(own_columns, ",")) {
@@ -56,8 +57,18 @@ void reject_file::add(const std::string& source, const std::vector<bad_row>& row
   append(reasons_, policy_.reasons_path, "", reasons);
 }
 
-void reject_file::sync() const {
-  if (rows_ && fs::is_regular_file(rows_->path())) rows_->sync();
+void reject_file::sync(const storage::cancellation& cancelled) const {
+  if (!policy_.store) {
+    if (rows_ && fs::is_regular_file(rows_->path())) rows_->sync();
+    return;
+  }
+  for (const auto& [written, key] :
+       {std::tie(rows_, policy_.path), std::tie(reasons_, policy_.reasons_path)}) {
+    if (!written) continue;
+    const auto upload = storage::open_store(policy_.store, cancelled)->write(key, "");
+    storage::copy_to(*upload, {os::readable_ptr(), &*written});
+    upload->publish();
+  }
 }
 
 std::optional<file_format> format_of_rejects(std::string_view sample, bool is_whole_file,

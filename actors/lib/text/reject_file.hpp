@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/lib/os/file.hpp"
+#include "actors/lib/store/object_store.hpp"
 #include "actors/lib/text/file_format.hpp"
 
 namespace sixty::text {
@@ -12,10 +12,14 @@ class reject_file {
   reject_file(reject_policy policy, const std::vector<column_definition>& columns);
 
   void add(const std::string& source, const std::vector<bad_row>& rows);
-  /// A load must not commit while the only copy of its rejects could still be lost.
-  void sync() const;
+  /// A load must not commit while the only copy of its rejects could still be lost. Those for a
+  /// store wait in a temporary file until then.
+  void sync(const storage::cancellation& cancelled) const;
 
  private:
+  void append(std::optional<os::file>& to, const fs::path& path, std::string_view start,
+              std::string_view text) const;
+
   reject_policy policy_;
   std::string header_;
   std::optional<os::file> rows_;

@@ -48,19 +48,26 @@ void reject_tally::settle_all() {
   check_share(rows_settled_);
 }
 
-std::string reject_tally::describe(const std::vector<std::string>& files) const {
-  const auto& [at, row] = fatal_ ? *fatal_ : first_.value();
-  std::string text = fmt::format("{}{}.\n  At: {}, line {}{}.\n  {}", row.problem,
-                                 row.column.empty() ? "" : fmt::format(" (column {})", printable(row.column)),
-                                 shown_name(files.at(at.file)), at.line,
-                                 row.field > 0 ? fmt::format(", field {}", row.field) : "", row.advice);
-  if (fatal_ || !is_over_limit_ || policy_.tolerance() == 0) return text;
+std::string describe(const bad_row& row, const std::string& file) {
+  return fmt::format("{}{}.\n  At: {}, line {}{}.\n  {}", row.problem,
+                     row.column.empty() ? "" : fmt::format(" (column {})", printable(row.column)),
+                     shown_name(file), row.line, row.field > 0 ? fmt::format(", field {}", row.field) : "",
+                     row.advice);
+}
+
+std::string describe_excess(const reject_policy& policy, loader_rules rules) {
   constexpr std::array flags{"--max-rejects", "-rv", "MAXERRORS"};
   return fmt::format(
-      "{}\n  More rows were rejected than {} allows, which is {}.{}", text,
-      flags.at(static_cast<std::size_t>(rules_)),
-      policy_.most_percent ? fmt::format("{}%", *policy_.most_percent) : with_commas(policy_.most_rows),
-      policy_.path.empty() ? "" : fmt::format(" Those found so far are in {}.", printable(policy_.path)));
+      "\n  More rows were rejected than {} allows, which is {}.{}", flags.at(static_cast<std::size_t>(rules)),
+      policy.most_percent ? fmt::format("{}%", *policy.most_percent) : with_commas(policy.most_rows),
+      policy.path.empty() ? ""
+                          : fmt::format(" Those found so far are in {}.", printable(policy.shown_path())));
+}
+
+std::string reject_tally::describe(const std::vector<input_file>& files) const {
+  const auto& [at, row] = fatal_ ? *fatal_ : first_.value();
+  const bool tells_excess = !fatal_ && is_over_limit_ && policy_.tolerance() > 0;
+  return text::describe(row, files.at(at.file).name) + (tells_excess ? describe_excess(policy_, rules_) : "");
 }
 
 }  // namespace sixty::text

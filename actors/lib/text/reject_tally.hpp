@@ -6,6 +6,11 @@
 
 namespace sixty::text {
 
+/// What is wrong with the row, where it is, and what to do about it.
+std::string describe(const bad_row& row, const std::string& file);
+/// What follows that, once there are too many.
+std::string describe_excess(const reject_policy& policy, loader_rules rules);
+
 /// Counts a load's rejects, which come in any order, and says when they fail it.
 class reject_tally {
  public:
@@ -22,7 +27,7 @@ class reject_tally {
   /// The row to name: a bad row further on cannot take its place.
   file_position blamed() const { return (fatal_ ? *fatal_ : first_.value()).first; }
   /// Of that row, with what to do about it.
-  std::string describe(const std::vector<std::string>& files) const;
+  std::string describe(const std::vector<input_file>& files) const;
 
  private:
   struct chunk_rejects {

@@ -108,10 +108,6 @@ std::int64_t fraction_of(moment when, int scale) {
   return (static_cast<std::uint32_t>(when.ticks % ticks_per_second) + unit / 2) / unit;
 }
 
-std::string format_fraction(moment when, int scale) {
-  return scale == 0 ? "" : fmt::format(".{:0{}}", fraction_of(when, scale), scale);
-}
-
 std::string format_offset(int minutes) {
   std::string text = minutes < 0 ? "-00:00" : "+00:00";
   write_two_digits(std::abs(minutes) / 60, &text[1]);

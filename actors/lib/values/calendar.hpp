@@ -72,8 +72,6 @@ std::int64_t utc_ticks(int128 stored, const sql_type& type);
 std::string format_moment(moment when, const sql_type& type);
 /// The fraction of the second, rounded to that many digits.
 std::int64_t fraction_of(moment when, int scale);
-/// ".123", or nothing for a scale of 0.
-std::string format_fraction(moment when, int scale);
 /// "+02:00"
 std::string format_offset(int minutes);
 std::string_view month_name(int month);

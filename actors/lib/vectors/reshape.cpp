@@ -181,4 +181,16 @@ row_list first_rows(std::size_t count) {
   return {all.data(), count};
 }
 
+column view_of(const column_view& stored, std::size_t rows) {
+  column view{.held = stored.held, .values = stored.values.data()};
+  if (!stored.nulls.empty()) view.nulls = reinterpret_cast<const std::uint8_t*>(stored.nulls.data());
+  if (stored.held == layout::bytes) {
+    view.packed_text = stored.text.data() != nullptr ? stored.text.data() : stored.values.data();
+  } else if (holds_integers(stored.held)) {
+    view.range = measure_range(view, rows);
+    if (view.range && view.range->least > view.range->greatest) view.range = value_range();
+  }
+  return view;
+}
+
 }  // namespace sixty::vectors

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "actors/lib/vectors/buffers.hpp"
+#include "messages/batch/batch.hpp"
 
 // Copies of a column in another form. Each may point into its source and into the buffer.
 namespace sixty::vectors {
 
+/// A batch's column, whose arrays have to be aligned and have slack.
+column view_of(const column_view& stored, std::size_t rows);
 /// Those rows. A constant or coded column stays so, and a packed one is unpacked.
 column gather(const column& from, row_list rows, column_buffer& into);
 /// The same column from row `first` on.

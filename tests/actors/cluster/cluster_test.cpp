@@ -19,12 +19,15 @@ class counting_host : public warehouse_host {
  public:
   void spawn_session(std::uint64_t /*number*/, session_settings /*settings*/) override {}
   void keep_nodes(const std::vector<node_id>& nodes) override { kept = nodes.size(); }
+  const storage::import_rules& imports() const override { return rules; }
+  std::string service_key() override { return ""; }
   std::shared_ptr<backup_writer> open_backup(backup_request /*wanted*/) override { return nullptr; }
   std::vector<std::string> check_catalog() override { return {}; }
   void note_ready() override {}
   void stop() override {}
 
   std::atomic<std::size_t> kept = 0;
+  storage::import_rules rules;
 };
 
 snapshot_ptr scaled_to(std::uint32_t nodes) {

@@ -256,6 +256,7 @@ found_table altered_table(const tsql::alter_table_statement& written, const obje
   const bool truncates = std::holds_alternative<alteration::truncate>(written.action);
   if (const found_table found = objects.find(written.table); found.exists()) {
     objects.require("ALTER", found, written.table.where);
+    found.refuse_if_external(written.table.where);
     if (found.table) return found;
     fail_at(written.table.where, truncates ? errc::cannot_truncate_kind : errc::wrong_object_kind,
             "'{}' is a {}, and a table is needed here.", found.name(), found.kind());

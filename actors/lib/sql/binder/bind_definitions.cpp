@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/sql/binder/bind_external.hpp"
 #include "actors/lib/sql/binder/bind_from.hpp"
 #include "actors/lib/sql/binder/bind_principals.hpp"
 #include "actors/lib/sql/binder/bind_query.hpp"
@@ -27,6 +28,8 @@ change_list bind_changes(const tsql::create_table_statement& written, const bind
   table_definition table = new_table(written.name, context.objects);
   add_elements(table, written.elements, written.name, context);
   apply_options(table, written.options, context);
+  if (written.options.external)
+    make_external(table, *written.options.external, written.name, context.objects);
   mark_extensions(table, {}, written.elements, written.name.where, context.objects);
   return {change::create_table{std::move(table)}};
 }
@@ -97,6 +100,12 @@ change_list bind_changes(const tsql::drop_objects_statement& written, const bind
       fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}. Use DROP {}.", found.name(), found.kind(),
               ascii_upper(found.kind()));
     }
+    if (found.is_external() != written.says_external) {
+      if (written.says_external)
+        fail_at(name.where, errc::wrong_object_kind, "'{}' is not an external table. Use DROP TABLE.",
+                found.name());
+      context.objects.beyond_synapse(name.where, "DROP TABLE of an external table");
+    }
     changes.push_back(found.table ? change::any(change::drop_table{found.id()})
                                   : change::drop_view{found.id()});
   }
@@ -116,6 +125,7 @@ change_list bind_changes(const tsql::rename_statement& written, const binding& c
     return {change::rename_view{view->id, name}};
   }
   table_definition table = context.objects.table(written.name, "ALTER").table->definition;
+  if (written.column) context.objects.find(written.name).refuse_if_external(where);
   if (!written.column) {
     if (name.starts_with('#') != (table.id < 0)) {
       fail_at(where, errc::bad_table_option, "A name starts with # if, and only if, its table is temporary.");

@@ -98,8 +98,12 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
           objects.require_through_views(permission, found, where);
         });
   }
+  const auto& with_files = context.statement.session.with_files;
+  const table_ptr table = found.is_external() && with_files && !context.statement.wants_only_columns
+                              ? with_files(*found.database, found.table)
+                              : found.table;
   bound_source source =
-      named(found.table ? bind_scan(found.table, context.statement) : bind_view(found, context, where),
+      named(table ? bind_scan(table, context.statement) : bind_view(found, context, where),
             called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
   if (context.statement.surveyed == &context.objects) {
     source.names.sources()[0].used =

@@ -177,6 +177,8 @@ class change_binder {
     }
     scan_ = scans[0];
     write_.table = scan_.table;
+    if (const table_definition& table = scan_.table->definition; table.external)
+      refuse_external(table.name, written_.table.where);
     const auto& all = context_.statement.scans;
     const auto& guard = context_.statement.scan_guards.at(
         std::ranges::find(all, scan_.row_id, &op::scan::row_id) - all.begin());

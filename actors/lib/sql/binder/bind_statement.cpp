@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "actors/lib/sql/binder/bind_external.hpp"
 #include "actors/lib/sql/binder/bind_from.hpp"
 #include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/bind_row_changes.hpp"
@@ -112,6 +113,13 @@ table_definition define_table_for(bound_select& rows, const tsql::query_statemen
                                         context.types()[id], !notes.is_never_null, context.objects));
   }
   table_definition table = define_table(written.table, std::move(columns), written.new_table, context);
+  if (written.new_table.external) {
+    context.objects.require("ADMINISTER DATABASE BULK OPERATIONS",
+                            schema::guarded{context.objects.find(written.table).database},
+                            written.table.where);
+    make_external(table, *written.new_table.external, written.table, context.objects);
+    return table;
+  }
   // As in Synapse, where a hashed column cannot be one.
   if (const auto rule = inherited_identity(rows);
       rule && std::ranges::count(table.hash_columns, rule->column_id) == 0) {
@@ -157,7 +165,11 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
     bound.select = without_order(written.is_select_into ? within_row_limit(std::move(rows), session.options)
                                                         : std::move(rows));
     const table_definition table = define_table_for(bound.select, written, context);
-    bound.write = {std::make_shared<table_version>(table), {change::create_table{table}}};
+    if (table.external) {
+      bound.exported = table;
+    } else {
+      bound.write = {std::make_shared<table_version>(table), {change::create_table{table}}};
+    }
   } else {
     statement.identifies_rows = true;
     bound.select = with_common_tables(written.body, context, [&](const binding& inner) {

@@ -30,6 +30,8 @@ struct bound_query {
   bool keeps_join_order = false;
   /// Unset if the rows are returned.
   std::optional<bound_write> write;
+  /// In place of that: the new external table whose files they go to.
+  std::optional<table_definition> exported;
   /// The tables that have a lock hint, each with its strongest.
   std::map<object_id, tsql::lock_hint> lock_hints;
 };

@@ -1,11 +1,11 @@
 // Workload groups and classifiers.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "actors/lib/schema/edit_rules.hpp"
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "actors/lib/sql/binder/bind_principals.hpp"
+#include "actors/lib/sql/binder/option_reader.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::sql::binder {
@@ -13,80 +13,40 @@ namespace {
 
 using tsql::fail_at;
 
-/// Gives each of a statement's options once, so that those left over are unknown.
-class option_reader {
- public:
-  explicit option_reader(const tsql::workload_statement& written)
-      : written_(written), left_(written.options) {}
+option_reader options_of(const tsql::workload_statement& written) {
+  return {written.options, written.name.where, errc::bad_workload, written.what == tsql::verb::create};
+}
 
-  std::optional<tsql::identifier> take(const std::string& name, bool is_required = false) {
-    known_.push_back(name);
-    auto found = left_.extract(name);
-    if (!found && is_required && written_.what == tsql::verb::create) {
-      fail_at(written_.name.where, errc::bad_workload, "{} has to be given.", name);
-    }
-    return found ? std::optional(found.mapped()) : std::nullopt;
+std::optional<importance> take_rank(option_reader& options) {
+  const auto chosen = options.choice("IMPORTANCE", false, importance_names);
+  return chosen ? std::optional(static_cast<importance>(*chosen)) : std::nullopt;
+}
+
+std::string take_time(option_reader& options, const std::string& name) {
+  const auto given = options.take(name);
+  if (!given || given->text.empty()) return "";
+  std::string text = given->text.size() == 4 ? "0" + given->text : given->text;
+  if (text.size() != 5 || text[2] != ':' || std::ranges::count_if(text, is_digit) != 4 || text > "23:59" ||
+      text[3] > '5') {
+    fail_at(given->where, errc::bad_workload, "{} is a time in UTC, as 'HH:MM'.", name);
   }
-
-  void number(const std::string& name, bool is_required, double& into, double least, double most,
-              double step) {
-    const auto given = take(name, is_required);
-    if (!given) return;
-    const char* end = given->text.data() + given->text.size();
-    if (std::from_chars(given->text.data(), end, into).ptr != end || into < least || into > most ||
-        std::fmod(into, step) != 0) {
-      fail_at(given->where, errc::bad_workload, "{} goes from {} to {}, in steps of {}.", name, least, most,
-              step);
-    }
-  }
-
-  std::optional<importance> rank() {
-    const auto given = take("IMPORTANCE");
-    if (!given) return std::nullopt;
-    const auto found = std::ranges::find(importance_names, ascii_lower(given->text));
-    if (found == importance_names.end()) {
-      fail_at(given->where, errc::bad_workload, "IMPORTANCE is one of {}.",
-              ascii_upper(join(importance_names, ", ")));
-    }
-    return static_cast<importance>(found - importance_names.begin());
-  }
-
-  std::string time(const std::string& name) {
-    const auto given = take(name);
-    if (!given || given->text.empty()) return "";
-    std::string text = given->text.size() == 4 ? "0" + given->text : given->text;
-    if (text.size() != 5 || text[2] != ':' || std::ranges::count_if(text, is_digit) != 4 || text > "23:59" ||
-        text[3] > '5') {
-      fail_at(given->where, errc::bad_workload, "{} is a time in UTC, as 'HH:MM'.", name);
-    }
-    return text;
-  }
-
-  void finish() const {
-    for (const auto& [name, given] : left_) {
-      fail_at(given.where, errc::bad_workload, "There is no option {}.{}", name, suggestion(name, known_));
-    }
-  }
-
- private:
-  const tsql::workload_statement& written_;
-  std::map<std::string, tsql::identifier> left_;
-  std::vector<std::string> known_;
-};
+  return text;
+}
 
 workload_group group_from(const tsql::workload_statement& written, workload_group group,
                           const snapshot& view) {
-  option_reader options(written);
-  options.number("MIN_PERCENTAGE_RESOURCE", true, group.reserved, 0, 100, 1);
-  options.number("CAP_PERCENTAGE_RESOURCE", true, group.cap, 1, 100, 1);
+  option_reader options = options_of(written);
+  group.reserved = options.number("MIN_PERCENTAGE_RESOURCE", true, 0, 100, 1).value_or(group.reserved);
+  group.cap = options.number("CAP_PERCENTAGE_RESOURCE", true, 1, 100, 1).value_or(group.cap);
   const bool grants_are_one = group.most_grant == group.least_grant;
-  options.number("REQUEST_MIN_RESOURCE_GRANT_PERCENT", true, group.least_grant, 0.75, 100, 0.25);
+  group.least_grant =
+      options.number("REQUEST_MIN_RESOURCE_GRANT_PERCENT", true, 0.75, 100, 0.25).value_or(group.least_grant);
   if (grants_are_one) group.most_grant = group.least_grant;
-  options.number("REQUEST_MAX_RESOURCE_GRANT_PERCENT", false, group.most_grant, 0.75, 100, 0.25);
-  auto seconds = static_cast<double>(group.timeout_seconds);
-  options.number("QUERY_EXECUTION_TIMEOUT_SEC", false, seconds, 0, 2147483647, 1);
-  group.timeout_seconds = std::llround(seconds);
-  group.rank = options.rank().value_or(group.rank);
+  group.most_grant =
+      options.number("REQUEST_MAX_RESOURCE_GRANT_PERCENT", false, 0.75, 100, 0.25).value_or(group.most_grant);
+  if (const auto seconds = options.number("QUERY_EXECUTION_TIMEOUT_SEC", false, 0, 2147483647, 1))
+    group.timeout_seconds = std::llround(*seconds);
+  group.rank = take_rank(options).value_or(group.rank);
   options.finish();
 
   double reserved = group.reserved;
@@ -110,7 +70,7 @@ workload_group group_from(const tsql::workload_statement& written, workload_grou
 
 workload_classifier classifier_from(const tsql::workload_statement& written, const binding& context) {
   const database_entry& database = context.objects.current_database();
-  option_reader options(written);
+  option_reader options = options_of(written);
   const tsql::identifier group = *options.take("WORKLOAD_GROUP", true);
   const workload_classifier made{
       context.objects.view().ids->next(),
@@ -119,9 +79,9 @@ workload_classifier classifier_from(const tsql::workload_statement& written, con
       principal_named(*options.take("MEMBERNAME", true), &database, context.objects).id,
       options.take("WLM_LABEL").value_or(tsql::identifier()).text,
       options.take("WLM_CONTEXT").value_or(tsql::identifier()).text,
-      options.time("START_TIME"),
-      options.time("END_TIME"),
-      options.rank(),
+      take_time(options, "START_TIME"),
+      take_time(options, "END_TIME"),
+      take_rank(options),
       context.statement.session.now};
   options.finish();
   if (made.start_time.empty() != made.end_time.empty()) {

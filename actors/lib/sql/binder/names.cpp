@@ -87,6 +87,7 @@ found_table object_names::table(const tsql::dotted_name& name, std::string_view 
                   found.name(), found.kind());
   }
   if (!found.table) tsql::fail_at(name.where, errc::unknown_object, "{}", describe_missing(name));
+  if (permission == "INSERT") found.refuse_if_external(name.where);
   return found;
 }
 
@@ -109,6 +110,17 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   }
   return fmt::format("Invalid object name '{}'.{}", join(name.parts, "."),
                      same_elsewhere.empty() ? suggestion(name.parts.back(), bare_names) : same_elsewhere);
+}
+
+void refuse_external(const std::string& table, tsql::position where) {
+  tsql::fail_at(where, errc::wrong_object_kind,
+                "'{}' is an external table, which can only be read. CREATE TABLE AS SELECT makes a copy that "
+                "can be changed.",
+                table);
+}
+
+void found_table::refuse_if_external(tsql::position where) const {
+  if (is_external()) refuse_external(name(), where);
 }
 
 std::string_view found_table::kind() const {

@@ -19,6 +19,9 @@ struct found_table {
 
   schema::guarded securable() const { return {database, schema, id()}; }
   bool exists() const { return table || view != nullptr; }
+  bool is_external() const { return table && table->definition.external; }
+  /// For a statement that would change its rows, its columns or its indexes.
+  void refuse_if_external(tsql::position where) const;
   object_id id() const { return table ? table->definition.id : view->id; }
   /// As sys.objects has it.
   std::string type() const { return table ? "U" : view->type; }
@@ -127,6 +130,8 @@ class object_names {
   /// The modules that this is inside, each with the link by which it was reached.
   std::vector<std::pair<found_table, module_link>> path_;
 };
+
+[[noreturn]] void refuse_external(const std::string& table, tsql::position where);
 
 /// Throws `if_missing`, with the nearest name that the table has.
 const column_definition& column_named(const table_definition& table, const tsql::identifier& name,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -127,6 +128,8 @@ struct session_facts {
   /// If given, it is set to the generator as the statement leaves it, unless the statement has no RAND.
   std::shared_ptr<std::optional<functions::random_numbers>> random_after;
   std::stop_token cancel;
+  /// Gives an external table with its files. Null unless the statement is to be run or explained.
+  std::function<table_ptr(const database_entry&, const table_ptr&)> with_files;
 };
 
 }  // namespace sixty::sql::binder

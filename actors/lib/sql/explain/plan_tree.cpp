@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "actors/lib/sql/optimizer/folder_pruning.hpp"
 #include "actors/lib/sql/placement/scalar_writer.hpp"
 #include "messages/base/words.hpp"
 
@@ -73,17 +74,22 @@ class tree_writer {
 
   std::string describe(const op::scan& scan, const op::filter* filter) const {
     const table_definition& table = scan.table->definition;
+    const std::vector<scalar> conditions = filter != nullptr ? filter->conditions : std::vector<scalar>();
+    if (const auto& listing = scan.table->files) {
+      return fmt::format("Scan {}, external: about {}, reading {} of {}", bracketed(table.name),
+                         counted(scan.table->rows, "row"),
+                         optimizer::files_to_read(scan, conditions).files.size(),
+                         counted(listing->files.size(), "file"));
+    }
     column_list keys;
     for (const std::int32_t id : table.hash_columns) keys.push_back(scan.columns[table.position_of(id)]);
     const std::string layout = table.distribution == distribution_kind::replicate ? "replicated"
                                : keys.empty() ? "round robin"
                                               : listed("hashed on ", keys);
-    return fmt::format(
-        "Scan {}, {}: {}, reading {} of {}", bracketed(table.name), layout, counted(scan.table->rows, "row"),
-        optimizer::segments_to_read(scan, filter != nullptr ? filter->conditions : std::vector<scalar>(),
-                                    shape_.distributions)
-            .size(),
-        counted(scan.table->segments.size(), "segment"));
+    return fmt::format("Scan {}, {}: {}, reading {} of {}", bracketed(table.name), layout,
+                       counted(scan.table->rows, "row"),
+                       optimizer::segments_to_read(scan, conditions, shape_.distributions).size(),
+                       counted(scan.table->segments.size(), "segment"));
   }
 
   std::string describe(const relation& rows, const relation* consumer) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/lib/sql/lowering/step_builder.hpp"
+#include "actors/lib/sql/optimizer/folder_pruning.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::sql::lowering {
@@ -61,14 +62,18 @@ fragment step_builder::lower(const op::scan& scan, const relation& rows,
   std::uint64_t stored_rows = 0;
   for (const auto& each : segments) stored_rows += each->rows;
   const bool is_whole = table.distribution == distribution_kind::replicate || step_.is_fused;
-  fragment found = read(std::move(input), {scan.table, std::move(segments), is_whole}, std::move(columns),
-                        "Scan " + bracketed(table.name));
+  auto [files, pruned_by] = optimizer::files_to_read(scan, conditions);
+  if (const auto& listing = scan.table->files)
+    input.files = {table.columns,   listing->format,  listing->is_hadoop,
+                   *table.external, listing->rejects, std::move(pruned_by)};
+  fragment found = read(std::move(input), {scan.table, std::move(segments), is_whole, std::move(files)},
+                        std::move(columns), "Scan " + bracketed(table.name));
   std::get<physical::scan>(list_.at(found.top).what).conditions = found.by_position(conditions);
   found.is_filtered = !conditions.empty();
   found.divided = {.partitions = shape_.distributions, .is_by_distribution = true};
   for (const std::int32_t id : table.hash_columns)
     found.divided.keys.push_back({scan.columns[table.position_of(id)]});
-  if (stored_rows < least_divided_rows) list_.read_whole(found);
+  if (stored_rows < least_divided_rows && !table.external) list_.read_whole(found);
   return found;
 }
 

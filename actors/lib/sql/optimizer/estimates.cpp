@@ -31,6 +31,16 @@ void list_nodes(const relation& node, std::set<const relation*>& seen, std::vect
   nodes.push_back(&node);
 }
 
+const named_statistics* histogram_of(const table_version& table, std::size_t position) {
+  const named_statistics* found = nullptr;
+  for (const auto& [key, each] : table.histograms) {
+    if (each->columns[0].column_id == table.definition.columns[position].id && each->rows > 0 &&
+        each->filter.empty())
+      found = each.get();
+  }
+  return found;
+}
+
 }  // namespace
 
 estimates::estimates(const bound_select& select, const column_types& types) : types_(types) {
@@ -55,10 +65,32 @@ estimates::estimates(const bound_select& select, const column_types& types) : ty
   }
 }
 
+// Files can change at any time, so nothing here may be relied on.
+void estimates::add_measured_facts(const op::scan& scan, std::size_t position) {
+  static const column_statistics unknown{.text_traits = text_trait::any};
+  const named_statistics* measured = histogram_of(*scan.table, position);
+  if (measured == nullptr) return;
+  const double rows = std::max(static_cast<double>(scan.table->rows), 1.0);
+  const sql_type type = types_[scan.columns[position]];
+  const double nulls = measured->steps.at(0).is_null ? static_cast<double>(measured->steps[0].equal_rows) : 0;
+  column_facts& facts = facts_[scan.columns[position]] = {
+      std::clamp(static_cast<double>(measured->columns[0].distinct_values), 1.0, rows),
+      nulls / static_cast<double>(measured->rows),
+      type.held_as() == layout::bytes ? unknown_text_width : static_cast<double>(width_of(type.held_as()))};
+  facts.type = type;
+  facts.rows = rows;
+  facts.stored = &unknown;
+  facts.histogram = measured;
+}
+
 void estimates::add_facts(const op::scan& scan) {
   const double rows = std::max(static_cast<double>(scan.table->rows), 1.0);
   for (std::size_t i = 0; i < scan.columns.size(); ++i) {
     if (!used_.contains(scan.columns[i])) continue;
+    if (scan.table->definition.external) {
+      add_measured_facts(scan, i);
+      continue;
+    }
     const column_statistics& stored = scan.table->statistics[i];
     column_facts& facts = facts_[scan.columns[i]] = {std::clamp(stored.sketch.estimate(), 1.0, rows),
                                                      std::min(static_cast<double>(stored.nulls) / rows, 1.0),
@@ -66,12 +98,7 @@ void estimates::add_facts(const op::scan& scan) {
     facts.type = types_[scan.columns[i]];
     facts.rows = rows;
     facts.stored = &stored;
-    for (const auto& [key, each] : scan.table->histograms) {
-      if (each->columns[0].column_id == scan.table->definition.columns[i].id && each->rows > 0 &&
-          each->filter.empty()) {
-        facts.histogram = each.get();
-      }
-    }
+    facts.histogram = histogram_of(*scan.table, i);
     if (stored.least.empty()) continue;
     auto& [least, greatest] = facts.bounds.emplace(value::of_exact(0), value::of_exact(0));
     load_value(facts.type.held_as(), stored.least.data(), 0, least);

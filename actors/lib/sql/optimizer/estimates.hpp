@@ -83,6 +83,8 @@ class estimates {
 
  private:
   void add_facts(const op::scan& scan);
+  /// Those of an external table's column, if CREATE STATISTICS has measured it.
+  void add_measured_facts(const op::scan& scan, std::size_t position);
 
   const column_types& types_;
   std::map<column_id, column_facts> facts_;

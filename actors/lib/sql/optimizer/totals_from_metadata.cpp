@@ -40,7 +40,7 @@ relation_ptr totals_from_metadata(const relation_ptr& node, const column_types& 
   const auto* aggregate = node->as<op::aggregate>();
   const auto* scan =
       aggregate != nullptr && aggregate->keys.empty() ? node->inputs[0]->as<op::scan>() : nullptr;
-  if (scan == nullptr) return node;
+  if (scan == nullptr || scan->table->definition.external) return node;
   op::compute totals;
   for (const auto& call : aggregate->calls) {
     auto total = total_of(call, *scan);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "actors/lib/sql/parser/syntax.hpp"
 
 // Statements on who may do what, and with how much.
@@ -71,8 +69,29 @@ struct workload_statement {
   /// Or else a classifier.
   bool is_group = true;
   identifier name;
-  /// By their names in upper case.
-  std::map<std::string, identifier> options;
+  option_list options;
+};
+
+struct master_key_statement {
+  enum class kind : std::uint8_t { create, drop, open, close, regenerate, add_encryption, drop_encryption };
+
+  kind what = kind::create;
+  position where;
+  /// An encryption with none is by the service master key.
+  std::optional<std::string> password;
+  /// It goes on though the old key cannot be opened, and so loses the secrets.
+  bool is_forced = false;
+};
+
+/// Of a scoped credential, an external data source or an external file format.
+struct external_statement {
+  enum class kind : std::uint8_t { credential, source, format };
+
+  verb what = verb::create;
+  kind of = kind::credential;
+  identifier name;
+  bool if_exists = false;
+  option_list options;
 };
 
 struct alter_database_statement {

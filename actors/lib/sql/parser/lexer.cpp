@@ -183,9 +183,15 @@ token lexer::next() {
 }
 
 bool mentions_password(std::string_view batch) {
-  return !std::ranges::search(batch, std::string_view("password"), {}, [](char c) {
-            return ascii_lower(c);
-          }).empty();
+  const auto find = [](std::string_view text, std::string_view word) {
+    return std::ranges::search(text, word, {}, [](char c) { return ascii_lower(c); });
+  };
+  // A table or a column may well be called secret, but is then followed by no text.
+  for (auto found = find(batch, "secret"); !found.empty();
+       found = find({found.end(), batch.end()}, "secret")) {
+    if (trim({found.end(), batch.end()}).find_first_of("='") == 0) return true;
+  }
+  return !find(batch, "password").empty() || !find(batch, "sig=").empty();
 }
 
 void check_name(const token& read) {

@@ -50,6 +50,7 @@ class lexer {
 };
 
 /// No error quotes from such a batch.
+/// Or a credential's secret, or a URL's signature.
 bool mentions_password(std::string_view batch);
 /// Throws if it is empty or too long.
 void check_name(const token& read);

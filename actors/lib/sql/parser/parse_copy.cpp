@@ -50,8 +50,13 @@ class copy_parser {
     if (tokens_.at("WITH (") && tokens_.accept("WITH")) {
       parenthesized_list(tokens_, [&] { return parse_option(); });
     }
+    for (const char* each : {"FIELDQUOTE", "FIELDTERMINATOR", "FIRSTROW", "DATEFORMAT", "ENCODING"}) {
+      if (copy_.format && given_.contains(each))
+        fail_at(copy_.format->where, errc::bad_argument, "FILE_FORMAT takes the place of {}. Leave one out.",
+                each);
+    }
     copy_.label = parse_query_options(tokens_).label;
-    if (copy_.creates_table && options.kind != file_kind::parquet) {
+    if (copy_.creates_table && !copy_.format && options.kind != file_kind::parquet) {
       fail_at(copy_.table.where, errc::bad_argument,
               "AUTO_CREATE_TABLE needs FILE_TYPE = 'PARQUET'. For text, use `sixty load --create`.");
     }
@@ -60,7 +65,7 @@ class copy_parser {
       fail_at(copy_.table.where, errc::bad_argument,
               "FIRSTROW and DATEFORMAT are only for FILE_TYPE = 'CSV'. Leave them out.");
     }
-    if (options.kind == file_kind::text && is_snappy_) {
+    if (options.kind == file_kind::text && !copy_.format && is_snappy_) {
       fail_at(copy_.table.where, errc::bad_argument,
               "COMPRESSION = 'Snappy' is only for FILE_TYPE = 'PARQUET'. Text can be plain, gzip or zstd.");
     }
@@ -124,21 +129,24 @@ class copy_parser {
     return found - choices.begin();
   }
 
-  /// As it is written, with escapes, or in hex after one 0x. A \n that follows no \r stands for `new_line`.
   std::string take_mark(std::string_view new_line = "\n") {
     const position where = tokens_.where();
-    const std::string written =
-        tokens_.peek().kind == token_kind::binary ? "0x" + tokens_.take().text : take_string();
-    if (!ascii_lower(written).starts_with("0x")) {
-      const std::string rest = replace_all(replace_all(written, "\\r\\n", "\r\n"), "\\n", new_line);
-      return replace_all(replace_all(rest, "\\t", "\t"), "\\r", "\r");
-    }
-    std::string bytes;
-    if (!values::read_hex(written.substr(2), bytes)) {
-      fail_at(where, errc::bad_argument, "{} is not hex, such as '0x0D0A'.", quoted_excerpt(written));
-    }
-    std::erase(bytes, '\0');  // For UTF-16, which is read as UTF-8.
-    return bytes;
+    return read_mark(
+        {tokens_.peek().kind == token_kind::binary ? "0x" + tokens_.take().text : take_string(), where},
+        new_line);
+  }
+
+  written_credential take_credential() {
+    const position where = tokens_.where();
+    written_credential read;
+    parenthesized_list(tokens_, [&] {
+      std::string& part =
+          tokens_.accept("IDENTITY") ? read.identity : (tokens_.expect("SECRET"), read.secret);
+      tokens_.expect("=");
+      return part = take_string();
+    });
+    if (read.identity.empty()) fail_at(where, errc::bad_argument, "A credential needs an IDENTITY.");
+    return read;
   }
 
   bool parse_option() {
@@ -147,15 +155,11 @@ class copy_parser {
     const std::string name = ascii_upper(tokens_.take().text);
     tokens_.expect("=");
     constexpr auto most = std::numeric_limits<std::int64_t>::max();
-    const auto skip_credential = [&] {
-      copy_.has_credential = true;
-      parenthesized_list(tokens_, [&] { return tokens_.take(), tokens_.expect("="), take_string(); });
-    };
     const std::map<std::string, std::function<void()>> readers{
         {"AUTO_CREATE_TABLE", [&] { copy_.creates_table = take_choice({"OFF", "ON"}) == 1; }},
         // A file's own bytes say which it has.
         {"COMPRESSION", [&] { is_snappy_ = take_choice({"SNAPPY", "GZIP", "NONE"}) == 0; }},
-        {"CREDENTIAL", skip_credential},
+        {"CREDENTIAL", [&] { copy_.credential = take_credential(); }},
         {"DATEFORMAT",
          [&] {
            options.values.dates =
@@ -163,9 +167,10 @@ class copy_parser {
          }},
         {"ENCODING", [&] { options.encoding = encoding_named(take_string()); }},
         {"ERRORFILE", [&] { copy_.error_folder = take_string(); }},
-        {"ERRORFILE_CREDENTIAL", skip_credential},
+        {"ERRORFILE_CREDENTIAL", [&] { copy_.error_credential = take_credential(); }},
         {"FIELDQUOTE", [&] { options.quote = take_mark(); }},
         {"FIELDTERMINATOR", [&] { options.delimiter = take_mark(); }},
+        {"FILE_FORMAT", [&] { copy_.format = tokens_.take_name(); }},
         {"FILE_TYPE",
          [&] { options.kind = take_choice({"CSV", "PARQUET"}) == 0 ? file_kind::text : file_kind::parquet; }},
         {"FIRSTROW", [&] { options.skip = take_number(1, most) - 1; }},
@@ -189,6 +194,20 @@ class copy_parser {
 };
 
 }  // namespace
+
+std::string read_mark(const identifier& written, std::string_view new_line) {
+  if (!ascii_lower(written.text).starts_with("0x")) {
+    const std::string rest = replace_all(replace_all(written.text, "\\r\\n", "\r\n"), "\\n", new_line);
+    return replace_all(replace_all(rest, "\\t", "\t"), "\\r", "\r");
+  }
+  std::string bytes;
+  if (!values::read_hex(replace_all(ascii_lower(written.text), "0x", ""), bytes)) {
+    fail_at(written.where, errc::bad_argument, "{} is not hex, such as '0x0D0A'.",
+            quoted_excerpt(written.text));
+  }
+  std::erase(bytes, '\0');  // For UTF-16, which is read as UTF-8.
+  return bytes;
+}
 
 copy_statement parse_copy(token_stream& tokens) { return copy_parser(tokens).parse(); }
 

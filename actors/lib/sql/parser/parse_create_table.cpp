@@ -1,6 +1,7 @@
 #include "actors/lib/sql/parser/parse_create_table.hpp"
 
 #include "actors/lib/sql/parser/parse_expression.hpp"
+#include "actors/lib/sql/parser/parse_external.hpp"
 #include "actors/lib/sql/parser/parse_query.hpp"
 
 namespace sixty::tsql {
@@ -170,7 +171,11 @@ std::vector<key_column> parse_key(token_stream& tokens, bool has_directions) {
   });
 }
 
-statement parse_create_table(token_stream& tokens) {
+statement parse_create_table(token_stream& tokens, bool is_external) {
+  const auto parse_options = [&] {
+    return is_external ? table_options{.external = parse_external_options(tokens)}
+                       : parse_table_options(tokens);
+  };
   dotted_name name = tokens.take_dotted_name();
   // A list of bare names can only be that of a CREATE TABLE AS SELECT.
   const bool declares_columns = tokens.at("(") && !tokens.at_any({",", ")"}, 2);
@@ -178,15 +183,15 @@ statement parse_create_table(token_stream& tokens) {
     tokens.take();
     table_elements elements = parse_table_elements(tokens);
     tokens.expect(")");
-    table_options options = parse_table_options(tokens);
+    table_options options = parse_options();
     if (tokens.at("ON"))
       fail_unsupported(tokens.where(), "filegroups and partition schemes. Leave out the ON clause");
     return create_table_statement{std::move(name), std::move(elements), std::move(options)};
   }
   query_statement filled{.to = query_statement::destination::new_table, .table = std::move(name)};
   if (tokens.at("(")) filled.columns = tokens.take_names();
-  filled.new_table = parse_table_options(tokens);
-  if (!filled.new_table.distribution) {
+  filled.new_table = parse_options();
+  if (!filled.new_table.distribution && !is_external) {
     tokens.note_extension(filled.table.where, "CREATE TABLE AS SELECT with no DISTRIBUTION");
   }
   tokens.expect("AS");

@@ -8,7 +8,7 @@
 namespace sixty::tsql {
 
 /// What follows CREATE TABLE: columns, or a query.
-statement parse_create_table(token_stream& tokens);
+statement parse_create_table(token_stream& tokens, bool is_external = false);
 /// Columns and constraints, separated by commas.
 table_elements parse_table_elements(token_stream& tokens);
 /// Nothing unless WITH comes next. `parse_other` may take an option that is not a table's, and says if it

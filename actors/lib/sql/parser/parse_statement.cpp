@@ -9,6 +9,7 @@
 #include "actors/lib/sql/parser/parse_copy.hpp"
 #include "actors/lib/sql/parser/parse_create_table.hpp"
 #include "actors/lib/sql/parser/parse_data.hpp"
+#include "actors/lib/sql/parser/parse_external.hpp"
 #include "actors/lib/sql/parser/parse_module.hpp"
 #include "actors/lib/sql/parser/parse_query.hpp"
 #include "actors/lib/sql/parser/parse_statistics.hpp"
@@ -143,6 +144,7 @@ transfer_statement parse_transfer(token_stream& tokens) {
 statement parse_drop(token_stream& tokens) {
   if (tokens.accept("INDEX")) return parse_drop_index(tokens);
   if (tokens.accept("STATISTICS")) return parse_drop_statistics(tokens);
+  const bool says_external = tokens.at("EXTERNAL TABLE") && tokens.accept("EXTERNAL");
   if (!tokens.at_any({"TABLE", "VIEW", "PROC", "PROCEDURE", "FUNCTION", "SCHEMA", "DATABASE"})) {
     refuse_kind(tokens, "DROP");
   }
@@ -153,12 +155,13 @@ statement parse_drop(token_stream& tokens) {
     fail_unsupported(tokens.where(), "dropping several databases at once");
   if (what == "DATABASE") return drop_database_statement{tokens.take_name(), if_exists};
   return drop_objects_statement{what == "PROC" ? "PROCEDURE" : what,
-                                comma_separated(tokens, [&] { return tokens.take_dotted_name(); }),
-                                if_exists};
+                                comma_separated(tokens, [&] { return tokens.take_dotted_name(); }), if_exists,
+                                says_external};
 }
 
 statement parse_create(token_stream& tokens) {
   if (tokens.accept("TABLE")) return parse_create_table(tokens);
+  if (tokens.accept("EXTERNAL TABLE")) return parse_create_table(tokens, true);
   if (tokens.at_any({"INDEX", "NONCLUSTERED", "CLUSTERED", "COLUMNSTORE", "UNIQUE"}))
     return parse_create_index(tokens);
   if (tokens.accept("SCHEMA")) return parse_create_schema(tokens);
@@ -196,6 +199,7 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.at_any({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"}) || at_subquery(tokens)) {
     return parse_query_statement(tokens);
   }
+  if (auto external = parse_external_statement(tokens)) return std::move(*external);
   refuse_missing_statement(tokens);
   if (tokens.at("WITH")) return parse_query_statement(tokens);
   if (at_module(tokens)) return parse_module_statement(tokens);

@@ -93,11 +93,11 @@ using statement =
                  create_schema_statement, drop_schema_statement, create_database_statement,
                  drop_database_statement, use_statement, principal_statement, membership_statement,
                  permission_statement, authorization_statement, impersonate_statement, workload_statement,
-                 alter_database_statement, space_used_statement, copy_statement, measure_statement,
-                 drop_statistics_statement, show_statistics_statement, jump_statement, return_statement,
-                 print_statement, throw_statement, raiserror_statement, wait_statement, execute_statement,
-                 transaction_statement, option_statement, kill_statement, call_end_statement, load_statement,
-                 upkeep_statement, verify_statement>;
+                 master_key_statement, external_statement, alter_database_statement, space_used_statement,
+                 copy_statement, measure_statement, drop_statistics_statement, show_statistics_statement,
+                 jump_statement, return_statement, print_statement, throw_statement, raiserror_statement,
+                 wait_statement, execute_statement, transaction_statement, option_statement, kill_statement,
+                 call_end_statement, load_statement, upkeep_statement, verify_statement>;
 
 struct instruction {
   statement what;

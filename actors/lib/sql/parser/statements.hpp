@@ -62,6 +62,8 @@ struct table_options {
   std::optional<table_option> distribution;
   std::optional<partition_option> partitions;
   std::optional<bool> is_archive;
+  /// In place of the others, for an external table.
+  std::optional<option_list> external;
 };
 
 struct query_options {
@@ -132,6 +134,7 @@ struct drop_objects_statement {
   std::string kind;
   std::vector<dotted_name> names;
   bool if_exists = false;
+  bool says_external = false;
 };
 
 struct rename_statement {
@@ -274,7 +277,10 @@ struct copy_statement {
   load_options options;
   std::string error_folder;
   bool creates_table = false;
-  bool has_credential = false;
+  std::optional<written_credential> credential;
+  std::optional<written_credential> error_credential;
+  /// An external file format, in place of the options.
+  std::optional<identifier> format;
   /// It is an INSERT BULK, whose rows come later. Unless it keeps NULLs, a column's default takes their
   /// place.
   bool is_bulk = false;

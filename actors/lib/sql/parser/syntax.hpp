@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -221,5 +222,8 @@ struct query {
   std::optional<expression> offset;
   std::optional<expression> fetch;
 };
+
+/// Settings, by their names in upper case.
+using option_list = std::map<std::string, identifier>;
 
 }  // namespace sixty::tsql

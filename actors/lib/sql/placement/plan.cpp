@@ -47,7 +47,8 @@ std::optional<node_id> node_with_all_rows(const relation& rows, const cluster_sh
                                           bool is_small_read) {
   const std::vector<table_ptr> tables = tables_in(rows);
   const bool has_files = std::ranges::any_of(tables, [](const table_ptr& table) {
-    return std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
+    return table->definition.external ||
+           std::ranges::any_of(table->segments, [](const auto& each) { return !each->delta; });
   });
   if (is_small_read && !has_files) return control_node;
   return shape.nodes == 1 && !tables.empty() ? std::optional(shape.node_of(1)) : std::nullopt;

@@ -21,6 +21,8 @@ struct planned_input {
   segment_list segments;
   /// Every node that runs the step has all of these rows, and not a share of them.
   bool is_whole = false;
+  /// Of an external table.
+  std::vector<file_piece> files;
 };
 
 struct planned_step {

@@ -36,7 +36,7 @@ bool is_leftover(errc number) {
   using enum errc;
   return is_one_of(number, object_exists, database_exists, principal_exists, index_exists, login_exists,
                    login_has_user, statistics_exist, second_clustered_index, unknown_constraint,
-                   identity_insert_is_on, new_name_taken);
+                   identity_insert_is_on, new_name_taken, master_key_exists);
 }
 
 /// Whether no variable's value could prevent it.

@@ -1,0 +1,38 @@
+#include "actors/lib/store/object_store.hpp"
+
+#include <algorithm>
+
+#include "actors/lib/store/folder_store.hpp"
+#include "actors/lib/store/http_store.hpp"
+#include "actors/lib/store/read_ahead.hpp"
+
+namespace sixty::storage {
+
+std::vector<stored_object> object_store::list(const std::string& start, std::size_t enough) {
+  auto found = list_unsorted(start, enough);
+  std::ranges::sort(found, {}, &stored_object::key);
+  return found;
+}
+
+std::shared_ptr<object_store> open_store(store_ptr address, cancellation cancelled) {
+  if (address->kind == store_kind::folder) return open_folder_store(std::move(address));
+  return (address->kind == store_kind::azure ? open_azure_store : open_s3_store)(std::move(address),
+                                                                                 std::move(cancelled));
+}
+
+const store_ptr& local_files() {
+  static const store_ptr everything = std::make_shared<const store_address>();
+  return everything;
+}
+
+void copy_to(object_writer& to, const os::readable_ptr& from) {
+  const std::uint64_t size = from->size();
+  const os::readable_ptr ahead = read_ahead(from, {{{0, size}}}, 32 * mebibyte);
+  byte_buffer piece(std::min(size, mebibyte));
+  for (std::uint64_t offset = 0; offset < size; offset += mebibyte) {
+    piece.resize(std::min(size - offset, mebibyte));
+    to.write({piece.data(), ahead->read_at(offset, piece.data(), piece.size())});
+  }
+}
+
+}  // namespace sixty::storage
