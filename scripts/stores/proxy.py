@@ -39,7 +39,7 @@ def first_of_page(page: bytes) -> bytes:
     entries = list(re.finditer(rb"<(Blob|Contents)>.*?<(?:Name|Key)>(.*?)</.*?</\1>", page, re.DOTALL))
     if len(entries) < 2:
         return page
-    page = page[: entries[0].end()] + page[entries[-1].end() :]
+    page = page[:entries[0].end()] + page[entries[-1].end():]
     name = entries[0][2]
     if entries[0][1] == b"Blob":
         return re.sub(rb"<NextMarker ?/>|<NextMarker>.*</NextMarker>", b"<NextMarker>%s</NextMarker>" % name, page)

@@ -42,13 +42,20 @@ std::optional<std::int64_t> integer_in(std::string_view plain, physical_type sto
 template <class T>
 vectors::value_range measure(const T* values, std::size_t count) {
   return vectors::vectorized([=] {
-    T least = count > 0 ? values[0] : 0;
-    T greatest = least;
-    for (std::size_t i = 0; i < count; ++i) {
-      least = std::min(least, values[i]);
-      greatest = std::max(greatest, values[i]);
+    // Several at once, since each comparison would otherwise wait for the last.
+    std::array<T, 128 / sizeof(T)> least{};
+    least.fill(count > 0 ? values[0] : 0);
+    auto greatest = least;
+    const auto take = [&](std::size_t lane, T next) {
+      least[lane] = std::min(least[lane], next);
+      greatest[lane] = std::max(greatest[lane], next);
+    };
+    std::size_t i = 0;
+    for (; i + least.size() <= count; i += least.size()) {
+      for (std::size_t lane = 0; lane < least.size(); ++lane) take(lane, values[i + lane]);
     }
-    return vectors::value_range{least, greatest};
+    for (; i < count; ++i) take(0, values[i]);
+    return vectors::value_range{std::ranges::min(least), std::ranges::max(greatest)};
   });
 }
 
