@@ -98,6 +98,14 @@ void check_exportable(const table_definition& table, const external_format& form
   }
 }
 
+void check_units_agree(const file_reports& exported) {
+  for (const std::uint32_t position : exported.in_nanoseconds) {
+    if (std::ranges::count(exported.in_nanoseconds, position) == std::ssize(exported.written)) continue;
+    fail(units_amiss, "Column {} has times with seven digits in only some files. CAST it to six digits.",
+         position + 1);
+  }
+}
+
 }  // namespace
 
 preparation prepare_export(sql::binder::bound_query bound, const preparing& given) {
@@ -124,13 +132,17 @@ preparation prepare_export(sql::binder::bound_query bound, const preparing& give
       return next::commit{{{change::create_table{table}}, own.exported.rows_written}};
     };
     const auto publish = [=](statement_scope& own, const statement_outcome& /*outcome*/) {
+      check_units_agree(own.exported);
       return next::in_background{[folder, uploads = own.exported.written] { folder->publish(uploads); },
                                  commit};
     };
     return next::in_background{[folder] { folder->open(); },
-                               [=](statement_scope& /*scope*/) {
+                               [=](statement_scope& own) {
+                                 file_export wanted = folder->wanted();
+                                 const auto& needed = own.facts.caution.in_nanoseconds;
+                                 wanted.in_nanoseconds.assign(needed.begin(), needed.end());
                                  return next::run_query{query, [](const batch& /*rows*/) {}, publish,
-                                                        folder->wanted()};
+                                                        std::move(wanted)};
                                }};
   };
   return {run, locks, query};

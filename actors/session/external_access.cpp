@@ -87,7 +87,8 @@ external_access::place external_access::place_of(const external_rule& table,
 }
 
 table_ptr external_access::with_files(const table_version& table, const access_rules& database, job_id job,
-                                      file_caution caution, const storage::cancellation& cancelled) const {
+                                      const file_caution& caution,
+                                      const storage::cancellation& cancelled) const {
   const place at = place_of(table.definition.external.value(), database);
   text::found_files found = lake::list_files(at.location, at.rules, cancelled);
   // No rows would hide a misspelt location.

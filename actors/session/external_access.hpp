@@ -31,7 +31,7 @@ class external_access {
   place place_of(const external_rule& table, const access_rules& database) const;
   /// The table as a statement scans it: with the files that it has now, and a guess at its rows.
   table_ptr with_files(const table_version& table, const access_rules& database, job_id job,
-                       file_caution caution, const storage::cancellation& cancelled) const;
+                       const file_caution& caution, const storage::cancellation& cancelled) const;
   /// For a statement that gives only its columns.
   static table_ptr with_no_files(const table_version& table);
 

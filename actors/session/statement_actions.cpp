@@ -251,8 +251,7 @@ void statement_driver::on(share_progress&& progress) {
 void statement_driver::on(files_done&& done) {
   const flow_id& flow = done.flow;
   if (state_ != state::running || flow.job != link_.job() || link_.is_retired(flow.step)) return;
-  scope().exported.rows_written += done.reports.rows_written;
-  std::ranges::move(done.reports.written, std::back_inserter(scope().exported.written));
+  scope().exported.add_written(done.reports);
   // As a node's error, since it can quote a value.
   if (const auto fault = attempt([&] { statement_->run->count_rejects(flow, done.reports.scans); }))
     on(abort_job{flow.job, *fault, flow.step});

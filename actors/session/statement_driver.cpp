@@ -68,7 +68,10 @@ void statement_driver::move_on() {
       const auto finished = std::move(statement_->run);
       const after_run then = std::move(statement_->on_nodes.then);
       link_.retire_steps();
-      perform(then ? then(scope(), std::move(*outcome)) : action(next::commit{std::move(*outcome)}));
+      const auto fault = attempt([&] {
+        perform(then ? then(scope(), std::move(*outcome)) : action(next::commit{std::move(*outcome)}));
+      });
+      if (fault && (fault->number != units_amiss || !retry(*fault))) throw failure(*fault);
     }
   }
   while (state_ == state::between_statements && (link_.client.has_room() || job_->calls.is_finished())) {

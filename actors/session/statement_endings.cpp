@@ -46,8 +46,11 @@ void statement_driver::on(abort_job&& aborting) {
 
 // Nothing of a statement is kept before its commit, so a second run cannot apply anything twice.
 bool statement_driver::retry(const error& fault) {
+  if (fault.number == units_amiss)
+    caution_.in_nanoseconds.insert(scope().exported.in_nanoseconds.begin(),
+                                   scope().exported.in_nanoseconds.end());
   const bool is_passing =
-      is_one_of(fault.number, errc::node_lost, errc::stream_broken, errc::reassigned) ||
+      is_one_of(fault.number, units_amiss, errc::node_lost, errc::stream_broken, errc::reassigned) ||
       (fault.number == errc::cut_amiss && !std::exchange(caution_.keeps_files_whole, true)) ||
       (fault.number == errc::pruned_amiss && !std::exchange(caution_.reads_all_folders, true));
   if (!is_passing || !statement_->facts->view || scope().is_past_retry || link_.client.is_amid_result())

@@ -17,7 +17,12 @@ namespace sixty {
 struct file_caution {
   bool keeps_files_whole = false;
   bool reads_all_folders = false;
+  /// The columns of an export that some file has needed in nanoseconds.
+  std::set<std::uint32_t> in_nanoseconds;
 };
+
+/// The files of an export count a column's times in different units, which other programs cannot read as one.
+inline constexpr errc units_amiss{160030};
 
 struct copied_files {
   std::vector<file_piece> files;

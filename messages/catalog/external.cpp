@@ -17,6 +17,9 @@ std::optional<date_order> external_format::dates() const {
       parts += ascii_lower(each);
       has_joined_parts |= is_ascii_letter(before);
     }
+    // A time is read by its marks.
+    if ((ascii_lower(each) == 'h' && before == 'd') || (each == 'm' && ascii_lower(before) == 'h'))
+      return std::nullopt;
     before = each;
   }
   if (parts.empty()) return date_format.find("mm") == 0 ? std::nullopt : std::optional(date_order::mdy);

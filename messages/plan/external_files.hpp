@@ -50,7 +50,9 @@ struct file_export {
   std::string drafts;
   external_format format;
   std::vector<column_definition> columns;
-  SIXTY_FIELDS(stem, drafts, format, columns)
+  /// The positions of those whose times are in nanoseconds, whatever a file's own values are.
+  std::vector<std::uint32_t> in_nanoseconds;
+  SIXTY_FIELDS(stem, drafts, format, columns, in_nanoseconds)
 };
 
 /// Of one of a step's inputs, on one node.
@@ -65,11 +67,15 @@ struct scan_report {
 };
 
 struct file_reports {
+  void add_written(file_reports more);
+
   /// Only of scans that tolerate rejects.
   std::vector<scan_report> scans;
   std::vector<finished_upload> written;
   std::uint64_t rows_written = 0;
-  SIXTY_FIELDS(scans, written, rows_written)
+  /// The positions of the columns that are in nanoseconds, once for each file in which they are.
+  std::vector<std::uint32_t> in_nanoseconds;
+  SIXTY_FIELDS(scans, written, rows_written, in_nanoseconds)
 };
 
 }  // namespace sixty

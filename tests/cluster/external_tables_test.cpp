@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include <fstream>
 #include <random>
 
 #include "messages/base/words.hpp"
@@ -184,6 +185,57 @@ TEST_CASE("An external table of Parquet reads only the folders, groups and colum
 
   at.define("first int, second varchar(9)", "u", "pq", "DATA_SOURCE = hadoop");
   CHECK(at.get("SELECT MAX(first), MAX(second) FROM e") == "49999|long");
+}
+
+TEST_CASE("What could be misread in an external table is read rightly, or refused") {
+  lake at;
+  at.write("c/r=EU/a.csv", "1\n");
+  at.write("c/r=eu/a.csv", "2\n");
+  at.define("n int, r nvarchar(5)", "c", "csv");
+  CHECK(at.get("SELECT n FROM e WHERE r COLLATE Latin1_General_BIN = 'eu'") == "2");
+  at.define("n int, r nvarchar(5)", "c/*.cvs", "csv");
+  CHECK_THAT(at.get(), Contains("There is nothing at"));
+
+  at.write("s/y=2024/a.csv", "2,b\n1,a,2020\n3,c,2021\n");
+  at.define("a int, b char(1), y int", "s", "csv", ", REJECT_VALUE = 5");
+  CHECK(at.get() == "1|a|2020 3|c|2021");
+
+  const std::string file = at.write("p/a.parquet", at.duck.copy("SELECT 1 AS id"));
+  at.define("idd int", "p", "pq");
+  CHECK_THAT(at.get(), Contains("none of the table's columns"));
+  at.define("id int", "p", "pq");
+  CHECK(at.get() == "1");
+  const auto written = fs::last_write_time(file);
+  std::ofstream(file, std::ios::in) << at.duck.copy("SELECT 2 AS id");
+  fs::last_write_time(file, written);
+  CHECK(at.get() == "2");
+
+  CHECK_THAT(at.get("CREATE EXTERNAL FILE FORMAT f WITH (FORMAT_TYPE = DELIMITEDTEXT, FORMAT_OPTIONS "
+                    "(DATE_FORMAT = 'yyyyMMddHHmmss'))"),
+             Contains("DATE_FORMAT"));
+  for (const char* mistyped : {"COPY INTO e FROM '/a' WITH (CREDENTIAL = (IDENTITY = 'a', SECERT = 'hush'))",
+                               "COPY INTO e FROM 'http://key:hush@127.0.0.1:9/a'",
+                               "CREATE EXTERNAL DATA SOURCE s WITH (LOCATION = 'AccountKey=hush')",
+                               "CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = 'a', SECRET = ‘hush’"}) {
+    CAPTURE(mistyped);
+    CHECK_THAT(at.running.ask(mistyped).fault.value().message + at.running.run({"jobs"}).output +
+                   at.get("SELECT command FROM sys.dm_pdw_exec_requests"),
+               !Contains("hush"));
+  }
+}
+
+TEST_CASE("All of an export's files count a column's times in one unit") {
+  lake at("processes");
+  at.running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
+  at.running.fill("t", lines(400'000, [](int i) { return std::to_string(i); }));
+  CHECK(at.get(lake::export_of("out", "pq",
+                               "SELECT CAST(IIF(n = 1, '2024-01-01 10:00:00.1234567', '2024-01-01') AS "
+                               "datetime2) fine, CAST('9999-12-31' AS datetime2) far FROM t") +
+               "; SELECT COUNT(*), MAX(fine) FROM out") == "400000|2024-01-01 10:00:00.1234567");
+  CHECK(at.duck.copy(fmt::format("SELECT count(DISTINCT file_name) > 1, count(DISTINCT logical_type) FROM "
+                                 "parquet_schema('{}/out/*') WHERE name = 'fine'",
+                                 at.folder.path().string()),
+                     "HEADER false") == "true,1\n");
 }
 
 TEST_CASE("What CREATE EXTERNAL TABLE AS SELECT writes is read back unchanged, by another engine too") {

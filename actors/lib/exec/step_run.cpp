@@ -84,8 +84,7 @@ void step_run::export_rows(producer& maker, std::size_t number) {
   }
   file_reports done = files.finish();
   const std::scoped_lock lock(mutex_);
-  reports_.rows_written += done.rows_written;
-  std::ranges::move(done.written, std::back_inserter(reports_.written));
+  reports_.add_written(std::move(done));
 }
 
 void step_run::end_worker() {

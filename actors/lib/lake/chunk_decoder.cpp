@@ -162,10 +162,10 @@ class chunk_decoder {
         return true;
       }
       if (!is_coded(page)) return false;
-      if (entries == nullptr &&
-          !read_plain(pages_.dictionary(), pages_.dictionary_size(),
-                      entries = vectors::array_in<T>(space_.entries, pages_.dictionary_size())))
-        return false;
+      if (entries == nullptr) {
+        entries = vectors::array_in<T>(space_.entries, pages_.dictionary_size());
+        if (!read_plain(pages_.dictionary(), pages_.dictionary_size(), entries)) return false;
+      }
       for_each_code(page, count, [&](number_piece codes, std::size_t place) {
         parquet::look_up(codes, entries, to + place);
       });

@@ -73,6 +73,8 @@ class delimited_format {
   void bare_text(std::string_view given) {
     constexpr std::string_view remedy = "Give the file format a STRING_DELIMITER, or use Parquet.";
     if (given.empty()) refuse("an empty text", remedy);
+    if (column_ == 0 && given.starts_with("\xEF\xBB\xBF"))
+      refuse("a text that starts with a byte order mark", remedy);
     const std::size_t start = to_.size();
     to_.append(given);
     const char first = end_[0];

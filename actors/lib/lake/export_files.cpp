@@ -48,8 +48,8 @@ void export_files::begin_file() {
   parquet_.emplace(
       wanted_.columns, [this](std::string_view bytes) { file_->write(bytes); }, disk_,
       parquet::export_manner{
-          format.is_gzip() ? parquet::file_purpose::sharing_with_gzip : parquet::file_purpose::sharing,
-          false});
+          format.is_gzip() ? parquet::file_purpose::sharing_with_gzip : parquet::file_purpose::sharing, false,
+          wanted_.in_nanoseconds});
 }
 
 void export_files::add(const batch& rows) {
@@ -74,6 +74,8 @@ void export_files::flush_text() {
 void export_files::end_file() {
   parquet_ ? parquet_->finish() : flush_text();
   done_.written.push_back(file_->finish());
+  if (parquet_)
+    std::ranges::copy(parquet_->columns_in_nanoseconds(), std::back_inserter(done_.in_nanoseconds));
   parquet_.reset();
   file_.reset();
 }

@@ -15,14 +15,14 @@ text::found_files list_files(const store_path& location, const storage::import_r
   if (!location.is_local()) return text::find_objects(location, text::folder_search::recursive, cancelled);
   const auto allowed = [&](const fs::path& path) { return rules.confined(path); };
   // Before any search, so that no error tells what is outside.
-  const fs::path fixed = allowed(location.key.substr(0, location.key.find_first_of("*?[")));
+  allowed(location.key.substr(0, location.key.find_first_of("*?[")));
   std::vector<std::string> paths;
   for (const auto& each : text::find_files(location.key, text::folder_search::recursive))
     paths.push_back(allowed(each));
   const auto current = text::without_outdated_files(paths, *text::local_tree(allowed));
   const std::set<std::string> is_current(current.begin(), current.end());
   const auto store = storage::open_store(location.store);
-  text::found_files found{.exists = fs::is_directory(fixed)};
+  text::found_files found{.exists = fs::is_directory(location.key)};
   for (const auto& each : paths) {
     if (!is_current.contains(each)) {
       found.outdated.push_back(each);
@@ -30,7 +30,7 @@ text::found_files list_files(const store_path& location, const storage::import_r
       found.files.push_back({location.store, std::move(*object)});
     }
   }
-  found.exists |= !found.files.empty();
+  found.exists |= !found.files.empty() || !found.outdated.empty();
   return found;
 }
 

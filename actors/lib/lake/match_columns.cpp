@@ -36,7 +36,13 @@ text_format match_columns(const scanned_files& table, const std::string& file,
   }
   // Names decide if they can. PolyBase goes by position, and a table with no TYPE takes a lacking column for
   // NULL.
-  if (!lacking.empty() && (table.is_hadoop || found == 0)) {
+  if (!lacking.empty() && !table.is_hadoop && found == 0) {
+    fail(errc::bad_file,
+         "It has none of the table's columns, such as {}. Rename them, or give the data source TYPE = HADOOP "
+         "to take them by position.",
+         quoted_excerpt(lacking[0]));
+  }
+  if (!lacking.empty() && table.is_hadoop) {
     const bool has_all = stored.size() == table.columns.size();
     if (!has_all && stored.size() + in_folders.size() != table.columns.size()) {
       fail(errc::bad_file,

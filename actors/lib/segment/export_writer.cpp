@@ -133,7 +133,7 @@ export_writer::export_writer(std::vector<column_definition> columns,
                              export_manner manner)
     : columns_(std::move(columns)),
       write_(std::move(write)),
-      manner_(manner),
+      manner_(std::move(manner)),
       spill_(disk),
       file_size_(magic.size()) {
   std::set<std::string> names;
@@ -146,7 +146,18 @@ export_writer::export_writer(std::vector<column_definition> columns,
     waits_for_last_row_ |=
         written_.emplace_back(written_as(column)).clock && column.type.scale > microsecond_digits;
   }
+  for (const std::uint32_t position : manner_.in_nanoseconds) {
+    if (auto& clock = written_.at(position).clock) clock->has_nanoseconds = true;
+  }
   write_(magic);
+}
+
+std::vector<std::uint32_t> export_writer::columns_in_nanoseconds() const {
+  std::vector<std::uint32_t> positions;
+  for (std::uint32_t i = 0; i < written_.size(); ++i) {
+    if (written_[i].clock && written_[i].clock->has_nanoseconds) positions.push_back(i);
+  }
+  return positions;
 }
 
 void export_writer::examine_times(const batch& rows, std::size_t position) {

@@ -13,6 +13,8 @@ struct export_manner {
   file_purpose purpose = file_purpose::sharing;
   /// Whether row groups are encoded on other threads.
   bool has_threads = true;
+  /// The positions of columns whose times are in nanoseconds even if no value needs that.
+  std::vector<std::uint32_t> in_nanoseconds;
 };
 
 /// Writes rows as a Parquet file for other programs, with the standard's own types.
@@ -28,6 +30,8 @@ class export_writer {
   void add(const batch& rows);
   /// Throws if a column has times that neither unit can all hold.
   void finish();
+  /// Once it has finished.
+  std::vector<std::uint32_t> columns_in_nanoseconds() const;
 
  private:
   void examine_times(const batch& rows, std::size_t position);

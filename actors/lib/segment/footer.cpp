@@ -123,6 +123,19 @@ std::optional<chunk_location> offsets_in(std::string_view note, const chunk_loca
   return found;
 }
 
+/// From a list of keys and values. Empty if the key is not there.
+std::string_view read_note(thrift_reader& in, std::string_view key) {
+  std::string_view found;
+  in.elements([&] {
+    std::array<std::string_view, 2> pair;
+    in.fields([&](int part) {
+      if (part == 1 || part == 2) pair.at(part - 1) = in.binary();
+    });
+    if (pair[0] == key) found = pair[1];
+  });
+  return found;
+}
+
 void read_column_metadata(thrift_reader& in, chunk_metadata& chunk) {
   chunk_location& location = chunk.location;
   std::int64_t dictionary_offset = 0;
@@ -132,15 +145,7 @@ void read_column_metadata(thrift_reader& in, chunk_metadata& chunk) {
     if (id == 5) location.value_count = in.size();
     if (id == 6) chunk.uncompressed_size = in.integer();
     if (id == 7) location.size = in.size();
-    if (id == 8) {
-      in.elements([&] {
-        std::array<std::string_view, 2> pair;
-        in.fields([&](int part) {
-          if (part == 1 || part == 2) pair.at(part - 1) = in.binary();
-        });
-        if (pair[0] == offsets_key) offsets_note = pair[1];
-      });
-    }
+    if (id == 8) offsets_note = read_note(in, offsets_key);
     if (id == 9) location.offset = in.size();
     if (id == 11) dictionary_offset = in.integer();
     if (id != 12) return;

@@ -51,7 +51,7 @@ std::string text_in(const nlohmann::json& answer, const char* name) {
 token fetch(const store_credential& credential, const http_limits& limits) {
   const bool is_identity = credential.how == sign_in::managed_identity;
   const std::string form = form_of(credential);
-  const http_request request =
+  http_request request =
       is_identity ? request_of_identity(credential.user)
                   : http_request{.method = "POST",
                                  .origin = credential.token,

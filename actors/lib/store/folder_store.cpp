@@ -17,6 +17,12 @@ std::string version_of(const struct stat& facts) {
   return fmt::format("{}-{}.{}-{}", facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ino);
 }
 
+/// A file that was written over can have its old time put back, but not that of its last change of any kind.
+/// A new link changes that too, so it only tells versions apart in a cache.
+std::string listed_version_of(const struct stat& facts) {
+  return fmt::format("{} {}.{}", version_of(facts), facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
+}
+
 std::string version_of(const os::file& opened) {
   struct stat facts{};
   if (::fstat(opened.descriptor(), &facts) != 0) opened.fail_to("examine");
@@ -93,12 +99,12 @@ class folder_store : public object_store {
     if (::stat(path.c_str(), &facts) != 0 && errno != ENOENT && errno != ENOTDIR)
       os::file(-1, path).fail_to("examine");
     if (!S_ISREG(facts.st_mode)) return std::nullopt;
-    return stored_object{key, static_cast<std::uint64_t>(facts.st_size), version_of(facts)};
+    return stored_object{key, static_cast<std::uint64_t>(facts.st_size), listed_version_of(facts)};
   }
 
   os::readable_ptr open(const stored_object& object) override {
     auto opened = std::make_shared<unchanging_file>(os::file(path_of(object.key), O_RDONLY | O_NONBLOCK));
-    if (opened->version() != object.version) fail_changed();
+    if (!object.version.starts_with(opened->version() + " ")) fail_changed();
     return opened;
   }
 

@@ -49,7 +49,7 @@ std::optional<std::string> blob_host(const std::string& written) {
   const std::string host = ascii_lower(written);
   const std::string account = host.substr(0, host.find('.'));
   for (const char* cloud : {"core.windows.net", "core.usgovcloudapi.net", "core.chinacloudapi.cn"}) {
-    const std::string blob = fmt::format("{}.blob.{}", account, cloud);
+    std::string blob = fmt::format("{}.blob.{}", account, cloud);
     if (has_only(account, "") && is_among(host, {blob, fmt::format("{}.dfs.{}", account, cloud)}))
       return blob;
   }
@@ -75,6 +75,23 @@ std::optional<amazon_host> read_amazon_host(const std::string& written) {
     return std::nullopt;
   return amazon_host{host.substr(1, std::max<std::size_t>(service, 1) - 1),
                      region.empty() ? "" : region.substr(1)};
+}
+
+void check_scheme(const url_parts& parts) {
+  if (parts.is_http() || parts.is_s3()) return;
+  fail(errc::unsupported,
+       "sixty does not support {}. It takes URLs of Azure Storage and of S3, such as "
+       "https://account.blob.core.windows.net/container/path and s3://bucket/path.",
+       parts.has_container_first() ? "that form of URL with a host that is not Azure's"
+                                   : printable(parts.scheme) + ":// URLs");
+}
+
+void check_climbs_nowhere(const std::string& key, const std::string& shown) {
+  const std::string folders = replace_all(key, "\\", "/");
+  for (const std::string_view part : split(folders, '/')) {
+    if (is_among(part, {".", ".."}))
+      fail(errc::bad_argument, "{} has . or .. as a folder, which a store does not have.", printable(shown));
+  }
 }
 
 }  // namespace
@@ -121,13 +138,7 @@ store_url::store_url(const std::string& written, store_kind if_unclear) {
   const std::string shown = without_query(written);
   const bool is_encoded = url_parts(shown).is_http();
   url_parts parts(usual_form(shown));
-  if (!parts.is_http() && !parts.is_s3()) {
-    fail(errc::unsupported,
-         "sixty does not support {}. It takes URLs of Azure Storage and of S3, such as "
-         "https://account.blob.core.windows.net/container/path and s3://bucket/path.",
-         parts.has_container_first() ? "that form of URL with a host that is not Azure's"
-                                     : printable(parts.scheme) + ":// URLs");
-  }
+  check_scheme(parts);
   const auto amazon = read_amazon_host(parts.host);
   const bool is_azure = parts.is_http() && blob_host(parts.host);
   const bool is_bare_bucket = parts.is_s3() && !amazon && parts.host.find(':') == npos;
@@ -153,11 +164,7 @@ store_url::store_url(const std::string& written, store_kind if_unclear) {
   }
   key = is_encoded ? percent_decoded(parts.path) : parts.path;
   key_size = parts.path.size();
-  const std::string folders = replace_all(key, "\\", "/");
-  for (const std::string_view part : split(folders, '/')) {
-    if (is_among(part, {".", ".."}))
-      fail(errc::bad_argument, "{} has . or .. as a folder, which a store does not have.", printable(shown));
-  }
+  check_climbs_nowhere(key, shown);
   address.shown = std::string(trim_end(shown.substr(0, shown.size() - key_size), '/')) + "/";
   if (shown.size() + 1 >= written.size()) return;
   if (address.kind != store_kind::azure)

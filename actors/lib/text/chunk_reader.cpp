@@ -153,8 +153,12 @@ void chunk_reader::open_text(const os::readable_ptr& opened) {
 
 bool chunk_reader::fits(const file_format& format) const {
   if (blocks_) return blocks_->fits(format.text);
-  const auto records = sample_records({pending_.view().substr(format.preamble), at_end_}, format.text.cut, 1);
-  return records.empty() || records[0].has_fields(format.text.field_count);
+  // By most rows, since the first may be a bad one.
+  const auto records =
+      sample_records({pending_.view().substr(format.preamble), at_end_}, format.text.cut, 21);
+  const auto fitting = std::ranges::count_if(
+      records, [&](const sampled_record& each) { return each.has_fields(format.text.field_count); });
+  return 2 * fitting >= std::ssize(records);
 }
 
 bool chunk_reader::ends_rows_with_delimiter(const file_format& format,

@@ -112,6 +112,7 @@ found_files find_objects(const store_path& location, folder_search how,
         wanted.matches(within))
       matching.push_back(each);
   }
+  if (wildcard != npos && matching.empty()) return {};
   return current_among(std::move(matching), store, start, listed);
 }
 

@@ -83,9 +83,11 @@ void take_text_options(external_format& made, option_reader& options, tsql::posi
   if (const auto pattern = options.take("DATE_FORMAT")) {
     made.date_format = pattern->text;
     if (!made.dates()) {
-      tsql::fail_unsupported(pattern->where, fmt::format("the DATE_FORMAT {}. It needs y, M and d once each, "
-                                                         "with marks between them, unless it is yyyyMMdd",
-                                                         quoted_excerpt(pattern->text)));
+      tsql::fail_unsupported(
+          pattern->where,
+          fmt::format("the DATE_FORMAT {}. It needs y, M and d once each, "
+                      "with marks between them, unless it is yyyyMMdd, and colons in any time",
+                      quoted_excerpt(pattern->text)));
     }
   }
   made.first_row =

@@ -25,7 +25,10 @@ std::set<std::int32_t> reasons_against(const std::string& file, const op::scan& 
     scalar filled = with_columns_replaced(condition, [&](const scalar& column) -> std::optional<scalar> {
       if (!known.contains(column.column)) return std::nullopt;
       used.insert(known.at(column.column).first);
-      return known.at(column.column).second;
+      scalar constant = known.at(column.column).second;
+      // The reference may have a collation of its own.
+      constant.type.rules = column.type.rules;
+      return constant;
     });
     if (!used.empty() && std::ranges::any_of(simplify_conditions({folded(std::move(filled))}), never_holds))
       return used;

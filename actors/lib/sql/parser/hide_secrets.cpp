@@ -14,10 +14,12 @@ constexpr std::string_view mask = "'***'";
 }  // namespace
 
 bool may_hold_secret(std::string_view text) {
-  return mentions_password(text) || text.find('?', text.find("://")) != std::string_view::npos ||
-         !std::ranges::search(text, std::string_view("secret"), {}, [](char c) {
-            return ascii_lower(c);
-          }).empty();
+  const auto has = [&](std::string_view word) {
+    return !std::ranges::search(text, word, {}, [](char c) { return ascii_lower(c); }).empty();
+  };
+  // A URL can have one in its query, and before its host.
+  return mentions_password(text) || text.find_first_of("?@", text.find("://")) != std::string_view::npos ||
+         has("secret") || has("credential") || has("accountkey");
 }
 
 std::string without_texts(std::string_view batch) {

@@ -22,6 +22,7 @@ void parse_options(token_stream& tokens, option_list& into) {
         kind != token_kind::binary && kind != token_kind::word) {
       tokens.fail_syntax("a constant or a name");
     }
+    if (same_word(name.text, "SECRET") && !tokens.at_string()) tokens.fail_syntax("text in single quotes");
     const token given = tokens.take();
     if (!into.emplace(ascii_upper(name.text),
                       identifier{(kind == token_kind::binary ? "0x" : "") + given.text, given.where})
