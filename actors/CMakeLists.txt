@@ -8,6 +8,7 @@ sixty_library(actors/lib/functions USES actors/lib/values actors/lib/vectors mes
 sixty_library(actors/lib/store USES actors/lib/os
               LINKS PkgConfig::libcrypto PkgConfig::libcurl PkgConfig::liblz4 PkgConfig::pugixml nlohmann_json::nlohmann_json)
 sixty_library(actors/lib/sqlite USES actors/lib/os LINKS SQLite::SQLite3 nlohmann_json::nlohmann_json)
+set_source_files_properties(lib/sqlite/sqlite.cpp PROPERTIES COMPILE_DEFINITIONS SQLITE_ENABLE_SESSION)
 sixty_library(actors/lib/segment USES actors/lib/functions actors/lib/store
               LINKS PkgConfig::gmpxx PkgConfig::libbrotlidec PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd
                     PkgConfig::snappy)

@@ -4,7 +4,7 @@
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/sixty
 build_folder=build
 # shellcheck disable=SC2034
-minio="minio-server=2025.01.20.14.49.07"
+azurite="azurite@3.35.0" minio="minio-server=2025.01.20.14.49.07"
 
 # Installs the Debian packages that scripts/packages.txt lists for these purposes.
 install_packages() {

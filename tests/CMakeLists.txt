@@ -20,6 +20,8 @@ add_test(NAME "A client that vanishes loses its locks"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/vanishing.sh $<TARGET_FILE:sixty>)
 add_test(NAME "A short run of chaos loses nothing" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND scripts/chaos --seed 1 --faults 25 --sixty $<TARGET_FILE:sixty>)
+add_test(NAME "A short run of chaos with a store and a standby loses nothing" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND scripts/chaos --seed 1 --faults 15 --store azure --sixty $<TARGET_FILE:sixty>)
 if(NOT SIXTY_SANITIZE)
   add_test(NAME "An ordinary user can follow the getting-started page from the package"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR})

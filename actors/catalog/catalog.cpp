@@ -37,6 +37,16 @@ struct catalog_actor::commit_group {
   std::vector<catalog_store::commit_outcome> outcomes;
 };
 
+void catalog_actor::start() {
+  if (store_.keeper() == nullptr) return;
+  offload(
+      writer_, [&store = store_] { store.keeper()->keep_up(); },
+      [this](const std::optional<error>& fault) {
+        if (fault) os::log(os::log_level::warning, "control", 0, fault->message);
+        after(std::chrono::seconds(1), [this] { start(); });
+      });
+}
+
 void catalog_actor::on(commit_changes&& request, receipt mail) {
   if (!waiting_) waiting_ = std::make_shared<commit_group>();
   waiting_->requests.push_back(std::move(request));
@@ -80,14 +90,19 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
         for (const auto& each : dead) {
           for (const distribution_id id : {0U, each.distribution}) sweeps->at(id).dead.push_back(each.name);
         }
-        if (request.first_live_job == 0) return;
         const auto keep = [&](const segment_file& file) {
           const std::uint64_t hash = storage::hash_of_name(file.name);
           for (const distribution_id id : {0U, file.distribution}) sweeps->at(id).keep.push_back(hash);
         };
-        store.for_each_listed(keep);
-        std::ranges::for_each(request.held, keep);
-        for (auto& each : *sweeps) std::ranges::sort(each.keep);
+        if (request.first_live_job > 0) {
+          store.for_each_listed(keep);
+          std::ranges::for_each(request.held, keep);
+          for (auto& each : *sweeps) std::ranges::sort(each.keep);
+        }
+        if (store.keeper() == nullptr) return;
+        // The nodes have only copies.
+        store.keeper()->collect_garbage(sweeps->at(0));
+        std::fill(sweeps->begin() + 1, sweeps->end(), sweep());
       },
       [this, sweeps, shape = request.shape,
        held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {

@@ -13,6 +13,7 @@ class catalog_actor : public actor_of<catalog_interface, catalog_actor> {
   catalog_actor(actor_context context, catalog_store& store, os::thread_pool& pool)
       : actor_of(std::move(context)), store_(store), writer_(pool, 1, os::pace::prompt) {}
 
+  void start() override;
   void on(commit_changes&& request, receipt mail);
   void on(const collect_garbage& request, receipt mail);
   void on(const recall_job& request);

@@ -150,7 +150,7 @@ void insert_key(sqlite::database& file, object_id table, const std::string& purp
 void create_catalog(sqlite::database& file, std::uint32_t distributions, const table_defaults& defaults,
                     const std::string& password_hash) {
   migrate_catalog(file);
-  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1, 1)",
+  file.run("INSERT INTO warehouse VALUES (?, ?, ?, ?, ?, 0, 4, 1, 1, 1)",
            {os::random_token(20), distributions, name_in(distribution_names, defaults.distribution),
             name_in(storage_names, defaults.storage), defaults.collation_name});
   auto server = std::make_shared<access_rules>(*new_server_rules());

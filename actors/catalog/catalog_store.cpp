@@ -34,6 +34,7 @@ catalog_store::catalog_store(const fs::path& path)
   const bool exists = has_catalog(file_);
   file_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   if (!exists) return;
+  was_migrated_ = file_.integer("PRAGMA user_version") < catalog_format_version;
   file_.transaction([&] { migrate_catalog(file_); });
   latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
@@ -42,6 +43,13 @@ void catalog_store::create(std::uint32_t distributions, const table_defaults& de
                            std::string_view password) {
   file_.transaction([&] { create_catalog(file_, distributions, defaults, os::hash_password(password)); });
   latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
+}
+
+void catalog_store::keep_in(std::shared_ptr<storage::object_store> store, storage::commit_log& log,
+                            std::optional<std::chrono::seconds> retention, bool is_logged) {
+  file_.run_script("PRAGMA synchronous = OFF");
+  keeper_ =
+      std::make_unique<store_keeper>(file_, is_logged && !was_migrated_, std::move(store), log, retention);
 }
 
 void catalog_store::hand_over_identities(std::vector<change::any>& changes) {
@@ -158,7 +166,7 @@ void catalog_store::make_its_own() {
   file_.transaction([&] {
     file_.run("UPDATE warehouse SET id = ?", {os::random_token(20)});
     file_.run("DELETE FROM rules WHERE database_id = 0 AND kind = 'settings'");
-    file_.run("DELETE FROM segments WHERE removed_by IS NOT NULL");
+    file_.run_script("DELETE FROM segments WHERE removed_by IS NOT NULL; DELETE FROM retired_segments");
   });
   latest_ = std::make_shared<const snapshot>(read_snapshot(file_));
 }
@@ -195,12 +203,18 @@ std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   if (file_.integer("SELECT EXISTS (SELECT 1 FROM segments WHERE removed_by <= ?)", {commit}) == 0) return {};
   std::vector<segment_file> dead;
   file_.run(
-      "SELECT DISTINCT distribution, name FROM segments WHERE removed_by <= ?1 AND NOT EXISTS (SELECT 1 FROM "
+      "SELECT DISTINCT distribution, name, bytes FROM segments WHERE removed_by <= ?1 AND NOT EXISTS (SELECT "
+      "1 FROM "
       "segments other WHERE other.name = segments.name AND (other.removed_by IS NULL OR other.removed_by > "
       "?1))",
-      {commit}, [&](sqlite::row row) { dead.push_back({row.integer<std::uint32_t>(), row.text()}); });
+      {commit}, [&](sqlite::row row) {
+        dead.push_back({row.integer<std::uint32_t>(), row.text(), row.integer<std::uint64_t>()});
+      });
   use_reserve_if_full();
-  file_.transaction([&] { file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit}); });
+  file_.transaction([&] {
+    file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit});
+    if (keeper_) keeper_->retire(dead);
+  });
   os::fault_point("garbage-forgotten");
   return dead;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "actors/catalog/store_keeper.hpp"
 #include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/base/error.hpp"
 #include "messages/catalog/changes.hpp"
@@ -25,6 +26,12 @@ class catalog_store {
   bool is_new() const { return !latest_; }
   /// Makes the default database and the administrator's login.
   void create(std::uint32_t distributions, const table_defaults& defaults, std::string_view password);
+
+  /// From now on a transaction is durable once it is in the log, and the file is only a copy.
+  void keep_in(std::shared_ptr<storage::object_store> store, storage::commit_log& log,
+               std::optional<std::chrono::seconds> retention, bool is_logged);
+  /// Null unless it is kept in a store.
+  store_keeper* keeper() const { return keeper_.get(); }
 
   snapshot_ptr latest() const { return latest_; }
   /// A commit's snapshot, or why it failed. A change may no longer fit, because another commit came first.
@@ -66,6 +73,8 @@ class catalog_store {
   bool has_reserve_ = false;
   sqlite::database file_;
   snapshot_ptr latest_;
+  bool was_migrated_ = false;
+  std::unique_ptr<store_keeper> keeper_;
 };
 
 }  // namespace sixty

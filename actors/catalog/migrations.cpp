@@ -151,6 +151,24 @@ void finish_format_6(sqlite::database& file) {
 constexpr const char* format_7 = R"(
 -- JSON, for an external table.
 ALTER TABLE tables ADD COLUMN external TEXT NOT NULL DEFAULT '';
+-- A store's log has the changes of only those tables that have a primary key.
+ALTER TABLE warehouse RENAME TO earlier_warehouse;
+CREATE TABLE warehouse (
+  id TEXT NOT NULL, distributions INTEGER NOT NULL,
+  default_distribution TEXT NOT NULL, default_storage TEXT NOT NULL, default_collation TEXT NOT NULL,
+  last_commit INTEGER NOT NULL, last_object_id INTEGER NOT NULL, first_unreserved_job INTEGER NOT NULL,
+  first_remembered_job INTEGER NOT NULL, only_row INTEGER PRIMARY KEY);
+INSERT INTO warehouse SELECT *, 1 FROM earlier_warehouse;
+DROP TABLE earlier_warehouse;
+DROP INDEX deleted_rows_by_segment;
+ALTER TABLE deleted_rows RENAME TO earlier_deleted_rows;
+CREATE TABLE deleted_rows (segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
+                           is_bitmap INTEGER NOT NULL, marks BLOB NOT NULL, entry INTEGER PRIMARY KEY);
+INSERT INTO deleted_rows SELECT *, rowid FROM earlier_deleted_rows;
+DROP TABLE earlier_deleted_rows;
+CREATE INDEX deleted_rows_by_segment ON deleted_rows (segment_id);
+-- Files in a store that no table has had since that record of its log. They stay while it can be gone back to.
+CREATE TABLE retired_segments (name TEXT PRIMARY KEY, bytes INTEGER NOT NULL, record INTEGER NOT NULL) WITHOUT ROWID;
 )";
 
 struct format_step {

@@ -143,7 +143,8 @@ void insert_marks(sqlite::database& file, object_id table, const std::string& se
   const sqlite::blob bytes =
       is_bitmap ? marks.bits : sqlite::blob(listed, listed + positions.size() * sizeof(std::uint32_t));
   file.run(
-      "INSERT INTO deleted_rows SELECT id, ?, ? FROM segments WHERE name = ? AND table_id = ? AND removed_by "
+      "INSERT INTO deleted_rows SELECT id, ?, ?, NULL FROM segments WHERE name = ? AND table_id = ? AND "
+      "removed_by "
       "IS NULL",
       {is_bitmap, bytes, segment_name, table});
 }

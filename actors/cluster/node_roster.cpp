@@ -50,8 +50,8 @@ bool node_roster::take_report(node_report report, const snapshot& view) {
   member& reporting = found->second;
   reporting.problem = problem_with(report, view);
   const bool lacks_mark = !report.marks.empty() && report.marks.at(report.node) != report.incarnation;
-  const bool may_claim =
-      reporting.problem.empty() && (report.warehouse.empty() || !report.absent.empty() || lacks_mark);
+  const bool may_claim = !cluster_.has_shared_store && reporting.problem.empty() &&
+                         (report.warehouse.empty() || !report.absent.empty() || lacks_mark);
   if (may_claim) reporting.problem = "is setting up its store";
   reporting.report = std::move(report);
   return may_claim;
@@ -111,7 +111,7 @@ std::vector<node_id> node_roster::usable(const std::vector<node_id>& candidates,
 }
 
 std::optional<std::string> node_roster::sharing_problem(const std::vector<node_id>& nodes) const {
-  if (cluster_.placement != node_placement::hosts) return std::nullopt;
+  if (cluster_.placement != node_placement::hosts || cluster_.has_shared_store) return std::nullopt;
   std::vector<node_id> writers = home_.members();
   writers.insert(writers.end(), nodes.begin(), nodes.end());
   for (const node_id reader : nodes) {
@@ -130,7 +130,7 @@ std::optional<std::string> node_roster::sharing_problem(const std::vector<node_i
 }
 
 bool node_roster::hosts_have_only_copies(const std::vector<node_id>& candidates) const {
-  if (cluster_.placement != node_placement::hosts) return false;
+  if (cluster_.placement != node_placement::hosts || cluster_.has_shared_store) return false;
   const auto joined = usable(candidates, candidates.size());
   const bool can_tell = joined.size() > 1 || (joined.size() == 1 && joined != home_.members());
   return !can_tell || sharing_problem(joined).has_value();

@@ -17,6 +17,8 @@ struct cluster_description {
   std::string topology;
   /// Zero for never.
   std::chrono::seconds pause_after{};
+  /// The segments are at `store.url`, and a node answers only the control node that the store names.
+  bool has_shared_store = false;
 };
 
 /// Which processes can work. One can once it has answered the latest `rejoin` with the right topology

@@ -5,6 +5,7 @@
 #include "actors/lib/os/fault_point.hpp"
 #include "actors/lib/os/log.hpp"
 #include "actors/lib/segment/column_encoder.hpp"
+#include "actors/lib/store/shared_segments.hpp"
 #include "messages/protocol/dms.hpp"
 #include "messages/protocol/engine.hpp"
 #include "messages/protocol/session.hpp"
@@ -78,9 +79,10 @@ std::unique_ptr<parquet::row_sorter> distribution_actor::sorter_for(const flow_t
 
 segment_writer_ptr distribution_actor::open_segment(const flow_id& flow, std::uint32_t partition) {
   inbound& of = flows_.at(flow);
+  const fs::path folder = node_.shared != nullptr ? node_.store.copies() : node_.store.folder_of(id());
   return std::make_shared<parquet::segment_writer>(
-      node_.store.folder_of(id()) / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(),
-      of.target.columns, sorter_for(of.target, partition), of.target.is_archive);
+      folder / storage::segment_store::name_for(flow, id(), of.segments_opened++), id(), of.target.columns,
+      sorter_for(of.target, partition), of.target.is_archive);
 }
 
 void distribution_actor::grant_credit() {
@@ -316,7 +318,11 @@ void distribution_actor::finish_segments(const flow_id& flow) {
   for (auto& [partition, table] : writers) {
     while (const auto writer = table.take_segment_to_finish()) {
       offload(
-          node_.pools.disk, [writer] { writer->finish(); },
+          node_.pools.disk,
+          [writer, shared = node_.shared] {
+            shared == nullptr ? writer->finish()
+                              : writer->finish(std::bind_front(&storage::shared_segments::publish, shared));
+          },
           [this, flow, partition = partition](const std::optional<error>& fault) {
             if (inbound* still = find(flow); still != nullptr && fault) {
               abandon(flow, *fault);
@@ -346,11 +352,12 @@ void distribution_actor::on(const read_segment& wanted) {
   auto piece = std::make_shared<byte_buffer>();
   offload(
       node_.pools.disk,
-      [piece, wanted, &store = node_.store] {
-        const fs::path path = store.path_of(wanted.file);
-        if (wanted.offset == 0) storage::check_segment(path, wanted.file);
-        piece->resize(os::file(path, O_RDONLY)
-                          .read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
+      [piece, wanted, &home = node_] {
+        const fs::path path = home.store.path_of(wanted.file);
+        if (wanted.offset == 0 && home.shared == nullptr) storage::check_segment(path, wanted.file);
+        const os::file source =
+            home.shared != nullptr ? home.shared->open(wanted.file) : os::file(path, O_RDONLY);
+        piece->resize(source.read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
       },
       [this, piece, wanted](const std::optional<error>& fault) {
         if (fault) return abandon(wanted.flow, *fault);
@@ -364,9 +371,12 @@ void distribution_actor::on(check_segments&& wanted) {
   const auto checked = std::make_shared<segments_checked>(wanted.flow);
   offload(
       node_.pools.disk,
-      [checked, files = std::move(wanted.files), &store = node_.store] {
+      [checked, files = std::move(wanted.files), &home = node_] {
         for (const auto& each : files) {
-          if (auto fault = attempt([&] { storage::check_segment(store.path_of(each), each); })) {
+          if (auto fault = attempt([&] {
+                home.shared != nullptr ? home.shared->check(each)
+                                       : storage::check_segment(home.store.path_of(each), each);
+              })) {
             checked->faults.push_back(std::move(fault->message));
           }
         }

@@ -7,6 +7,7 @@
 
 #include "actors/lib/exec/step_run.hpp"
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/store/shared_segments.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/dms.hpp"
 #include "messages/protocol/session.hpp"
@@ -54,6 +55,8 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
   exec::step_surroundings surroundings{memory_, node_.spill, node_.limits.threads,
                                        work.move ? node_.limits.chunk_size : returned_batch_size};
   surroundings.open_segment = [this](const scanned_segment& segment) {
+    if (auto* shared = node_.shared)
+      return cache_.open({}, segment.file, [shared, file = segment.file] { return shared->open(file); });
     const fs::path path = local_path(segment);
     checked_.verify(path, segment.file);
     return cache_.open(path, segment.file);
@@ -88,14 +91,18 @@ void engine_actor::on(run_step&& request) {
   const flow_id flow = request.flow;
   running_step started{.is_move = request.work.move.has_value()};
   std::set<std::string> seen;
+  std::vector<segment_file> in_store;
   for (const auto& input : request.work.inputs) {
     for (const auto& scanned : input.segments) {
-      if (scanned.holder != node_.id && !checked_.trusts(local_path(scanned)) &&
-          seen.insert(scanned.file.name).second) {
+      if (node_.shared != nullptr) {
+        in_store.push_back(scanned.file);
+      } else if (scanned.holder != node_.id && !checked_.trusts(local_path(scanned)) &&
+                 seen.insert(scanned.file.name).second) {
         started.missing.push_back({.file = scanned.file, .holder = scanned.holder});
       }
     }
   }
+  if (!in_store.empty()) node_.shared->fetch_ahead(std::move(in_store));
   if (request.work.move) {
     send<dms_interface>(node_.id, open_flow{flow, request.work.target, *request.work.move});
   }
@@ -171,6 +178,7 @@ void engine_actor::on(keep_moved&& moved) {
 }
 
 void engine_actor::on(const segments_written& written) {
+  if (node_.shared != nullptr) return;
   for (const auto& each : written.files) checked_.trust(node_.store.path_of(each));
 }
 
@@ -220,7 +228,10 @@ void engine_actor::on(sweep&& live) {
   moved_.release_before(live.first_live_job);
   offload(
       node_.pools.disk,
-      [&store = node_.store, live = std::move(live)] { storage::collect_garbage(store.copies(), live); },
+      [&home = node_, live = std::move(live)] {
+        home.shared != nullptr ? home.shared->forget(live.dead)
+                               : storage::collect_garbage(home.store.copies(), live);
+      },
       [this](const std::optional<error>& fault) {
         if (fault) os::log(os::log_level::warning, node_.name, 0, fault->message);
       });

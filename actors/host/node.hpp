@@ -31,6 +31,9 @@ struct worker_pools {
 };
 
 struct load_share;
+namespace storage {
+class shared_segments;
+}
 
 /// What the actors of one node share: its settings, and counters of its memory and disk. It outlives them and
 /// their work on the pools.
@@ -55,6 +58,8 @@ struct node {
   worker_pools& pools;
   storage::spill_space spill;
   const storage::segment_store store;
+  /// Null unless the warehouse has a `store.url`. Otherwise the segments are there, and not in `store`.
+  storage::shared_segments* shared = nullptr;
   /// For rows that queries have moved here.
   os::memory_budget moved;
   /// Lets distributions go on buffering while their last row groups are encoded.

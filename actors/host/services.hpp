@@ -10,6 +10,7 @@
 #include "actors/lib/store/import_rules.hpp"
 #include "messages/catalog/segment.hpp"
 #include "messages/plan/reports.hpp"
+#include "messages/plan/restore_point.hpp"
 
 // What the process that hosts the actors does for them.
 namespace sixty {
@@ -48,6 +49,8 @@ class warehouse_host {
   /// What opens the databases' master keys. It is made when it is first asked for.
   virtual std::string service_key() = 0;
   virtual std::shared_ptr<backup_writer> open_backup(backup_request wanted) = 0;
+  /// Oldest first. None without a `store.url`.
+  virtual std::vector<restore_point> restore_points() const = 0;
   /// What is wrong with the catalog's file.
   virtual std::vector<std::string> check_catalog() = 0;
   /// Each time that every distribution has come to have a node.

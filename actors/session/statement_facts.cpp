@@ -36,7 +36,8 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
   const auto history = [&facts](activity_parts parts) -> const activity& {
     return facts.read_history(parts);
   };
-  const system_views::live_views views({settings.shape, settings.limits, history, metrics, scale},
+  const system_views::live_views views({settings.shape, settings.limits, history, metrics, scale,
+                                        [host = settings.host] { return host->restore_points(); }},
                                        [&facts] { facts.reads_system_views = true; });
   const auto with_files = [&facts](const database_entry& database, const table_ptr& table) {
     const object_id id = table->definition.id;

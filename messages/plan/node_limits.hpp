@@ -19,7 +19,7 @@ struct node_limits {
   std::uint64_t delta_limit = mebibyte;
   /// The bytes that a distribution has room for, for projections alone. 0 if it is not known.
   std::uint64_t capacity = 0;
-  /// The disk for copies of a remote store's segments. A store is always a folder today, so nothing uses it.
+  /// The disk for copies of the segments at `store.url`. Unset for a quarter of it.
   std::optional<std::uint64_t> cache;
   /// The disk that a node's spills may take. Unset for all but the last tenth.
   std::optional<std::uint64_t> spill;

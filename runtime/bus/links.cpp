@@ -30,18 +30,34 @@ links::links(socket_context& context, socket_loop& loop, link_settings settings,
   loop.every(tick_interval, [this] { tick(); });
 }
 
+socket links::connect(const std::string& endpoint) {
+  socket outbound(context_, socket_kind::push, kibibyte);
+  if (const auto& keys = settings_.cluster_keys) outbound.use_curve(*keys, keys->public_key);
+  outbound.connect(endpoint);
+  return outbound;
+}
+
+void links::follow(const std::string& endpoint, std::uint64_t incarnation) {
+  loop_.post([this, endpoint, incarnation] {
+    const auto link = find(control_node);
+    set_up(control_node, *link, false);
+    followed_ = incarnation;
+    {
+      const std::unique_lock lock(mutex_);
+      peers_[control_node] = std::make_shared<peer>(connect(endpoint));
+    }
+    // It starts from the first number again, so that a control node which has been heard in vain sees a gap.
+    send(control_node, nullptr);
+  });
+}
+
 void links::keep(std::vector<node_id> peers) {
   peers.push_back(control_node);
   std::erase(peers, settings_.self);
   std::unique_lock lock(mutex_);
   std::erase_if(peers_, [&](const auto& each) { return std::ranges::count(peers, each.first) == 0; });
   std::erase_if(peers, [&](node_id id) { return peers_.contains(id); });
-  for (const node_id id : peers) {
-    socket outbound(context_, socket_kind::push, kibibyte);
-    if (const auto& keys = settings_.cluster_keys) outbound.use_curve(*keys, keys->public_key);
-    outbound.connect(settings_.endpoint_of(id));
-    peers_[id] = std::make_shared<peer>(std::move(outbound));
-  }
+  for (const node_id id : peers) peers_[id] = std::make_shared<peer>(connect(settings_.endpoint_of(id)));
   lock.unlock();
   for (const node_id id : peers) send(id, nullptr);
 }
@@ -68,6 +84,8 @@ bool links::receive() {
   auto [stamp, mail] = unpack_bus_frame(message->frames[0]);
   const auto from = find(stamp.sender);
   if (!from || stamp.incarnation == from->dead_incarnation) return true;
+  if (stamp.sender == control_node && settings_.is_told_its_control && stamp.incarnation != followed_)
+    return true;
   const bool is_same_run = from->incarnation.exchange(stamp.incarnation) == stamp.incarnation;
   const bool follows =
       std::exchange(from->next_sequence, stamp.sequence + 1) == stamp.sequence && is_same_run;

@@ -19,6 +19,8 @@ struct link_settings {
   std::function<void(node_id)> on_silence;
   /// Required for TCP.
   std::optional<key_pair> cluster_keys;
+  /// No control node is heard until `follow` names one.
+  bool is_told_its_control = false;
 };
 
 /// One process's links to others. ZeroMQ reconnects silently and resends nothing, so each frame is
@@ -35,6 +37,8 @@ class links {
   void send(node_id to, const envelope* mail);
   /// For a peer that is known to be dead, sooner than its silence would show.
   void drop(node_id dead);
+  /// From any thread. Only that run of a control node is heard from now on.
+  void follow(const std::string& endpoint, std::uint64_t incarnation);
 
  private:
   struct peer {
@@ -53,6 +57,7 @@ class links {
     int silent_ticks = 0;
   };
 
+  socket connect(const std::string& endpoint);
   bool receive();
   void tick();
   std::shared_ptr<peer> find(node_id id) const;
@@ -64,6 +69,8 @@ class links {
 
   std::function<void(envelope)> on_mail_;
   std::function<void(link_changed)> on_change_;
+  /// For the loop's thread alone.
+  std::uint64_t followed_ = 0;
   socket inbound_;
   mutable std::shared_mutex mutex_;
   std::map<node_id, std::shared_ptr<peer>> peers_;

@@ -1,4 +1,4 @@
-// The commands that take, list and restore backups.
+// The commands that take, list and restore backups, and that move a warehouse into a store.
 #include "runtime/cli/backups.hpp"
 
 #include "actors/lib/store/store_url.hpp"
@@ -10,7 +10,7 @@
 #include "runtime/cli/target.hpp"
 #include "runtime/cli/terminal.hpp"
 #include "runtime/client/collected_results.hpp"
-#include "runtime/topology/backup.hpp"
+#include "runtime/topology/restore.hpp"
 
 namespace sixty::cli {
 namespace {
@@ -58,6 +58,15 @@ std::int64_t read_time(const std::string& written) {
   return values::utc_ticks(read.exact, type);
 }
 
+/// Until it is let go, no warehouse can start in the folder.
+os::file lock_stopped(const target_options& target, const data_folder& folder, std::string_view advice) {
+  if (!target.server.empty())
+    fail(errc::bad_config, "This is done on the warehouse's own machine, with --data and not --server.");
+  auto lock = lock_unless_running(folder, "control");
+  if (!lock) fail(errc::bad_data_folder, "A warehouse is running in {}. {}", folder.root().string(), advice);
+  return std::move(*lock);
+}
+
 }  // namespace
 
 int backup(const target_options& target, const backup_options& options, output_format format) {
@@ -79,22 +88,35 @@ int backup(const target_options& target, const backup_options& options, output_f
 }
 
 int restore(const target_options& target, const backup_options& options) {
-  if (!target.server.empty()) {
-    fail(errc::bad_config,
-         "A backup is restored on the warehouse's own machine, with --data and not --server.");
-  }
   const backup_folder from(storage::locate_by_variables(options.folder));
-  const stored_backup chosen =
-      from.choose(options.number, options.time ? std::optional(read_time(*options.time)) : std::nullopt);
+  const auto time = options.time ? std::optional(read_time(*options.time)) : std::nullopt;
+  const bool is_store = !from.is_marked() && !from.files().list("checkpoints/", 1).empty();
+  if (is_store && options.number)
+    fail(errc::bad_config, "{} is a warehouse's store, and has no numbered backups. Use --at.", from.name());
+  stored_backup chosen =
+      is_store ? stored_backup{.taken = time.value_or(INT64_MAX)} : from.choose(options.number, time);
   const data_folder into(data_path(target));
-  const auto lock = lock_unless_running(into, "control");
-  if (!lock) {
-    fail(errc::bad_data_folder, "A warehouse is running in {}. Restore into a new folder, with --data.",
-         into.root().string());
-  }
-  const std::size_t files = restore_backup(from, chosen, into);
-  print_error(fmt::format("Restored backup {}, of {} UTC, into {}, and checked {}.\n", chosen.number,
+  const os::file lock = lock_stopped(target, into, "Restore into a new folder, with --data.");
+  const std::size_t files = is_store ? restore_from_store(from.files().shared_from_this(), chosen.taken, into)
+                                     : restore_backup(from, chosen, into);
+  print_error(fmt::format("Restored {} of {} UTC, into {}, and checked {}.\n",
+                          is_store ? "the commit" : fmt::format("backup {},", chosen.number),
                           chosen.time_text(), into.root().string(), counted(files, "segment file")));
+  return success;
+}
+
+int move(const target_options& target, const std::string& place) {
+  require_warehouse(target);
+  const std::string url =
+      read_topology(std::nullopt,
+                    {"store.url=" + (storage::is_url(place) ? place : fs::absolute(place).string())})
+          .store_url;
+  const data_folder from(data_path(target));
+  const os::file lock = lock_stopped(target, from, "Stop it first.");
+  const std::size_t files = move_to_store(from, url);
+  print_error(fmt::format(
+      "Moved the warehouse to {}, and checked {}. You can now delete store and catalog.db.moved in {}.\n",
+      url, counted(files, "segment file"), from.root().string()));
   return success;
 }
 

@@ -15,5 +15,6 @@ struct backup_options {
 
 int backup(const target_options& target, const backup_options& options, output_format format);
 int restore(const target_options& target, const backup_options& options);
+int move(const target_options& target, const std::string& place);
 
 }  // namespace sixty::cli

@@ -106,10 +106,17 @@ class command_line {
                                 "The server's public key, which `status` prints there")
                     ->envname("SIXTY_SERVER_KEY")
                     ->check(must(is_curve_key, "the 40 characters that `sixty status` prints"));
-    command.add_option("--server", target_.server, "HOST:PORT of a warehouse to reach over TCP")
+    command
+        .add_option("--server", target_.server,
+                    "HOST:PORT of a warehouse to reach over TCP, and of any standby after a comma")
         ->needs(key)
-        ->check(
-            must([](const std::string& given) { return host_port::parse(given).has_value(); }, "HOST:PORT"));
+        ->check(must(
+            [](const std::string& given) {
+              return std::ranges::all_of(split(given, ','), [](std::string_view each) {
+                return host_port::parse(trim(each)).has_value();
+              });
+            },
+            "HOST:PORT"));
     command.add_option("--user", target_.user,
                        "The login for --server, whose password is in SIXTY_PASSWORD or is asked for");
     command.add_option("--database", target_.database, "The database (default: warehouse)");
@@ -141,15 +148,19 @@ class command_line {
         ->check(CLI::Range(0, 100'000))
         ->excludes(lists);
 
-    CLI::App& restoring =
-        add("restore", "Make a new data folder from a backup", [this] { return restore(target_, backup_); });
+    CLI::App& restoring = add("restore", "Make a new data folder from a backup, or from a store as of a time",
+                              [this] { return restore(target_, backup_); });
     restoring.add_option("DIR", backup_.folder)->required();
     auto* number = restoring.add_option("--number", backup_.number, "Which backup (default: the latest)")
                        ->check(CLI::PositiveNumber);
     restoring
         .add_option("--at", backup_.time,
-                    "The last backup taken by this time, in UTC unless it has an offset")
+                    "The last backup or commit by this time, in UTC unless it has an offset")
         ->excludes(number);
+
+    add("move", "Move a stopped warehouse into a store", [this] { return move(target_, backup_.folder); })
+        .add_option("URL", backup_.folder)
+        ->required();
   }
 
   void add_start() {

@@ -2,7 +2,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 #include "actors/lib/os/log.hpp"
@@ -69,6 +71,20 @@ void announce_console(const std::string& link) {
   flush_output();
 }
 
+/// Nothing of a control node that has lost its store is worth keeping, and a fresh one stands by.
+[[noreturn]] void start_afresh() {
+  std::string line;
+  std::vector<std::string> words;
+  for (std::ifstream own("/proc/self/cmdline"); std::getline(own, line, '\0');) words.push_back(line);
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (auto& each : words) arguments.push_back(each.data());
+  arguments.push_back(nullptr);
+  ::close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC);
+  ::execv("/proc/self/exe", arguments.data());
+  std::_Exit(failed);
+}
+
 }  // namespace
 
 int start(const target_options& target, const start_options& options) {
@@ -92,12 +108,26 @@ int start(const target_options& target, const start_options& options) {
   os::start_logging();
   supervisor children;
   const bool launches = !options.node && plan.placement != node_placement::threads;
-  warehouse_process process(folder,
-                            {plan, node, false, options.any_ports, [&] { return first_password(folder); },
-                             [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr});
+  std::atomic<bool> is_replaced = false;
+  const auto pause = [&](clock::duration time) {
+    if (wait_for_stop(signals, time)) std::_Exit(success);
+  };
+  const auto on_replaced = [&] {
+    is_replaced = true;
+    ::kill(::getpid(), SIGCHLD);
+  };
+  warehouse_process process(
+      folder, {plan, node, false, options.any_ports, [&] { return first_password(folder); },
+               [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr, pause, on_replaced});
   if (!process.console_link().empty()) announce_console(process.console_link());
   const auto arguments = child_arguments(folder, options, process.plan());
   while (!wait_for_stop(signals, children.launch_due(arguments, plan.shape.nodes))) {
+    if (is_replaced) {
+      os::log(os::log_level::warning, name, 0,
+              "This node has been replaced, or cannot reach its store. It starts again.");
+      children.keep({});
+      start_afresh();
+    }
     for (const node_id dead : children.reap()) process.node_died(dead);
   }
   os::log(os::log_level::info, name, 0, "Stopping.");

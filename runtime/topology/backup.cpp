@@ -9,36 +9,14 @@
 #include "actors/lib/os/fault_point.hpp"
 #include "actors/lib/store/segment_copy.hpp"
 #include "actors/lib/store/segment_store.hpp"
-#include "actors/lib/store/transfers.hpp"
 #include "actors/lib/values/calendar.hpp"
 
 namespace sixty {
 namespace {
 
-fs::path draft_of(const fs::path& path) { return path.string() + ".new"; }
-
-std::vector<segment_file> files_of(const snapshot& view) {
-  std::vector<segment_file> files;
-  std::set<std::string_view> shared;
-  for (const auto& [key, database] : view.databases) {
-    for (const auto& each : objects_of(database)) {
-      for (const auto& stored : each.table != nullptr ? each.table->segments : segment_list()) {
-        if (stored->delta || (stored->is_shared() && !shared.insert(stored->file.name).second)) continue;
-        files.push_back(stored->file);
-      }
-    }
-  }
-  return files;
-}
-
 /// As of one moment, while others write.
 void copy_database(const fs::path& from, const fs::path& to) {
   sqlite::database(from).run("VACUUM INTO ?", {to.string()});
-}
-
-void put_in_place(const fs::path& path) {
-  os::file(draft_of(path), O_RDONLY).sync();
-  fs::rename(draft_of(path), path);
 }
 
 std::map<std::string, stored_object> segments_in(const backup_folder& folder) {
@@ -178,72 +156,24 @@ class folder_backup : public backup_writer {
   std::map<std::string, std::unique_ptr<storage::object_writer>> unfinished_;
 };
 
-void restore_segments(const backup_folder& from, const stored_backup& chosen,
-                      const std::vector<segment_file>& files, const data_folder& to) {
-  const auto present = segments_in(from);
-  const backup_folder target({storage::local_files(), to.root()});
-  // Apart, so that a second try clears away what the first one left.
-  const fs::path drafts = to.store() / "drafts";
-  os::make_private_folder(drafts);
-  storage::for_each_at_once(files.size(), [&](std::size_t position) {
-    const std::string key = key_of(files[position]);
-    const auto fault = attempt([&] {
-      if (!present.contains(key)) storage::fail_segment(files[position], "missing");
-      const auto copy = storage::checked_writer(target.files().write(key, drafts), files[position]);
-      storage::copy_to(*copy, from.files().open(present.at(key)));
-      copy->publish();
-    });
-    if (!fault) return;
-    if (fault->number != errc::damaged_segment)
-      fail(fault->number, "Cannot restore {}. {}", from.files().name_of(key), fault->message);
-    fail(fault->number,
-         "Backup {} cannot be restored: {} is damaged or missing. Put the file back from another copy, or "
-         "choose another backup with --number.",
-         chosen.number, from.files().name_of(key));
-  });
-  fs::remove_all(drafts);
-}
-
 }  // namespace
+
+std::vector<segment_file> files_of(const snapshot& view) {
+  std::vector<segment_file> files;
+  std::set<std::string_view> shared;
+  for (const auto& [key, database] : view.databases) {
+    for (const auto& each : objects_of(database)) {
+      for (const auto& stored : each.table != nullptr ? each.table->segments : segment_list()) {
+        if (stored->delta || (stored->is_shared() && !shared.insert(stored->file.name).second)) continue;
+        files.push_back(stored->file);
+      }
+    }
+  }
+  return files;
+}
 
 std::shared_ptr<backup_writer> open_backup(const data_folder& from, const backup_request& wanted) {
   return std::make_shared<folder_backup>(from, wanted);
-}
-
-std::size_t restore_backup(const backup_folder& from, const stored_backup& chosen, const data_folder& to) {
-  if (fs::exists(to.catalog()) || (!to.store_owner().empty() && !fs::exists(draft_of(to.catalog())))) {
-    fail(errc::bad_data_folder, "{} has a warehouse already. Restore into a new folder, with --data.",
-         to.root().string());
-  }
-  std::optional<os::file> lock;
-  if (const auto mark = from.local_path(backup_folder::mark)) lock.emplace(*mark, O_RDONLY);
-  if (lock && ::flock(lock->descriptor(), LOCK_SH | LOCK_NB) != 0) {
-    fail(errc::bad_backup, "A backup is being written to {}. Wait for it to end.", from.name());
-  }
-
-  clear_database(draft_of(to.catalog()));
-  if (!from.download(chosen.catalog(), draft_of(to.catalog()))) {
-    fail(errc::bad_backup, "The backup cannot be restored: {} is missing.",
-         from.files().name_of(chosen.catalog()));
-  }
-  if (const auto faults = catalog_faults(draft_of(to.catalog())); !faults.empty()) {
-    fail(errc::bad_backup, "The backup cannot be restored. {}", faults[0]);
-  }
-  std::optional<catalog_store> catalog(std::in_place, draft_of(to.catalog()));
-  catalog->make_its_own();
-  const snapshot_ptr view = catalog->latest();
-  catalog.reset();
-
-  const auto files = files_of(*view);
-  for (const distribution_id id : first_nodes(view->distributions)) {
-    os::make_private_folder(to.store() / std::to_string(id));
-  }
-  restore_segments(from, chosen, files, to);
-  from.download(chosen.history(), to.history());
-  os::replace_file(to.store() / "owner", view->warehouse_id + "\n");
-  put_in_place(to.catalog());
-  os::sync_folder(to.root());
-  return files.size();
 }
 
 std::vector<std::string> catalog_faults(const fs::path& catalog) {
@@ -254,16 +184,6 @@ std::vector<std::string> catalog_faults(const fs::path& catalog) {
     }
   });
   return faults;
-}
-
-void check_is_no_backup(const data_folder& folder) {
-  if (backup_folder({storage::local_files(), folder.root()}).is_marked()) {
-    fail(errc::bad_data_folder, "{} is a backup. Use `sixty restore` to make a data folder from it.",
-         folder.root().string());
-  }
-  if (fs::exists(draft_of(folder.catalog()))) {
-    fail(errc::bad_data_folder, "A restore into {} did not finish. Run it again.", folder.root().string());
-  }
 }
 
 }  // namespace sixty

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <set>
 
+#include "actors/catalog/catalog_copy.hpp"
 #include "actors/catalog/stored_segments.hpp"
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/store/transfers.hpp"
@@ -54,23 +55,10 @@ stored_backup numbered(std::uint64_t number, std::int64_t taken) {
   return {number, taken, fmt::format("backups/{}/", number)};
 }
 
-store_ptr folder_at(const store_path& root) {
-  store_address address = *root.store;
-  const std::string folder = root.key.empty() || root.key.ends_with('/') ? root.key : root.key + "/";
-  address.prefix += folder;
-  address.shown += folder;
-  address.is_private = true;
-  return std::make_shared<const store_address>(std::move(address));
-}
-
 }  // namespace
 
 std::string key_of(const segment_file& segment) {
   return fmt::format("store/{}/{}", segment.distribution, fs::path(segment.name).filename().string());
-}
-
-void clear_database(const fs::path& path) {
-  for (const char* ending : {"", "-wal", "-shm", "-journal"}) fs::remove(path.string() + ending);
 }
 
 std::string stored_backup::time_text() const { return values::format_moment({taken}, time_type()); }
@@ -85,7 +73,7 @@ work_folder::~work_folder() {
 }
 
 backup_folder::backup_folder(const store_path& root)
-    : name_(root.name()), files_(storage::open_store(folder_at(root))) {}
+    : name_(root.name()), files_(storage::open_store(storage::private_folder(root))) {}
 
 std::optional<fs::path> backup_folder::local_path(const std::string& key) const {
   if (files_->address()->kind != store_kind::folder) return std::nullopt;

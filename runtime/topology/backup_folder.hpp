@@ -88,7 +88,5 @@ class backup_folder {
 
 /// Where a segment is in a data folder, or a folder of backups.
 std::string key_of(const segment_file& segment);
-/// Deletes a database with its logs, since one that is left would be applied to the next of that name.
-void clear_database(const fs::path& path);
 
 }  // namespace sixty

@@ -13,7 +13,10 @@ namespace sixty {
 
 void control_services::spawn_actors(catalog_store& catalog, const warehouse_endpoints& endpoints) {
   const topology& plan = layout_.plan();
-  cluster_description cluster{plan.placement, plan.shape.nodes, {}, plan.summary(), plan.pause_after};
+  cluster_description cluster{
+      plan.placement,   plan.shape.nodes,        {}, plan.summary(layout_.store != nullptr),
+      plan.pause_after, layout_.store != nullptr};
+  keeper_ = catalog.keeper();
   for (const auto& each : plan.hosts) cluster.hosts.push_back(each.host);
   const auto [first_job, end_of_jobs] = catalog.reserve_jobs();
   const snapshot_ptr latest = catalog.latest();
@@ -59,6 +62,10 @@ std::string control_services::service_key() {
 
 std::shared_ptr<backup_writer> control_services::open_backup(backup_request wanted) {
   return sixty::open_backup(layout_.folder, wanted);
+}
+
+std::vector<restore_point> control_services::restore_points() const {
+  return keeper_ != nullptr ? keeper_->restore_points() : std::vector<restore_point>();
 }
 
 std::vector<std::string> control_services::check_catalog() {

@@ -31,6 +31,7 @@ class control_services : public warehouse_host {
   const storage::import_rules& imports() const override { return layout_.plan().imports; }
   std::string service_key() override;
   std::shared_ptr<backup_writer> open_backup(backup_request wanted) override;
+  std::vector<restore_point> restore_points() const override;
   std::vector<std::string> check_catalog() override;
   void note_ready() override;
   void stop() override;
@@ -43,6 +44,7 @@ class control_services : public warehouse_host {
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
+  const store_keeper* keeper_ = nullptr;
   std::mutex key_mutex_;
   os::lane background_;
 };

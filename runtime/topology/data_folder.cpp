@@ -78,6 +78,10 @@ std::optional<os::file> data_folder::try_lock(const std::string& node) const {
   return std::nullopt;
 }
 
+std::string data_folder::store_url() const {
+  return fs::exists(root_ / "store.url") ? std::string(trim(os::read_file(root_ / "store.url"))) : "";
+}
+
 std::string data_folder::store_owner() const {
   return fs::exists(store() / "owner") ? std::string(trim(os::read_file(store() / "owner"))) : "";
 }

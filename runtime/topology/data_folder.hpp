@@ -15,10 +15,17 @@ class data_folder {
  public:
   /// Makes the folder if it is missing.
   explicit data_folder(const fs::path& root);
+  static bool has_warehouse(const fs::path& root) {
+    return fs::exists(root / "catalog.db") || fs::exists(root / "store.url");
+  }
   static bool exists(const fs::path& root) { return fs::is_directory(root / "run"); }
 
   const fs::path& root() const { return root_; }
-  fs::path catalog() const { return root_ / "catalog.db"; }
+  /// Where the warehouse is kept, if not here. The folder remembers it for commands, which read no topology.
+  std::string store_url() const;
+  void remember_store(const std::string& url) const { os::replace_file(root_ / "store.url", url + "\n"); }
+  /// With a store, it is only a copy.
+  fs::path catalog() const { return root_ / (store_url().empty() ? "catalog.db" : "run/catalog.db"); }
   fs::path history() const { return root_ / "history.db"; }
   // Each is made when first asked for.
   std::string console_token() const;

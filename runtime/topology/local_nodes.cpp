@@ -7,6 +7,15 @@
 
 namespace sixty {
 
+local_nodes::local_nodes(const process_layout& layout, actor_host& host, node_limits limits)
+    : layout_(layout), host_(host), limits_(limits), pools_(limits.threads) {
+  if (!layout.store) return;
+  const std::uint64_t processes_here =
+      layout.is_one_process() || layout.is_on_hosts() ? 1 : layout.plan().shape.nodes;
+  shared_.emplace(layout.store, layout.folder.root() / "cache" / layout.name,
+                  limits.cache.value_or(fs::space(layout.folder.root()).capacity / 4 / processes_here));
+}
+
 void local_nodes::add(node_id id, std::uint64_t memory) {
   node_limits limits = limits_;
   limits.memory = memory;
@@ -16,6 +25,7 @@ void local_nodes::add(node_id id, std::uint64_t memory) {
                                  layout_.folder.store(), layout_.folder.fresh_scratch(node_name(id)))
                     .first->second;
   lock.unlock();
+  if (shared_) added.shared = &*shared_;
   added.start_loader = [this, &added](const load_share& share) {
     const auto alive = std::make_shared<bool>();
     host_.spawn<share_loader>(loader_address(added.id, share.flow), added.name, share, added, alive);

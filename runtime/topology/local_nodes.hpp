@@ -6,6 +6,7 @@
 
 #include "actors/host/actor_host.hpp"
 #include "actors/host/node.hpp"
+#include "actors/lib/store/shared_segments.hpp"
 #include "runtime/topology/process_layout.hpp"
 
 namespace sixty {
@@ -13,8 +14,7 @@ namespace sixty {
 /// The nodes that run in this process, and the process's thread pool. Any thread may call it.
 class local_nodes {
  public:
-  local_nodes(const process_layout& layout, actor_host& host, node_limits limits)
-      : layout_(layout), host_(host), limits_(limits), pools_(limits.threads) {}
+  local_nodes(const process_layout& layout, actor_host& host, node_limits limits);
 
   /// Makes the node, and spawns its DMS, engine and distributions.
   void add(node_id id, std::uint64_t memory);
@@ -30,6 +30,7 @@ class local_nodes {
   const process_layout& layout_;
   actor_host& host_;
   node_limits limits_;
+  std::optional<storage::shared_segments> shared_;
   mutable std::mutex mutex_;
   std::map<node_id, node> nodes_;
   worker_pools pools_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/os/log.hpp"
 #include "messages/protocol/cluster.hpp"
 #include "messages/protocol/monitor.hpp"
 
@@ -12,6 +13,26 @@ node_sockets::node_sockets(const process_layout& layout, socket_context& context
     : layout_(layout), loop_(layout.name) {
   if (!layout.options.is_embedded) open_bus(context, book, host);
   if (!layout.is_control() || layout.is_one_process()) open_door(context, book);
+}
+
+void node_sockets::start() {
+  loop_.start();
+  if (follows_leader()) looking_.emplace(std::chrono::milliseconds(500), [this] { look_for_leader(); });
+}
+
+void node_sockets::stop() {
+  looking_.reset();
+  loop_.stop();
+}
+
+void node_sockets::look_for_leader() {
+  std::optional<leader_note> leader;
+  if (const auto fault = attempt([&] { leader = leader_note::read(*layout_.store); }))
+    os::log(os::log_level::warning, layout_.name, 0, fault->message);
+  // A command that runs the warehouse by itself has no use for this node.
+  if (!leader || leader->term <= followed_term_ || !leader->bus_endpoint.starts_with("tcp:")) return;
+  followed_term_ = leader->term;
+  links_->follow(leader->bus_endpoint, leader->incarnation);
 }
 
 void node_sockets::open_bus(socket_context& context, address_book& book, actor_host& host) {
@@ -30,6 +51,7 @@ void node_sockets::open_bus(socket_context& context, address_book& book, actor_h
     }
     settings.cluster_keys = read_or_make_keys(folder.cluster_key());
   }
+  settings.is_told_its_control = follows_leader();
   key_checker_ = std::make_unique<key_checker>(context, loop_, settings.cluster_keys, layout_.name);
   if (layout_.is_one_process()) return;
   links_ = std::make_unique<links>(

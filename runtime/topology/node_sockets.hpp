@@ -8,7 +8,9 @@
 #include "runtime/bus/key_checker.hpp"
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
+#include "runtime/topology/leader_note.hpp"
 #include "runtime/topology/process_layout.hpp"
+#include "runtime/topology/repeating_task.hpp"
 
 namespace sixty {
 
@@ -18,8 +20,8 @@ class node_sockets {
   /// Takes its ports at once, and answers from `start` on. Mail from other processes goes to `host`.
   node_sockets(const process_layout& layout, socket_context& context, address_book& book, actor_host& host);
 
-  void start() { loop_.start(); }
-  void stop() { loop_.stop(); }
+  void start();
+  void stop();
 
   // These are only for a warehouse of several processes.
   void link_to(const std::vector<node_id>& peers) { links_->keep(peers); }
@@ -34,6 +36,8 @@ class node_sockets {
  private:
   void open_bus(socket_context& context, address_book& book, actor_host& host);
   void open_door(socket_context& context, address_book& book);
+  bool follows_leader() const { return layout_.store && layout_.is_on_hosts() && !layout_.is_control(); }
+  void look_for_leader();
 
   const process_layout& layout_;
   key_pair server_keys_;
@@ -42,6 +46,8 @@ class node_sockets {
   std::unique_ptr<key_checker> key_checker_;
   std::unique_ptr<links> links_;
   std::unique_ptr<door> door_;
+  std::uint64_t followed_term_ = 0;
+  std::optional<repeating_task> looking_;
 };
 
 }  // namespace sixty

@@ -1,19 +1,28 @@
 #include "runtime/topology/open_catalog.hpp"
 
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/store/shared_segments.hpp"
 #include "messages/base/words.hpp"
 #include "messages/catalog/workload.hpp"
-#include "runtime/topology/backup.hpp"
+#include "runtime/topology/restore.hpp"
 
 namespace sixty {
 
-std::unique_ptr<catalog_store> open_catalog(process_layout& layout) {
+std::unique_ptr<catalog_store> open_catalog(process_layout& layout, storage::commit_log* log) {
   const data_folder& folder = layout.folder;
   topology& plan = layout.options.plan;
   check_is_no_backup(folder);
   auto catalog = std::make_unique<catalog_store>(folder.catalog());
-  if (catalog->is_new()) {
-    if (!folder.store_owner().empty()) {
+  const bool is_new = catalog->is_new();
+  if (is_new) {
+    // A sweep would take them for garbage.
+    if (layout.store && !layout.store->list(storage::key_in_store(""), 1).empty()) {
+      fail(errc::bad_data_folder,
+           "{} has segments but no catalog. If `sixty move` did not finish, run it again. Otherwise use "
+           "another store.",
+           layout.store->name_of(""));
+    }
+    if (!layout.store && !folder.store_owner().empty()) {
       fail(errc::bad_data_folder,
            "{} has a store but no catalog. Put catalog.db back, or use another folder.",
            folder.root().string());
@@ -21,6 +30,11 @@ std::unique_ptr<catalog_store> open_catalog(process_layout& layout) {
     catalog->create(plan.shape.distributions, plan.defaults, layout.options.first_password());
   }
   plan.adopt(catalog->latest()->distributions, catalog->latest()->defaults);
+  if (log != nullptr) {
+    catalog->keep_in(layout.store, *log,
+                     layout.options.is_embedded ? std::nullopt : std::optional(plan.retention), !is_new);
+    return catalog;
+  }
   // Rows loaded here would be committed, and then be missing on the hosts that should have them.
   const cluster_shape one_node{1, plan.shape.distributions};
   if (!layout.is_on_hosts() && folder.is_one_host_of_many() &&

@@ -9,7 +9,7 @@ namespace sixty {
 
 node_report process_health::describe(const rejoin& request) {
   const data_folder& folder = layout_.folder;
-  const bool marks_store = layout_.is_on_hosts() && !layout_.is_control();
+  const bool marks_store = !layout_.store && layout_.is_on_hosts() && !layout_.is_control();
   if (!request.claim_for.empty()) {
     folder.claim_store(request.claim_for, request.distributions);
     if (marks_store) folder.mark_store(layout_.options.node, layout_.incarnation);
@@ -18,15 +18,17 @@ node_report process_health::describe(const rejoin& request) {
       .node = layout_.options.node,
       .pid = ::getpid(),
       .door = sockets_.advertised_door(),
-      .topology = layout_.plan().summary(),
-      .warehouse = folder.store_owner(),
-      .absent = folder.absent_among(request.distributions),
+      .topology = layout_.plan().summary(layout_.store != nullptr),
+      .warehouse = layout_.store ? "" : folder.store_owner(),
+      .absent = layout_.store ? std::vector<distribution_id>() : folder.absent_among(request.distributions),
       .incarnation = layout_.incarnation,
       .marks = marks_store ? folder.store_marks(layout_.plan().hosts.size()) : std::vector<std::uint64_t>()};
 }
 
 void process_health::touch_store() {
-  const os::file touched(layout_.folder.store() / ("touched-by-" + layout_.name), O_WRONLY | O_CREAT);
+  const os::file touched((layout_.store ? layout_.folder.root() / "run" : layout_.folder.store()) /
+                             ("touched-by-" + layout_.name),
+                         O_WRONLY | O_CREAT);
   touched.write("\n");
   touched.sync();
 }

@@ -10,7 +10,8 @@ process_layout::process_layout(const data_folder& folder, process_options option
     : folder(folder),
       options(std::move(options)),
       name(node_name(this->options.node)),
-      incarnation(load<std::uint64_t>(os::random_token(sizeof(std::uint64_t)).data())) {}
+      incarnation(load<std::uint64_t>(os::random_token(sizeof(std::uint64_t)).data())),
+      store(store_for(folder, plan().store_url)) {}
 
 std::string process_layout::bus_endpoint_of(node_id node) const {
   if (!is_on_hosts()) return fmt::format("{}{}-bus.sock", local_prefix(), node_name(node));

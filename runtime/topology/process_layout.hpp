@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/topology/warehouse_process.hpp"
+#include "runtime/topology/warehouse_store.hpp"
 
 namespace sixty {
 
@@ -28,6 +29,8 @@ struct process_layout {
   std::string name;
   /// Differs for each run of the process.
   std::uint64_t incarnation;
+  /// Null if the warehouse is kept in the data folder.
+  store_handle store;
 };
 
 }  // namespace sixty

@@ -75,13 +75,14 @@ struct setting {
   }
 
   std::chrono::seconds duration() const {
-    static const std::map<std::string_view, std::int64_t> units{
-        {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    static const std::map<std::string_view, std::int64_t> units{{"", 1},     {"s", 1},    {"m", 60},
+                                                                {"min", 60}, {"h", 3600}, {"d", 86'400}};
     const std::string written =
         given.is_integer() ? std::to_string(given.value_or(std::int64_t{0})) : given.value_or("");
     std::uint32_t number = 0;
     const auto [end, fault] = std::from_chars(written.data(), written.data() + written.size(), number);
-    if (fault != std::errc() || !units.contains(trim(end))) refuse(R"(a time such as "90s", "15m" or "2h")");
+    if (fault != std::errc() || !units.contains(trim(end)))
+      refuse(R"(a time such as "90s", "15m", "2h" or "7d")");
     return std::chrono::seconds(number * units.at(trim(end)));
   }
 
@@ -183,6 +184,19 @@ const std::map<std::string, reader> readers{
        if (s.duration().count() == 0 || s.duration() > std::chrono::hours(24)) s.refuse("from 1s to 24h");
      }},
     {"copy.url_prefixes", [](auto& t, auto& s) { t.imports.url_prefixes = s.url_prefixes(); }},
+    {"store.retention",
+     [](auto& t, auto& s) {
+       t.retention = s.duration();
+       if (t.retention > std::chrono::days(36'500)) s.refuse("at most 36500d");
+     }},
+    {"store.url",
+     [](auto& t, auto& s) {
+       t.store_url = trim_end(s.text(), '/');
+       // It is shown in logs, and in the arguments of compute processes.
+       if (storage::without_query(t.store_url) != t.store_url)
+         s.refuse("a URL with no query. A signature goes in AZURE_STORAGE_CONNECTION_STRING");
+       if (!storage::is_url(t.store_url)) s.folder(t.store_url);
+     }},
     {"tds.certificate", [](auto& t, auto& s) { t.certificate = s.text(); }},
     {"tds.host", [](auto& t, auto& s) { t.tds.host = s.text(); }},
     {"tds.key", [](auto& t, auto& s) { t.key = s.text(); }},

@@ -61,10 +61,10 @@ std::vector<std::string> topology::node_names() const {
   return names;
 }
 
-std::string topology::summary() const {
-  return fmt::format("sixty {} with {}{}", SIXTY_VERSION,
+std::string topology::summary(bool has_store) const {
+  return fmt::format("sixty {} with {}{}{}", SIXTY_VERSION,
                      hosts.empty() ? "" : counted(hosts.size(), "host") + " and ",
-                     counted(shape.distributions, "distribution"));
+                     counted(shape.distributions, "distribution"), has_store ? " at store.url" : "");
 }
 
 }  // namespace sixty

@@ -37,6 +37,10 @@ struct topology {
   /// Zero where the file is silent.
   node_limits limits;
   storage::import_rules imports;
+  /// Empty for the data folder.
+  std::string store_url;
+  /// How far back the store can be restored.
+  std::chrono::seconds retention = std::chrono::days(7);
   bool is_strict = false;
   /// Zero for never.
   std::chrono::seconds pause_after{};
@@ -54,7 +58,7 @@ struct topology {
   /// By node id: control, compute1, compute2 and so on.
   std::vector<std::string> node_names() const;
   /// What all processes have to agree on.
-  std::string summary() const;
+  std::string summary(bool has_store) const;
 };
 
 /// Reads a file, if there is one, and then settings of the form KEY=VALUE. An error names the line or

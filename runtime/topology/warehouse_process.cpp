@@ -8,6 +8,7 @@
 #include "runtime/topology/client_listeners.hpp"
 #include "runtime/topology/control_services.hpp"
 #include "runtime/topology/heap_trimmer.hpp"
+#include "runtime/topology/leadership.hpp"
 #include "runtime/topology/open_catalog.hpp"
 #include "runtime/topology/process_health.hpp"
 #include "runtime/topology/service_manager.hpp"
@@ -39,6 +40,7 @@ class warehouse_process::parts : public address_book {
   std::unique_ptr<node_sockets> sockets_;
   std::unique_ptr<process_health> health_;
   // Only the control node has these.
+  std::unique_ptr<leadership> leadership_;
   std::unique_ptr<catalog_store> catalog_;
   std::unique_ptr<client_listeners> clients_;
   std::unique_ptr<control_services> control_;
@@ -46,8 +48,11 @@ class warehouse_process::parts : public address_book {
 
 void warehouse_process::parts::start() {
   std::uint32_t node_count = 1;
+  if (layout_.store && (layout_.is_control() || layout_.is_on_hosts()))
+    share_keys(layout_.folder, *layout_.store, layout_.is_control());
   if (layout_.is_control()) {
-    catalog_ = open_catalog(layout_);
+    if (layout_.store) leadership_ = std::make_unique<leadership>(layout_);
+    catalog_ = open_catalog(layout_, leadership_ ? &leadership_->log() : nullptr);
     node_count = nodes_at_start(layout_, *catalog_->latest());
   }
   host_ = std::make_unique<actor_host>(*this, [this](const error& bug) { on_bug(bug); });
@@ -78,6 +83,7 @@ void warehouse_process::parts::spawn_actors() {
 
 warehouse_process::parts::~parts() {
   // Nothing more comes in, from clients or from other nodes.
+  if (leadership_) leadership_->end_answers();
   if (clients_) clients_->stop();
   if (sockets_) sockets_->stop();
   // The actors end, so no more work is started. The history actor saves what is left as it ends.
@@ -95,12 +101,17 @@ warehouse_process::parts::~parts() {
   sockets_.reset();
   nodes_.reset();
   catalog_.reset();
+  leadership_.reset();
 }
 
 void warehouse_process::parts::deliver(envelope mail) {
   node_id home = control_node;
   switch (mail.to.kind) {
-    case role::client: return clients_->deliver(std::move(mail));
+    case role::client:
+      if (!leadership_) return clients_->deliver(std::move(mail));
+      return leadership_->when_confirmed([this, held = std::make_shared<envelope>(std::move(mail))] {
+        clients_->deliver(std::move(*held));
+      });
     case role::door: return sockets_->send_to_door(std::move(mail));
     case role::loader:
       if (!node_of_loader(mail.to.number)) return sockets_->send_to_door(std::move(mail));

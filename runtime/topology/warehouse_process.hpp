@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <thread>
 
 #include "runtime/client/connection.hpp"
 #include "runtime/topology/data_folder.hpp"
@@ -23,6 +24,12 @@ struct process_options {
   std::function<void()> on_stop;
   /// Null unless this process launches the compute nodes.
   supervisor* children = nullptr;
+  /// How a standby waits. It throws to give up.
+  std::function<void(clock::duration)> pause = [](clock::duration time) {
+    std::this_thread::sleep_for(time);
+  };
+  /// Called from any thread once this control node has lost its store. It answers no client after that.
+  std::function<void()> on_replaced;
 };
 
 /// One process of a running warehouse: its actors, and the sockets through which they are reached.

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import (catalog, chores, etl, growth, insight, lake, load, loads, nodes, operations, queries, ratios, skew,
-               tds, workload)
+from . import (catalog, chores, etl, growth, insight, lake, load, loads, nodes, operations, queries, ratios,
+               shared_store, skew, tds, workload)
 from .contest import Options
 
 
@@ -46,6 +46,10 @@ def main() -> int:
     reaching.add_argument("--gigabytes", type=float, default=2, help="of text (default: 2)")
     reaching.add_argument("--only", nargs="+", choices=lake.PARTS, default=lake.PARTS)
     reaching.set_defaults(run=lambda given: lake.run(given.only, given.gigabytes, given.rounds))
+    keeping = benchmarks.add_parser("store", help=shared_store.__doc__)
+    keeping.add_argument("--scale", type=float, default=2.63, help="(default: 2.63, for 2 GB of order lines)")
+    keeping.add_argument("--commits", type=int, default=100_000, help="(default: 100000)")
+    keeping.set_defaults(run=lambda given: shared_store.run(given.scale, given.commits))
     asking = add("queries", queries.__doc__, 3)
     asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
     asking.add_argument("--picture", type=Path, default=Path("build/queries.svg"), help="(default: build/queries.svg)")

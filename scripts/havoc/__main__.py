@@ -110,13 +110,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/chaos", description=__doc__)
     parser.add_argument("--seed", type=int, required=True, help="which fixes the faults, though not their timing")
     parser.add_argument("--faults", type=int, default=100, help="(default: 100)")
-    parser.add_argument("--local", action="store_true", help="as processes on one host, so that no link is cut")
+    layouts = parser.add_mutually_exclusive_group()
+    layouts.add_argument("--local", action="store_true", help="as processes on one host, so that no link is cut")
+    layouts.add_argument("--store", choices=["folder", "azure", "s3"], help="at a store.url, with a standby")
     parser.add_argument("--soak", type=float, metavar="MINUTES", help="no faults, but memory, descriptors and disk")
     parser.add_argument("--sixty", type=Path, default=Path("build/sixty"), help="a program that is built already")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="sixty-chaos-"))
-    with closing(Cluster(options.sixty.resolve(), folder, options.local)) as cluster:
+    with closing(Cluster(options.sixty.resolve(), folder, options.local, options.store)) as cluster:
         try:
             cluster.make_network()
         except subprocess.CalledProcessError:

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,14 @@ class Hang(Exception):
 
 
 class Cluster:
-    """Host 0 has the control node and the clients. With `is_local`, control launches the other nodes there too."""
+    """Host 0 has the control node and the clients. With `is_local`, control launches the other nodes there too.
+    With a `store`, the warehouse is at a store.url, and a last host has a second control node."""
 
-    def __init__(self, sixty: Path, folder: Path, is_local: bool) -> None:
-        self.sixty, self.folder, self.is_local = sixty, folder, is_local
-        self.hosts = range(1 if is_local else NODES + 1)
+    def __init__(self, sixty: Path, folder: Path, is_local: bool, store: str | None) -> None:
+        self.sixty, self.folder, self.is_local, self.store = sixty, folder, is_local, store
+        self.controls = [0, NODES + 1] if store else [0]
+        self.hosts = range(1 if is_local else NODES + len(self.controls))
+        self.store_server: subprocess.Popen[str] | None = None
         self.servers: dict[int, subprocess.Popen[bytes]] = {}
         self.environment = os.environ | {"SIXTY_SA_PASSWORD": "secret", "SIXTY_PASSWORD": "secret"}
 
@@ -49,12 +53,19 @@ class Cluster:
                 ip(host, command)
 
     def open(self) -> None:
-        hosts = [f"{self.address(host)}:6070" for host in self.hosts[1:]]
+        hosts = [f"{self.address(host)}:6070" for host in range(1, NODES + 1)]
         compute = f'placement = "processes"\nnodes = {NODES}' if self.is_local else f'placement = "hosts"\n{hosts = }'
         (self.folder / "topology.toml").write_text(
             f'[control]\nhost = "{self.address(0)}"\ndelta_limit = "4KiB"\n[node]\nmemory = "512MiB"\n'
             f'[warehouse]\ndistributions = 12\n[compute]\n{compute}\n')
         (self.folder / "store").mkdir()
+        if self.store:
+            url = self.folder / "store" if self.store == "folder" else self.start_store(self.store)
+            with (self.folder / "topology.toml").open("a") as topology:
+                topology.write(f'[store]\nurl = "{url}"\nretention = "5s"\n')
+            for host in self.hosts:
+                self.start(host)
+            return
         subprocess.run([self.sixty, "keygen", "--data", self.folder / "0"], check=True, capture_output=True)
         for host in self.hosts:
             (self.folder / str(host)).mkdir(exist_ok=True)
@@ -63,7 +74,30 @@ class Cluster:
                 os.link(self.folder / "0/cluster.key", self.folder / str(host) / "cluster.key")
             self.start(host)
 
+    def start_store(self, kind: str) -> str:
+        """On host 0, whose links can be cut. Gives its URL."""
+        self.store_server = subprocess.Popen(
+            self.on(0, sys.executable, "-m", "stores", kind, self.folder / "store", self.address(0)),
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        assert self.store_server.stdout
+        facts = json.loads(self.store_server.stdout.readline())
+        if kind == "s3":
+            self.environment |= {"AWS_ENDPOINT_URL": facts["origin"], "AWS_ACCESS_KEY_ID": facts["s3_user"],
+                                 "AWS_SECRET_ACCESS_KEY": facts["s3_secret"]}
+            return "s3://lake/warehouse"
+        endpoint = f"{facts['origin']}/{facts['account']}"
+        self.environment["AZURE_STORAGE_CONNECTION_STRING"] = (
+            f"AccountName={facts['account']};AccountKey={facts['account_key']};BlobEndpoint={endpoint}")
+        return f"{endpoint}/lake/warehouse"
+
+    def tell_store(self, mischief: dict[str, float]) -> None:
+        assert self.store_server and self.store_server.stdin and self.store_server.stdout
+        print(json.dumps(mischief), file=self.store_server.stdin, flush=True)
+        self.store_server.stdout.readline()
+
     def close(self) -> None:
+        if self.store_server:
+            self.store_server.communicate()
         for server in self.servers.values():
             server.kill()
             server.wait()
@@ -71,7 +105,8 @@ class Cluster:
             subprocess.run(["ip", "netns", "delete", self.namespace(host)], capture_output=True)
 
     def start(self, host: int) -> None:
-        node = [] if self.is_local else ["--node", f"compute{host}" if host else "control"]
+        control = ["--node", "control", "--set", f"control.host={self.address(host)}"]
+        node = [] if self.is_local else control if host in self.controls else ["--node", f"compute{host}"]
         with (self.folder / f"log{host}").open("a") as log:
             self.servers[host] = subprocess.Popen(
                 self.on(host, self.sixty, "start", "--data", self.folder / str(host), "--config",
@@ -89,7 +124,8 @@ class Cluster:
 
     def client(self, *arguments: str | Path) -> list[str | Path]:
         """Over TCP, since a command that found no warehouse in the data folder would run one itself."""
-        return self.on(0, self.sixty, "--server", f"{self.address(0)}:6060", *arguments)
+        servers = ",".join(f"{self.address(host)}:6060" for host in self.controls)
+        return self.on(0, self.sixty, "--server", servers, *arguments)
 
     def run(self, command: list[str | Path], text: str = "") -> subprocess.CompletedProcess[str]:
         try:
@@ -99,7 +135,8 @@ class Cluster:
             raise Hang(command) from late
 
     def status(self) -> dict[str, Any]:
-        said = self.run([self.sixty, "status", "--data", self.folder / "0", "--format", "json"]).stdout
+        said = max(self.run([self.sixty, "status", "--data", self.folder / str(host), "--format", "json"]).stdout
+                   for host in self.controls)
         report: dict[str, Any] = json.loads(said) if said else {"state": "down", "nodes": []}
         if said:
             self.environment["SIXTY_SERVER_KEY"] = report["server_key"]

@@ -1,6 +1,7 @@
 """What is done to the warehouse. Each fault is healed before the next, while the clients go on."""
 import os
 import random
+import shutil
 import signal
 import time
 from collections.abc import Callable
@@ -32,8 +33,31 @@ def kill_node(cluster: Cluster, chance: random.Random) -> None:
     cluster.restart(host)
 
 
-def kill_control(cluster: Cluster, _: random.Random) -> None:
-    cluster.restart(0)
+def kill_control(cluster: Cluster, chance: random.Random) -> None:
+    cluster.restart(chance.choice(cluster.controls))
+
+
+def wipe_host(cluster: Cluster, chance: random.Random) -> None:
+    host = chance.choice(cluster.hosts)
+    cluster.servers[host].kill()
+    cluster.servers[host].wait()
+    shutil.rmtree(cluster.folder / str(host), ignore_errors=True)
+    cluster.restart(host)
+
+
+def outlast_control(cluster: Cluster, chance: random.Random) -> None:
+    """If it leads, the other one takes over meanwhile, and then both run."""
+    paused = cluster.servers[chance.choice(cluster.controls)]
+    paused.send_signal(signal.SIGSTOP)
+    time.sleep(chance.uniform(4.5, 8))
+    paused.send_signal(signal.SIGCONT)
+
+
+def upset_store(cluster: Cluster, chance: random.Random) -> None:
+    every = chance.choice(["busy_every", "cut_every", "lose_answer_every"])
+    cluster.tell_store({"delay": chance.choice([0, 0.05, 0.5]), every: chance.randint(1, 4)})
+    time.sleep(duration(chance))
+    cluster.tell_store({})
 
 
 def stop_process(cluster: Cluster, chance: random.Random) -> None:
@@ -59,5 +83,8 @@ def pause(cluster: Cluster, _: random.Random) -> None:
 
 
 def choose(cluster: Cluster, chance: random.Random) -> Callable[[Cluster, random.Random], None]:
-    faults = [kill_node, kill_control, stop_process, scale, pause, cut_link]
-    return chance.choices(faults, [6, 3, 4, 4, 1, 0 if cluster.is_local else 8])[0]
+    weights: dict[Callable[[Cluster, random.Random], None], int] = {
+        kill_node: 6, kill_control: 3, stop_process: 4, scale: 4, pause: 1, cut_link: 0 if cluster.is_local else 8,
+        wipe_host: 3 if cluster.store else 0, outlast_control: 2 if cluster.store else 0,
+        upset_store: 5 if cluster.store_server else 0}
+    return chance.choices(list(weights), list(weights.values()))[0]

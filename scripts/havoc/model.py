@@ -19,8 +19,8 @@ CREATE TABLE transfers (n int) WITH (DISTRIBUTION = REPLICATE);
 INSERT transfers VALUES (0);
 CREATE TABLE accounts WITH (DISTRIBUTION = HASH(id)) AS
 SELECT id, 0 AS balance, 0 AS moves FROM (VALUES {", ".join(f"({i})" for i in range(ACCOUNTS))}) v(id)"""
-# A lost node, link or connection, a pause, and a warehouse that is not ready. No other error may be seen.
-EXCUSES = {160003, 160004, 160009, 160018, 160024}
+# A lost node, link or connection, a pause, and a warehouse or a store that is not ready. No other error may be seen.
+EXCUSES = {160003, 160004, 160009, 160018, 160024, 160025}
 CONNECTION_LOST = 160009
 
 

@@ -1,4 +1,4 @@
-"""Runs a store for a test: `python3 -m stores azure|s3 FOLDER`.
+"""Runs a store for a test: `python3 -m stores azure|s3 FOLDER [ADDRESS]`.
 
 It prints a line of JSON that says how to reach it. Each line of input is then a `Mischief` as JSON, and is
 answered with the requests that have come since the last one.
@@ -22,9 +22,9 @@ def self_signed(certificate: Path) -> ssl.SSLContext:
     return context
 
 
-def main(kind: str, folder: Path) -> None:
+def main(kind: str, folder: Path, host: str = "127.0.0.1") -> None:
     with servers.azurite() if kind == "azure" else servers.minio(folder) as port:
-        plain = proxy.Proxy(port)
+        plain = proxy.Proxy(port, host=host)
         secure = proxy.Proxy(port, self_signed(folder / "certificate.pem"))
         facts = {
             "origin": plain.url,
@@ -46,4 +46,4 @@ def main(kind: str, folder: Path) -> None:
             print(json.dumps(requests), flush=True)
 
 
-main(sys.argv[1], Path(sys.argv[2]))
+main(sys.argv[1], Path(sys.argv[2]), *sys.argv[3:])

@@ -51,14 +51,19 @@ def first_of_page(page: bytes) -> bytes:
 class Proxy(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, store_port: int, tls: ssl.SSLContext | None = None) -> None:
-        super().__init__(("127.0.0.1", 0), Relay)
+    def __init__(self, store_port: int, tls: ssl.SSLContext | None = None, host: str = "127.0.0.1") -> None:
+        super().__init__((host, 0), Relay)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.store_port = store_port
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        self.url = f"http{'s' if tls else ''}://{host}:{self.server_port}"
         self.behave(Mischief())
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def server_bind(self) -> None:
+        """The base class would look its own name up."""
+        self.socket.bind(self.server_address)
+        self.server_port = self.socket.getsockname()[1]
 
     def behave(self, mischief: Mischief) -> None:
         self.mischief = mischief

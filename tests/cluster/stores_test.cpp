@@ -151,14 +151,6 @@ void check_every_way(store_kind kind, const std::string& secret_fact) {
   check_is_nowhere(at, at.store.fact(secret_fact));
 }
 
-/// Sets a variable for the servers that start meanwhile.
-struct variable {
-  variable(const char* named, const std::string& text) : name(named) { setenv(name, text.c_str(), 1); }
-  variable(const variable&) = delete;
-  ~variable() { unsetenv(name); }
-  const char* name;
-};
-
 }  // namespace
 
 TEST_CASE("Loads, exports and backups reach Azure, and its key is kept nowhere") {
@@ -172,10 +164,8 @@ TEST_CASE("Loads, exports and backups reach S3, and its key is kept nowhere") {
 TEST_CASE("A statement signs in to Azure in each way, but never with what the server has not lent") {
   test_store store(store_kind::azure);
   store.open()->put("a.csv", "1\n");
-  const variable endpoint("IDENTITY_ENDPOINT", store.fact("origin") + "/identity/token");
-  const variable header("IDENTITY_HEADER", store.fact("identity_header"));
-  const variable own("AZURE_STORAGE_CONNECTION_STRING",
-                     store.variables()[0].substr(store.variables()[0].find('=') + 1));
+  const lent_variables given({"IDENTITY_ENDPOINT=" + store.fact("origin") + "/identity/token",
+                              "IDENTITY_HEADER=" + store.fact("identity_header"), store.variables()[0]});
   const auto copy = [](warehouse& running, const std::string& url, const std::string& credential) {
     const answer got = running.ask(fmt::format(
         "DROP TABLE IF EXISTS t; CREATE TABLE t (n int); COPY INTO t FROM '{}' {}; SELECT n FROM t", url,
@@ -206,7 +196,7 @@ TEST_CASE("A statement signs in to Azure in each way, but never with what the se
   CHECK_THAT(copy(careful, file, "IDENTITY = 'Managed Identity'"), Contains("does not lend"));
   CHECK_THAT(copy(careful, over_tls, store.credential()), Contains("certificate"));
 
-  const variable trusted("SSL_CERT_FILE", store.fact("certificate"));
+  const lent_variables trusted({"SSL_CERT_FILE=" + store.fact("certificate")});
   warehouse lending("single", {store.allowed(), "copy.managed_identity=true",
                                fmt::format("copy.url_prefixes=['https://real.blob.core.windows.net/data={}']",
                                            store.url())});

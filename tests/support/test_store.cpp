@@ -15,6 +15,17 @@ std::optional<fs::path> conda_program(const std::string& name) {
   return std::nullopt;
 }
 
+lent_variables::lent_variables(const words& settings) {
+  for (const auto& each : settings) {
+    const std::string& name = names_.emplace_back(each.substr(0, each.find('=')));
+    ::setenv(name.c_str(), each.c_str() + name.size() + 1, 1);
+  }
+}
+
+lent_variables::~lent_variables() {
+  for (const auto& each : names_) ::unsetenv(each.c_str());
+}
+
 test_store::test_store(store_kind kind)
     : kind_(kind),
       server_({"python3", "-B", "-m", "stores", kind == store_kind::azure ? "azure" : "s3", folder_.path()},

@@ -10,6 +10,17 @@ namespace sixty::test {
 /// Where scripts/test has installed it. Otherwise it has ctest report the test as skipped.
 std::optional<fs::path> conda_program(const std::string& name);
 
+/// Sets each NAME=VALUE for the programs that start while it lasts.
+class lent_variables {
+ public:
+  explicit lent_variables(const words& settings);
+  lent_variables(const lent_variables&) = delete;
+  ~lent_variables();
+
+ private:
+  words names_;
+};
+
 /// Azurite or MinIO, with an empty container or bucket, behind the proxy of scripts/stores.
 class test_store {
  public:

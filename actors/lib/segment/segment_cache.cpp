@@ -155,8 +155,9 @@ class others_file final : public cached_file, public kept_columns {
 
 class stored_segment final : public cached_segment, public kept_columns {
  public:
-  stored_segment(shared_memory& shared, std::filesystem::path path, segment_file file)
-      : kept_columns(shared), path_(std::move(path)), file_(std::move(file)) {
+  stored_segment(shared_memory& shared, std::filesystem::path path, segment_file file,
+                 std::function<os::file()> open)
+      : kept_columns(shared), path_(std::move(path)), file_(std::move(file)), open_(std::move(open)) {
     with_file([&](const os::file& source) { describe(read_footer(source)); });
     make_places(chunks_.size());
   }
@@ -189,10 +190,10 @@ class stored_segment final : public cached_segment, public kept_columns {
   template <class Work>
   void with_file(const Work& work) const {
     try {
-      work(os::file(path_, O_RDONLY));
+      work(open_ ? open_() : os::file(path_, O_RDONLY));
     } catch (const failure& fault) {
       std::error_code unknown;
-      const bool is_missing = !std::filesystem::exists(path_, unknown) && !unknown;
+      const bool is_missing = !open_ && !std::filesystem::exists(path_, unknown) && !unknown;
       if (!is_missing && fault.cause().number != errc::bad_file) throw;
       storage::fail_segment(file_, is_missing ? "missing" : "damaged: it does not decode");
     }
@@ -225,6 +226,7 @@ class stored_segment final : public cached_segment, public kept_columns {
 
   std::filesystem::path path_;
   segment_file file_;
+  std::function<os::file()> open_;
   std::vector<row_group_extent> groups_;
   /// Each column's id and position, in order of id.
   std::vector<std::pair<std::int64_t, std::size_t>> positions_;
@@ -295,10 +297,13 @@ segment_cache::segment_cache(std::uint64_t most_bytes) : state_(std::make_unique
 segment_cache::~segment_cache() = default;
 
 std::shared_ptr<cached_segment> segment_cache::open(const std::filesystem::path& path,
-                                                    const segment_file& file) {
+                                                    const segment_file& file,
+                                                    std::function<os::file()> instead_of_path) {
   return state_->open<stored_segment>(
       file.name, [&](const stored_segment& known) { return known.is(path, file); },
-      [&] { return std::make_shared<stored_segment>(state_->shared, path, file); });
+      [&] {
+        return std::make_shared<stored_segment>(state_->shared, path, file, std::move(instead_of_path));
+      });
 }
 
 std::shared_ptr<cached_file> segment_cache::open(const std::string& name, std::size_t columns,

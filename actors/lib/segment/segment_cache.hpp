@@ -55,7 +55,8 @@ class segment_cache {
   ~segment_cache();
 
   /// Throws if the file is missing or damaged. The cache has to outlast what it gives.
-  std::shared_ptr<cached_segment> open(const std::filesystem::path& path, const segment_file& file);
+  std::shared_ptr<cached_segment> open(const std::filesystem::path& path, const segment_file& file,
+                                       std::function<os::file()> instead_of_path = nullptr);
   /// The name has to tell apart all files, versions and ways of decoding their columns.
   std::shared_ptr<cached_file> open(const std::string& name, std::size_t columns,
                                     const std::function<footer()>& read);

@@ -67,7 +67,7 @@ void segment_writer::write(std::string_view bytes) {
   written_.file.bytes += bytes.size();
 }
 
-void segment_writer::finish() {
+void segment_writer::finish(const std::function<void(const fs::path&, const segment_file&)>& put_away) {
   if (const auto sorter = std::move(sorter_)) {
     sorter->drain([&](const batch& rows) { write_row_group({&rows, 1}); });
   }
@@ -76,10 +76,10 @@ void segment_writer::finish() {
   put_footer(footer, segment_columns(columns_), std::exchange(groups_, {}));
   write(footer.view());
   os::fault_point("segment-written");
-  output_->target.sync();
-  os::fault_point("segment-synced");
-  os::sync_folder(path_.parent_path());
   written_.file.checksum = XXH3_64bits_digest(&output_->checksum);
+  put_away ? put_away(path_, written_.file) : output_->target.sync();
+  os::fault_point("segment-synced");
+  if (!put_away) os::sync_folder(path_.parent_path());
   written_.describe(std::move(statistics_));
   output_.reset();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -23,8 +24,9 @@ class segment_writer {
   /// Adds one row group. Several threads may do so at once. The batches of a shared segment have one more
   /// column, with each row's partition. Rows that are the whole segment need not wait in the sorter.
   void append(std::span<const batch> batches, bool is_whole = false);
-  /// Writes the footer, and syncs the file and then its folder.
-  void finish();
+  /// Writes the footer, and syncs the file and then its folder, unless it is to be made durable by
+  /// `put_away`.
+  void finish(const std::function<void(const fs::path&, const segment_file&)>& put_away = nullptr);
   const fs::path& path() const { return path_; }
   /// Only once finished.
   segment keep();

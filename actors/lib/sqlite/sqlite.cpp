@@ -94,13 +94,49 @@ std::int64_t database::integer(const std::string& sql, std::initializer_list<par
   return found;
 }
 
+void database::run_for_listener(const std::function<void()>& work) {
+  sqlite3_session* made = nullptr;
+  if (sqlite3session_create(handle_.get(), "main", &made) != SQLITE_OK) throw std::bad_alloc();
+  const std::unique_ptr<sqlite3_session, void (*)(sqlite3_session*)> session(made, sqlite3session_delete);
+  if (sqlite3session_attach(made, nullptr) != SQLITE_OK) throw std::bad_alloc();
+  work();
+  int size = 0;
+  void* changes = nullptr;
+  const int outcome = sqlite3session_patchset(made, &size, &changes);
+  const std::unique_ptr<void, void (*)(void*)> held(changes, sqlite3_free);
+  if (outcome != SQLITE_OK)
+    fail(errc::io_failed, "The catalog cannot list a commit's changes: {}.", sqlite3_errstr(outcome));
+  if (size > 0) listener_.before_commit({static_cast<const char*>(changes), static_cast<std::size_t>(size)});
+}
+
+void database::apply(std::string_view changes) {
+  std::string own(changes);
+  const auto refuse = [](void* /*context*/, int /*conflict*/, sqlite3_changeset_iter* /*place*/) {
+    return SQLITE_CHANGESET_ABORT;
+  };
+  const int outcome = sqlite3changeset_apply(handle_.get(), static_cast<int>(own.size()), own.data(), nullptr,
+                                             refuse, nullptr);
+  if (outcome != SQLITE_OK)
+    fail(errc::io_failed, "The catalog {} cannot take a commit's changes: {}.", path_.string(),
+         sqlite3_errstr(outcome));
+}
+
+std::string database::whole() {
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<void, void (*)(void*)> bytes(sqlite3_serialize(handle_.get(), "main", &size, 0),
+                                                     sqlite3_free);
+  if (!bytes) throw std::bad_alloc();
+  return {static_cast<const char*>(bytes.get()), static_cast<std::size_t>(size)};
+}
+
 void database::transaction(const std::function<void()>& work) {
   run("BEGIN IMMEDIATE");
   const std::int64_t changes_before = sqlite3_total_changes64(handle_.get());
-  auto fault = attempt(work);
+  auto fault = attempt([&] { listener_.before_commit ? run_for_listener(work) : work(); });
   if (!fault && sqlite3_exec(handle_.get(), "COMMIT", nullptr, nullptr, nullptr) != SQLITE_OK) {
     has_commit_in_doubt_ = true;
     fault = attempt([&] { raise(); });
+    if (listener_.on_failed_commit) listener_.on_failed_commit();
   }
   if (!fault) {
     has_commit_in_doubt_ &= sqlite3_total_changes64(handle_.get()) == changes_before;

@@ -50,6 +50,13 @@ class row {
 /// A file that is `unchanging` is only read, and can be on a disk that cannot be written.
 enum class access : std::uint8_t { read_write, unchanging };
 
+/// Is told what each transaction changes, in the tables that have a primary key.
+struct change_listener {
+  /// If it throws, the transaction is rolled back.
+  std::function<void(std::string_view changes)> before_commit;
+  std::function<void()> on_failed_commit;
+};
+
 /// One connection, for one thread at a time. Every failure throws.
 class database {
  public:
@@ -67,13 +74,21 @@ class database {
   /// A commit failed, and may be found in the log after a crash, until a later one has been written over it.
   bool has_commit_in_doubt() const { return has_commit_in_doubt_; }
 
+  void tell_changes_to(change_listener listener) { listener_ = std::move(listener); }
+  /// Makes the changes that a listener was told of. Foreign keys have to be off.
+  void apply(std::string_view changes);
+  /// The bytes of a file that would hold all of it.
+  std::string whole();
+
  private:
+  void run_for_listener(const std::function<void()>& work);
   [[noreturn]] void raise() const;
 
   fs::path path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::map<std::string, sqlite3_stmt*> statements_;
   bool has_commit_in_doubt_ = false;
+  change_listener listener_;
 };
 
 }  // namespace sixty::sqlite

@@ -20,6 +20,15 @@ std::shared_ptr<object_store> open_store(store_ptr address, cancellation cancell
                                                                                  std::move(cancelled));
 }
 
+store_ptr private_folder(const store_path& folder) {
+  store_address address = *folder.store;
+  const std::string start = folder.key.empty() || folder.key.ends_with('/') ? folder.key : folder.key + "/";
+  address.prefix += start;
+  address.shown += start;
+  address.is_private = true;
+  return std::make_shared<const store_address>(std::move(address));
+}
+
 const store_ptr& local_files() {
   static const store_ptr everything = std::make_shared<const store_address>();
   return everything;

@@ -69,6 +69,8 @@ class object_store : public std::enable_shared_from_this<object_store> {
 
 /// It sends nothing yet, and costs little.
 std::shared_ptr<object_store> open_store(store_ptr address, cancellation cancelled = nullptr);
+/// The folder as a store of its own, where only their owner can read the files that are made.
+store_ptr private_folder(const store_path& folder);
 /// The store in which a key is a path on this machine.
 const store_ptr& local_files();
 

@@ -12,8 +12,7 @@ os::thread_pool& transfers() {
   return *threads;
 }
 
-void for_each_at_once(std::size_t count, const std::function<void(std::size_t)>& work) {
-  constexpr std::size_t width = 16;
+void for_each_at_once(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t width) {
   std::atomic<std::size_t> next = 0;
   const auto serve = [&] {
     try {

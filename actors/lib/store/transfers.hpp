@@ -20,6 +20,7 @@ auto in_transfer(Work work) {
 
 /// Calls `work` with each number below `count`, several at once. After an error it starts no more, waits for
 /// those that have begun, and throws.
-void for_each_at_once(std::size_t count, const std::function<void(std::size_t)>& work);
+void for_each_at_once(std::size_t count, const std::function<void(std::size_t)>& work,
+                      std::size_t width = 16);
 
 }  // namespace sixty::storage

@@ -148,6 +148,11 @@ view_list own_views() {
       "row_count bigint, steps int, steps_done int, bytes_moved bigint, bytes_loaded bigint, segments_read "
       "bigint, segments_skipped bigint, error_number int, error_message nvarchar(4000)";
   return {
+      {"sys.sixty_restore_points", "record bigint, restore_time datetime2(7), held_bytes bigint",
+       [](const view_source& s) {
+         if (!s.held().has("VIEW SERVER STATE")) return;
+         for (const auto& each : s.restore_points()) s.add({each.record, each.time, each.held_bytes});
+       }},
       {"sys.sixty_skew",
        name_columns + "distribution nvarchar(1100), " + sample_columns +
            ", is_skewed bit, waste_change float, is_rising bit, full_at datetime2(0), full_at_if_even "

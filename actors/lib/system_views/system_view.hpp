@@ -4,6 +4,7 @@
 #include "messages/catalog/workload.hpp"
 #include "messages/plan/activity.hpp"
 #include "messages/plan/node_limits.hpp"
+#include "messages/plan/restore_point.hpp"
 
 namespace sixty::system_views {
 
@@ -37,6 +38,7 @@ struct warehouse_facts {
   std::function<const activity&(activity_parts)> history;
   std::function<const metrics_report&()> metrics;
   warehouse_scale scale;
+  std::function<std::vector<restore_point>()> restore_points;
 };
 
 /// What a view is filled from, and where its rows go.

@@ -22,6 +22,7 @@ class counting_host : public warehouse_host {
   const storage::import_rules& imports() const override { return rules; }
   std::string service_key() override { return ""; }
   std::shared_ptr<backup_writer> open_backup(backup_request /*wanted*/) override { return nullptr; }
+  std::vector<restore_point> restore_points() const override { return {}; }
   std::vector<std::string> check_catalog() override { return {}; }
   void note_ready() override {}
   void stop() override {}

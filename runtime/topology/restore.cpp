@@ -1,0 +1,156 @@
+#include "runtime/topology/restore.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "actors/catalog/catalog_copy.hpp"
+#include "actors/catalog/catalog_store.hpp"
+#include "actors/lib/os/secrets.hpp"
+#include "actors/lib/store/segment_copy.hpp"
+#include "actors/lib/store/shared_segments.hpp"
+#include "actors/lib/store/transfers.hpp"
+#include "actors/lib/values/calendar.hpp"
+#include "runtime/topology/backup.hpp"
+
+namespace sixty {
+namespace {
+
+/// A store with segments in it, and how it names them.
+struct segment_place {
+  storage::object_store& files;
+  std::string (*key)(const segment_file&);
+};
+
+std::string key_in_store(const segment_file& segment) { return storage::key_in_store(segment.name); }
+fs::path draft_catalog(const data_folder& folder) { return folder.root() / "catalog.db.new"; }
+
+void copy_segments(const std::vector<segment_file>& files, const segment_place& from, const segment_place& to,
+                   const std::string& drafts, std::string_view advice) {
+  storage::for_each_at_once(files.size(), [&](std::size_t position) {
+    const segment_file& segment = files[position];
+    const std::string key = from.key(segment);
+    const auto fault = attempt([&] {
+      const auto found = from.files.find(key);
+      if (!found) storage::fail_segment(segment, "missing");
+      const auto copy = storage::checked_writer(to.files.write(to.key(segment), drafts), segment);
+      storage::copy_to(*copy, from.files.open(*found));
+      copy->publish();
+    });
+    if (!fault) return;
+    if (fault->number != errc::damaged_segment)
+      fail(fault->number, "Cannot copy {}. {}", from.files.name_of(key), fault->message);
+    fail(fault->number, "{} is damaged or missing. {}", from.files.name_of(key), advice);
+  });
+}
+
+void check_is_new(const data_folder& to) {
+  if (!data_folder::has_warehouse(to.root()) && (to.store_owner().empty() || fs::exists(draft_catalog(to))))
+    return;
+  fail(errc::bad_data_folder, "{} has a warehouse already. Restore into a new folder, with --data.",
+       to.root().string());
+}
+
+/// The folder has the draft of a catalog.
+std::size_t finish_restore(const segment_place& from, const data_folder& to, std::string_view advice) {
+  if (const auto faults = catalog_faults(draft_catalog(to)); !faults.empty())
+    fail(errc::bad_backup, "It cannot be restored. {}", faults[0]);
+  std::optional<catalog_store> catalog(std::in_place, draft_catalog(to));
+  catalog->make_its_own();
+  const snapshot_ptr view = catalog->latest();
+  catalog.reset();
+
+  for (const distribution_id id : first_nodes(view->distributions))
+    os::make_private_folder(to.store() / std::to_string(id));
+  // Apart, so that a second try clears away what the first one left.
+  const fs::path drafts = to.store() / "drafts";
+  os::make_private_folder(drafts);
+  const auto files = files_of(*view);
+  copy_segments(files, from, {*open_warehouse_store(to.root()), key_of}, drafts, advice);
+  fs::remove_all(drafts);
+  os::replace_file(to.store() / "owner", view->warehouse_id + "\n");
+  os::file(draft_catalog(to), O_RDONLY).sync();
+  fs::rename(draft_catalog(to), to.catalog());
+  os::sync_folder(to.root());
+  return files.size();
+}
+
+storage::commit_log log_in(const store_handle& store) {
+  return {store, load<std::uint64_t>(os::random_token(sizeof(std::uint64_t)).data()), values::ticks_now};
+}
+
+}  // namespace
+
+std::size_t restore_backup(const backup_folder& from, const stored_backup& chosen, const data_folder& to) {
+  check_is_new(to);
+  std::optional<os::file> lock;
+  if (const auto mark = from.local_path(backup_folder::mark)) lock.emplace(*mark, O_RDONLY);
+  if (lock && ::flock(lock->descriptor(), LOCK_SH | LOCK_NB) != 0) {
+    fail(errc::bad_backup, "A backup is being written to {}. Wait for it to end.", from.name());
+  }
+  clear_database(draft_catalog(to));
+  if (!from.download(chosen.catalog(), draft_catalog(to))) {
+    fail(errc::bad_backup, "The backup cannot be restored: {} is missing.",
+         from.files().name_of(chosen.catalog()));
+  }
+  from.download(chosen.history(), to.history());
+  return finish_restore({from.files(), key_of}, to,
+                        "Put the file back from another copy, or choose another backup with --number.");
+}
+
+std::size_t restore_from_store(const store_handle& from, std::int64_t& time, const data_folder& to) {
+  check_is_new(to);
+  storage::commit_log log = log_in(from);
+  if (const auto points = log.checkpoints(); !points.empty() && time < points[0].time) {
+    fail(errc::bad_backup, "{} reaches back only to {} UTC.", from->name_of(""),
+         values::format_moment({points[0].time}, sql_type::of(type_id::datetime2)));
+  }
+  {
+    catalog_copy copy(draft_catalog(to));
+    log.read_until(time, copy);
+  }
+  time = log.position().time;
+  return finish_restore({*from, key_in_store}, to, "Choose another time, or restore a backup.");
+}
+
+std::size_t move_to_store(const data_folder& from, const std::string& url) {
+  if (!from.store_url().empty())
+    fail(errc::bad_data_folder, "The warehouse is in {} already.", from.store_url());
+  const store_handle store = open_warehouse_store(url);
+  check_conditional_puts(*store);
+  storage::commit_log log = log_in(store);
+  const work_folder work;
+  catalog_copy others(work / "catalog.db");
+  // Before the takeover, which would stop a warehouse that runs there.
+  const auto check_is_empty = [&](bool is_alone) {
+    if (!is_alone || fs::file_size(work / "catalog.db") > 0)
+      fail(errc::bad_data_folder, "{} has a warehouse already. Name another place.", url);
+  };
+  log.follow(others);
+  check_is_empty(true);
+
+  const fs::path own = from.catalog();
+  std::optional<catalog_store> catalog(std::in_place, own);
+  const auto files = files_of(*catalog->latest());
+  copy_segments(
+      files, {*open_warehouse_store(from.root()), key_of}, {*store, key_in_store}, "",
+      "Nothing was moved. If other hosts have the segments, take a backup, restore it, and move that.");
+  share_keys(from, *store, true);
+  check_is_empty(log.take_over(others));
+  catalog->keep_in(store, log, std::nullopt, false);
+  catalog.reset();
+  from.remember_store(url);
+  fs::rename(own, own.string() + ".moved");
+  return files.size();
+}
+
+void check_is_no_backup(const data_folder& folder) {
+  if (backup_folder({storage::local_files(), folder.root()}).is_marked()) {
+    fail(errc::bad_data_folder, "{} is a backup. Use `sixty restore` to make a data folder from it.",
+         folder.root().string());
+  }
+  if (fs::exists(draft_catalog(folder))) {
+    fail(errc::bad_data_folder, "A restore into {} did not finish. Run it again.", folder.root().string());
+  }
+}
+
+}  // namespace sixty
