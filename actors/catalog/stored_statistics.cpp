@@ -3,8 +3,12 @@
 namespace sixty {
 
 void insert_statistics(sqlite::database& file, object_id table, const named_statistics& made) {
-  const std::int64_t id = file.integer("INSERT INTO statistics VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-                                       {table, made.name, made.updated, made.rows, made.filter});
+  // No later commit uses an id again. In a store's log, two rows could then swap names, which SQLite cannot
+  // replay.
+  const std::int64_t id = file.integer(
+      "INSERT INTO statistics SELECT max(coalesce((SELECT max(id) FROM statistics), 0) + 1, last_commit << "
+      "20), ?, ?, ?, ?, ? FROM warehouse RETURNING id",
+      {table, made.name, made.updated, made.rows, made.filter});
   for (std::size_t i = 0; i < made.columns.size(); ++i) {
     file.run("INSERT INTO statistics_columns VALUES (?, ?, ?, ?)",
              {id, i, made.columns[i].column_id, made.columns[i].distinct_values});

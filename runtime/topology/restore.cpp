@@ -78,6 +78,20 @@ storage::commit_log log_in(const store_handle& store) {
   return {store, load<std::uint64_t>(os::random_token(sizeof(std::uint64_t)).data()), values::ticks_now};
 }
 
+/// Null if it has none.
+snapshot_ptr warehouse_in(const store_handle& store) {
+  const work_folder work;
+  {
+    catalog_copy copy(work / "catalog.db");
+    log_in(store).follow(copy);
+  }
+  return catalog_store(work / "catalog.db").latest();
+}
+
+[[noreturn]] void fail_taken(const std::string& url) {
+  fail(errc::bad_data_folder, "{} has a warehouse already. Name another place.", url);
+}
+
 }  // namespace
 
 std::size_t restore_backup(const backup_folder& from, const stored_backup& chosen, const data_folder& to) {
@@ -118,25 +132,24 @@ std::size_t move_to_store(const data_folder& from, const std::string& url) {
   const store_handle store = open_warehouse_store(url);
   check_conditional_puts(*store);
   storage::commit_log log = log_in(store);
-  const work_folder work;
-  catalog_copy others(work / "catalog.db");
-  // Before the takeover, which would stop a warehouse that runs there.
-  const auto check_is_empty = [&](bool is_alone) {
-    if (!is_alone || fs::file_size(work / "catalog.db") > 0)
-      fail(errc::bad_data_folder, "{} has a warehouse already. Name another place.", url);
-  };
-  log.follow(others);
-  check_is_empty(true);
-
   const fs::path own = from.catalog();
   std::optional<catalog_store> catalog(std::in_place, own);
-  const auto files = files_of(*catalog->latest());
-  copy_segments(
-      files, {*open_warehouse_store(from.root()), key_of}, {*store, key_in_store}, "",
-      "Nothing was moved. If other hosts have the segments, take a backup, restore it, and move that.");
-  share_keys(from, *store, true);
-  check_is_empty(log.take_over(others));
-  catalog->keep_in(store, log, std::nullopt, false);
+  const snapshot_ptr view = catalog->latest();
+  const auto files = files_of(*view);
+  // Before any takeover, which would stop a warehouse that runs there.
+  if (const snapshot_ptr there = warehouse_in(store)) {
+    // Otherwise an earlier try has got this far.
+    if (there->warehouse_id != view->warehouse_id || there->commit != view->commit) fail_taken(url);
+  } else {
+    copy_segments(
+        files, {*open_warehouse_store(from.root()), key_of}, {*store, key_in_store}, "",
+        "Nothing was moved. If other hosts have the segments, take a backup, restore it, and move that.");
+    const work_folder work;
+    catalog_copy others(work / "catalog.db");
+    if (!log.take_over(others) || fs::file_size(work / "catalog.db") > 0) fail_taken(url);
+    give_keys(from, *store);
+    catalog->keep_in(store, log, std::nullopt, false);
+  }
   catalog.reset();
   from.remember_store(url);
   fs::rename(own, own.string() + ".moved");

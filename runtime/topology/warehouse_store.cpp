@@ -17,7 +17,15 @@ store_handle store_for(const data_folder& folder, const std::string& configured_
   const std::string& url = configured_url.empty() ? remembered : configured_url;
   if (url.empty()) return nullptr;
   store_handle store = open_warehouse_store(url);
-  if (url == remembered) return store;
+  if (url == remembered) {
+    if (!store->find("probe") && store->list("fences/", 1).empty() && fs::exists(folder.catalog())) {
+      fail(errc::bad_data_folder,
+           "{} had this folder's warehouse, and is empty now. Check that it is mounted. To make a new "
+           "warehouse there, use a new data folder.",
+           url);
+    }
+    return store;
+  }
   if (remembered.empty() && fs::exists(folder.catalog())) {
     fail(errc::bad_data_folder,
          "{0} has a warehouse of its own, which store.url would hide. Put it in the store with `sixty move "
@@ -37,6 +45,12 @@ void check_conditional_puts(storage::object_store& store) {
          "{} replaces an object when it is told not to, so it cannot hold a warehouse. Use a store that has "
          "conditional puts.",
          store.name_of(""));
+  }
+}
+
+void give_keys(const data_folder& folder, storage::object_store& store) {
+  for (const std::string name : {"cluster.key", "control.key", "service.key", "tds.pem"}) {
+    if (fs::exists(folder.root() / name)) store.put("keys/" + name, os::read_file(folder.root() / name));
   }
 }
 

@@ -16,6 +16,8 @@ store_handle store_for(const data_folder& folder, const std::string& configured_
 
 /// Throws unless the store can refuse to replace an object, which is all that keeps two control nodes apart.
 void check_conditional_puts(storage::object_store& store);
+/// Gives the store the folder's keys, in place of any that it has.
+void give_keys(const data_folder& folder, storage::object_store& store);
 /// Gives the folder the store's keys. The store takes the folder's, or new ones, where it has none.
 void share_keys(const data_folder& folder, storage::object_store& store, bool is_control);
 

@@ -43,6 +43,9 @@ void check_outlasts_its_nodes(const std::string& url) {
   first->rows(
       "DELETE t WHERE n < 10; CREATE LOGIN ann WITH PASSWORD = 'a long Passphrase 1'; CREATE USER ann; "
       "CREATE MASTER KEY; CREATE STATISTICS s ON t (n)");
+  first->rows(
+      "CREATE STATISTICS u ON t (n); BEGIN TRAN; DROP STATISTICS t.s, t.u; CREATE STATISTICS u ON t (n); "
+      "CREATE STATISTICS s ON t (n); COMMIT");
   const std::string key = first->status().server_key;
   CHECK_FALSE(fs::exists(first->data / "catalog.db"));
   first->server().signal(SIGKILL);
@@ -167,6 +170,7 @@ TEST_CASE("A warehouse is moved into a store, but never over another or with a d
   const folder_store store;
   warehouse own("single");
   fill(own);
+  own.rows("CREATE MASTER KEY");
   CHECK_THAT(own.run({"move", store.root}).errors, Contains("Stop it first"));
   own.run({"stop"});
   CHECK_THAT(own.run({"start", "--any-ports", "--set", store.setting}).errors, Contains("sixty move"));
@@ -180,7 +184,13 @@ TEST_CASE("A warehouse is moved into a store, but never over another or with a d
              Contains("segments but no catalog"));
   os::replace_file(segment, bytes);
   REQUIRE(own.run({"move", store.root}).status == 0);
+  // As if it had died just before its end.
+  fs::remove(own.data / "store.url");
+  fs::rename(own.data / "catalog.db.moved", own.data / "catalog.db");
+  REQUIRE(own.run({"move", store.root}).status == 0);
   fs::remove_all(own.data / "store");
+  CHECK(printed(own, "CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = 'a', SECRET = 'b'; SELECT 1") ==
+        "1");
   CHECK(printed(own, total) == "5000,12497500");
 
   const warehouse other;
@@ -204,4 +214,13 @@ TEST_CASE("A store whose log is damaged, or lacks a record, is not opened") {
   CHECK_THAT(refusal(), Contains(record.string() + " is damaged"));
   fs::remove(record);
   CHECK_THAT(refusal(), Contains(record.string() + " is missing"));
+}
+
+TEST_CASE("A shared folder that has gone is not made anew") {
+  const folder_store store;
+  warehouse running("single", {store.setting});
+  fill(running);
+  fs::rename(store.root, store.scratch.path() / "unmounted");
+  CHECK(running.run({"sql", "-q", "DELETE one"}).status == 1);
+  CHECK_THAT(running.server().finish().errors, Contains("Check that it is mounted"));
 }

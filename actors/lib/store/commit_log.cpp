@@ -168,7 +168,8 @@ std::vector<checkpoint> commit_log::trim(std::int64_t since, std::int64_t spacin
   for (std::size_t i = 0; i < all.size(); ++i) {
     const bool is_last = i + 1 == all.size();
     const bool is_expired = !is_last && all[i + 1].time <= since;
-    const bool is_close = !is_last && !kept.empty() && all[i].time / spacing == kept.back().time / spacing;
+    const bool is_close = !is_last && !kept.empty() && all[i].time / spacing == kept.back().time / spacing &&
+                          all[i + 1].time - all[i].time < spacing;
     is_expired || is_close ? store_->remove(key_of(all[i])) : kept.push_back(all[i]);
   }
   if (kept.empty() || kept[0].number <= trimmed_to_) return kept;

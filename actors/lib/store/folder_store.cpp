@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <set>
+
 #include "actors/lib/os/secrets.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
@@ -120,7 +123,7 @@ class folder_store : public object_store {
 
   bool put_if_absent(const std::string& key, std::string_view bytes) override {
     const fs::path path = path_of(key);
-    const draft_file draft(made_folder(path.parent_path()), address()->is_private);
+    const draft_file draft(made_once(path.parent_path()), address()->is_private);
     draft.handle().write(bytes);
     draft.handle().sync();
     if (::link(draft.handle().path().c_str(), path.c_str()) != 0) {
@@ -184,6 +187,14 @@ class folder_store : public object_store {
     return found;
   }
 
+  /// If one that has been used is gone, so is its disk, and a put in a new folder would be no one else's
+  /// rival.
+  fs::path made_once(const fs::path& folder) {
+    const std::scoped_lock lock(mutex_);
+    if (!used_.contains(folder)) used_.insert(made_folder(folder));
+    return folder;
+  }
+
   fs::path path_of(const std::string& key) const { return fs::absolute(address()->prefix + key); }
 
   fs::path made_folder(const fs::path& folder) const {
@@ -195,6 +206,9 @@ class folder_store : public object_store {
     os::sync_folder(folder.parent_path());
     return folder;
   }
+
+  std::mutex mutex_;
+  std::set<fs::path> used_;
 };
 
 }  // namespace
