@@ -1,7 +1,6 @@
 #include "actors/cluster/assign_distributions.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace sixty {
@@ -47,6 +46,28 @@ candidate equal_runs(std::size_t nodes, const std::vector<std::uint64_t>& sizes)
   return made;
 }
 
+/// A node keeps up to an equal number of those that it has, and the others go to the nodes that have fewest.
+candidate staying(const std::vector<node_id>& nodes, const std::vector<std::uint64_t>& sizes,
+                  const cluster_shape& before) {
+  const std::size_t most = (sizes.size() - 2) / nodes.size() + 1;
+  candidate made{std::vector<std::size_t>(sizes.size())};
+  std::vector<std::pair<std::size_t, std::uint64_t>> loads(nodes.size());
+  const auto put = [&](distribution_id id, std::size_t place) {
+    made.places[id] = place;
+    ++loads[place].first;
+    made.fullest = std::max(made.fullest, loads[place].second += sizes[id]);
+  };
+  std::vector<distribution_id> moving;
+  for (distribution_id id = 1; id < sizes.size(); ++id) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(nodes, before.node_of(id)) - nodes.begin());
+    place < nodes.size() && loads[place].first < most ? put(id, place) : moving.push_back(id);
+  }
+  for (const distribution_id id : moving) put(id, std::ranges::min_element(loads) - loads.begin());
+  // A node with none would be no member.
+  if (std::ranges::min(loads).first == 0) made.fullest = UINT64_MAX;
+  return made;
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> distribution_sizes(const snapshot& view) {
@@ -64,10 +85,11 @@ std::vector<std::uint64_t> distribution_sizes(const snapshot& view) {
   return sizes;
 }
 
-cluster_shape assign_distributions(const std::vector<node_id>& nodes,
-                                   const std::vector<std::uint64_t>& sizes) {
-  const std::array all{equal_runs(nodes.size(), sizes), largest_first(nodes.size(), sizes, true),
-                       largest_first(nodes.size(), sizes, false)};
+cluster_shape assign_distributions(const std::vector<node_id>& nodes, const std::vector<std::uint64_t>& sizes,
+                                   const cluster_shape* before) {
+  std::vector all{equal_runs(nodes.size(), sizes), largest_first(nodes.size(), sizes, true),
+                  largest_first(nodes.size(), sizes, false)};
+  if (before != nullptr) all.insert(all.begin(), staying(nodes, sizes, *before));
   const std::uint64_t best = std::ranges::min(all, {}, &candidate::fullest).fullest;
   const candidate& chosen = *std::ranges::find_if(
       all, [&](const candidate& each) { return each.fullest <= best + best / 10 + negligible_bytes; });

@@ -128,7 +128,8 @@ void cluster_actor::reassign_if_due() {
   if (usable.empty() || (!is_whole && clock::now() - *short_since_ < patience)) return;
   if ((usable == shape_.members() && !wants_balance_) || roster_.sharing_problem(usable)) return;
   wants_balance_ = false;
-  const cluster_shape next = assign_distributions(usable, distribution_sizes(*latest_));
+  const cluster_shape next = assign_distributions(usable, distribution_sizes(*latest_),
+                                                  description_.has_shared_store ? &shape_ : nullptr);
   if (next == shape_) return;
   earlier_shapes_.push_back(shape_);
   shape_ = next;

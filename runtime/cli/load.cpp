@@ -102,6 +102,13 @@ std::string infer_new_table(text::load_files& files, connection& session, std::l
   return text::infer_table(files, distributions);
 }
 
+constexpr int most_tries = 8;
+
+/// The warehouse gives these errors only for a job that has committed nothing.
+bool is_lost_before_commit(const error& fault) {
+  return fault.number == errc::node_lost || fault.number == errc::stream_broken;
+}
+
 void print_summary(const load_outcome& outcome, const text::load_files& files, double seconds) {
   const auto& [chunks, rows, empty_rows, null_rows, rejects, first_reject, given_columns] = outcome.totals;
   print(fmt::format(
@@ -152,7 +159,13 @@ int load(const target_options& target, const load_command_options& options) {
     return !interrupt_watch::was_interrupted();
   };
   load_outcome outcome;
-  const auto fault = attempt([&] { outcome = run_load(opened.session(), wanted, files, watch); });
+  std::optional<error> fault;
+  for (int tries = 1;; ++tries) {
+    fault = attempt([&] { outcome = run_load(opened.session(), wanted, files, watch); });
+    if (!fault || !total || tries == most_tries || !is_lost_before_commit(*fault)) break;
+    print_error("\rA node was lost, so the files are read again.\n");
+    files.progress = std::make_shared<text::read_progress>();
+  }
   if (shows_progress) print_error("\r\x1B[K");
   if (fault && fault->number == errc::load_repeated) {
     print(printable(fault->message) + " Nothing was loaded.\n");

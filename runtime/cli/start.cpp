@@ -116,9 +116,21 @@ int start(const target_options& target, const start_options& options) {
     is_replaced = true;
     ::kill(::getpid(), SIGCHLD);
   };
-  warehouse_process process(
-      folder, {plan, node, false, options.any_ports, [&] { return first_password(folder); },
-               [] { ::kill(::getpid(), SIGTERM); }, launches ? &children : nullptr, pause, on_replaced});
+  std::optional<warehouse_process> started;
+  if (const auto fault = attempt([&] {
+        started.emplace(folder, process_options{plan, node, false, options.any_ports,
+                                                [&] { return first_password(folder); },
+                                                [] { ::kill(::getpid(), SIGTERM); },
+                                                launches ? &children : nullptr, pause, on_replaced});
+      })) {
+    // A folder remembers only a store that it has reached, so that one is worth waiting for.
+    const bool is_passing = fault->number == errc::store_failed || fault->number == errc::commit_in_doubt;
+    if (!is_passing || folder.store_url().empty()) throw failure(*fault);
+    os::log(os::log_level::warning, name, 0, fault->message + " This node starts again.");
+    pause(std::chrono::seconds(1));
+    start_afresh();
+  }
+  warehouse_process& process = *started;
   if (!process.console_link().empty()) announce_console(process.console_link());
   const auto arguments = child_arguments(folder, options, process.plan());
   while (!wait_for_stop(signals, children.launch_due(arguments, plan.shape.nodes))) {

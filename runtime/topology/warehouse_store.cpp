@@ -39,8 +39,8 @@ store_handle store_for(const data_folder& folder, const std::string& configured_
 }
 
 void check_conditional_puts(storage::object_store& store) {
-  const auto replaces = [&] { return store.put_if_absent("probe", os::random_token(12)); };
-  if (replaces() && replaces()) {
+  store.put_if_absent("probe", os::random_token(12));
+  if (store.put_if_absent("probe", os::random_token(12))) {
     fail(errc::store_refused,
          "{} replaces an object when it is told not to, so it cannot hold a warehouse. Use a store that has "
          "conditional puts.",

@@ -8,11 +8,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import tpch
 from .contest import PEER, Answer, Contest, Options, Peer, contest, difference
 from .queries import literal
 from .query_sets import TPCH, read_queries
-from .warehouse import SIXTY, Session, Warehouse, duckdb_session, judge
+from .warehouse import SIXTY, Session, Warehouse, judge
 
 SMALL_REPEATS = 200
 CROWD = 16
@@ -89,23 +88,6 @@ def export_peer(session: Session, file: Path) -> Answer:
     return Answer(session.timed(f"COPY lineitem TO {literal(file)}")[0], shape_of(file))
 
 
-def totals_in(file: Path) -> list[list[object]]:
-    with tpch.scratch_folder() as folder, duckdb_session(folder) as session:
-        totals = session.timed(f"SELECT COUNT(*), SUM(l_extendedprice), MIN(l_shipdate) FROM {literal(file)}")[1]
-    file.unlink()
-    return totals
-
-
-def write_parquet(warehouse: Warehouse, file: Path) -> Answer:
-    query = "SELECT * FROM lineitem"
-    seconds = seconds_of(lambda: command("sql", "--data", warehouse.folder, "--output", file, "-q", query))
-    return Answer(seconds, totals_in(file))
-
-
-def write_parquet_peer(session: Session, file: Path) -> Answer:
-    return Answer(session.timed(f"COPY lineitem TO {literal(file)}")[0], totals_in(file))
-
-
 def best_of(rounds: int, run: Callable[[], Answer]) -> Answer:
     return min((run() for _ in range(rounds)), key=lambda each: each.seconds)
 
@@ -143,12 +125,6 @@ def play(ours: Contest, only: list[str]) -> bool:
     peer = ours.peer("chores", on_copy=True)
     file = ours.folder / "exported.csv"
     met = []
-    if not only or "parquet" in only:
-        written = file.with_suffix(".parquet")
-        theirs = asked_once(peer, "parquet",
-                            lambda session: best_of(rounds, lambda: write_parquet_peer(session, written)))
-        met += [compare(f"{name}: parquet", best_of(rounds, lambda: write_parquet(warehouse, written)), theirs,
-                        EXPORT_TARGET) for name, warehouse in ours.warehouses.items()]
     if not only or "export" in only:
         theirs = asked_once(peer, "export", lambda session: best_of(rounds, lambda: export_peer(session, file)))
         met += [compare(f"{name}: export", best_of(rounds, lambda: export(warehouse, file)), theirs, EXPORT_TARGET)

@@ -11,7 +11,7 @@ from stores import proxy, servers
 from . import tpch
 from .query_sets import tpch_queries
 from .ratios import SINGLE
-from .warehouse import Warehouse, await_quiet, judge, started
+from .warehouse import Session, Warehouse, await_quiet, judge, started
 
 CLIENTS = 32
 
@@ -54,8 +54,9 @@ def commit_rate(warehouse: Warehouse, commits: int) -> float:
     with ExitStack() as held, ThreadPoolExecutor(CLIENTS) as pool:
         sessions = [held.enter_context(warehouse.session()) for _ in range(CLIENTS)]
         start = time.perf_counter()
-        list(pool.map(lambda session: session.timed(batch), sessions))
-        return each * CLIENTS / (time.perf_counter() - start)
+        list(pool.map(Session.timed, sessions, [batch] * CLIENTS))
+        seconds = time.perf_counter() - start
+    return each * CLIENTS / seconds
 
 
 def run(scale: float, commits: int) -> bool:

@@ -207,3 +207,20 @@ TEST_CASE("After a crash, a client can ask what became of its job") {
   CHECK_THAT(running.run({"wait", none}).errors, Catch::Contains("committed nothing"));
   CHECK_THAT(running.run({"wait", half}).errors, Catch::Contains("1 commit, the last at line 2"));
 }
+
+TEST_CASE("A load of files outlives a lost node, and loads each row once") {
+  warehouse running("processes", {"distribution.write_limit=16KiB"});
+  running.rows("CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n))");
+  const std::string file =
+      running.scratch.write("rows.csv", lines(300'000, [](int i) { return std::to_string(i); }));
+  const auto loader = running.launch({"load", file, "--table", "t"});
+  wait_until("rows are on their way", [&] {
+    return std::ranges::any_of(running.metrics("distribution"),
+                               [](const actor_metrics& each) { return each.depth > 0; });
+  });
+  ::kill(compute_processes(running).at(0), SIGKILL);
+  const outcome done = loader->finish();
+  CHECK(done.status == 0);
+  CHECK_THAT(done.errors, Catch::Contains("read again"));
+  CHECK(running.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM t") == words{"300000|300000"});
+}

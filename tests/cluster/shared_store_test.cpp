@@ -224,3 +224,18 @@ TEST_CASE("A shared folder that has gone is not made anew") {
   CHECK(running.run({"sql", "-q", "DELETE one"}).status == 1);
   CHECK_THAT(running.server().finish().errors, Contains("Check that it is mounted"));
 }
+
+TEST_CASE("A node waits for a store that is failing as it starts") {
+  test_store store(store_kind::azure);
+  const lent_variables given(store.variables());
+  const lent_variables impatient({"SIXTY_STORE_TIMEOUT=0.3"});
+  warehouse running("single", {"store.url=" + store.url("warehouse")});
+  fill(running);
+  running.run({"stop"});
+  store.behave(R"({"busy_every": 1})");
+  const auto server = running.launch({"start", "--any-ports"});
+  wait_until("it tries again", [&] { return server->errors().find("starts again") != std::string::npos; });
+  store.behave();
+  wait_until("it is ready", [&] { return running.run({"status"}).status == 0; });
+  CHECK(printed(running, total) == "5000,12497500");
+}

@@ -100,7 +100,8 @@ void shared_segments::fetch_ahead(std::vector<segment_file> segments) {
   const std::scoped_lock lock(mutex_);
   std::uint64_t bytes = 0;
   for (segment_file& each : segments) {
-    if ((bytes += each.bytes) > most_bytes_) return;
+    bytes += each.bytes;
+    if (bytes > most_bytes_) return;
     if (copies_.contains(each.name) || !queued_.insert(each.name).second) continue;
     ahead_.submit([this, segment = std::move(each)] {
       // Whoever needs it will hear of the fault.
