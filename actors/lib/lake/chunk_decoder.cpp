@@ -124,6 +124,8 @@ class chunk_decoder {
 
   template <class T>
   bool read_plain(std::string_view plain, std::size_t count, T* to) const {
+    // A damaged file can lack its dictionary, which is then at no address.
+    if (count == 0) return true;
     if (leaf_.stored == physical_type::boolean) {
       parquet::hybrid_decoder::of_bits(plain).read(
           count, [&](number_piece bits, std::size_t place) { parquet::put_offset<T>(bits, 0, to + place); });
