@@ -31,7 +31,7 @@ class folder_backup : public backup_writer {
       : from_(from), to_(wanted.folder), keep_days_(wanted.keep_days) {}
 
   std::vector<segment_file> begin() override {
-    if (const auto root = to_.local_path("")) {
+    if (to_.local_path("")) {
       if (!fs::path(to_.name()).is_absolute()) {
         fail(errc::bad_backup,
              "A backup's folder is given as a URL, or as a whole path, which starts with /.");

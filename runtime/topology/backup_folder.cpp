@@ -132,8 +132,8 @@ std::vector<segment_file> backup_folder::segments_of(const stored_backup& backup
 bool backup_folder::download(const std::string& key, const fs::path& to) const {
   const auto found = files_->find(key);
   if (!found) return false;
-  const auto copy =
-      backup_folder({storage::local_files(), to.parent_path()}).files().write(to.filename(), "");
+  const auto copy = storage::open_store(storage::private_folder({storage::local_files(), to.parent_path()}))
+                        ->write(to.filename(), "");
   storage::copy_to(*copy, files_->open(*found));
   copy->publish();
   return true;

@@ -7,6 +7,18 @@
 #include "runtime/tds/transport.hpp"
 
 namespace sixty {
+namespace {
+
+/// The keys that a store holds, and how each is made. A compute host needs only the first.
+std::vector<std::pair<std::string, std::function<void(const fs::path&)>>> key_makers(
+    const data_folder& folder) {
+  return {{"cluster.key", read_or_make_keys},
+          {"control.key", read_or_make_keys},
+          {"service.key", [&](const fs::path& /*path*/) { folder.service_key(); }},
+          {"tds.pem", tds::tls_identity::generate}};
+}
+
+}  // namespace
 
 store_handle open_warehouse_store(const std::string& url) {
   return storage::open_store(storage::private_folder(storage::locate_by_variables(url)));
@@ -49,17 +61,13 @@ void check_conditional_puts(storage::object_store& store) {
 }
 
 void give_keys(const data_folder& folder, storage::object_store& store) {
-  for (const std::string name : {"cluster.key", "control.key", "service.key", "tds.pem"}) {
+  for (const auto& [name, make] : key_makers(folder)) {
     if (fs::exists(folder.root() / name)) store.put("keys/" + name, os::read_file(folder.root() / name));
   }
 }
 
 void share_keys(const data_folder& folder, storage::object_store& store, bool is_control) {
-  const std::vector<std::pair<std::string, std::function<void(const fs::path&)>>> makers{
-      {"cluster.key", read_or_make_keys},
-      {"control.key", read_or_make_keys},
-      {"service.key", [&](const fs::path& /*path*/) { folder.service_key(); }},
-      {"tds.pem", tds::tls_identity::generate}};
+  const auto makers = key_makers(folder);
   storage::for_each_at_once(is_control ? makers.size() : 1, [&](std::size_t each) {
     const auto& [name, make] = makers[each];
     const fs::path path = folder.root() / name;
