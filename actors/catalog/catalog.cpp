@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/store/segment_place.hpp"
 #include "actors/lib/store/segment_store.hpp"
 #include "messages/base/words.hpp"
 #include "messages/protocol/client.hpp"
@@ -80,29 +81,34 @@ void catalog_actor::announce(const commit_changes& request, const catalog_store:
 
 void catalog_actor::on(const collect_garbage& request, receipt mail) {
   // For each distribution, after one for the copies that any node may have.
-  auto sweeps = std::make_shared<std::vector<sweep>>(request.shape.distributions + 1,
-                                                     sweep{.first_live_job = request.first_live_job});
+  auto sweeps =
+      std::make_shared<std::vector<sweep>>(store_.keeper() != nullptr ? 1 : request.shape.distributions + 1,
+                                           sweep{.first_live_job = request.first_live_job});
   offload(
       writer_,
       [&store = store_, sweeps, request] {
         auto dead = store.purge(request.commit);
         dead.insert(dead.end(), request.dead.begin(), request.dead.end());
+        // With a store, the distributions have no files.
+        const bool has_store = store.keeper() != nullptr;
+        sweep in_store{.first_live_job = request.first_live_job};
         for (const auto& each : dead) {
-          for (const distribution_id id : {0U, each.distribution}) sweeps->at(id).dead.push_back(each.name);
+          sweeps->at(0).dead.push_back(each.name);
+          if (!has_store) sweeps->at(each.distribution).dead.push_back(each.name);
         }
         const auto keep = [&](const segment_file& file) {
-          const std::uint64_t hash = storage::hash_of_name(file.name);
-          for (const distribution_id id : {0U, file.distribution}) sweeps->at(id).keep.push_back(hash);
+          const std::uint64_t hash = sweeps->at(0).keep.emplace_back(storage::hash_of_name(file.name));
+          has_store ? in_store.keep.push_back(storage::hash_of_name(storage::object_of(file.name)))
+                    : sweeps->at(file.distribution).keep.push_back(hash);
         };
         if (request.first_live_job > 0) {
           store.for_each_listed(keep);
           std::ranges::for_each(request.held, keep);
           for (auto& each : *sweeps) std::ranges::sort(each.keep);
         }
-        if (store.keeper() == nullptr) return;
-        // The nodes have only copies.
-        store.keeper()->collect_garbage(sweeps->at(0));
-        std::fill(sweeps->begin() + 1, sweeps->end(), sweep());
+        if (!has_store) return;
+        for (const auto& each : request.dead) in_store.dead.push_back(each.name);
+        store.keeper()->collect_garbage(std::move(in_store));
       },
       [this, sweeps, shape = request.shape,
        held = std::make_shared<receipt>(std::move(mail))](const std::optional<error>& fault) {
@@ -110,7 +116,7 @@ void catalog_actor::on(const collect_garbage& request, receipt mail) {
         const auto has_work = [&](distribution_id id) {
           return sweeps->at(id).first_live_job > 0 || !sweeps->at(id).dead.empty();
         };
-        for (distribution_id id = 1; id <= shape.distributions; ++id) {
+        for (distribution_id id = 1; id < sweeps->size(); ++id) {
           if (has_work(id)) send<distribution_interface>(shape.address_of(id), std::move(sweeps->at(id)));
         }
         if (!has_work(0)) return;

@@ -48,8 +48,8 @@ void catalog_store::create(std::uint32_t distributions, const table_defaults& de
 void catalog_store::keep_in(std::shared_ptr<storage::object_store> store, storage::commit_log& log,
                             std::optional<std::chrono::seconds> retention, bool is_logged) {
   file_.run_script("PRAGMA synchronous = OFF");
-  keeper_ =
-      std::make_unique<store_keeper>(file_, is_logged && !was_migrated_, std::move(store), log, retention);
+  if (!is_logged || was_migrated_) log.append(storage::record_kind::whole, file_.whole());
+  logged_ = std::make_unique<logged_catalog>(file_, std::move(store), log, retention);
 }
 
 void catalog_store::hand_over_identities(std::vector<change::any>& changes) {
@@ -213,7 +213,7 @@ std::vector<segment_file> catalog_store::purge(std::uint64_t commit) {
   use_reserve_if_full();
   file_.transaction([&] {
     file_.run("DELETE FROM segments WHERE removed_by <= ?", {commit});
-    if (keeper_) keeper_->retire(dead);
+    if (logged_) logged_->retire(dead);
   });
   os::fault_point("garbage-forgotten");
   return dead;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "actors/catalog/store_keeper.hpp"
+#include "actors/catalog/logged_catalog.hpp"
 #include "actors/lib/sqlite/sqlite.hpp"
 #include "messages/base/error.hpp"
 #include "messages/catalog/changes.hpp"
@@ -31,7 +31,7 @@ class catalog_store {
   void keep_in(std::shared_ptr<storage::object_store> store, storage::commit_log& log,
                std::optional<std::chrono::seconds> retention, bool is_logged);
   /// Null unless it is kept in a store.
-  store_keeper* keeper() const { return keeper_.get(); }
+  storage::store_keeper* keeper() const { return logged_ ? &logged_->keeper() : nullptr; }
 
   snapshot_ptr latest() const { return latest_; }
   /// A commit's snapshot, or why it failed. A change may no longer fit, because another commit came first.
@@ -74,7 +74,7 @@ class catalog_store {
   sqlite::database file_;
   snapshot_ptr latest_;
   bool was_migrated_ = false;
-  std::unique_ptr<store_keeper> keeper_;
+  std::unique_ptr<logged_catalog> logged_;
 };
 
 }  // namespace sixty

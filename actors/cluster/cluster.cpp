@@ -9,6 +9,7 @@
 #include "actors/cluster/assign_distributions.hpp"
 #include "actors/lib/os/log.hpp"
 #include "messages/base/words.hpp"
+#include "messages/protocol/engine.hpp"
 
 namespace sixty {
 namespace {
@@ -91,7 +92,10 @@ void cluster_actor::keep_wanted_nodes() {
   for (const cluster_shape& shape : earlier_shapes_) want(shape.members());
   if (std::ranges::equal(wanted, wanted_nodes_)) return;
   for (const node_id node : wanted_nodes_) {
-    if (!wanted.contains(node)) roster_.forget(node);
+    if (wanted.contains(node)) continue;
+    roster_.forget(node);
+    // Such a node stays, and the others get its memory.
+    if (description_.placement == node_placement::threads) send<engine_interface>(node, empty_cache());
   }
   wanted_nodes_.assign(wanted.begin(), wanted.end());
   std::erase_if(hosted_nodes_, [&](node_id node) { return !wanted.contains(node); });
@@ -102,8 +106,16 @@ void cluster_actor::keep_wanted_nodes() {
       [this](const std::optional<error>& fault) {
         if (fault) note(os::log_level::error, fault->message);
         if (--host_requests_ == 0 && !fault) hosted_nodes_ = wanted_nodes_;
+        share_memory();
         reconcile();
       });
+}
+
+void cluster_actor::share_memory() {
+  if (is_on_hosts()) return;
+  const set_memory share{host_.memory_among(wanted_nodes_.size())};
+  send<engine_interface>(control_node, share);
+  for (const node_id node : hosted_nodes_) send<engine_interface>(node, share);
 }
 
 void cluster_actor::tell_peers() {

@@ -48,6 +48,7 @@ class cluster_actor : public actor_of<cluster_interface, cluster_actor> {
   void reconcile();
   void keep_wanted_nodes();
   void reassign_if_due();
+  void share_memory();
   void tell_peers();
 
   // cluster_state.cpp

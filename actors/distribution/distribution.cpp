@@ -7,7 +7,6 @@
 #include "actors/lib/segment/column_encoder.hpp"
 #include "actors/lib/store/shared_segments.hpp"
 #include "messages/protocol/dms.hpp"
-#include "messages/protocol/engine.hpp"
 #include "messages/protocol/session.hpp"
 
 namespace sixty {
@@ -40,7 +39,7 @@ void distribution_actor::on(offer_batch&& offer) {
     if (auto& rule = opened.target.partitions) {
       opened.divider.emplace(std::exchange(rule, std::nullopt)->boundaries.size() + 1);
     }
-    buffer_size_ = node_.limits.write_buffer_memory() / offer.sharers;
+    buffer_size_ = node_.write_buffers / offer.sharers;
   }
   if (inbound* into = find(offer.flow)) {
     into->received.try_emplace(offer.sender);
@@ -313,15 +312,21 @@ void distribution_actor::give_deltas(const flow_id& flow, inbound& of) {
   flows_.erase(flow);
 }
 
+bool distribution_actor::is_packed(const inbound& of) const {
+  return node_.shared != nullptr && of.seal && of.seal->pack_senders > 0 && !of.seal->as_delta;
+}
+
 void distribution_actor::finish_segments(const flow_id& flow) {
-  auto& writers = flows_.at(flow).writers;
-  for (auto& [partition, table] : writers) {
+  inbound& of = flows_.at(flow);
+  for (auto& [partition, table] : of.writers) {
     while (const auto writer = table.take_segment_to_finish()) {
       offload(
           node_.pools.disk,
-          [writer, shared = node_.shared] {
-            shared == nullptr ? writer->finish()
-                              : writer->finish(std::bind_front(&storage::shared_segments::publish, shared));
+          [writer, shared = node_.shared, waits_for_pack = is_packed(of)] {
+            if (shared == nullptr) return writer->finish();
+            writer->finish([&](const fs::path& written, const segment_file& file) {
+              if (!waits_for_pack) shared->publish(written, file);
+            });
           },
           [this, flow, partition = partition](const std::optional<error>& fault) {
             if (inbound* still = find(flow); still != nullptr && fault) {
@@ -333,19 +338,43 @@ void distribution_actor::finish_segments(const flow_id& flow) {
           });
     }
   }
-  if (!std::ranges::all_of(writers, [](const auto& each) { return each.second.is_done(); })) return;
+  if (!std::ranges::all_of(of.writers, [](const auto& each) { return each.second.is_done(); })) return;
   segments_sealed sealed{flow};
   segments_written written;
-  for (const auto& [partition, table] : writers) {
+  std::vector<fs::path> paths;
+  for (const auto& [partition, table] : of.writers) {
     for (const auto& writer : table.writers()) {
       sealed.segments.emplace_back(writer->keep()).partition = partition;
       written.files.push_back(sealed.segments.back().file);
+      paths.push_back(writer->path());
     }
   }
   os::fault_point("segments-sealed");
-  send<engine_interface>(node_.id, std::move(written));
-  send<session_interface>(flow.session, std::move(sealed));
+  if (is_packed(of)) {
+    hand_to_pack({flow, of.seal->pack_senders, std::move(sealed.segments)}, std::move(paths));
+  } else {
+    send<engine_interface>(node_.id, std::move(written));
+    send<session_interface>(flow.session, std::move(sealed));
+  }
   flows_.erase(flow);
+}
+
+void distribution_actor::hand_to_pack(pack_segments share, std::vector<fs::path> files) {
+  const auto bytes = std::make_shared<std::string>();
+  offload(
+      node_.pools.disk,
+      [bytes, files = std::move(files)] {
+        for (const auto& each : files) {
+          *bytes += os::read_file(each);
+          fs::remove(each);
+        }
+      },
+      [this, bytes,
+       own = std::make_shared<pack_segments>(std::move(share))](const std::optional<error>& fault) {
+        if (fault) return abandon(own->flow, *fault);
+        own->bytes = {*bytes, bytes};
+        send<engine_interface>(node_.id, std::move(*own));
+      });
 }
 
 void distribution_actor::on(const read_segment& wanted) {
@@ -355,9 +384,10 @@ void distribution_actor::on(const read_segment& wanted) {
       [piece, wanted, &home = node_] {
         const fs::path path = home.store.path_of(wanted.file);
         if (wanted.offset == 0 && home.shared == nullptr) storage::check_segment(path, wanted.file);
-        const os::file source =
-            home.shared != nullptr ? home.shared->open(wanted.file) : os::file(path, O_RDONLY);
-        piece->resize(source.read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
+        const os::readable_ptr source = home.shared != nullptr
+                                            ? os::readable_ptr(home.shared->open(wanted.file))
+                                            : std::make_shared<os::file>(path, O_RDONLY);
+        piece->resize(source->read_at(wanted.offset, piece->extend(segment_piece_size), segment_piece_size));
       },
       [this, piece, wanted](const std::optional<error>& fault) {
         if (fault) return abandon(wanted.flow, *fault);

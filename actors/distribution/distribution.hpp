@@ -9,6 +9,7 @@
 #include "actors/host/credit_pool.hpp"
 #include "actors/host/node.hpp"
 #include "messages/protocol/distribution.hpp"
+#include "messages/protocol/engine.hpp"
 
 namespace sixty {
 
@@ -74,7 +75,9 @@ class distribution_actor : public actor_of<distribution_interface, distribution_
                     std::uint64_t most_to_hold);
   void write_row_group(const flow_id& flow, std::uint32_t partition);
   void give_deltas(const flow_id& flow, inbound& of);
+  bool is_packed(const inbound& of) const;
   void finish_segments(const flow_id& flow);
+  void hand_to_pack(pack_segments share, std::vector<fs::path> files);
   void abandon(flow_id flow, error cause);
 
   node& node_;

@@ -8,6 +8,7 @@
 #include "actors/lib/exec/step_run.hpp"
 #include "actors/lib/os/log.hpp"
 #include "actors/lib/store/shared_segments.hpp"
+#include "messages/base/words.hpp"
 #include "messages/protocol/distribution.hpp"
 #include "messages/protocol/dms.hpp"
 #include "messages/protocol/session.hpp"
@@ -18,6 +19,7 @@ namespace {
 constexpr std::size_t returned_batch_size = 256 * kibibyte;
 /// Beyond the admitted queries, for statements that wait for no turn.
 constexpr std::size_t exempt_steps = 4;
+constexpr std::size_t segments_fetched_at_once = 32;
 
 }  // namespace
 
@@ -27,6 +29,7 @@ engine_actor::engine_actor(actor_context context, node& home)
       moved_(home.moved, home.spill),
       cache_(home.limits.engine_memory()),
       memory_(home.limits.engine_memory(), [this](std::uint64_t left) { cache_.set_limit(left); }),
+      fetching_(home.pools.compute, segments_fetched_at_once),
       disk_(home.pools.compute, home.limits.threads),
       // Every step's workers have threads at once, so a short query never queues behind long ones.
       workers_(home.pools.compute, home.limits.threads * (home.limits.concurrent_queries() + exempt_steps)),
@@ -39,6 +42,21 @@ engine_actor::~engine_actor() {
 fs::path engine_actor::local_path(const scanned_segment& segment) const {
   return segment.holder == node_.id ? node_.store.path_of(segment.file)
                                     : node_.store.copies() / segment.file.name;
+}
+
+exec::segment_access engine_actor::segment_access() {
+  if (node_.shared != nullptr) {
+    return {[this](const scanned_segment& each) {
+              return cache_.open({}, each.file, node_.shared->open(each.file));
+            },
+            [this](std::function<void()> task) { fetching_.submit(std::move(task)); },
+            node_.shared->capacity() / 4};
+  }
+  return {[this](const scanned_segment& segment) {
+    const fs::path path = local_path(segment);
+    checked_.verify(path, segment.file);
+    return cache_.open(path, segment.file);
+  }};
 }
 
 std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step work, bool is_short) {
@@ -54,13 +72,7 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
   }
   exec::step_surroundings surroundings{memory_, node_.spill, node_.limits.threads,
                                        work.move ? node_.limits.chunk_size : returned_batch_size};
-  surroundings.open_segment = [this](const scanned_segment& segment) {
-    if (auto* shared = node_.shared)
-      return cache_.open({}, segment.file, [shared, file = segment.file] { return shared->open(file); });
-    const fs::path path = local_path(segment);
-    checked_.verify(path, segment.file);
-    return cache_.open(path, segment.file);
-  };
+  surroundings.segments = segment_access();
   surroundings.submit = [&lane = is_short ? short_steps_ : workers_](std::function<void()> task) {
     lane.submit(std::move(task));
   };
@@ -73,7 +85,7 @@ std::shared_ptr<exec::step_run> engine_actor::make_run(const flow_id& flow, step
       if (find(flow) != nullptr) abandon(flow, *fault);
     });
   };
-  surroundings.files = {&cache_, node_.name, node_.limits.engine_memory() / 4, node_.limits.threads};
+  surroundings.files = {&cache_, node_.name, memory_.limit() / 4, node_.limits.threads};
   surroundings.report = [this, flow](file_reports reports) {
     after({}, [this, flow, reports = std::move(reports)] {
       send<session_interface>(flow.session, files_done{flow, reports});
@@ -91,18 +103,14 @@ void engine_actor::on(run_step&& request) {
   const flow_id flow = request.flow;
   running_step started{.is_move = request.work.move.has_value()};
   std::set<std::string> seen;
-  std::vector<segment_file> in_store;
   for (const auto& input : request.work.inputs) {
     for (const auto& scanned : input.segments) {
-      if (node_.shared != nullptr) {
-        in_store.push_back(scanned.file);
-      } else if (scanned.holder != node_.id && !checked_.trusts(local_path(scanned)) &&
-                 seen.insert(scanned.file.name).second) {
+      if (node_.shared == nullptr && scanned.holder != node_.id && !checked_.trusts(local_path(scanned)) &&
+          seen.insert(scanned.file.name).second) {
         started.missing.push_back({.file = scanned.file, .holder = scanned.holder});
       }
     }
   }
-  if (!in_store.empty()) node_.shared->fetch_ahead(std::move(in_store));
   if (request.work.move) {
     send<dms_interface>(node_.id, open_flow{flow, request.work.target, *request.work.move});
   }
@@ -182,6 +190,43 @@ void engine_actor::on(const segments_written& written) {
   for (const auto& each : written.files) checked_.trust(node_.store.path_of(each));
 }
 
+void engine_actor::on(pack_segments&& share) {
+  const flow_id flow = share.flow;
+  auto& gathered = packs_[flow];
+  gathered.push_back(std::move(share));
+  if (gathered.size() < gathered[0].senders) return;
+  const auto shares = std::make_shared<std::vector<pack_segments>>(std::move(packs_.extract(flow).mapped()));
+  offload(
+      node_.pools.disk,
+      [shares, &store = *node_.shared] {
+        std::vector<std::pair<segment_file*, std::string_view>> files;
+        for (pack_segments& each : *shares) {
+          for (std::uint64_t offset = 0; segment& made : each.segments) {
+            files.emplace_back(&made.file, each.bytes.view.substr(offset, made.file.bytes));
+            offset += made.file.bytes;
+          }
+        }
+        store.publish_pack(files);
+      },
+      [this, flow, shares](const std::optional<error>& fault) {
+        if (fault) return abandon(flow, *fault);
+        for (pack_segments& each : *shares)
+          send<session_interface>(flow.session, segments_sealed{flow, std::move(each.segments)});
+      });
+}
+
+void engine_actor::on(set_memory share) {
+  node_limits limits = node_.limits;
+  limits.memory = share.bytes;
+  if (limits.engine_memory() == memory_.limit()) return;
+  memory_.set_limit(limits.engine_memory());
+  node_.moved.set_limit(limits.moved_rows_memory());
+  node_.encoding.set_limit(limits.encoding_memory());
+  node_.write_buffers = limits.write_buffer_memory();
+  os::log(os::log_level::info, node_.name, 0,
+          fmt::format("Its memory is now {}.", readable_size(share.bytes)));
+}
+
 void engine_actor::note_waiting() {
   counters().set_waiting_for_credit(std::ranges::any_of(
       steps_, [](const auto& entry) { return entry.second.run->is_waiting_for_credit(); }));
@@ -226,6 +271,7 @@ void engine_actor::on(sweep&& live) {
   for (const auto& name : live.dead) cache_.forget(name);
   checked_.forget(live);
   moved_.release_before(live.first_live_job);
+  std::erase_if(packs_, [&](const auto& entry) { return entry.first.job < live.first_live_job; });
   offload(
       node_.pools.disk,
       [&home = node_, live = std::move(live)] {
@@ -250,7 +296,9 @@ void engine_actor::on(const release_job& job) {
     // The DMS may have had the release before it had our open_flow.
     if (ending.is_move) send<dms_interface>(node_.id, release_job{flow.job, flow.step});
   }
-  std::erase_if(steps_, [&](const auto& entry) { return job.covers(entry.first); });
+  const auto is_released = [&](const auto& entry) { return job.covers(entry.first); };
+  std::erase_if(steps_, is_released);
+  std::erase_if(packs_, is_released);
   note_waiting();
 }
 

@@ -16,7 +16,8 @@ namespace sixty {
 
 namespace exec {
 class step_run;
-}
+struct segment_access;
+}  // namespace exec
 
 /// Runs a node's steps, and holds what they share: memory, the cache of segments, and moved rows. A step
 /// first fetches any replicated segments that the node lacks. It then makes a batch for each credit that it
@@ -31,6 +32,8 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   void on(keep_moved&& moved);
   void on(const segments_written& written);
   void on(segment_piece&& piece);
+  void on(pack_segments&& share);
+  void on(set_memory share);
   void on(sweep&& live);
   void on(empty_cache /*request*/) { cache_.forget_all(); }
   void on(const release_job& job);
@@ -45,6 +48,7 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   };
 
   running_step* find(const flow_id& flow);
+  exec::segment_access segment_access();
   /// Throws unless the moved inputs are whole.
   std::shared_ptr<exec::step_run> make_run(const flow_id& flow, step work, bool is_short);
   fs::path local_path(const scanned_segment& segment) const;
@@ -63,6 +67,9 @@ class engine_actor : public actor_of<engine_interface, engine_actor> {
   parquet::segment_cache cache_;
   exec::node_memory memory_;
   std::map<flow_id, running_step> steps_;
+  /// Those that wait for more distributions.
+  std::map<flow_id, std::vector<pack_segments>> packs_;
+  os::lane fetching_;
   os::lane disk_;
   os::lane workers_;
   os::lane short_steps_;

@@ -48,12 +48,14 @@ struct node {
         spill{scratch_folder / "spill", limits.spill},
         store(store_folder, scratch_folder / "copies"),
         moved(limits.moved_rows_memory()),
-        encoding(limits.encoding_memory()) {}
+        encoding(limits.encoding_memory()),
+        write_buffers(limits.write_buffer_memory()) {}
 
   node_id id;
   std::string name;
   /// In the whole warehouse.
   std::uint32_t distributions;
+  /// As it started. The budgets below follow any later change in its share of the machine.
   node_limits limits;
   worker_pools& pools;
   storage::spill_space spill;
@@ -64,6 +66,8 @@ struct node {
   os::memory_budget moved;
   /// Lets distributions go on buffering while their last row groups are encoded.
   os::memory_budget encoding;
+  /// What the distributions may buffer in all.
+  std::atomic<std::uint64_t> write_buffers;
   /// Spawns a loader actor here. What it gives expires when that ends.
   std::function<std::weak_ptr<void>(load_share)> start_loader;
 };

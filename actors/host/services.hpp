@@ -45,6 +45,8 @@ class warehouse_host {
   virtual void spawn_session(std::uint64_t number, session_settings settings) = 0;
   /// Starts these compute nodes and ends the others, where they are its to start, and links to them.
   virtual void keep_nodes(const std::vector<node_id>& nodes) = 0;
+  /// What each node may use, if so many compute nodes share this machine. It does not wait.
+  virtual std::uint64_t memory_among(std::size_t nodes) const = 0;
   virtual const storage::import_rules& imports() const = 0;
   /// What opens the databases' master keys. It is made when it is first asked for.
   virtual std::string service_key() = 0;

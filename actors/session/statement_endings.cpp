@@ -1,4 +1,5 @@
 // The part of statement_driver that ends statements and jobs, well or badly.
+#include "actors/lib/store/segment_place.hpp"
 #include "actors/session/commands.hpp"
 #include "actors/session/statement_driver.hpp"
 #include "messages/base/one_of.hpp"
@@ -122,6 +123,8 @@ void statement_driver::close_statement(const std::optional<error>& fault) {
   if (!work.needs_locks()) session_->locks.clear();
   link_.tell_control(statement_ended{link_.job(), work.needs_locks()});
   if (auto dead = work.take_dead_files(); !dead.empty()) {
+    // Only a sweep can tell whether anything else in a pack is wanted.
+    leaves_garbage_ |= std::ranges::any_of(dead, storage::is_packed, &segment_file::name);
     actor_.send<catalog_interface>(0, collect_garbage{.dead = std::move(dead), .shape = link_.shape});
   }
 }

@@ -3,6 +3,11 @@
 #include "messages/protocol/distribution.hpp"
 
 namespace sixty {
+namespace {
+
+constexpr std::uint64_t most_packed_bytes = 32 * mebibyte;
+
+}  // namespace
 
 table_write::table_write(job_link& link, flow_id flow, std::size_t senders,
                          const sql::binder::bound_write& write)
@@ -54,9 +59,16 @@ void table_write::on(const flow_closed& closed) {
     bytes_ += bytes;
   }
   if (--senders_ > 0) return;
+  // A segment that is full has been stored already.
+  const bool is_packed =
+      bytes_ < most_packed_bytes &&
+      std::ranges::all_of(rows_sent_, [](const auto& each) { return each.second < segment::max_rows; });
+  std::map<node_id, std::uint32_t> senders;
+  for (const auto& [to, rows] : rows_sent_) senders[link_.shape.node_of(to)] += is_packed ? 1 : 0;
   for (const auto& [to, rows] : rows_sent_) {
-    link_.session.send<distribution_interface>(link_.shape.address_of(to),
-                                               seal_flow{flow_, bytes_ < delta_limit_});
+    link_.session.send<distribution_interface>(
+        link_.shape.address_of(to),
+        seal_flow{flow_, bytes_ < delta_limit_, senders[link_.shape.node_of(to)]});
   }
 }
 

@@ -65,7 +65,10 @@ struct seal_flow {
   flow_id flow;
   /// The whole write is small, so rows that are still buffered may be given as a delta instead.
   bool as_delta = false;
-  SIXTY_FIELDS(flow, as_delta)
+  /// If not 0, the write is small enough for one object in a store, and so many of this node's distributions
+  /// have rows of it.
+  std::uint32_t pack_senders = 0;
+  SIXTY_FIELDS(flow, as_delta, pack_senders)
 };
 
 /// The reply is `segment_piece`.

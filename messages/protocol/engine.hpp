@@ -43,6 +43,23 @@ struct segments_written {
   SIXTY_FIELDS(files)
 };
 
+/// A distribution's finished segments of a small write, which have yet to be stored. Once the engine has
+/// those of all `senders`, it puts them in one object, and tells the session `segments_sealed` for each.
+struct pack_segments {
+  flow_id flow;
+  std::uint32_t senders = 0;
+  std::vector<segment> segments;
+  /// Of their files, end to end.
+  shared_bytes bytes;
+  SIXTY_FIELDS(flow, senders, segments, bytes)
+};
+
+/// The node's share of its machine, now that this has more nodes or fewer.
+struct set_memory {
+  std::uint64_t bytes = 0;
+  SIXTY_FIELDS(bytes)
+};
+
 /// Forgets the decoded columns, so that the next queries read them from the files.
 struct empty_cache {};
 
@@ -50,7 +67,7 @@ struct empty_cache {};
 struct engine_interface {
   static constexpr role kind = role::engine;
   using message = std::variant<run_step, rows_taken, keep_moved, segments_written, segment_piece, sweep,
-                               release_job, empty_cache>;
+                               release_job, empty_cache, pack_segments, set_memory>;
 };
 
 }  // namespace sixty

@@ -51,7 +51,7 @@ void control_services::keep_nodes(const std::vector<node_id>& wanted) {
   if (!layout_.is_one_process() && !layout_.options.is_embedded) return sockets_.link_to(wanted);
   // A node that is only threads costs little while it is idle, so it stays.
   for (const node_id id : wanted) {
-    if (!nodes_.has(id)) nodes_.add(id, layout_.limits_among(wanted.size()).memory);
+    if (!nodes_.has(id)) nodes_.add(id, memory_among(wanted.size()));
   }
 }
 

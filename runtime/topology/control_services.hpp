@@ -28,6 +28,7 @@ class control_services : public warehouse_host {
 
   void spawn_session(std::uint64_t number, session_settings settings) override;
   void keep_nodes(const std::vector<node_id>& wanted) override;
+  std::uint64_t memory_among(std::size_t nodes) const override { return layout_.limits_among(nodes).memory; }
   const storage::import_rules& imports() const override { return layout_.plan().imports; }
   std::string service_key() override;
   std::shared_ptr<backup_writer> open_backup(backup_request wanted) override;
@@ -44,7 +45,7 @@ class control_services : public warehouse_host {
   actor_host& host_;
   local_nodes& nodes_;
   node_sockets& sockets_;
-  const store_keeper* keeper_ = nullptr;
+  const storage::store_keeper* keeper_ = nullptr;
   std::mutex key_mutex_;
   os::lane background_;
 };

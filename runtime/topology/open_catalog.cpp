@@ -1,7 +1,7 @@
 #include "runtime/topology/open_catalog.hpp"
 
 #include "actors/lib/os/log.hpp"
-#include "actors/lib/store/shared_segments.hpp"
+#include "actors/lib/store/segment_place.hpp"
 #include "messages/base/words.hpp"
 #include "messages/catalog/workload.hpp"
 #include "runtime/topology/restore.hpp"
@@ -16,7 +16,7 @@ std::unique_ptr<catalog_store> open_catalog(process_layout& layout, storage::com
   const bool is_new = catalog->is_new();
   if (is_new) {
     // A sweep would take them for garbage.
-    if (layout.store && !layout.store->list(storage::key_in_store(""), 1).empty()) {
+    if (layout.store && !layout.store->list(std::string(storage::segments_folder), 1).empty()) {
       fail(errc::bad_data_folder,
            "{} has segments but no catalog. If `sixty move` did not finish, run it again. Otherwise use "
            "another store.",

@@ -195,7 +195,8 @@ const std::map<std::string, reader> readers{
        // It is shown in logs, and in the arguments of compute processes.
        if (storage::without_query(t.store_url) != t.store_url)
          s.refuse("a URL with no query. A signature goes in AZURE_STORAGE_CONNECTION_STRING");
-       if (!storage::is_url(t.store_url)) s.folder(t.store_url);
+       if (!storage::is_url(t.store_url) && !t.store_url.empty() && !t.store_url.starts_with("../"))
+         s.folder(t.store_url);
      }},
     {"tds.certificate", [](auto& t, auto& s) { t.certificate = s.text(); }},
     {"tds.host", [](auto& t, auto& s) { t.tds.host = s.text(); }},

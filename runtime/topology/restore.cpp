@@ -6,8 +6,7 @@
 #include "actors/catalog/catalog_copy.hpp"
 #include "actors/catalog/catalog_store.hpp"
 #include "actors/lib/os/secrets.hpp"
-#include "actors/lib/store/segment_copy.hpp"
-#include "actors/lib/store/shared_segments.hpp"
+#include "actors/lib/store/segment_place.hpp"
 #include "actors/lib/store/transfers.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "runtime/topology/backup.hpp"
@@ -15,31 +14,44 @@
 namespace sixty {
 namespace {
 
-/// A store with segments in it, and how it names them.
-struct segment_place {
+/// A store with segments in it, and where it has them.
+struct segment_holder {
   storage::object_store& files;
-  std::string (*key)(const segment_file&);
+  storage::segment_place (*place)(const segment_file&);
 };
 
-std::string key_in_store(const segment_file& segment) { return storage::key_in_store(segment.name); }
+using storage::place_in_store;
+storage::segment_place place_in_folder(const segment_file& segment) { return {key_of(segment)}; }
 fs::path draft_catalog(const data_folder& folder) { return folder.root() / "catalog.db.new"; }
 
-void copy_segments(const std::vector<segment_file>& files, const segment_place& from, const segment_place& to,
-                   const std::string& drafts, std::string_view advice) {
-  storage::for_each_at_once(files.size(), [&](std::size_t position) {
-    const segment_file& segment = files[position];
-    const std::string key = from.key(segment);
-    const auto fault = attempt([&] {
-      const auto found = from.files.find(key);
-      if (!found) storage::fail_segment(segment, "missing");
-      const auto copy = storage::checked_writer(to.files.write(to.key(segment), drafts), segment);
-      storage::copy_to(*copy, from.files.open(*found));
-      copy->publish();
-    });
-    if (!fault) return;
-    if (fault->number != errc::damaged_segment)
-      fail(fault->number, "Cannot copy {}. {}", from.files.name_of(key), fault->message);
-    fail(fault->number, "{} is damaged or missing. {}", from.files.name_of(key), advice);
+void copy_segment(const segment_file& segment, const segment_holder& from, storage::object_writer& to,
+                  std::string_view advice) {
+  const storage::segment_place place = from.place(segment);
+  const auto fault = attempt([&] {
+    storage::read_checked(storage::open_segment(from.files.shared_from_this(), place, segment), segment,
+                          [&](std::string_view bytes) { to.write(bytes); });
+  });
+  if (!fault) return;
+  if (fault->number != errc::damaged_segment)
+    fail(fault->number, "Cannot copy {}. {}", from.files.name_of(place.key), fault->message);
+  fail(fault->number, "{} is damaged or missing. {}", from.files.name_of(place.key), advice);
+}
+
+void copy_segments(const std::vector<segment_file>& files, const segment_holder& from,
+                   const segment_holder& to, const std::string& drafts, std::string_view advice) {
+  using by_offset = std::map<std::uint64_t, const segment_file*>;
+  std::map<std::string, by_offset> by_key;
+  for (const auto& each : files) by_key[to.place(each).key][to.place(each).offset] = &each;
+  const std::vector<std::pair<std::string, by_offset>> objects(by_key.begin(), by_key.end());
+  storage::for_each_at_once(objects.size(), [&](std::size_t position) {
+    const auto copy = to.files.write(objects[position].first, drafts);
+    for (std::uint64_t written = 0; const auto& [offset, segment] : objects[position].second) {
+      // A pack may have lost some of its segments.
+      copy->write(std::string(offset - written, '\0'));
+      copy_segment(*segment, from, *copy, advice);
+      written = offset + segment->bytes;
+    }
+    copy->publish();
   });
 }
 
@@ -51,7 +63,7 @@ void check_is_new(const data_folder& to) {
 }
 
 /// The folder has the draft of a catalog.
-std::size_t finish_restore(const segment_place& from, const data_folder& to, std::string_view advice) {
+std::size_t finish_restore(const segment_holder& from, const data_folder& to, std::string_view advice) {
   if (const auto faults = catalog_faults(draft_catalog(to)); !faults.empty())
     fail(errc::bad_backup, "It cannot be restored. {}", faults[0]);
   std::optional<catalog_store> catalog(std::in_place, draft_catalog(to));
@@ -65,7 +77,7 @@ std::size_t finish_restore(const segment_place& from, const data_folder& to, std
   const fs::path drafts = to.store() / "drafts";
   os::make_private_folder(drafts);
   const auto files = files_of(*view);
-  copy_segments(files, from, {*open_warehouse_store(to.root()), key_of}, drafts, advice);
+  copy_segments(files, from, {*open_warehouse_store(to.root()), place_in_folder}, drafts, advice);
   fs::remove_all(drafts);
   os::replace_file(to.store() / "owner", view->warehouse_id + "\n");
   os::file(draft_catalog(to), O_RDONLY).sync();
@@ -107,7 +119,7 @@ std::size_t restore_backup(const backup_folder& from, const stored_backup& chose
          from.files().name_of(chosen.catalog()));
   }
   from.download(chosen.history(), to.history());
-  return finish_restore({from.files(), key_of}, to,
+  return finish_restore({from.files(), place_in_folder}, to,
                         "Put the file back from another copy, or choose another backup with --number.");
 }
 
@@ -123,7 +135,7 @@ std::size_t restore_from_store(const store_handle& from, std::int64_t& time, con
     log.read_until(time, copy);
   }
   time = log.position().time;
-  return finish_restore({*from, key_in_store}, to, "Choose another time, or restore a backup.");
+  return finish_restore({*from, place_in_store}, to, "Choose another time, or restore a backup.");
 }
 
 std::size_t move_to_store(const data_folder& from, const std::string& url) {
@@ -142,7 +154,7 @@ std::size_t move_to_store(const data_folder& from, const std::string& url) {
     if (there->warehouse_id != view->warehouse_id || there->commit != view->commit) fail_taken(url);
   } else {
     copy_segments(
-        files, {*open_warehouse_store(from.root()), key_of}, {*store, key_in_store}, "",
+        files, {*open_warehouse_store(from.root()), place_in_folder}, {*store, place_in_store}, "",
         "Nothing was moved. If other hosts have the segments, take a backup, restore it, and move that.");
     const work_folder work;
     catalog_copy others(work / "catalog.db");

@@ -26,7 +26,10 @@ store_handle open_warehouse_store(const std::string& url) {
 
 store_handle store_for(const data_folder& folder, const std::string& configured_url) {
   const std::string remembered = folder.store_url();
-  const std::string& url = configured_url.empty() ? remembered : configured_url;
+  const std::string url = configured_url.empty() ? remembered
+                          : configured_url.starts_with("../")
+                              ? (folder.root() / configured_url).lexically_normal().string()
+                              : configured_url;
   if (url.empty()) return nullptr;
   store_handle store = open_warehouse_store(url);
   if (url == remembered) {
@@ -45,7 +48,13 @@ store_handle store_for(const data_folder& folder, const std::string& configured_
          folder.root().string(), url);
   }
   // So that a store which cannot be reached is not remembered.
-  store->get("leader");
+  const bool has_warehouse = store->get("leader") || !store->list("fences/", 1).empty();
+  if (!has_warehouse && remembered.empty() && !folder.store_owner().empty()) {
+    fail(errc::bad_data_folder,
+         "{} has segments of its own, and {} has no warehouse. Move the warehouse there first, or leave "
+         "store.url empty.",
+         folder.root().string(), url);
+  }
   folder.remember_store(url);
   return store;
 }

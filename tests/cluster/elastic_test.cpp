@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include <csignal>
+#include <regex>
 #include <thread>
 
 #include "messages/base/words.hpp"
@@ -223,4 +224,19 @@ TEST_CASE("A load of files outlives a lost node, and loads each row once") {
   CHECK(done.status == 0);
   CHECK_THAT(done.errors, Catch::Contains("read again"));
   CHECK(running.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM t") == words{"300000|300000"});
+}
+
+TEST_CASE("The nodes of one machine share its memory anew when it scales") {
+  warehouse running(GENERATE("threads", "processes"));
+  const auto shares = [&] {
+    std::vector<double> found;
+    const std::string log = running.server().errors();
+    const std::regex line(R"(compute1.* Its memory is now ([0-9.]+) ([MG])iB)");
+    for (std::sregex_iterator each(log.begin(), log.end(), line); each != std::sregex_iterator(); ++each)
+      found.push_back(std::stod((*each)[1]) * ((*each)[2] == "G" ? 1024 : 1));
+    return found;
+  };
+  REQUIRE(running.run({"scale", "8"}).status + running.run({"scale", "4"}).status == 0);
+  wait_until("it has its share back", [&] { return shares().size() == 2; });
+  CHECK(shares()[1] / shares()[0] == Approx(2).epsilon(0.1));
 }

@@ -1,8 +1,11 @@
 // Warehouses that have a store.url.
 #include <catch2/catch.hpp>
 
+#include <fcntl.h>
+
 #include <csignal>
 
+#include "actors/lib/store/cached_copy.hpp"
 #include "messages/base/words.hpp"
 #include "tests/support/test_store.hpp"
 #include "tests/support/warehouse.hpp"
@@ -102,6 +105,92 @@ TEST_CASE("A node's copies of segments may be damaged or deleted, and the store'
   CHECK_THAT(running.ask("DBCC DROPCLEANBUFFERS; " + total).fault.value().message, Contains("is damaged"));
 }
 
+TEST_CASE("A cold scan fetches and checks only the blocks that it needs") {
+  const folder_store store;
+  warehouse running("single", {store.setting});
+  fill(running);
+  // Too large for a pack.
+  running.rows(
+      "CREATE TABLE wide WITH (DISTRIBUTION = REPLICATE) AS SELECT a.n, HASHBYTES('SHA2_512', CONCAT(a.n, ' "
+      "', "
+      "b.n)) AS noise, 1 AS last FROM t a JOIN t b ON b.n < 120");
+  fs::path large;
+  for (const auto& each : fs::directory_iterator(store.root / "segments")) {
+    if (each.file_size() > 30 * mebibyte) large = each;
+  }
+  const auto cached = [&] {
+    std::uint64_t bytes = 0;
+    for (const auto& each : fs::directory_iterator(running.data / "cache/control"))
+      bytes += storage::bytes_on_disk(each);
+    return bytes;
+  };
+  const std::string narrow = "SELECT SUM(n), SUM(last) FROM wide";
+  const std::string whole = "DBCC DROPCLEANBUFFERS; SELECT COUNT(DISTINCT noise) FROM wide";
+  running.run({"stop"});
+  fs::remove_all(running.data / "cache");
+  running.start("single", {store.setting});
+  CHECK(running.rows(narrow) == words{"1499700000|600000"});
+  CHECK(cached() < fs::file_size(large) / 10);
+  CHECK(running.rows(whole) == words{"600000"});
+
+  const auto spoil = [](const fs::path& path) { os::file(path, O_WRONLY).write_at(3 * mebibyte, "spoilt"); };
+  for (const auto& each : fs::directory_iterator(running.data / "cache/control")) spoil(each);
+  CHECK(running.rows(whole) == words{"600000"});
+
+  spoil(large);
+  running.run({"stop"});
+  running.start("single", {store.setting});
+  CHECK(running.rows(whole) == words{"600000"});
+  fs::remove_all(running.data / "cache");
+  CHECK(running.rows(narrow) == words{"1499700000|600000"});
+  CHECK_THAT(running.ask(whole).fault.value().message, Contains(large.filename()) && Contains("is damaged"));
+}
+
+TEST_CASE("A small load is one object for each node, which lasts for as long as any of it is needed") {
+  const folder_store store;
+  const words settings{store.setting, "store.retention=0"};
+  warehouse running("threads", settings);
+  running.rows(
+      "CREATE TABLE t (n int) WITH (DISTRIBUTION = HASH(n), PARTITION (n RANGE RIGHT FOR VALUES (30))); "
+      "CREATE "
+      "TABLE one WITH (DISTRIBUTION = REPLICATE) AS SELECT 1 AS k");
+  running.fill("t", lines(5000, [](int i) { return std::to_string(i); }));
+  CHECK(store.count("segments") == 5);
+  running.rows("BEGIN TRAN; INSERT t SELECT n FROM t; ROLLBACK");
+  wait_until("what was rolled back has gone", [&] { return store.count("segments") == 5; });
+
+  // Most of the segments go, and the rest stay where they are.
+  running.rows("DELETE t WHERE n >= 10");
+  CHECK(running.run({"backup", running.scratch.path() / "copy"}).status == 0);
+  running.run({"stop"});
+  fs::remove_all(running.data / "cache");
+  running.start("single", settings);
+  CHECK(running.rows(total) == words{"10|45"});
+  running.rows("DROP TABLE t");
+  wait_until("its packs have gone", [&] { return store.count("segments") == 1; });
+
+  const folder_store other;
+  const warehouse restored;
+  REQUIRE(restored.run({"restore", running.scratch.path() / "copy"}).status == 0);
+  REQUIRE(restored.run({"move", other.root}).status == 0);
+  CHECK(printed(restored, total) == "10,45");
+}
+
+TEST_CASE("A driver gets an error when its control node dies, and reconnects to the standby") {
+  const folder_store store;
+  warehouse first("single", {store.setting});
+  fill(first);
+  const warehouse second;
+  const auto standby = second.launch({"start", "--any-ports", "--set", store.setting});
+  wait_until("it stands by", [&] { return standby->errors().find("Standing by") != std::string::npos; });
+  const outcome ran = process({"/usr/bin/python3", sources() / "tests/clients/across_takeover.py", program(),
+                               first.data, second.data, std::to_string(first.server().id())},
+                              {"PASSWORD=" + sa_password})
+                          .finish();
+  CAPTURE(ran.errors, standby->errors());
+  CHECK(ran.status == 0);
+}
+
 TEST_CASE("A standby takes over from a control node that is paused, which then answers and commits nothing") {
   const folder_store store;
   warehouse first("single", {store.setting});
@@ -151,6 +240,9 @@ TEST_CASE("A store is restored as of any time within its retention, and then fre
   wait_until("the space is counted", [&] {
     return running.rows("SELECT SIGN(MAX(held_bytes)) FROM sys.sixty_restore_points") == words{"1"};
   });
+  CHECK(running.rows(
+            "SELECT DISTINCT status FROM sys.pdw_loader_backup_runs WHERE operation_type = 'BACKUP'") ==
+        words{"COMPLETED"});
   CHECK(restored(loaded) == "5000,12497500");
   CHECK(restored(updated) == "5000,5000");
   CHECK_THAT(restored(now()), Contains("Invalid object name 't'"));

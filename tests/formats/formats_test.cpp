@@ -141,3 +141,22 @@ TEST_CASE(
     CHECK(sum.output.substr(0, 64) + "\n" == os::read_file(unpacked / "rows.sha256"));
   }
 }
+
+TEST_CASE("A released store opens, and is restored as of an earlier time") {
+  warehouse running;
+  const fs::path unpacked = running.scratch.path();
+  REQUIRE(process({"/bin/tar", "-xzf", sources() / "tests/formats/store_1.tar.gz", "-C", unpacked})
+              .finish()
+              .status == 0);
+  const warehouse restored;
+  const std::string time = os::read_file(unpacked / "before_drop").substr(0, 26);
+  REQUIRE(restored.run({"restore", unpacked / "store", "--at", time}).status == 0);
+  CHECK_THAT(
+      restored.run({"sql", "--format", "csv", "-q", "SELECT n, (SELECT COUNT(*) FROM large) FROM gone"})
+          .output,
+      Catch::Contains("7,9000"));
+
+  running.start("single", {"store.url=" + (unpacked / "store").string()});
+  CHECK(running.rows("SELECT COUNT(*), SUM(IIF(noise = HASHBYTES('SHA2_256', CAST(n AS varchar(9))), 1, 0)), "
+                     "OBJECT_ID('gone') FROM large") == words{"9001|9000|NULL"});
+}

@@ -14,18 +14,24 @@ bool query_memory::take(std::uint64_t bytes, bool is_forced) {
   used_ += bytes;
   node_.used_ += bytes;
   if (own > peak_) peak_ = own;
-  tell_of_change();
+  node_.tell_of_change();
   return true;
 }
 
 void query_memory::give_back(std::uint64_t bytes) {
   used_ -= bytes;
   node_.used_ -= bytes;
+  node_.tell_of_change();
+}
+
+void node_memory::set_limit(std::uint64_t bytes) {
+  limit_ = bytes;
   tell_of_change();
 }
 
-void query_memory::tell_of_change() const {
-  if (node_.on_change_) node_.on_change_(node_.limit_ - std::min(node_.used_.load(), node_.limit_));
+void node_memory::tell_of_change() const {
+  const std::uint64_t limit = limit_;
+  if (on_change_) on_change_(limit - std::min(used_.load(), limit));
 }
 
 bool reservation::resize(std::uint64_t bytes, bool is_forced) {

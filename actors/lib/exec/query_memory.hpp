@@ -16,11 +16,14 @@ class node_memory {
       : limit_(bytes), on_change_(std::move(on_change)) {}
 
   std::uint64_t limit() const { return limit_; }
+  void set_limit(std::uint64_t bytes);
 
  private:
   friend class query_memory;
 
-  std::uint64_t limit_;
+  void tell_of_change() const;
+
+  std::atomic<std::uint64_t> limit_;
   std::function<void(std::uint64_t)> on_change_;
   std::atomic<std::uint64_t> used_ = 0;
 };
@@ -39,8 +42,6 @@ class query_memory {
   std::uint64_t floor() const;
 
  private:
-  void tell_of_change() const;
-
   node_memory& node_;
   std::atomic<std::uint64_t> used_ = 0;
   std::atomic<std::uint64_t> peak_ = 0;

@@ -11,10 +11,10 @@ constexpr std::uint64_t moved_bytes_in_a_morsel = 256 * kibibyte;
 }  // namespace
 
 scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_set> moved,
-                       segment_opener open, std::unique_ptr<lake::file_scan> files)
+                       segment_access segments, std::unique_ptr<lake::file_scan> files)
     : described_(described),
       moved_(std::move(moved)),
-      open_(std::move(open)),
+      access_(std::move(segments)),
       files_(std::move(files)),
       segments_(described.segments.size()) {
   for (std::size_t i = 0; i < described.segments.size(); ++i) {
@@ -38,6 +38,15 @@ scan_input::scan_input(const step_input& described, std::shared_ptr<const moved_
   for (const auto& each : morsels_) index_.add(std::max(each.distribution, 1U) - 1);
 }
 
+void scan_input::look_ahead(std::vector<scalar> conditions) {
+  if (!access_.submit_fetch || segments_.empty()) return;
+  std::vector<std::size_t> order;
+  for (const morsel& each : morsels_) {
+    if (each.segment && each.first_row == 0) order.push_back(*each.segment);
+  }
+  lookahead_.emplace(described_, std::move(conditions), std::move(order), access_);
+}
+
 void scan_input::add_moved_morsels() {
   // For each distribution, its last morsel and that one's bytes.
   std::map<distribution_id, std::pair<std::size_t, std::uint64_t>> open;
@@ -58,7 +67,9 @@ void scan_input::add_moved_morsels() {
 parquet::cached_segment& scan_input::open_segment(std::size_t segment) {
   opened_segment& wanted = segments_[segment];
   const std::scoped_lock lock(wanted.mutex);
-  if (!wanted.reader) wanted.reader = open_(described_.segments[segment]);
+  if (wanted.reader) return *wanted.reader;
+  if (lookahead_) lookahead_->note_opened(segment);
+  wanted.reader = access_.open(described_.segments[segment]);
   return *wanted.reader;
 }
 

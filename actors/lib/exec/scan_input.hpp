@@ -4,14 +4,12 @@
 #include <mutex>
 
 #include "actors/lib/exec/moved_rows.hpp"
+#include "actors/lib/exec/segment_lookahead.hpp"
 #include "actors/lib/exec/worker.hpp"
 #include "actors/lib/lake/file_scan.hpp"
 #include "messages/plan/step.hpp"
 
 namespace sixty::exec {
-
-/// Finds a segment on this node, checks it and opens it. Any thread may call it.
-using segment_opener = std::function<std::shared_ptr<parquet::cached_segment>(const scanned_segment&)>;
 
 /// One of a step's inputs, cut into morsels. A distribution is a partition. Any thread may read it.
 class scan_input {
@@ -30,8 +28,11 @@ class scan_input {
 
   /// `described` has to outlast it. `moved` is null unless its rows came by a move, and `files` unless they
   /// are an external table's.
-  scan_input(const step_input& described, std::shared_ptr<const moved_set> moved, segment_opener open,
+  scan_input(const step_input& described, std::shared_ptr<const moved_set> moved, segment_access segments,
              std::unique_ptr<lake::file_scan> files = nullptr);
+
+  /// If its segments are in a store, starts to fetch what a scan with these conditions needs of them.
+  void look_ahead(std::vector<scalar> conditions);
 
   const step_input& described() const { return described_; }
   std::uint64_t rows() const { return rows_; }
@@ -53,7 +54,8 @@ class scan_input {
 
   const step_input& described_;
   std::shared_ptr<const moved_set> moved_;
-  segment_opener open_;
+  segment_access access_;
+  std::optional<segment_lookahead> lookahead_;
   std::unique_ptr<lake::file_scan> files_;
   std::vector<opened_segment> segments_;
   std::vector<morsel> morsels_;

@@ -26,23 +26,27 @@ void step_run::fail_with(error cause) {
   if (!query_.is_cancelled.exchange(true)) node_.end(std::move(cause), {});
 }
 
+std::vector<scalar> step_run::conditions_on(std::uint32_t input) const {
+  for (const auto& each : work_.operators) {
+    if (const auto* scan = std::get_if<physical::scan>(&each.what); scan != nullptr && scan->input == input)
+      return scan->conditions;
+  }
+  return {};
+}
+
 std::unique_ptr<lake::file_scan> step_run::scan_of_files(std::uint32_t input) const {
   const step_input& described = work_.inputs[input];
   if (!described.files) return nullptr;
-  std::vector<scalar> conditions;
-  for (const auto& each : work_.operators) {
-    if (const auto* scan = std::get_if<physical::scan>(&each.what); scan != nullptr && scan->input == input)
-      conditions = scan->conditions;
-  }
   lake::file_surroundings own = node_.files;
   own.node += fmt::format("_{}", input);
-  return std::make_unique<lake::file_scan>(*described.files, described.columns, std::move(conditions), own);
+  return std::make_unique<lake::file_scan>(*described.files, described.columns, conditions_on(input), own);
 }
 
 void step_run::start() {
   submit([this] {
     for (std::size_t i = 0; i < work_.inputs.size(); ++i) {
-      inputs_.emplace_back(work_.inputs[i], moved_[i], node_.open_segment, scan_of_files(i));
+      inputs_.emplace_back(work_.inputs[i], moved_[i], node_.segments, scan_of_files(i))
+          .look_ahead(conditions_on(i));
     }
     stages_.emplace(query_, work_.operators, inputs_, node_.threads);
     start_helpers();

@@ -15,7 +15,7 @@ struct step_surroundings {
   std::size_t threads = 1;
   /// The bytes of each batch that it gives, roughly.
   std::size_t batch_size = 0;
-  segment_opener open_segment;
+  segment_access segments;
   /// Runs a task on another thread.
   std::function<void(std::function<void()>)> submit;
   /// Each call uses up one credit.
@@ -53,6 +53,7 @@ class step_run : public std::enable_shared_from_this<step_run> {
   void submit(std::function<void()> task);
   /// Starts all the current stage's workers but the first, which the caller is to be.
   void start_helpers();
+  std::vector<scalar> conditions_on(std::uint32_t input) const;
   std::unique_ptr<lake::file_scan> scan_of_files(std::uint32_t input) const;
   void work(std::size_t number);
   void produce(std::unique_ptr<producer> maker);

@@ -42,6 +42,11 @@ void file::write(std::string_view bytes) const {
   }
 }
 
+void file::write_at(std::uint64_t offset, std::string_view bytes) const {
+  if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail_to("write");
+  write(bytes);
+}
+
 std::size_t file::read_at(std::uint64_t offset, char* to, std::size_t size) const {
   std::size_t filled = 0;
   while (filled < size) {

@@ -40,6 +40,7 @@ class file : public readable {
   std::uint64_t size() const override;
 
   void write(std::string_view bytes) const;
+  void write_at(std::uint64_t offset, std::string_view bytes) const;
   std::size_t read_at(std::uint64_t offset, char* to, std::size_t size) const override;
   /// Starts the disk on what was written, so that the sync has little left to wait for.
   void start_writeback() const;

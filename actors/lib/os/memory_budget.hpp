@@ -8,18 +8,21 @@ namespace sixty::os {
 /// A share of a node's memory that several threads draw on.
 class memory_budget {
  public:
-  explicit memory_budget(std::uint64_t bytes) : left_(bytes) {}
+  explicit memory_budget(std::uint64_t bytes) : limit_(bytes) {}
 
   bool try_take(std::uint64_t bytes) {
-    auto left = left_.load();
-    while (left >= bytes && !left_.compare_exchange_weak(left, left - bytes)) {
+    for (auto used = used_.load(); used + bytes <= limit_;) {
+      if (used_.compare_exchange_weak(used, used + bytes)) return true;
     }
-    return left >= bytes;
+    return false;
   }
-  void give_back(std::uint64_t bytes) { left_ += bytes; }
+  void give_back(std::uint64_t bytes) { used_ -= bytes; }
+  /// What has been taken stays so.
+  void set_limit(std::uint64_t bytes) { limit_ = bytes; }
 
  private:
-  std::atomic<std::uint64_t> left_;
+  std::atomic<std::uint64_t> limit_;
+  std::atomic<std::uint64_t> used_ = 0;
 };
 
 }  // namespace sixty::os

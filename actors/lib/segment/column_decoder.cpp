@@ -22,7 +22,7 @@ std::optional<std::int64_t> bound_in(std::string_view plain) {
 
 class column_decoder {
  public:
-  column_decoder(const os::file& source, const segment_chunk& chunk, const column_allocator& allocate)
+  column_decoder(const os::readable& source, const segment_chunk& chunk, const column_allocator& allocate)
       : chunk_(chunk),
         allocate_(allocate),
         pages_(source, chunk.location, {.definition = 1}, chunk.location.size),
@@ -205,7 +205,7 @@ segment_chunk describe_chunk(const schema_element& leaf, const chunk_metadata& c
   return described;
 }
 
-void decode_column(const os::file& source, const segment_chunk& chunk, const column_allocator& allocate,
+void decode_column(const os::readable& source, const segment_chunk& chunk, const column_allocator& allocate,
                    decoded_column& out) {
   column_decoder(source, chunk, allocate).decode(out);
 }

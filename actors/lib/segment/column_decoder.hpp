@@ -28,7 +28,7 @@ inline constexpr std::size_t column_alignment = 64;
 using column_allocator = std::function<char*(std::size_t)>;
 
 /// Decodes what column_encoder wrote. It calls `allocate` once, for all the column's arrays.
-void decode_column(const os::file& source, const segment_chunk& chunk, const column_allocator& allocate,
+void decode_column(const os::readable& source, const segment_chunk& chunk, const column_allocator& allocate,
                    decoded_column& out);
 
 }  // namespace sixty::parquet

@@ -156,9 +156,9 @@ class others_file final : public cached_file, public kept_columns {
 class stored_segment final : public cached_segment, public kept_columns {
  public:
   stored_segment(shared_memory& shared, std::filesystem::path path, segment_file file,
-                 std::function<os::file()> open)
-      : kept_columns(shared), path_(std::move(path)), file_(std::move(file)), open_(std::move(open)) {
-    with_file([&](const os::file& source) { describe(read_footer(source)); });
+                 std::shared_ptr<const storage::cached_copy> copy)
+      : kept_columns(shared), path_(std::move(path)), file_(std::move(file)), copy_(std::move(copy)) {
+    with_file([&](const os::readable& source) { describe(read_footer(source)); });
     make_places(chunks_.size());
   }
 
@@ -171,11 +171,26 @@ class stored_segment final : public cached_segment, public kept_columns {
   std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column,
                                               bool is_lookup) override {
     const std::size_t place = place_of(row_group, column.id);
-    return read_at(
-        place, groups_[row_group].rows, is_lookup,
-        [&](const column_allocator& allocate, decoded_column& out) {
-          with_file([&](const os::file& source) { decode_column(source, chunks_[place], allocate, out); });
-        });
+    return read_at(place, groups_[row_group].rows, is_lookup,
+                   [&](const column_allocator& allocate, decoded_column& out) {
+                     with_file([&](const os::readable& source) {
+                       decode_column(source, chunks_[place], allocate, out);
+                     });
+                   });
+  }
+
+  void fetch(std::span<const std::size_t> row_groups,
+             std::span<const std::int32_t> column_ids) const override {
+    std::vector<storage::byte_range> ranges;
+    for (const std::size_t group : row_groups) {
+      for (const std::int32_t id : column_ids) {
+        const std::size_t place = place_of(group, id);
+        const chunk_location& chunk = chunks_[place].location;
+        if (!is_in_memory(place)) ranges.push_back({chunk.offset, chunk.offset + chunk.size});
+      }
+    }
+    std::ranges::sort(ranges, {}, &storage::byte_range::first);
+    if (copy_ && !ranges.empty()) copy_->fetch(ranges);
   }
 
   bool is(const std::filesystem::path& path, const segment_file& file) const {
@@ -190,10 +205,10 @@ class stored_segment final : public cached_segment, public kept_columns {
   template <class Work>
   void with_file(const Work& work) const {
     try {
-      work(open_ ? open_() : os::file(path_, O_RDONLY));
+      copy_ ? work(*copy_) : work(os::file(path_, O_RDONLY));
     } catch (const failure& fault) {
       std::error_code unknown;
-      const bool is_missing = !open_ && !std::filesystem::exists(path_, unknown) && !unknown;
+      const bool is_missing = !copy_ && !std::filesystem::exists(path_, unknown) && !unknown;
       if (!is_missing && fault.cause().number != errc::bad_file) throw;
       storage::fail_segment(file_, is_missing ? "missing" : "damaged: it does not decode");
     }
@@ -226,7 +241,7 @@ class stored_segment final : public cached_segment, public kept_columns {
 
   std::filesystem::path path_;
   segment_file file_;
-  std::function<os::file()> open_;
+  std::shared_ptr<const storage::cached_copy> copy_;
   std::vector<row_group_extent> groups_;
   /// Each column's id and position, in order of id.
   std::vector<std::pair<std::int64_t, std::size_t>> positions_;
@@ -296,9 +311,9 @@ segment_cache::segment_cache(std::uint64_t most_bytes) : state_(std::make_unique
 
 segment_cache::~segment_cache() = default;
 
-std::shared_ptr<cached_segment> segment_cache::open(const std::filesystem::path& path,
-                                                    const segment_file& file,
-                                                    std::function<os::file()> instead_of_path) {
+std::shared_ptr<cached_segment> segment_cache::open(
+    const std::filesystem::path& path, const segment_file& file,
+    std::shared_ptr<const storage::cached_copy> instead_of_path) {
   return state_->open<stored_segment>(
       file.name, [&](const stored_segment& known) { return known.is(path, file); },
       [&] {

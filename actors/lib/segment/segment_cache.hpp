@@ -7,6 +7,7 @@
 #include <string>
 
 #include "actors/lib/segment/column_decoder.hpp"
+#include "actors/lib/store/cached_copy.hpp"
 #include "messages/catalog/schema.hpp"
 #include "messages/catalog/segment.hpp"
 
@@ -32,6 +33,9 @@ class cached_segment {
   /// Long texts are kept only from their second reading on, unless it is for a lookup.
   virtual std::shared_ptr<const vectors::column> read(std::size_t row_group, const column_definition& column,
                                                       bool is_lookup) = 0;
+  /// If it is in a store, brings to the disk what reading these columns of these row groups will need.
+  virtual void fetch(std::span<const std::size_t> row_groups,
+                     std::span<const std::int32_t> column_ids) const = 0;
 };
 
 /// The same for one version of anyone's file, which its reader decodes. Any thread may use it.
@@ -56,7 +60,7 @@ class segment_cache {
 
   /// Throws if the file is missing or damaged. The cache has to outlast what it gives.
   std::shared_ptr<cached_segment> open(const std::filesystem::path& path, const segment_file& file,
-                                       std::function<os::file()> instead_of_path = nullptr);
+                                       std::shared_ptr<const storage::cached_copy> instead_of_path = nullptr);
   /// The name has to tell apart all files, versions and ways of decoding their columns.
   std::shared_ptr<cached_file> open(const std::string& name, std::size_t columns,
                                     const std::function<footer()>& read);

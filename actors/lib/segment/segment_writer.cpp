@@ -5,6 +5,7 @@
 
 #include "actors/lib/os/fault_point.hpp"
 #include "actors/lib/segment/column_encoder.hpp"
+#include "actors/lib/store/segment_seal.hpp"
 
 namespace sixty::parquet {
 
@@ -14,6 +15,7 @@ struct segment_writer::output {
   }
 
   XXH3_state_t checksum{};
+  storage::block_checksums blocks;
   os::file target;
 };
 
@@ -64,6 +66,7 @@ void segment_writer::write_row_group(std::span<const batch> batches) {
 void segment_writer::write(std::string_view bytes) {
   output_->target.write(bytes);
   XXH3_64bits_update(&output_->checksum, bytes.data(), bytes.size());
+  output_->blocks.add(bytes);
   written_.file.bytes += bytes.size();
 }
 
@@ -74,6 +77,7 @@ void segment_writer::finish(const std::function<void(const fs::path&, const segm
   const std::scoped_lock lock(mutex_);
   byte_buffer footer;
   put_footer(footer, segment_columns(columns_), std::exchange(groups_, {}));
+  write(storage::make_seal(written_.file.name, output_->blocks, footer.view()));
   write(footer.view());
   os::fault_point("segment-written");
   written_.file.checksum = XXH3_64bits_digest(&output_->checksum);

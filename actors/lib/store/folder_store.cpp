@@ -107,7 +107,7 @@ class folder_store : public object_store {
 
   os::readable_ptr open(const stored_object& object) override {
     auto opened = std::make_shared<unchanging_file>(os::file(path_of(object.key), O_RDONLY | O_NONBLOCK));
-    if (!object.version.starts_with(opened->version() + " ")) fail_changed();
+    if (!object.version.empty() && !object.version.starts_with(opened->version() + " ")) fail_changed();
     return opened;
   }
 

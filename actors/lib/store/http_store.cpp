@@ -221,11 +221,12 @@ os::readable_ptr http_store::open(const stored_object& object) {
 
 void http_store::read(const stored_object& object, std::uint64_t offset, std::span<char> to) {
   http_request request = about("GET", whole(object.key));
-  request.headers = {{"range", fmt::format("bytes={}-{}", offset, offset + to.size() - 1)},
-                     {"if-match", '"' + object.version + '"'}};
+  request.headers = {{"range", fmt::format("bytes={}-{}", offset, offset + to.size() - 1)}};
+  const bool has_version = !object.version.empty();
+  if (has_version) request.headers["if-match"] = '"' + object.version + '"';
   request.into = to;
   const http_response response = send_checked(request, {404, 412, 416});
-  if (!response.is_success() || without_quotes(response.header("etag")) != object.version) {
+  if (!response.is_success() || (has_version && without_quotes(response.header("etag")) != object.version)) {
     fail(errc::bad_file, "It {} while it was being read. Try again once it is complete.",
          response.status == 404 ? "was deleted" : "changed");
   }

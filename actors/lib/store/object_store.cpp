@@ -35,13 +35,7 @@ const store_ptr& local_files() {
 }
 
 void copy_to(object_writer& to, const os::readable_ptr& from) {
-  const std::uint64_t size = from->size();
-  const os::readable_ptr ahead = read_ahead(from, {{{0, size}}}, 32 * mebibyte);
-  byte_buffer piece(std::min(size, mebibyte));
-  for (std::uint64_t offset = 0; offset < size; offset += mebibyte) {
-    piece.resize(std::min(size - offset, mebibyte));
-    to.write({piece.data(), ahead->read_at(offset, piece.data(), piece.size())});
-  }
+  read_through(from, [&](std::string_view bytes) { to.write(bytes); });
 }
 
 }  // namespace sixty::storage

@@ -38,7 +38,8 @@ class object_store : public std::enable_shared_from_this<object_store> {
   /// Those whose keys start so, in order of key. Given `enough`, it may stop once it has that many.
   std::vector<stored_object> list(const std::string& start, std::size_t enough = all);
   virtual std::optional<stored_object> find(const std::string& key) = 0;
-  /// Reading it throws once the object is no longer that version. Those errors leave the URL to the caller.
+  /// Reading it throws once the object is no longer that version, if one is given. Those errors leave the URL
+  /// to the caller.
   virtual os::readable_ptr open(const stored_object& object) = 0;
   /// For a small object.
   virtual std::optional<std::string> get(const std::string& key) = 0;

@@ -236,4 +236,14 @@ os::readable_ptr read_ahead(os::readable_ptr source, std::vector<read_stage> sta
   return std::make_shared<prefetched_source>(std::move(source), std::move(stages), window);
 }
 
+void read_through(const os::readable_ptr& source, const std::function<void(std::string_view)>& take) {
+  const std::uint64_t size = source->size();
+  const os::readable_ptr ahead = size > mebibyte ? read_ahead(source, {{{0, size}}}, 32 * mebibyte) : source;
+  byte_buffer piece(std::min(size, mebibyte));
+  for (std::uint64_t offset = 0; offset < size; offset += mebibyte) {
+    piece.resize(std::min(size - offset, mebibyte));
+    take({piece.data(), ahead->read_at(offset, piece.data(), piece.size())});
+  }
+}
+
 }  // namespace sixty::storage

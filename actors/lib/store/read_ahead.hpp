@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "actors/lib/os/file.hpp"
@@ -19,5 +20,7 @@ using read_stage = std::vector<byte_range>;
 /// them ahead, many at once, starting now. Any other read works too, but waits for a request of its own.
 /// A source that is not remote is given back as it is.
 os::readable_ptr read_ahead(os::readable_ptr source, std::vector<read_stage> stages, std::uint64_t window);
+/// Gives all its bytes in order, and fetches a few ranges at once.
+void read_through(const os::readable_ptr& source, const std::function<void(std::string_view)>& take);
 
 }  // namespace sixty::storage

@@ -14,7 +14,7 @@ namespace {
 
 std::optional<job_id> job_that_wrote(const std::string& name) {
   job_id job = 0;
-  if (!name.starts_with('j') || !name.ends_with(".parquet")) return std::nullopt;
+  if (!name.starts_with('j') || !(name.ends_with(".parquet") || name.ends_with(".pack"))) return std::nullopt;
   if (std::from_chars(name.data() + 1, name.data() + name.size(), job).ec != std::errc()) return std::nullopt;
   return job;
 }

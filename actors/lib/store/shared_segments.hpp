@@ -3,17 +3,13 @@
 #include <list>
 #include <map>
 
-#include "actors/lib/os/thread_pool.hpp"
-#include "actors/lib/store/checked_files.hpp"
+#include "actors/lib/store/cached_copy.hpp"
 #include "actors/lib/store/object_store.hpp"
 
 namespace sixty::storage {
 
-/// Where a segment is in a warehouse's store.
-inline std::string key_in_store(const std::string& name) { return "segments/" + name; }
-
-/// The segments in a warehouse's store, as one process reaches them through copies on its own disk. A copy is
-/// checked before it is used, and fetched again if it is damaged or gone. Any thread may call it.
+/// The segments in a warehouse's store, as one process reaches them through copies on its own disk. Any
+/// thread may call it, and it has to outlast the reading of what it gives.
 class shared_segments {
  public:
   /// It keeps the copies that an earlier run left in the folder.
@@ -21,38 +17,38 @@ class shared_segments {
 
   /// Puts a finished file in the store, and keeps it as the copy.
   void publish(const fs::path& written, const segment_file& segment);
-  os::file open(const segment_file& segment);
-  /// Starts on those that have no copy, as far as there is room, and does not wait.
-  void fetch_ahead(std::vector<segment_file> segments);
+  /// Puts them in the store as one object, and gives them their names in that.
+  void publish_pack(const std::vector<std::pair<segment_file*, std::string_view>>& segments);
+  /// It does not wait.
+  std::shared_ptr<const cached_copy> open(const segment_file& segment);
   /// Reads the store's own, and throws if it is missing or damaged.
   void check(const segment_file& segment) const;
   void forget(const std::vector<std::string>& names);
+  std::uint64_t capacity() const { return most_bytes_; }
 
  private:
   struct copy {
-    std::string name;
+    std::string file_name;
     std::uint64_t bytes = 0;
+    /// Null until it is opened.
+    std::shared_ptr<const cached_copy> reader;
   };
+  using copy_index = std::map<std::string, std::list<copy>::iterator>;
 
-  void download(const segment_file& segment, const fs::path& to) const;
-  os::file fetch(const segment_file& segment);
-  /// As the most recently used. It deletes the least, to keep to the bound.
-  void keep(const std::string& name, std::uint64_t bytes);
-  /// Under the lock.
-  void drop(const std::string& name);
+  void keep_copy(const segment_file& segment, const std::function<void(const fs::path&)>& make);
+  /// It deletes the least recently used, to keep to the bound.
+  void note_size(const std::string& file_name, std::uint64_t bytes);
+  // Under the lock.
+  copy& use(const std::string& file_name);
+  copy_index::iterator drop(copy_index::iterator which);
 
   std::shared_ptr<object_store> store_;
   fs::path folder_;
   std::uint64_t most_bytes_;
-  checked_files checked_;
   std::mutex mutex_;
   std::list<copy> by_use_;
-  std::map<std::string, std::list<copy>::iterator> copies_;
+  copy_index copies_;
   std::uint64_t bytes_ = 0;
-  std::set<std::string> fetching_;
-  std::set<std::string> queued_;
-  std::condition_variable fetched_;
-  os::thread_pool ahead_{24};
 };
 
 }  // namespace sixty::storage

@@ -174,11 +174,23 @@ cells session_row(source s, const session_record& each, node_id /*node*/) {
 void add_load(source s, request r) {
   if (!r.load) return;
   const bool is_done = r.status == "Completed";
-  s.add({r.id, r.submitted, r.started, r.ended, elapsed(r.submitted, r.ended, s), r.load->mode, r.database,
-         r.load->table, session_name(r.session), request_name(r.id),
+  s.add({r.id, std::nullopt, r.submitted, r.started, r.ended, elapsed(r.submitted, r.ended, s), "LOAD",
+         r.load->mode, r.database, r.load->table, session_name(r.session), request_name(r.id),
          r.status == "Suspended" ? "QUEUED" : ascii_upper(r.status), only_if(is_done, 100), r.command,
          only_if(is_done, r.rows.value_or(0) + r.load->rejects), only_if(is_done, r.load->rejects),
          only_if(r.ended != 0, is_done ? r.rows.value_or(0) : 0)});
+}
+
+/// As Synapse lists its snapshots. Their ids are below 0, since those of loads are their jobs'.
+void add_restore_points(source s) {
+  if (!s.held().has("VIEW SERVER STATE")) return;
+  constexpr std::int64_t most_records = 1'000'000'000'000;
+  constexpr auto none = std::nullopt;
+  for (const auto& each : s.restore_points()) {
+    s.add({static_cast<std::int64_t>(each.record) - most_records, fmt::format("Checkpoint {}", each.record),
+           each.time, each.time, each.time, 0, "BACKUP", "FULL", none, none, none, none, "COMPLETED", 100,
+           none, none, none, none});
+  }
 }
 
 }  // namespace
@@ -258,13 +270,16 @@ view_list activity_views() {
        "request_count bigint, signal_time bigint?, completed_count bigint, wait_time bigint",
        add_wait_totals},
       {"sys.pdw_loader_backup_runs",
-       "run_id bigint, name nvarchar(255)?, submit_time datetime, " + time_columns +
-           ", operation_type nvarchar(16)=LOAD, mode nvarchar(16), database_name nvarchar(255), table_name "
+       "run_id bigint, name nvarchar(255), submit_time datetime, " + time_columns +
+           ", operation_type nvarchar(16), mode nvarchar(16), database_name nvarchar(255), table_name "
            "nvarchar(255), "
            "principal_id int?, session_id nvarchar(32), request_id nvarchar(32), status nvarchar(16), "
            "progress int, command nvarchar(4000), rows_processed bigint, rows_rejected bigint, rows_inserted "
            "bigint",
-       for_requests(add_load)},
+       [](source s) {
+         for_requests(add_load)(s);
+         add_restore_points(s);
+       }},
       {"sys.pdw_loader_run_stages",
        "run_id bigint, stage nvarchar(30)=DMS_LOAD, request_id nvarchar(32), status nvarchar(16), " +
            time_columns,

@@ -19,6 +19,7 @@ class counting_host : public warehouse_host {
  public:
   void spawn_session(std::uint64_t /*number*/, session_settings /*settings*/) override {}
   void keep_nodes(const std::vector<node_id>& nodes) override { kept = nodes.size(); }
+  std::uint64_t memory_among(std::size_t nodes) const override { return gibibyte / (nodes + 1); }
   const storage::import_rules& imports() const override { return rules; }
   std::string service_key() override { return ""; }
   std::shared_ptr<backup_writer> open_backup(backup_request /*wanted*/) override { return nullptr; }
