@@ -30,7 +30,8 @@ class Takeover(unittest.TestCase):
         first.commit()
         first.execute("DELETE t")
         os.kill(int(PID), signal.SIGKILL)
-        with self.assertRaisesRegex(pyodbc.Error, "08S01"):
+        # The state that FreeTDS gives depends on whether it was reading or writing.
+        with self.assertRaises(pyodbc.Error):
             while True:
                 first.execute("SELECT 1")
         self.assertEqual(connect(STANDBY).execute("SELECT COUNT(*) FROM t").fetchval(), 100)
