@@ -24,12 +24,13 @@ sixty_library(actors/lib/sql/parser USES actors/lib/values messages/plan)
 sixty_library(actors/lib/sql/ir USES actors/lib/functions actors/lib/sql/parser)
 sixty_library(actors/lib/sql/binder USES actors/lib/schema actors/lib/sql/ir)
 sixty_library(actors/lib/sql/optimizer USES actors/lib/schema actors/lib/sql/ir actors/lib/text)
+sixty_library(actors/lib/sql/materialized USES actors/lib/sql/binder actors/lib/sql/optimizer)
 sixty_library(actors/lib/sql/placement USES actors/lib/sql/binder actors/lib/sql/optimizer)
 sixty_library(actors/lib/sql/lowering USES actors/lib/sql/placement)
 sixty_library(actors/lib/sql/explain USES actors/lib/sql/lowering LINKS PkgConfig::pugixml)
 sixty_library(actors/lib/sql/script USES actors/lib/sql/binder)
-sixty_library(actors/lib/system_views USES actors/lib/sql/binder)
-sixty_library(actors/lib/advisor USES actors/lib/sql/explain actors/lib/system_views)
+sixty_library(actors/lib/system_views USES actors/lib/sql/explain)
+sixty_library(actors/lib/advisor USES actors/lib/sql/materialized actors/lib/system_views)
 
 # The actors.
 sixty_library(actors/host USES actors/lib/store messages/protocol LINKS ${CAF_CORE})
@@ -60,6 +61,7 @@ set_source_files_properties(lib/text/chunk_converter.cpp lib/text/column_convert
 
 # No rows pass through these, and they compile in two thirds of the time.
 foreach(target catalog cluster control history monitor mover session lib_advisor lib_sqlite lib_system_views lib_sql_binder
-               lib_sql_explain lib_sql_ir lib_sql_lowering lib_sql_optimizer lib_sql_parser lib_sql_placement lib_sql_script)
+               lib_sql_explain lib_sql_ir lib_sql_lowering lib_sql_materialized lib_sql_optimizer lib_sql_parser
+               lib_sql_placement lib_sql_script)
   target_compile_options(actors_${target} PRIVATE -O1)
 endforeach()

@@ -18,6 +18,29 @@ namespace {
 
 constexpr std::string_view index_purpose = "index ";
 
+struct table_traits {
+  std::vector<column_mask> masks;
+  bool is_disabled = false;
+  std::vector<std::string> disabled_indexes;
+  object_id view_id = 0;
+  SIXTY_FIELDS(masks, is_disabled, disabled_indexes, view_id)
+};
+
+std::string traits_of(const table_definition& table) {
+  table_traits traits{table.masks, table.is_disabled, {}, table.view_id};
+  for (const auto& [key, index] : table.indexes) {
+    if (index.is_disabled) traits.disabled_indexes.push_back(index.name);
+  }
+  return sqlite::json_record::to_text(traits);
+}
+
+void set_traits(table_definition& table, const table_traits& traits) {
+  table.masks = traits.masks;
+  table.is_disabled = traits.is_disabled;
+  table.view_id = traits.view_id;
+  for (const auto& name : traits.disabled_indexes) table.indexes.at(name_key(name)).is_disabled = true;
+}
+
 template <class T>
 T known(std::optional<T> found, std::string_view name) {
   if (!found) fail(errc::bad_data_folder, "The catalog is damaged: it holds the unknown name '{}'.", name);
@@ -66,7 +89,7 @@ object_times read_times(sqlite::database& file, std::string_view kind, object_id
   return times;
 }
 
-table_ptr read_table(sqlite::database& file, table_definition table) {
+table_ptr read_table(sqlite::database& file, table_definition table, const std::string& traits) {
   file.run(
       "SELECT id, name, type, precision, scale, length, collation, nullable, has_initial, initial, "
       "default_text, default_name FROM columns WHERE table_id = ? "
@@ -91,6 +114,7 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run("SELECT value FROM boundaries WHERE table_id = ? ORDER BY position", {table.id},
            [&](sqlite::row row) { table.partitions.value().boundaries.push_back(row.text()); });
   schema::sort_boundaries(table);
+  set_traits(table, sqlite::json_record::from_text<table_traits>(traits));
   auto version = std::make_shared<table_version>(std::move(table));
   read_segments(file, *version);
   version->times = read_times(file, "tables", version->definition.id);
@@ -99,13 +123,19 @@ table_ptr read_table(sqlite::database& file, table_definition table) {
   file.run("SELECT id FROM applied_loads WHERE table_id = ?", {version->definition.id},
            [&](sqlite::row row) { load_ids->insert(row.text()); });
   version->load_ids = load_ids;
+  file.run("SELECT record FROM view_parts WHERE table_id = ? ORDER BY entry", {version->definition.id},
+           [&](sqlite::row row) {
+             version->parts.push_back(
+                 std::make_shared<const view_part>(sqlite::json_record::from_text<view_part>(row.text())));
+           });
   return version;
 }
 
 schema_entry read_schema(sqlite::database& file, schema_entry schema) {
   file.run(
       "SELECT id, name, distribution, storage, clustered_name, is_archive, last_column_id, identity_column, "
-      "identity_seed, identity_step, partition_column, is_range_right, external FROM tables WHERE schema_id "
+      "identity_seed, identity_step, partition_column, is_range_right, external, traits FROM tables WHERE "
+      "schema_id "
       "= ?",
       {schema.id}, [&](sqlite::row row) {
         table_definition table{.id = row.integer(),
@@ -125,7 +155,7 @@ schema_entry read_schema(sqlite::database& file, schema_entry schema) {
         }
         if (const std::string rule = row.text(); !rule.empty())
           table.external = sqlite::json_record::from_text<external_rule>(rule);
-        const table_ptr read = read_table(file, table);
+        const table_ptr read = read_table(file, table, row.text());
         schema.tables.add(table.id, table.name, read);
         schema::list_constraints(schema, read->definition);
       });
@@ -194,11 +224,11 @@ void write_definition(sqlite::database& file, const table_definition& table) {
   file.run(
       "UPDATE tables SET distribution = ?, storage = ?, clustered_name = ?, is_archive = ?, last_column_id = "
       "?, identity_column = ?, identity_seed = ?, identity_step = ?, partition_column = ?, is_range_right = "
-      "?, external = ? WHERE id = ?",
+      "?, external = ?, traits = ? WHERE id = ?",
       {name_in(distribution_names, table.distribution), name_in(storage_names, table.storage),
        table.clustered_name, table.is_archive, table.next_column_id() - 1, identity.column_id, identity.seed,
        identity.step, partitions.column_id, partitions.is_right,
-       table.external ? sqlite::json_record::to_text(*table.external) : "", table.id});
+       table.external ? sqlite::json_record::to_text(*table.external) : "", traits_of(table), table.id});
   for (const char* part : {"columns", "key_columns", "boundaries"}) {
     file.run(fmt::format("DELETE FROM {} WHERE table_id = ?", part), {table.id});
   }

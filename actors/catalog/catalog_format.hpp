@@ -7,7 +7,7 @@
 // one.
 namespace sixty {
 
-inline constexpr std::int64_t catalog_format_version = 7;
+inline constexpr std::int64_t catalog_format_version = 8;
 
 /// False for a new file. Throws, leaving the file untouched, if it is not a catalog or has a newer format.
 bool has_catalog(sqlite::database& file);

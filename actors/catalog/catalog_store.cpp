@@ -54,7 +54,16 @@ void catalog_store::keep_in(std::shared_ptr<storage::object_store> store, storag
 
 void catalog_store::hand_over_identities(std::vector<change::any>& changes) {
   for (auto& each : changes) {
-    if (auto* restart = std::get_if<change::restart_identity>(&each)) {
+    auto* restart = std::get_if<change::restart_identity>(&each);
+    if (restart != nullptr && restart->is_reseed) {
+      const object_id table = restart->table_id;
+      // As in SQL Server, a table that has given no value yet starts at the new one, and not after it.
+      const bool has_given =
+          table < 0 ? temporary_identities_.contains(table)
+                    : file_.integer("SELECT count(*) FROM identities WHERE table_id = ?", {table}) > 0;
+      if (!has_given && restart->used > 0) --restart->used;
+      if (table < 0) temporary_identities_[table] = std::exchange(restart->used, 0);
+    } else if (restart != nullptr) {
       temporary_identities_.erase(restart->table_id);
       const auto counted = temporary_identities_.extract(restart->counter);
       if (counted) {

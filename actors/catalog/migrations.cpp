@@ -171,14 +171,28 @@ CREATE INDEX deleted_rows_by_segment ON deleted_rows (segment_id);
 CREATE TABLE retired_segments (name TEXT PRIMARY KEY, bytes INTEGER NOT NULL, record INTEGER NOT NULL) WITHOUT ROWID;
 )";
 
+constexpr const char* format_8 = R"(
+-- JSON: its masks, its disabled indexes, and the materialized view that it stores.
+ALTER TABLE tables ADD COLUMN traits TEXT NOT NULL DEFAULT '{}';
+CREATE TABLE view_parts (entry INTEGER PRIMARY KEY, table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+                         id INTEGER NOT NULL, record TEXT NOT NULL);
+CREATE INDEX view_parts_by_table ON view_parts (table_id, id);
+)";
+
 struct format_step {
   const char* script;
   /// What SQL cannot do.
   void (*finish)(sqlite::database&) = nullptr;
 };
 
-constexpr std::array<format_step, catalog_format_version> steps{
-    {{format_1}, {format_2}, {format_3}, {format_4}, {format_5}, {format_6, finish_format_6}, {format_7}}};
+constexpr std::array<format_step, catalog_format_version> steps{{{format_1},
+                                                                 {format_2},
+                                                                 {format_3},
+                                                                 {format_4},
+                                                                 {format_5},
+                                                                 {format_6, finish_format_6},
+                                                                 {format_7},
+                                                                 {format_8}}};
 
 }  // namespace
 

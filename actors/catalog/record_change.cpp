@@ -3,6 +3,7 @@
 #include "actors/catalog/catalog_format.hpp"
 #include "actors/catalog/stored_segments.hpp"
 #include "actors/catalog/stored_statistics.hpp"
+#include "actors/lib/sqlite/json_record.hpp"
 
 namespace sixty {
 namespace {
@@ -142,6 +143,13 @@ struct recorder {
   }
   void operator()(const change::drop_view& made) const {
     file.run("DELETE FROM views WHERE id = ?", {made.id});
+  }
+  void operator()(const change::replace_parts& made) const {
+    for (const std::int64_t id : made.dropped)
+      file.run("DELETE FROM view_parts WHERE table_id = ? AND id = ?", {made.table_id, id});
+    if (made.added)
+      file.run("INSERT INTO view_parts VALUES (NULL, ?, ?, ?)",
+               {made.table_id, made.added->id, sqlite::json_record::to_text(*made.added)});
   }
   /// Other changes alter the rules too, so write_rules compares them once all have been made.
   void operator()(const change::alter_rules& /*made*/) const {}

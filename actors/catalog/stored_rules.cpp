@@ -22,10 +22,10 @@ void put(sqlite::database& file, object_id database, std::string_view kind, std:
   file.run("INSERT OR REPLACE INTO rules VALUES (?, ?, ?, ?)", {database, kind, id, record});
 }
 
-template <class Entry>
-void write_entries(sqlite::database& file, object_id database, std::string_view kind,
-                   const entries<Entry>& before, const entries<Entry>& after) {
-  const auto has = [](const entries<Entry>& all, const auto& entry) {
+template <class Entries>
+void write_entries(sqlite::database& file, object_id database, std::string_view kind, const Entries& before,
+                   const Entries& after) {
+  const auto has = [](const Entries& all, const auto& entry) {
     return all.contains(entry.first) && all.at(entry.first) == entry.second;
   };
   for (const auto& entry : before) {
@@ -49,6 +49,7 @@ void write_changed(sqlite::database& file, object_id database, const rules_ptr& 
   write_entries(file, database, "credential", before->credentials, after->credentials);
   write_entries(file, database, "source", before->sources, after->sources);
   write_entries(file, database, "format", before->formats, after->formats);
+  write_entries(file, database, "object", before->objects, after->objects);
   if (before->key != after->key) {
     file.run("DELETE FROM rules WHERE database_id = ? AND kind = 'key'", {database});
     if (after->key) put(file, database, "key", 0, sqlite::json_record::to_text(*after->key));
@@ -69,6 +70,11 @@ rules_ptr read_rules(sqlite::database& file, object_id database, const rules_ptr
   read_entries(file, database, "credential", rules->credentials);
   read_entries(file, database, "source", rules->sources);
   read_entries(file, database, "format", rules->formats);
+  file.run("SELECT id, record FROM rules WHERE database_id = ? AND kind = 'object'", {database},
+           [&](sqlite::row row) {
+             const object_id id = row.integer();
+             rules->objects[id] = sqlite::json_record::from_text<object_rule>(row.text());
+           });
   file.run("SELECT record FROM rules WHERE database_id = ? AND kind = 'key'", {database},
            [&](sqlite::row row) { rules->key = sqlite::json_record::from_text<master_key>(row.text()); });
   file.run("SELECT record FROM rules WHERE database_id = ? AND kind = 'settings'", {database},

@@ -8,6 +8,7 @@
 #include "actors/control/lock_table.hpp"
 #include "actors/host/actor.hpp"
 #include "actors/host/node.hpp"
+#include "actors/host/result_cache.hpp"
 #include "actors/host/session_settings.hpp"
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/schema/rights.hpp"
@@ -103,6 +104,8 @@ class control_actor : public actor_of<control_interface, control_actor> {
   void time_out(std::uint64_t session, std::uint64_t ticket);
 
   control_settings settings_;
+  std::shared_ptr<result_cache> results_ =
+      std::make_shared<result_cache>(std::min(settings_.limits.memory / 16, gibibyte));
   cluster_state cluster_;
   /// What the cluster actor was last told in `shapes_in_use`.
   std::vector<cluster_shape> earlier_shapes_;

@@ -32,6 +32,7 @@ session_settings control_actor::settings_for_session() const {
           .limits = settings_.limits,
           .background = settings_.background,
           .host = settings_.host,
+          .results = results_,
           .configured_nodes = settings_.configured_nodes,
           .has_local_store = settings_.has_local_store,
           .is_strict_by_default = settings_.is_strict_by_default};

@@ -10,6 +10,8 @@
 
 namespace sixty {
 
+class result_cache;
+
 struct session_settings {
   std::string login;
   std::string database;
@@ -18,6 +20,7 @@ struct session_settings {
   /// For work that is too long for a turn.
   os::lane* background = nullptr;
   warehouse_host* host = nullptr;
+  std::shared_ptr<result_cache> results;
   std::uint32_t configured_nodes = 1;
   bool has_local_store = true;
   bool is_strict_by_default = false;

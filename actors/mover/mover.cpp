@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/schema/view_coverage.hpp"
 #include "actors/lib/sql/binder/rewrite.hpp"
 #include "messages/protocol/session.hpp"
 
@@ -86,17 +87,23 @@ void mover_actor::plan_tidying(std::chrono::milliseconds delay) {
   after(delay, [this] { start_tidying(); });
 }
 
+bool mover_actor::needs_tidying(const table_version& table) const {
+  if (table.definition.view_id != 0) return false;
+  const auto is_behind = [&](const object_rule* view) {
+    return schema::view_coverage(*view->materialized, *latest_).is_behind();
+  };
+  return !sql::binder::segments_to_tidy(table, sql::binder::tidiness::in_background, settings_.delta_limit)
+              .empty() ||
+         std::ranges::any_of(schema::views_over({table.definition.id}, *latest_), is_behind);
+}
+
 void mover_actor::start_tidying() {
   // Every table is looked at again once the nodes are back.
   while (!untidy_.empty() && nodes_.is_ready && !nodes_.is_resting) {
     tidying_ = untidy_.front();
     untidy_.pop_front();
     const table_ptr table = table_with_id(*latest_, tidying_);
-    if (table &&
-        !sql::binder::segments_to_tidy(*table, sql::binder::tidiness::in_background, settings_.delta_limit)
-             .empty()) {
-      return send<session_interface>(mover_session, tidy_table{tidying_});
-    }
+    if (table && needs_tidying(*table)) return send<session_interface>(mover_session, tidy_table{tidying_});
   }
   turn_.reset();
 }

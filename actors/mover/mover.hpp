@@ -35,6 +35,7 @@ class mover_actor : public actor_of<mover_interface, mover_actor> {
   void queue_table(object_id id);
   void queue_every_table();
   void plan_tidying(std::chrono::milliseconds delay);
+  bool needs_tidying(const table_version& table) const;
   void start_tidying();
   void end_tidying(const job_ended& ended);
 

@@ -1,8 +1,36 @@
 #include "actors/session/command.hpp"
 
 #include "actors/lib/schema/locks.hpp"
+#include "actors/lib/sql/binder/bind_query.hpp"
+#include "actors/lib/sql/binder/table_row.hpp"
+#include "actors/lib/sql/materialized/match_view.hpp"
 
 namespace sixty {
+
+namespace {
+
+/// Null if they have no rows.
+query_handle insert_into(const std::string& variable, const std::vector<system_views::small_result>& results,
+                         const sql::binder::binding& context) {
+  sql::binder::bound_query query{.write = sql::binder::bound_write{
+                                     context.objects.table(tsql::variable_table(variable), "INSERT").table}};
+  const sql::binder::row_maker maker(*query.write, {}, true, context, {});
+  std::vector<std::vector<scalar>> rows;
+  for (const auto& result : results) {
+    for (const auto& row : result.rows) {
+      std::vector<scalar> cells;
+      cells.reserve(row.size());
+      for (const value& each : row) cells.push_back(sql::make_constant(each, result.types[cells.size()]));
+      rows.push_back(maker.row_of(std::move(cells)));
+    }
+  }
+  if (rows.empty()) return nullptr;
+  const std::vector sources(rows.size(), sql::make_relation(sql::op::single_row{}));
+  query.select = sql::binder::rows_of_values(std::move(rows), sources, query.types);
+  return pending(std::move(query));
+}
+
+}  // namespace
 
 bool preparing::holds(const lock_set& locks) const {
   return is_check() || schema::covers(session.locks, locks);
@@ -45,6 +73,11 @@ void statement_scope::set_label(const std::string& label) {
 }
 
 action statement_scope::answer(const std::vector<system_views::small_result>& results) {
+  if (const std::string table = job.calls.results_table(); !table.empty()) {
+    query_handle query;
+    with_binding([&](const sql::binder::binding& context) { query = insert_into(table, results, context); });
+    return query ? action(next::run_query{query}) : action(next::done());
+  }
   for (const auto& each : results) link.client.send(each);
   return next::done{results.back().rows.size()};
 }
@@ -60,6 +93,11 @@ query_handle pending(sql::binder::bound_query bound) {
   return std::make_shared<pending_query>(pending_query{std::move(bound)});
 }
 
+query_handle pending(sql::binder::bound_query bound, const snapshot& view) {
+  sql::materialized::use_views(bound, view);
+  return pending(std::move(bound));
+}
+
 lock_set locks_to_write(const sql::binder::bound_write& write) {
   change_list changes = write.changes;
   const object_id table = write.table->definition.id;
@@ -69,12 +107,19 @@ lock_set locks_to_write(const sql::binder::bound_write& write) {
 
 std::optional<lock_set> locks_to_run(const sql::binder::bound_query& query) {
   lock_set locks = query.write ? locks_to_write(*query.write) : lock_set();
+  // Not even a doomed transaction keeps a statement from a table variable.
+  bool writes = query.write && !query.stage && !query.write->table->definition.is_variable();
+  for (const auto& each : query.sequels) {
+    const auto own = locks_to_run(each);
+    writes |= own.has_value();
+    locks = schema::with_locks(std::move(locks), own.value_or(lock_set()));
+  }
   for (const auto& [table, hint] : query.lock_hints) {
     if (hint == tsql::lock_hint::exclusive_if_written && !locks.contains(table)) continue;
     schema::add_lock(locks, table,
                      hint == tsql::lock_hint::shared ? lock_mode::shared : lock_mode::exclusive);
   }
-  if (!query.write && !query.exported && locks.empty()) return std::nullopt;
+  if (!writes && !query.exported && locks.empty()) return std::nullopt;
   return locks;
 }
 

@@ -61,6 +61,7 @@ struct commit {
 /// The same, if the locks that they need can be had at once.
 struct commit_if_free {
   statement_outcome outcome;
+  lock_set more_locks;
 };
 
 struct raise {
@@ -76,6 +77,12 @@ struct run_query {
   after_run then;
   /// The rows go to files, which the scope hears of.
   std::optional<file_export> exported;
+  /// It follows other work of its statement, whose turn and whose place in the history it shares.
+  bool is_sequel = false;
+};
+/// Rows that the session has already, and sends at its client's pace.
+struct run_here {
+  std::function<std::unique_ptr<statement_run>(statement_scope&)> start;
 };
 
 /// Other work on the nodes.
@@ -119,7 +126,7 @@ struct action {
     requires(!std::is_same_v<Kind, action>)
   action(Kind given) : kind(std::move(given)) {}
 
-  std::variant<next::done, next::commit, next::commit_if_free, next::raise, next::run_query,
+  std::variant<next::done, next::commit, next::commit_if_free, next::raise, next::run_query, next::run_here,
                next::run_on_nodes, next::in_background, next::await_wish, next::prepare_again,
                next::start_again, next::sleep>
       kind;
@@ -184,6 +191,11 @@ class statement_scope {
   bool is_past_retry = false;
   /// It reads rows that the identity may not, so an error must not quote them.
   bool hides_values = false;
+  /// Its commit brings the materialized views of these tables up to date, besides those of the tables that it
+  /// changes.
+  std::set<object_id> upkept_tables;
+  /// It fails if a view cannot be worked out. Any other statement leaves that to the view's readers.
+  bool builds_views = false;
   /// The run, if it is a load's.
   load_run* load = nullptr;
   /// What the nodes have exported so far.
@@ -208,5 +220,7 @@ lock_set locks_to_write(const sql::binder::bound_write& write);
 /// Those that it needs for its write and its hints, unless it has neither.
 std::optional<lock_set> locks_to_run(const sql::binder::bound_query& query);
 query_handle pending(sql::binder::bound_query bound);
+/// The same, with materialized views in the place of its tables where they fit.
+query_handle pending(sql::binder::bound_query bound, const snapshot& view);
 
 }  // namespace sixty

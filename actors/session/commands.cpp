@@ -42,6 +42,7 @@ command_row row(unsigned traits = 0) {
 const command_row& row_for(const tsql::statement& written) {
   static const std::array rows{
       row<tsql::alter_database_statement>(),
+      row<tsql::alter_materialized_statement>(),
       row<tsql::alter_table_statement>(),
       row<tsql::authorization_statement>(),
       row<tsql::call_end_statement>(is_flow | runs_under_fmtonly | is_always_light),
@@ -49,6 +50,9 @@ const command_row& row_for(const tsql::statement& written) {
       row<tsql::create_database_statement>(),
       row<tsql::create_schema_statement>(),
       row<tsql::create_table_statement>(),
+      row<tsql::cursor_statement>(is_flow),
+      row<tsql::dbcc_statement>(),
+      row<tsql::declare_table_statement>(is_flow | runs_under_fmtonly | is_always_light),
       row<tsql::define_statement>(),
       row<tsql::drop_database_statement>(),
       row<tsql::drop_index_statement>(),
@@ -66,6 +70,7 @@ const command_row& row_for(const tsql::statement& written) {
       row<tsql::membership_statement>(),
       row<tsql::option_statement>(runs_under_fmtonly | is_always_light),
       row<tsql::permission_statement>(),
+      row<tsql::policy_statement>(),
       row<tsql::principal_statement>(),
       row<tsql::print_statement>(is_flow | runs_under_fmtonly),
       row<tsql::query_statement>(runs_under_fmtonly),
@@ -143,6 +148,7 @@ bool runs_for_plans(const tsql::statement& written, const preparing& given) {
   }
   return std::holds_alternative<tsql::execute_statement>(written) ||
          std::holds_alternative<tsql::call_end_statement>(written) ||
+         std::holds_alternative<tsql::declare_table_statement>(written) ||
          std::holds_alternative<tsql::use_statement>(written);
 }
 
@@ -199,24 +205,28 @@ bool is_light(const tsql::instruction& next) {
   if (next.text.size() > longest) return false;
   if (const auto* query = std::get_if<tsql::query_statement>(&next.what)) {
     const bool is_change = query->to == destination::change || query->to == destination::merge;
-    return !is_change && is_plain_query(query->body);
+    return !is_change && query->outputs.empty() && is_plain_query(query->body);
   }
   if (const auto* jump = std::get_if<tsql::jump_statement>(&next.what))
     return !jump->unless || is_plain(*jump->unless);
   if (const auto* end = std::get_if<tsql::return_statement>(&next.what))
     return !end->value || is_plain(*end->value);
+  if (const auto* cursor = std::get_if<tsql::cursor_statement>(&next.what))
+    return cursor->what != tsql::cursor_statement::kind::open;
   if (const auto* print = std::get_if<tsql::print_statement>(&next.what)) return is_plain(print->text);
   return (row_for(next.what).traits & is_always_light) != 0;
 }
 
 bool is_plain_insert(const tsql::query_statement& written) {
   return written.to == tsql::query_statement::destination::table &&
-         written.body.what == tsql::query::kind::values && is_plain_query(written.body);
+         written.body.what == tsql::query::kind::values && written.outputs.empty() &&
+         is_plain_query(written.body);
 }
 
 // A driver that joins statements into a batch takes each DONE for the next one's answer. So an IF is answered
 // by the branch that it takes, and by itself only if it takes none.
 bool is_answered(const sql::script::frame& batch) {
+  if (batch.instruction().is_preamble) return false;
   const tsql::statement& ended = batch.instruction().what;
   if (const auto* query = std::get_if<tsql::query_statement>(&ended)) return !query->is_declaration;
   const auto* test = std::get_if<tsql::jump_statement>(&ended);

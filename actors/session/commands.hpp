@@ -40,6 +40,21 @@ preparation prepare(const tsql::query_statement& written, const preparing& given
 /// Gives its plan in place of running it.
 preparation prepare_showplan(const tsql::query_statement& written, const preparing& given);
 
+// cached_results.cpp
+/// Has a query that is for the client answered from the result cache, or else fill that. `run` prepares it in
+/// the ordinary way.
+preparation prepare_cached(sql::binder::bound_query bound, const preparing& given,
+                           const std::function<preparation(sql::binder::bound_query)>& run);
+
+// output_command.cpp
+preparation prepare_staged(sql::binder::bound_query bound, const preparing& given);
+
+// cursor_commands.cpp
+preparation prepare(const tsql::cursor_statement& written, const preparing& given);
+
+// dbcc_commands.cpp
+preparation prepare(const tsql::dbcc_statement& written, const preparing& given);
+
 // flow_commands.cpp
 preparation prepare(const tsql::jump_statement& written, const preparing& given);
 preparation prepare(const tsql::return_statement& written, const preparing& given);
@@ -56,6 +71,10 @@ preparation prepare(const tsql::impersonate_statement& written, const preparing&
 
 // definition_commands.cpp
 preparation prepare(const tsql::alter_table_statement& written, const preparing& given);
+preparation prepare(const tsql::define_statement& written, const preparing& given);
+preparation prepare(const tsql::alter_materialized_statement& written, const preparing& given);
+preparation prepare(const tsql::drop_objects_statement& written, const preparing& given);
+preparation prepare(const tsql::declare_table_statement& written, const preparing& given);
 preparation prepare(const tsql::create_database_statement& written, const preparing& given);
 preparation prepare(const tsql::principal_statement& written, const preparing& given);
 preparation prepare(const tsql::upkeep_statement& written, const preparing& given);

@@ -4,6 +4,7 @@
 #include "actors/lib/sql/binder/bind_alteration.hpp"
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "actors/lib/sql/binder/misplaced_rows.hpp"
+#include "actors/lib/sql/materialized/keep_view.hpp"
 #include "actors/session/commands.hpp"
 
 namespace sixty {
@@ -29,6 +30,18 @@ action run_in_its_place(statement_scope& scope, const tsql::script& steps) {
   scope.job.calls.top().variables = caller.variables;
   scope.job.calls.top().link = caller.link;
   return next::done();
+}
+
+preparation prepare_view_change(const change_list& changes, const preparing& given) {
+  preparation prepared = prepare_definition({changes});
+  prepared.locks =
+      schema::with_locks(std::move(prepared.locks).value(),
+                         sql::materialized::locks_for_views(changes, given.context.objects.view()));
+  prepared.run = [run = std::move(prepared.run)](statement_scope& scope) {
+    scope.builds_views = true;
+    return run(scope);
+  };
+  return prepared;
 }
 
 action set_password(const tsql::principal_statement& written, const sql::binder::binding& context) {
@@ -66,12 +79,36 @@ preparation prepare(const tsql::alter_table_statement& written, const preparing&
     return {.locks = std::move(locks)};
   preparation prepared = prepare_definition(
       sql::binder::bind_alteration(written, context, given.session.settings.limits.delta_limit));
-  prepared.run = [run = std::move(prepared.run), may_read = context.objects.held().has(
-                                                     "SELECT", altered.securable())](statement_scope& scope) {
+  prepared.run = [run = std::move(prepared.run),
+                  may_read = context.objects.may_see_all(altered)](statement_scope& scope) {
     scope.hides_values |= !may_read;
     return run(scope);
   };
   return prepared;
+}
+
+preparation prepare(const tsql::define_statement& written, const preparing& given) {
+  if (written.defined->distribution)
+    return prepare_view_change(sql::materialized::bind_creation(written, given.context), given);
+  return prepare_definition({sql::binder::bind_changes(written, given.context)});
+}
+
+preparation prepare(const tsql::alter_materialized_statement& written, const preparing& given) {
+  return prepare_view_change(sql::materialized::bind_alteration(written, given.context), given);
+}
+
+preparation prepare(const tsql::drop_objects_statement& written, const preparing& given) {
+  return prepare_view_change(sql::binder::bind_changes(written, given.context), given);
+}
+
+// It opens no transaction, and none can refuse it.
+preparation prepare(const tsql::declare_table_statement& written, const preparing& given) {
+  const change_list changes = sql::binder::bind_changes(written, given.context);
+  const auto run = [changes](statement_scope& scope) {
+    scope.session.work.add(changes);
+    return next::done{.leaves_counts = true};
+  };
+  return {.run = run, .changes = changes};
 }
 
 preparation prepare(const tsql::create_database_statement& written, const preparing& given) {
@@ -96,13 +133,16 @@ preparation prepare(const tsql::principal_statement& written, const preparing& g
 preparation prepare(const tsql::upkeep_statement& written, const preparing& given) {
   const table_ptr table = table_with_id(given.context.objects.view(), written.table_id);
   const std::uint64_t limit = given.session.settings.limits.delta_limit;
-  sql::binder::bound_definition tidied;
-  if (table) {
-    tidied = sql::binder::tidy_segments(
-        *table, sql::binder::segments_to_tidy(*table, sql::binder::tidiness::in_background, limit),
-        sql::binder::tidiness::in_background, limit);
+  if (!table) return nothing_to_do();
+  sql::binder::bound_definition tidied = sql::binder::tidy_segments(
+      *table, sql::binder::segments_to_tidy(*table, sql::binder::tidiness::in_background, limit),
+      sql::binder::tidiness::in_background, limit);
+  if (!tidied.rewrite) {
+    return {[id = written.table_id](statement_scope& scope) {
+      scope.upkept_tables.insert(id);
+      return next::commit_if_free{{}, {{id, lock_mode::append}}};
+    }};
   }
-  if (!tidied.rewrite) return nothing_to_do();
   // It works with no lock, and then gives way unless it can have one at once and the segments are as it found
   // them.
   const auto commit = [](statement_scope& /*scope*/, statement_outcome outcome) {

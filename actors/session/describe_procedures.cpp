@@ -79,8 +79,10 @@ std::optional<sql::binder::bound_query> first_result(const tsql::script& code,
     if (query != nullptr && query->to == tsql::query_statement::destination::client && !query->explained) {
       return sql::binder::bind_statement(*query, objects, session);
     }
+    if (query != nullptr && !query->outputs.empty() && !query->outputs.back().table && !query->explained)
+      return sql::binder::bind_statement(*query, objects, session).sequels.back();
     const auto* call = std::get_if<tsql::execute_statement>(&each.what);
-    if (call == nullptr) continue;
+    if (call == nullptr || !call->results_variable.empty()) continue;
     const sql::binder::found_table found =
         call->procedure ? objects.find(*call->procedure) : sql::binder::found_table();
     if (!found.exists() || found.type() != "P" || session.call_depth > sql::binder::max_call_depth) {

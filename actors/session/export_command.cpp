@@ -121,7 +121,7 @@ preparation prepare_export(sql::binder::bound_query bound, const preparing& give
                   "its files back.");
   }
   const auto locks = locks_to_run(bound);
-  const query_handle query = pending(std::move(bound));
+  const query_handle query = pending(std::move(bound), given.context.objects.view());
   const auto run = [=](statement_scope& scope) {
     const auto folder = std::make_shared<export_folder>(at, table.columns, scope.request().id,
                                                         text::cancellation_of(scope.file_progress()));

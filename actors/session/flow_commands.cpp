@@ -17,6 +17,7 @@ preparation prepare(const tsql::jump_statement& written, const preparing& given)
     return next::done();
   };
   if (!written.unless) return {[=](statement_scope& scope) { return jump_unless(scope, {}); }};
+  given.context.statement.session.only_tests = true;
   const tsql::position where = written.unless->where;
   const tsql::expression one{tsql::expression_kind::number, where, "1"};
   return prepare_value({tsql::expression_kind::searched_case, where, "", {*written.unless, one, {}}}, given,

@@ -42,6 +42,10 @@ class job_link {
   /// These two are the running statement's.
   cluster_shape shape;
   std::uint64_t memory = 0;
+  /// Where the running query's steps start among those of its request.
+  std::size_t first_shown_step = 0;
+  /// Its steps' counts would tell of rows that a policy hides.
+  bool hides_counts = false;
   /// A write of fewer bytes in all is kept in the catalog, and not in files.
   const std::uint64_t delta_limit;
 

@@ -35,8 +35,10 @@ void tell_totals(statement_scope& scope, const load_plan& plan, const table_vers
   }
   // It can name the table's values.
   const snapshot& view = *scope.facts.view;
-  const sql::binder::found_table found = locate(view, loaded.definition.id);
-  if (found.table && !schema::rights(view, scope.session.who()).has("SELECT", found.securable())) return;
+  const sql::binder::found_table found = sql::binder::locate(view, loaded.definition.id);
+  if (found.table &&
+      !schema::rights(view, scope.session.who()).may_see_all(found.securable(), found.table->definition))
+    return;
   scope.link.client.tell(
       notice{system_views::describe_skew(loaded, scope.session.settings.shape.distributions)});
 }

@@ -48,6 +48,13 @@ load_plan::load_plan(const begin_load& request, const sql::binder::binding& cont
   if (found.exists()) {
     objects.require("INSERT", found, written.where);
     if (request.mode == load_mode::reload) objects.require("DELETE", found, written.where);
+    if (request.mode == load_mode::reload && found.table &&
+        objects.held().is_kept_from_rows(found.securable())) {
+      fail(errc::permission_denied,
+           "A reload would delete rows of {} that a security policy hides from you. DELETE your own, and "
+           "then append.",
+           found.name());
+    }
     if (request.mode == load_mode::upsert) objects.require("UPDATE", found, written.where);
   }
   if (found.table && found.table->load_ids->contains(request.id)) {

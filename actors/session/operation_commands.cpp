@@ -1,4 +1,5 @@
 // Statements for operators: ALTER DATABASE, KILL, and the check of one table.
+#include "actors/host/result_cache.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/special_functions.hpp"
 #include "actors/session/commands.hpp"
@@ -53,7 +54,7 @@ action check_table(const table_ptr& table, const std::string& name, const cluste
     return std::make_unique<checksum_run>(scope.link, *table, faults);
   };
   const auto check_places = [=](statement_scope& scope, const statement_outcome& /*outcome*/) -> action {
-    if (!faults->empty()) return conclude(scope, *faults);
+    if (!faults->empty() || table->definition.view_id != 0) return conclude(scope, *faults);
     const auto rows = std::make_shared<placement_check>(table);
     return next::run_query{pending(rows->query(*scope.facts.view)),
                            [rows](const batch& counts) { rows->take(counts); },
@@ -131,14 +132,23 @@ preparation prepare(const tsql::alter_database_statement& written, const prepari
     return prepare_scaling(scale_named(written), database.name, given);
   objects.require("ALTER", schema::guarded{&database}, written.setting.where);
   // The others hold already.
-  if (written.option != "SYNAPSE_STRICT") return nothing_to_do();
-  const bool is_on = same_word(written.setting.text, "ON");
-  return prepare_definition({{change::alter_rules{database.id, rule_edit::set_strict{is_on}}}});
+  if (written.switches.empty()) return nothing_to_do();
+  const auto given_for = [&](const std::string& name) {
+    return written.switches.contains(name) ? std::optional(written.switches.at(name)) : std::nullopt;
+  };
+  const rule_edit::set_switches switches{given_for("SYNAPSE_STRICT"), given_for("RESULT_SET_CACHING"),
+                                         given_for("QUERY_STORE")};
+  preparation prepared = prepare_definition({{change::alter_rules{database.id, switches}}});
+  prepared.run = [switches, id = database.id, run = std::move(prepared.run)](statement_scope& scope) {
+    if (switches.caches_results == false) scope.session.settings.results->empty(id);
+    return run(scope);
+  };
+  return prepared;
 }
 
 preparation prepare(const tsql::verify_statement& written, const preparing& given) {
   if (written.table_id == 0) return {check_catalog};
-  const sql::binder::found_table found = locate(given.context.objects.view(), written.table_id);
+  const sql::binder::found_table found = sql::binder::locate(given.context.objects.view(), written.table_id);
   if (!found.table) return nothing_to_do();
   return {[table = found.table, name = found.database->name + "." + found.name()](statement_scope& scope) {
     return check_table(table, name, scope.session.settings.shape);

@@ -33,7 +33,7 @@ std::shared_ptr<advisor::layout_advisor> advisor_for(const snapshot_ptr& whole,
   const schema::rights& held = context.objects.held();
   const database_entry& database = context.objects.current_database();
   const snapshot_ptr view =
-      held.is_administrator() ? whole : std::make_shared<const snapshot>(held.part_of_catalog("SELECT"));
+      held.is_administrator() ? whole : std::make_shared<const snapshot>(held.part_of_catalog(true));
   if (!held.has("VIEW DATABASE STATE", {&database})) {
     std::erase_if(requests, [&](const request_ptr& each) {
       return held.who().database != 0 || !held.is_own(each->login, each->submitted);
@@ -41,7 +41,7 @@ std::shared_ptr<advisor::layout_advisor> advisor_for(const snapshot_ptr& whole,
   }
   return std::make_shared<advisor::layout_advisor>(
       view, database.name, settings.shape,
-      advisor::read_workload(requests, sql::binder::object_names(*view, database.name),
+      advisor::read_workload(requests, sql::binder::object_names(*view, database.name).unfiltered(),
                              context.statement.session.now));
 }
 
@@ -101,9 +101,9 @@ preparation backup(procedure_use& use) {
 preparation check(procedure_use& use) {
   tsql::script each_table;
   for (const auto& [key, database] : use.given.context.objects.view().databases) {
-    for (const auto& each : objects_of(database)) {
-      if (each.table != nullptr && each.id > 0 && !each.table->definition.external)
-        each_table.instructions.push_back({tsql::verify_statement{each.id}});
+    for (const table_ptr& each : stored_tables(database)) {
+      if (each->definition.id > 0)
+        each_table.instructions.push_back({tsql::verify_statement{each->definition.id}});
     }
   }
   each_table.instructions.push_back({tsql::verify_statement()});

@@ -144,10 +144,12 @@ void query_run::start_step() {
   }
   nodes_moving_ = nodes_scanning_ = running_on_.size();
   rejects_.clear();
-  link_.recorder.start_step(plan_.fused_on ? link_.recorder.request().steps.size() - 1 : current_,
-                            running_on_);
+  link_.recorder.start_step(
+      plan_.fused_on ? link_.recorder.request().steps.size() - 1 : link_.first_shown_step + current_,
+      running_on_);
   link_.client.tell(job_progress{static_cast<std::uint32_t>(current_ + 1),
-                                 static_cast<std::uint32_t>(plan_.steps.size()), rows_so_far_});
+                                 static_cast<std::uint32_t>(plan_.steps.size()),
+                                 link_.hides_counts ? 0 : rows_so_far_});
   if (current_ + 1 < plan_.steps.size()) return;
   if (plan_.target) {
     write_.emplace(link_, flow_of(current_), running_on_.size(), *plan_.target);
@@ -167,7 +169,8 @@ void query_run::release_inputs() {
   }
 }
 
-void query_run::note_figures(const std::vector<operator_figures>& figures) {
+void query_run::note_figures(node_id node, const std::vector<operator_figures>& figures) {
+  if (!figures.empty()) link_.recorder.note_memory(node, figures.back().step_memory);
   // The history is kept in memory, so a huge plan shows only its top.
   constexpr std::size_t most_recorded = 300;
   const sql::placer::planned_step& planned = plan_.steps[current_];
@@ -185,7 +188,7 @@ void query_run::note_figures(const std::vector<operator_figures>& figures) {
 void query_run::on(const flow_closed& closed) {
   if (closed.flow != flow_of(current_)) return;
   link_.recorder.note_sent(closed, link_.shape);
-  note_figures(closed.figures);
+  note_figures(closed.node, closed.figures);
   if (write_) return write_->on(closed);
   for (const auto& [to, rows, bytes] : closed.sent) {
     moved_[current_][to] += rows;
@@ -235,7 +238,7 @@ void query_run::on(returned_rows&& returned) {
 void query_run::on(const return_ended& ended) {
   if (ended.flow != flow_of(current_)) return;
   link_.recorder.end_share(ended.node);
-  note_figures(ended.figures);
+  note_figures(ended.node, ended.figures);
   merger_->end(ended.node, ended.batches);
   deliver();
 }

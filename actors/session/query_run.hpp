@@ -45,7 +45,7 @@ class query_run : public statement_run {
 
   void start_step();
   void release_inputs();
-  void note_figures(const std::vector<operator_figures>& figures);
+  void note_figures(node_id node, const std::vector<operator_figures>& figures);
 
   job_link& link_;
   sql::placer::query_plan plan_;

@@ -49,6 +49,14 @@ void record_plan(request_record& record, sql::placer::query_plan& plan, const sq
                       add_variables(record, scope);
 }
 
+void record_sequel(request_record& record, sql::placer::query_plan& plan) {
+  const auto first = static_cast<std::uint32_t>(record.steps.size());
+  for (step_record& step : plan.shown) {
+    for (std::uint32_t& input : step.inputs) input += first;
+    record.steps.push_back(std::move(step));
+  }
+}
+
 void record_load(request_record& record, const load_plan& plan, load_mode mode, const std::string& source) {
   static constexpr std::array modes{"APPEND", "RELOAD", "UPSERT"};
   // A client's command may have a URL, whose query can be its key.

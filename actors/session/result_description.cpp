@@ -92,7 +92,7 @@ std::vector<column_facts> describe_columns(const sql::bound_select& select,
     const column_definition& column = table.columns[position_in(*scan, id)];
     facts.is_identity = notes.is_never_null && table.identity && table.identity->column_id == column.id;
     if (!with_origins) continue;
-    const sql::binder::found_table found = locate(objects.view(), table.id);
+    const sql::binder::found_table found = sql::binder::locate(objects.view(), table.id);
     if (!objects.held().sees(found.securable(), found.type())) continue;
     facts.table = {found.database->name, found.schema->name, table.name};
     facts.column = column.name;

@@ -43,10 +43,12 @@ void result_stream::send_columns(const std::vector<std::string>& names, const st
 void result_stream::end_result() {
   is_amid_result_ = false;
   facts_ = {};
+  watcher_ = nullptr;
 }
 
 void result_stream::send_rows(std::vector<sql_type> types, batch rows) {
   if (!is_detached_) ++unacknowledged_;
+  if (watcher_) watcher_(rows);
   tell(result_rows{std::move(types), std::move(rows)});
 }
 

@@ -21,6 +21,8 @@ class result_stream {
 
   /// Of the result that the statement is about to give.
   void describe(result_facts facts) { facts_ = std::move(facts); }
+  /// Of that result too.
+  void show_rows_to(std::function<void(const batch&)> watcher) { watcher_ = std::move(watcher); }
   void send_columns(const std::vector<std::string>& names, const std::vector<sql_type>& types, bool is_empty);
   void send_rows(std::vector<sql_type> types, batch rows);
   void send(const system_views::small_result& whole);
@@ -47,6 +49,7 @@ class result_stream {
   bool has_open_result_ = false;
   bool is_amid_result_ = false;
   result_facts facts_;
+  std::function<void(const batch&)> watcher_;
   statement_done last_done_;
 };
 

@@ -32,7 +32,7 @@ preparation helptext(procedure_use& use) {
 preparation spaceused(procedure_use& use) {
   const sql::binder::object_names& objects = use.given.context.objects;
   const std::string name = sql::script::text_of(use.values[0]);
-  const table_ptr table = name.empty() ? nullptr : objects.table(tsql::parse_object_name(name), "").table;
+  const table_ptr table = name.empty() ? nullptr : objects.measured_table(tsql::parse_object_name(name));
   return answering(system_views::space_summary(
       table.get(), objects.visible_part_of(objects.current_database()), use.given.session.settings.shape));
 }

@@ -29,6 +29,7 @@ void session_state::reset_options() {
   fixed_context.clear();
   open_keys.clear();
   prepared.clear();
+  cursors.clear();
 }
 
 }  // namespace sixty

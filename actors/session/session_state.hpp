@@ -11,6 +11,7 @@
 #include "actors/lib/schema/transaction.hpp"
 #include "actors/lib/sql/binder/session_facts.hpp"
 #include "actors/lib/sql/parser/script.hpp"
+#include "actors/lib/sql/script/cursor.hpp"
 #include "actors/session/prepared_statements.hpp"
 #include "messages/catalog/locks.hpp"
 #include "messages/catalog/workload.hpp"
@@ -49,6 +50,10 @@ struct session_state {
   /// By their ids: the master keys that OPEN MASTER KEY has opened.
   std::map<object_id, std::string> open_keys;
   prepared_statements prepared;
+  /// Those that are not a call's own.
+  sql::script::cursor_map cursors;
+  std::int32_t fetch_status = 0;
+  std::int64_t cursor_rows = 0;
   /// The INSERT BULK whose rows come next.
   std::optional<tsql::copy_statement> awaited_bulk;
   std::uint64_t row_count = 0;

@@ -60,7 +60,13 @@ preparation prepare(const tsql::transaction_statement& written, const preparing&
   const std::string name =
       written.name ? sql::binder::value_of(*written.name, sql::binder::any_text, given.context).bytes : "";
   return {[&written, name](statement_scope& scope) {
-    return change_transaction(written.what, name, scope.session);
+    action made = change_transaction(written.what, name, scope.session);
+    if (scope.session.options.closes_cursors && scope.session.work.depth() == 0) {
+      for (auto* holder : {&scope.session.cursors, &scope.job.calls.top().cursors}) {
+        for (auto& [key, each] : *holder) each.rows.reset();
+      }
+    }
+    return made;
   }};
 }
 

@@ -51,8 +51,13 @@ void statement_driver::perform(const next::done& wanted) {
 }
 
 void statement_driver::perform(next::commit&& wanted) {
+  session_->work.add(std::exchange(wanted.outcome.changes, {}));
+  if (statement_->after_views) return fold_next_view();
+  session_->work.depth() > 0 ? commit_now(std::move(wanted)) : fold_views(std::move(wanted));
+}
+
+void statement_driver::commit_now(next::commit wanted) {
   schema::transaction& work = session_->work;
-  work.add(std::move(wanted.outcome.changes));
   change_list durable = work.depth() > 0 ? change_list() : work.take_durable();
   if (durable.empty()) {
     if (work.depth() == 0) work.committed();
@@ -82,7 +87,7 @@ void statement_driver::on(const commit_ended& ended) {
 }
 
 void statement_driver::perform(next::commit_if_free&& wanted) {
-  const lock_set locks = schema::locks_for(wanted.outcome.changes);
+  const lock_set locks = schema::with_locks(schema::locks_for(wanted.outcome.changes), wanted.more_locks);
   statement_->to_commit = std::move(wanted.outcome);
   ask_for_snapshot(locks, 0);
 }
@@ -101,37 +106,49 @@ void statement_driver::perform(next::run_query&& wanted) {
   }
   sql::placer::query_plan& plan = *query->plan;
   request_record& record = scope().request();
-  record_plan(record, plan, job_->calls.top(), link_.recorder.has_whole_command());
+  link_.first_shown_step = wanted.is_sequel ? record.steps.size() : 0;
+  wanted.is_sequel ? record_sequel(record, plan)
+                   : record_plan(record, plan, job_->calls.top(), link_.recorder.has_whole_command());
+  link_.hides_counts = record.has_private_figures = statement_->facts->has_hidden_rows;
   if (statement_->facts->reads_through_module) {
     record.has_private_steps = true;
     scope().hides_values = true;
   }
   plan.steps.back().work.exported = std::move(wanted.exported);
   if (plan.target) {
+    const table_ptr& counted = plan.target->identities_of ? plan.target->identities_of : plan.target->table;
     plan.steps.back().work.target.table_id =
-        session_->work.identity_counter(plan.target->table->definition.id, plan.target->changes);
+        session_->work.identity_counter(counted->definition.id, plan.target->changes);
   }
   const auto* written = std::get_if<tsql::query_statement>(&job_->instruction().what);
   admit_statement admission;
   admission.is_short = is_short(plan);
-  count_segments(plan, admission);
+  if (!link_.hides_counts) count_segments(plan, admission);
   const bool reads_tables = !plan.tables.empty();
   if (reads_tables && written != nullptr) refuse_watcher(*session_);
-  if (reads_tables) session_->begin_implicitly();
+  if (reads_tables && !wanted.is_sequel) session_->begin_implicitly();
   if (reads_tables || !runs_on_control(plan)) admission.shape = link_.shape;
-  record.segments_read = admission.segments_read;
-  record.segments_skipped = admission.segments_skipped;
+  if (!wanted.is_sequel)
+    std::tie(record.segments_read, record.segments_skipped) =
+        std::tie(admission.segments_read, admission.segments_skipped);
   const bool is_small = plan.fused_on == control_node || statement_->facts->reads_system_views ||
                         session_->work.held() != nullptr ||
                         (written != nullptr && written->body.what == tsql::query::kind::values);
   const auto start = [query, take = std::move(wanted.take)](
                          statement_scope& own,
                          const std::vector<load_door>& /*doors*/) -> std::unique_ptr<statement_run> {
-    own.is_writing = query->plan->target.has_value();
+    own.is_writing |= query->plan->target.has_value();
     if (take) return std::make_unique<captured_run>(own.link, std::move(*query->plan), take);
     return std::make_unique<query_run>(own.link, std::move(*query->plan));
   };
-  perform(next::run_on_nodes{admission, reads_tables || !is_small, start, std::move(wanted.then)});
+  perform(next::run_on_nodes{admission, !wanted.is_sequel && (reads_tables || !is_small), start,
+                             std::move(wanted.then)});
+}
+
+void statement_driver::perform(next::run_here&& wanted) {
+  statement_->run = wanted.start(scope());
+  state_ = state::running;
+  statement_->run->deliver();
 }
 
 resource_grant statement_driver::classify_request(bool is_governed) {
@@ -150,7 +167,8 @@ resource_grant statement_driver::classify_request(bool is_governed) {
 
 void statement_driver::perform(next::run_on_nodes&& wanted) {
   request_record& record = scope().request();
-  const resource_grant grant = classify_request(wanted.is_governed);
+  const bool has_turn = statement_->grant.has_value();
+  const resource_grant grant = has_turn ? *statement_->grant : classify_request(wanted.is_governed);
   link_.memory =
       static_cast<std::uint64_t>(grant.share * static_cast<double>(session_->settings.limits.memory));
   admit_statement admission = wanted.wanted;
@@ -163,7 +181,7 @@ void statement_driver::perform(next::run_on_nodes&& wanted) {
     admission.grant = grant;
     statement_->grant = grant;
   }
-  link_.recorder.wait_for_turn(grant);
+  if (!has_turn) link_.recorder.wait_for_turn(grant);
   admission.job = link_.job();
   admission.ticket = ++ticket_;
   statement_->on_nodes = std::move(wanted);

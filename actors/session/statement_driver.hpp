@@ -89,6 +89,9 @@ class statement_driver {
     lock_set awaited;
     /// What is being waited for was asked for by one of these.
     std::optional<statement_outcome> to_commit;
+    /// The commit that waits for materialized views, and those that are left.
+    std::optional<next::commit> after_views;
+    std::vector<object_id> views_to_fold;
     next::run_on_nodes on_nodes;
     continuation then;
 
@@ -123,9 +126,11 @@ class statement_driver {
   void perform(action wanted);
   void perform(const next::done& wanted);
   void perform(next::commit&& wanted);
+  void commit_now(next::commit wanted);
   void perform(next::commit_if_free&& wanted);
   void perform(next::raise&& wanted);
   void perform(next::run_query&& wanted);
+  void perform(next::run_here&& wanted);
   void perform(next::run_on_nodes&& wanted);
   void perform(next::in_background&& wanted);
   void perform(next::await_wish&& wanted);
@@ -137,6 +142,13 @@ class statement_driver {
   void start_timers();
   void look_for_stall();
 
+  // statement_folds.cpp
+  /// Brings the materialized views of the changed tables up to date, and then commits.
+  void fold_views(next::commit wanted);
+  void fold_next_view();
+  /// False unless the fault was only a view's, and the statement goes on without that.
+  bool give_up_fold(const error& fault);
+
   // statement_endings.cpp
   /// False if the statement cannot be started again unseen.
   bool retry(const error& fault);
@@ -145,6 +157,7 @@ class statement_driver {
   void start_again();
   void tell_statement_done();
   void close_statement(const std::optional<error>& fault = std::nullopt);
+  void collect_dead_files();
   void fail_statement(error fault, raised_by origin);
   void report(error fault);
   void end_job();

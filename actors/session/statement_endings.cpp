@@ -41,7 +41,7 @@ void statement_driver::on(abort_job&& aborting) {
         "read.";
   }
   advance([&] {
-    if (!retry(cause)) throw failure(std::move(cause));
+    if (!give_up_fold(cause) && !retry(cause)) throw failure(std::move(cause));
   });
 }
 
@@ -96,7 +96,8 @@ void statement_driver::start_again() {
 void statement_driver::tell_statement_done() {
   const bool is_own = statement_->has_succeeded && job_->has_started();
   const statement_kind kind = is_own ? kind_of(job_->instruction().what) : statement_kind::other;
-  const bool counts = session_->options.reports_row_counts && kind != statement_kind::other &&
+  const bool is_inserted = kind == statement_kind::select && !job_->calls.results_table().empty();
+  const bool counts = session_->options.reports_row_counts && !is_inserted && kind != statement_kind::other &&
                       kind != statement_kind::definition;
   std::optional<std::uint64_t> rows = counts ? statement_->rows : std::nullopt;
   if (rows) *rows /= 1 + job_->joined_calls;
@@ -122,7 +123,11 @@ void statement_driver::close_statement(const std::optional<error>& fault) {
   state_ = state::between_statements;
   if (!work.needs_locks()) session_->locks.clear();
   link_.tell_control(statement_ended{link_.job(), work.needs_locks()});
-  if (auto dead = work.take_dead_files(); !dead.empty()) {
+  collect_dead_files();
+}
+
+void statement_driver::collect_dead_files() {
+  if (auto dead = session_->work.take_dead_files(); !dead.empty()) {
     // Only a sweep can tell whether anything else in a pack is wanted.
     leaves_garbage_ |= std::ranges::any_of(dead, storage::is_packed, &segment_file::name);
     actor_.send<catalog_interface>(0, collect_garbage{.dead = std::move(dead), .shape = link_.shape});
@@ -171,6 +176,8 @@ void statement_driver::end_job() {
               "The batch ended in a transaction that could not commit, which has been rolled back."});
     }
   }
+  work.forget_variables();
+  collect_dead_files();
   const std::optional<error> fault = std::move(job_->fault);
   const std::uint32_t joined_calls = job_->joined_calls;
   session_->prepared.release(job_->untold_handle);

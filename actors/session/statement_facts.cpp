@@ -26,7 +26,9 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
   const sql::binder::strictness strict{job.load ? std::nullopt
                                                 : std::optional(settings.is_strict_by_default)};
   const sql::binder::object_names objects =
-      sql::binder::object_names(*view, session.options.database, session.who(), strict).inside(top.link);
+      sql::binder::object_names(*view, session.options.database, session.who(), strict)
+          .inside(top.link)
+          .in_call(job.calls.depth() - 1);
   if (top.variables.empty()) top.variables = sql::binder::declare_variables(*top.code, objects);
   const auto metrics = [&facts]() -> const metrics_report& {
     static const metrics_report none_yet;
@@ -44,6 +46,11 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
     if (facts.listed_tables.contains(id)) return facts.listed_tables.at(id);
     facts.unlisted_tables[id] = {table, database.rules};
     return table;
+  };
+  const auto cursor_status = [&](bool is_local, const std::string& name) {
+    const sql::script::cursor* found = find_named(is_local ? top.cursors : session.cursors, name);
+    if (found == nullptr) return -3;
+    return found->rows ? static_cast<int>(found->rows->count > 0) : -1;
   };
   sql::binder::statement_binding statement({.now = values::ticks_now(),
                                             .number = session.number,
@@ -67,9 +74,13 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
                                             .random = session.random,
                                             .random_after = facts.random_after,
                                             .cancel = job.cancel.get_token(),
-                                            .with_files = with_files});
+                                            .with_files = with_files,
+                                            .fetch_status = session.fetch_status,
+                                            .cursor_rows = session.cursor_rows,
+                                            .cursor_status = cursor_status});
   work({statement, objects});
   facts.reads_through_module |= objects.has_read_through_module();
+  facts.has_hidden_rows |= objects.has_hidden_rows();
 }
 
 }  // namespace sixty

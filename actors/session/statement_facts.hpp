@@ -55,6 +55,8 @@ struct statement_facts {
   bool reads_system_views = false;
   /// It reaches, through a view or a function, something that the identity itself may not.
   bool reads_through_module = false;
+  /// A security policy keeps some of the rows that it reads from the identity.
+  bool has_hidden_rows = false;
 
   /// For `prepare`. If the parts have not come, they are empty, and the statement is prepared again with
   /// them.

@@ -35,7 +35,8 @@ preparation prepare(const tsql::measure_statement& written, const preparing& giv
   const lock_set locks = schema::locks_for({*wanted});
   wanted->measured.updated = context.statement.session.now;
   // It takes no SELECT, unless it has a filter, which could read anything.
-  const sql::binder::object_names unguarded(context.objects.view(), found.database->name);
+  const sql::binder::object_names unguarded =
+      sql::binder::object_names(context.objects.view(), found.database->name).unfiltered();
   const sql::binder::object_names& objects = wanted->measured.filter.empty() ? unguarded : context.objects;
   const auto builder = std::make_shared<histogram_builder>(std::move(*wanted));
   const tsql::script counting = tsql::parse_batch(builder->query_for(found));
@@ -50,7 +51,9 @@ preparation prepare(const tsql::measure_statement& written, const preparing& giv
 }
 
 preparation prepare(const tsql::show_statistics_statement& written, const preparing& given) {
-  const table_ptr table = given.context.objects.table(written.table, "SELECT").table;
+  const sql::binder::found_table found = given.context.objects.table(written.table, "SELECT");
+  given.context.objects.require_all_values(found, written.table.where);
+  const table_ptr& table = found.table;
   const named_statistics& shown =
       sql::binder::statistics_named(*table, written.name, errc::unknown_statistics);
   std::vector<system_views::small_result> results;
@@ -66,7 +69,7 @@ preparation prepare(const tsql::space_used_statement& written, const preparing& 
   const cluster_shape shape = given.session.settings.shape;
   if (!written.table)
     return answering({system_views::space_used(objects.visible_part_of(objects.current_database()), shape)});
-  const table_ptr table = objects.table(*written.table, "").table;
+  const table_ptr table = objects.measured_table(*written.table);
   return answering({written.by_partition ? system_views::partition_statistics(*table, shape)
                                          : system_views::space_used(*table, shape)});
 }

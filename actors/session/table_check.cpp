@@ -30,11 +30,6 @@ std::optional<statement_outcome> checksum_run::take_outcome() {
   return awaited_ == 0 ? std::optional(statement_outcome()) : std::nullopt;
 }
 
-sql::binder::found_table locate(const snapshot& view, object_id table) {
-  const auto [database, schema] = holders_of(view, table);
-  return {database, schema, table_with_id(view, table)};
-}
-
 sql::binder::bound_query placement_check::query(const snapshot& view) const {
   const table_definition& defined = table_->definition;
   std::vector<std::string> keys;
@@ -42,14 +37,14 @@ sql::binder::bound_query placement_check::query(const snapshot& view) const {
   for (const std::int32_t id : defined.hash_columns) {
     keys.push_back(bracketed(defined.columns[defined.position_of(id)].name));
   }
-  const sql::binder::found_table found = locate(view, defined.id);
+  const sql::binder::found_table found = sql::binder::locate(view, defined.id);
   const tsql::script code = tsql::parse_batch(fmt::format(
       "SELECT place, home, COUNT_BIG(*) FROM (SELECT {} / CAST({} AS bigint) AS place, CAST({} AS bigint) AS "
       "home FROM {}) placed GROUP BY place, home",
       bracketed(sql::binder::row_id_name), std::int64_t{1} << row_id_shift,
       keys.empty() ? "0" : fmt::format("DISTRIBUTION_OF({})", join(keys, ", ")), found.bracketed_name()));
   return sql::binder::bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
-                                     sql::binder::object_names(view, found.database->name),
+                                     sql::binder::object_names(view, found.database->name).unfiltered(),
                                      {.shows_row_ids = true});
 }
 

@@ -38,7 +38,4 @@ class placement_check {
   std::vector<std::uint64_t> misplaced_;
 };
 
-/// With all three parts.
-sql::binder::found_table locate(const snapshot& view, object_id table);
-
 }  // namespace sixty

@@ -44,23 +44,25 @@ principal& access_rules::to_change(principal_id id) {
   return principals.at(name_key(found->name));
 }
 
-std::optional<principal_id> access_rules::owner_of(securable owned) const {
+std::optional<principal_id> access_rules::owner_of(const securable& owned) const {
   for (const auto& [key, each] : principals) {
     if (std::ranges::count(each.owned, owned) > 0) return each.id;
   }
   return std::nullopt;
 }
 
-bool access_rules::mentions(securable gone) const {
+bool access_rules::mentions(const securable& gone) const {
   return owner_of(gone) || std::ranges::any_of(principals, [&](const auto& each) {
-           return std::ranges::count(each.second.permissions, gone, &permission_entry::on) > 0;
+           return std::ranges::any_of(each.second.permissions, [&](const permission_entry& entry) {
+             return entry.on.is_within(gone);
+           });
          });
 }
 
-void access_rules::forget(securable gone) {
+void access_rules::forget(const securable& gone) {
   for (auto& [key, each] : principals) {
     std::erase(each.owned, gone);
-    std::erase_if(each.permissions, [&](const permission_entry& entry) { return entry.on == gone; });
+    std::erase_if(each.permissions, [&](const permission_entry& entry) { return entry.on.is_within(gone); });
   }
 }
 

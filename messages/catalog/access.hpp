@@ -7,6 +7,7 @@
 
 #include "messages/base/fields.hpp"
 #include "messages/catalog/external.hpp"
+#include "messages/catalog/object_rules.hpp"
 #include "messages/catalog/schema.hpp"
 
 // Who may do what, and with how much. The fields' names and the enums' numbers are a stored format: one can
@@ -28,9 +29,13 @@ struct securable {
   securable_kind kind = securable_kind::server;
   /// 0 for the server, and for a database within its own rules.
   std::int64_t id = 0;
+  /// Set for one column of an object: to its stored_name in a table, and to its name_key in a view.
+  std::string column;
 
+  /// Whether it is that, or one of that's columns.
+  bool is_within(const securable& whole) const { return kind == whole.kind && id == whole.id; }
   auto operator<=>(const securable&) const = default;
-  SIXTY_FIELDS(kind, id)
+  SIXTY_FIELDS(kind, id, column)
 };
 
 /// Each outweighs those before it.
@@ -122,9 +127,12 @@ struct stored_settings {
   std::string service_level;
   std::uint32_t nodes = 0;
   std::uint32_t configured_nodes = 0;
+  /// A database's RESULT_SET_CACHING and QUERY_STORE.
+  bool caches_results = false;
+  bool has_query_store = true;
 
   bool operator==(const stored_settings&) const = default;
-  SIXTY_FIELDS(is_strict, service_level, nodes, configured_nodes)
+  SIXTY_FIELDS(is_strict, service_level, nodes, configured_nodes, caches_results, has_query_store)
 };
 
 /// The server's, or one database's. The maps are keyed by name_key.
@@ -137,17 +145,20 @@ struct access_rules {
   std::map<std::string, scoped_credential> credentials;
   std::map<std::string, data_source> sources;
   std::map<std::string, external_format> formats;
+  std::map<object_id, object_rule> objects;
 
   /// Null if there is none.
   const principal* with_id(principal_id id) const;
   /// The same, for a change. Throws if another commit has dropped it.
   principal& to_change(principal_id id);
   /// Unset if no one lists it.
-  std::optional<principal_id> owner_of(securable owned) const;
-  bool mentions(securable gone) const;
+  std::optional<principal_id> owner_of(const securable& owned) const;
+  /// Null unless the object has one.
+  const object_rule* rule_of(object_id id) const { return objects.contains(id) ? &objects.at(id) : nullptr; }
+  bool mentions(const securable& gone) const;
   /// Its permissions and its owner.
-  void forget(securable gone);
-  SIXTY_FIELDS(principals, groups, classifiers, settings, key, credentials, sources, formats)
+  void forget(const securable& gone);
+  SIXTY_FIELDS(principals, groups, classifiers, settings, key, credentials, sources, formats, objects)
 };
 
 /// Null if none of them has that id.

@@ -85,7 +85,9 @@ struct restart_identity {
   object_id counter = 0;
   /// Set by the catalog, from that count.
   std::uint64_t used = 0;
-  SIXTY_FIELDS(table_id, counter, used)
+  /// For DBCC CHECKIDENT, which gives `used` itself.
+  bool is_reseed = false;
+  SIXTY_FIELDS(table_id, counter, used, is_reseed)
 };
 
 /// Of a table or a view.
@@ -152,6 +154,14 @@ struct drop_view {
   SIXTY_FIELDS(id)
 };
 
+/// Of a materialized view's storage. A part that goes takes its segments with it, and may have gone already.
+struct replace_parts {
+  object_id table_id = 0;
+  std::vector<std::int64_t> dropped;
+  std::optional<view_part> added;
+  SIXTY_FIELDS(table_id, dropped, added)
+};
+
 struct create_database {
   std::string name;
   std::string collation_name;
@@ -178,7 +188,7 @@ using any =
     std::variant<create_schema, drop_schema, create_table, drop_table, add_segments, delete_rows,
                  remove_segments, move_segments, alter_table, restart_identity, transfer_object, alter_view,
                  truncate_table, record_load, rename_table, set_statistics, drop_statistics, create_view,
-                 rename_view, drop_view, create_database, drop_database, alter_rules>;
+                 rename_view, drop_view, replace_parts, create_database, drop_database, alter_rules>;
 
 /// The table that it alters, or 0. For a move, the one that the segments leave.
 object_id table_of(const any& made);

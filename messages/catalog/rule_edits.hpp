@@ -99,9 +99,20 @@ struct replace_settings {
   SIXTY_FIELDS(settings)
 };
 
-struct set_strict {
-  bool is_on = false;
-  SIXTY_FIELDS(is_on)
+/// What is unset stays as it is.
+struct set_switches {
+  std::optional<bool> is_strict;
+  std::optional<bool> caches_results;
+  std::optional<bool> has_query_store;
+  SIXTY_FIELDS(is_strict, caches_results, has_query_store)
+};
+
+/// Fails unless the object's rule is still `old`.
+struct replace_rule {
+  object_id id = 0;
+  std::optional<object_rule> old;
+  std::optional<object_rule> made;
+  SIXTY_FIELDS(id, old, made)
 };
 
 /// Fails unless the database's master key is still `old`, and its credentials those that the key was made
@@ -132,7 +143,7 @@ struct drop_external {
 
 using any = std::variant<add_principal, alter_principal, drop_principal, set_membership, set_permission,
                          give_securable, forget_securable, give_database, add_group, alter_group, drop_group,
-                         add_classifier, drop_classifier, replace_settings, set_strict, replace_key,
-                         put_external, drop_external>;
+                         add_classifier, drop_classifier, replace_settings, set_switches, replace_rule,
+                         replace_key, put_external, drop_external>;
 
 }  // namespace sixty::rule_edit

@@ -28,6 +28,11 @@ std::string table_definition::clustered_index_name() const {
                                                                   : fmt::format("ClusteredIndex_{}", id);
 }
 
+const std::string* table_definition::mask_of(std::int32_t column_id) const {
+  const auto found = std::ranges::find(masks, column_id, &column_mask::column_id);
+  return found != masks.end() ? &found->function : nullptr;
+}
+
 std::string table_definition::distribution_text() const {
   if (distribution != distribution_kind::hash) {
     return ascii_upper(distribution_names.at(static_cast<std::size_t>(distribution)));

@@ -89,7 +89,15 @@ struct index_definition {
   std::vector<index_key> key;
   /// A NOT ENFORCED constraint is recorded as an index is. The planner never trusts it.
   enum class kind : std::uint8_t { index, primary_key, unique } what = kind::index;
-  SIXTY_FIELDS(name, key, what)
+  bool is_disabled = false;
+  SIXTY_FIELDS(name, key, what, is_disabled)
+};
+
+struct column_mask {
+  std::int32_t column_id = 0;
+  /// "email()"
+  std::string function;
+  SIXTY_FIELDS(column_id, function)
 };
 
 struct table_definition {
@@ -118,7 +126,15 @@ struct table_definition {
   std::uint64_t revision = 0;
   /// Such a table has no segments.
   std::optional<external_rule> external;
+  std::vector<column_mask> masks;
+  /// Its clustered index is, so it can be neither read nor written.
+  bool is_disabled = false;
+  /// Set if it stores a materialized view's rows. No statement can then name it.
+  object_id view_id = 0;
 
+  bool is_variable() const { return id < 0 && name.starts_with('@'); }
+  /// Null if it has none.
+  const std::string* mask_of(std::int32_t column_id) const;
   std::size_t position_of(std::int32_t column_id) const;
   std::int32_t next_column_id() const {
     return std::max(last_column_id, columns.empty() ? 0 : columns.back().id) + 1;
@@ -129,7 +145,8 @@ struct table_definition {
   std::string clustered_index_name() const;
   std::uint32_t partition_count() const { return partitions ? partitions->boundaries.size() + 1 : 1; }
   SIXTY_FIELDS(id, schema_id, name, columns, distribution, hash_columns, storage, order, indexes, identity,
-               partitions, clustered_name, is_archive, last_column_id, revision, external)
+               partitions, clustered_name, is_archive, last_column_id, revision, external, masks, is_disabled,
+               view_id)
 };
 
 /// What CREATE TABLE assumes. Fixed when a data folder is made.

@@ -10,10 +10,21 @@ std::vector<schema_object> objects_of(const database_entry& database) {
   std::vector<schema_object> all;
   for (const auto& [schema_key, schema] : database.schemas) {
     for (const auto& [key, table] : schema.tables) {
+      if (table->definition.view_id != 0) continue;
       all.push_back({table->definition.id, &schema, table->definition.name, "U", table.get()});
     }
     for (const auto& [key, view] : schema.views) {
       all.push_back({view.id, &schema, view.name, view.type, nullptr, &view});
+    }
+  }
+  return all;
+}
+
+std::vector<table_ptr> stored_tables(const database_entry& database) {
+  std::vector<table_ptr> all;
+  for (const auto& [schema_key, schema] : database.schemas) {
+    for (const auto& [key, table] : schema.tables) {
+      if (!table->definition.external) all.push_back(table);
     }
   }
   return all;

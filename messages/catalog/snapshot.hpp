@@ -49,20 +49,22 @@ struct table_version {
   object_times times;
   /// Only in the copy of an external table that a statement scans, whose `rows` are then a guess.
   std::shared_ptr<const external_listing> files;
+  /// If it stores a materialized view: what its segments are of, oldest first.
+  std::vector<std::shared_ptr<const view_part>> parts;
 
   table_version() = default;
   explicit table_version(table_definition defined);
-  SIXTY_FIELDS(definition, segments, statistics, histograms, load_ids, rows, delta_bytes, times)
+  SIXTY_FIELDS(definition, segments, statistics, histograms, load_ids, rows, delta_bytes, times, parts)
 };
 using table_ptr = std::shared_ptr<const table_version>;
 
-/// A view, a procedure or a function.
+/// A view, a procedure, a function or a security policy.
 struct view_entry {
   object_id id = 0;
   std::string name;
   /// Its CREATE, which is bound again at each use.
   std::string text;
-  /// As sys.objects has it: V, P, FN for a scalar function or IF for an inline one.
+  /// As sys.objects has it: V, P, FN for a scalar function, IF for an inline one, or SP for a policy.
   std::string type = "V";
   object_times times;
   SIXTY_FIELDS(id, name, text, type, times)
@@ -138,6 +140,8 @@ struct schema_object {
 };
 
 std::vector<schema_object> objects_of(const database_entry& database);
+/// Those that can have segments, which the hidden ones of materialized views are among.
+std::vector<table_ptr> stored_tables(const database_entry& database);
 
 /// Both are null if there is no table or view with that id.
 std::pair<const database_entry*, const schema_entry*> holders_of(const snapshot& view, object_id id);

@@ -2,6 +2,8 @@
 
 #include "messages/types/unicode.hpp"
 
+#include <xxhash.h>
+
 namespace sixty {
 
 std::uint64_t step_record::total(std::uint64_t step_share::* part) const {
@@ -21,9 +23,14 @@ std::uint64_t request_record::bytes_moved() const {
   return sum;
 }
 
+std::uint64_t request_record::hash_of_command() const {
+  return command_hash != 0 ? command_hash : XXH3_64bits(command.data(), command.size());
+}
+
 void request_record::abridge() {
   const std::size_t kept = text_prefix(command, longest_command).size();
   can_replan &= kept == command.size();
+  if (kept < command.size()) command_hash = hash_of_command();
   command.resize(kept);
   for (auto& step : steps) step.command.clear();
 }

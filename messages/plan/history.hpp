@@ -19,7 +19,9 @@ struct step_share {
   std::uint64_t bytes = 0;
   std::uint64_t rows_received = 0;
   std::uint64_t bytes_received = 0;
-  SIXTY_FIELDS(node, has_run, ended, rows, bytes, rows_received, bytes_received)
+  /// The most that its operators held.
+  std::uint64_t memory = 0;
+  SIXTY_FIELDS(node, has_run, ended, rows, bytes, rows_received, bytes_received, memory)
 };
 
 /// One operator of a step, with what it did on all the nodes together.
@@ -124,14 +126,22 @@ struct request_record {
   bool can_replan = false;
   std::vector<recorded_variable> variables;
   std::optional<load_record> load;
+  /// Its steps' figures tell of rows that a security policy hides from it.
+  bool has_private_figures = false;
+  /// 1 for a hit and 0 for a miss. Otherwise it is the sum of the `uncached` reasons, negated.
+  std::int32_t result_cache_hit = -1;
+  /// Of the whole command, once that has been abridged.
+  std::uint64_t command_hash = 0;
 
   std::uint64_t bytes_moved() const;
+  std::uint64_t hash_of_command() const;
   /// Drops what only the latest requests keep.
   void abridge();
   SIXTY_FIELDS(id, session, spid, job, login, database_id, database, command, label, status, submitted,
                compiled, started, ended, error_number, error_message, resource_class, classifier, importance,
                percent, memory, operation, has_private_steps, has_private_command, rows, segments_read,
-               segments_skipped, steps, tables, can_replan, variables, load)
+               segments_skipped, steps, tables, can_replan, variables, load, has_private_figures,
+               result_cache_hit, command_hash)
 };
 using request_ptr = std::shared_ptr<const request_record>;
 

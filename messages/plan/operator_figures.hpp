@@ -11,7 +11,9 @@ struct operator_figures {
   std::uint64_t rows = 0;
   /// Without the time of its inputs.
   std::uint64_t microseconds = 0;
-  SIXTY_FIELDS(rows, microseconds)
+  /// Only the last has it: the most that the whole step held.
+  std::uint64_t step_memory = 0;
+  SIXTY_FIELDS(rows, microseconds, step_memory)
 };
 
 }  // namespace sixty

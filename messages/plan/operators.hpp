@@ -12,7 +12,8 @@
 // too. They know nothing of collations: every key compares rightly as it is held, and text by its bytes.
 namespace sixty {
 
-/// Those up to `max` can be split around a move. Those from `quantile_cont` on are only for windows.
+/// Those up to `merge_sketches` can be split around a move. Those from `quantile_cont` on are only for
+/// windows.
 enum class aggregate_function : std::uint8_t {
   count_rows,
   count,
@@ -20,6 +21,10 @@ enum class aggregate_function : std::uint8_t {
   bit_xor,
   min,
   max,
+  /// The bytes of a `values::cardinality_sketch`, of values or of other sketches.
+  sketch,
+  merge_sketches,
+  /// Given three arguments, these four are of groups of values: their `var_pop`, count and sum.
   var_samp,
   var_pop,
   stddev_samp,
@@ -39,6 +44,13 @@ enum class aggregate_function : std::uint8_t {
   last_value,
 };
 constexpr aggregate_function last_value(aggregate_function /*tag*/) { return aggregate_function::last_value; }
+constexpr bool adds_up(aggregate_function function) { return function <= aggregate_function::merge_sketches; }
+/// What makes the whole result of those that it gave for parts of a group.
+constexpr aggregate_function total_of(aggregate_function function) {
+  using enum aggregate_function;
+  if (function == sketch) return merge_sketches;
+  return function == count_rows || function == count ? sum : function;
+}
 
 namespace physical {
 

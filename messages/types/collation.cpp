@@ -9,15 +9,23 @@ std::optional<collation> find_collation(std::string_view name) {
   for (const std::string_view family :
        {"SQL_LATIN1_GENERAL_CP1_", "LATIN1_GENERAL_100_", "LATIN1_GENERAL_"}) {
     if (!upper.starts_with(family)) continue;
-    const auto flags = split(std::string_view(upper).substr(family.size()), '_');
+    auto flags = split(std::string_view(upper).substr(family.size()), '_');
+    const auto take_last = [&](std::string_view flag, std::uint8_t meaning) -> std::uint8_t {
+      if (!family.ends_with("100_") || flags.size() < 2 || flags.back() != flag) return 0;
+      flags.pop_back();
+      return meaning;
+    };
+    std::uint8_t encoding = take_last("UTF8", collation::utf8);
+    encoding |= take_last("SC", collation::whole_pairs);
     if (flags.size() == 1 && (flags[0] == "BIN" || flags[0] == "BIN2")) {
-      return collation{collation::code_points};
+      return collation{static_cast<std::uint8_t>(collation::code_points | encoding)};
     }
     if (flags.size() < 2 || (flags[0] != "CI" && flags[0] != "CS") ||
         (flags[1] != "AI" && flags[1] != "AS")) {
       break;
     }
     collation rules = collation{0}.for_text(!family.starts_with("SQL"));
+    rules.counts |= encoding;
     for (const auto flag : flags) {
       if (flag == "CS") {
         rules.counts |= collation::letter_case;
@@ -37,11 +45,13 @@ std::optional<collation> find_collation(std::string_view name) {
 }
 
 std::string name_of(collation rules) {
-  if (rules.tells(collation::code_points)) return "Latin1_General_100_BIN2";
+  const std::string encoding = std::string(rules.tells(collation::whole_pairs) ? "_SC" : "") +
+                               (rules.tells(collation::utf8) ? "_UTF8" : "");
+  if (rules.tells(collation::code_points)) return "Latin1_General_100_BIN2" + encoding;
   return std::string(rules.tells(collation::word_sort) ? "Latin1_General_100" : "SQL_Latin1_General_CP1") +
          (rules.tells(collation::letter_case) ? "_CS" : "_CI") +
          (rules.tells(collation::accents) ? "_AS" : "_AI") + (rules.tells(collation::kana) ? "_KS" : "") +
-         (rules.tells(collation::width) ? "_WS" : "");
+         (rules.tells(collation::width) ? "_WS" : "") + encoding;
 }
 
 }  // namespace sixty

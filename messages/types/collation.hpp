@@ -19,13 +19,17 @@ struct collation {
   static constexpr std::uint8_t code_points = 16;
   /// Windows' order for Unicode. Without it, text is ordered as the bytes of code page 1252 are.
   static constexpr std::uint8_t word_sort = 32;
+  /// Neither changes a comparison. With _SC, functions count a surrogate pair as one character. With _UTF8, a
+  /// varchar's bytes are UTF-8 too.
+  static constexpr std::uint8_t whole_pairs = 64;
+  static constexpr std::uint8_t utf8 = 128;
 
   std::uint8_t counts = accents;
 
   bool tells(std::uint8_t difference) const { return (counts & difference) != 0; }
   /// What texts are compared by. nchar and nvarchar have Windows' order even under a SQL_ collation.
   collation for_text(bool is_national) const {
-    return {static_cast<std::uint8_t>(counts | (is_national ? word_sort : 0))};
+    return {static_cast<std::uint8_t>((counts & ~(whole_pairs | utf8)) | (is_national ? word_sort : 0))};
   }
   bool operator==(const collation&) const = default;
   SIXTY_FIELDS(counts)

@@ -105,6 +105,12 @@ int advise(const target_options& target, output_format format) {
       const auto text = [&](std::string_view column) {
         return printable(std::get<std::string>(cell_of(advice, row, column)));
       };
+      if (const auto* seconds = std::get_if<double>(&cell_of(advice, row, "seconds_saved"))) {
+        print(
+            fmt::format("{}: a new materialized view\n  {}\n  They would have taken {:.2g} s less.\n  {}\n\n",
+                        text("table"), text("reason"), *seconds, text("script")));
+        continue;
+      }
       print(fmt::format(
           "{}: {}, in place of {}\n  {}\n  It would waste {}% of its room, and the recorded queries would "
           "have moved {} less.\n  {}\n\n",

@@ -162,8 +162,8 @@ std::vector<segment_file> files_of(const snapshot& view) {
   std::vector<segment_file> files;
   std::set<std::string_view> shared;
   for (const auto& [key, database] : view.databases) {
-    for (const auto& each : objects_of(database)) {
-      for (const auto& stored : each.table != nullptr ? each.table->segments : segment_list()) {
+    for (const table_ptr& table : stored_tables(database)) {
+      for (const auto& stored : table->segments) {
         if (stored->delta || (stored->is_shared() && !shared.insert(stored->file.name).second)) continue;
         files.push_back(stored->file);
       }

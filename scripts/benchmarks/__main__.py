@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import (catalog, chores, etl, growth, insight, lake, load, loads, nodes, operations, queries, ratios,
-               shared_store, skew, tds, workload)
+from . import (catalog, chores, dashboards, etl, growth, insight, lake, load, loads, nodes, operations, queries,
+               ratios, shared_store, skew, tds, workload)
 from .contest import Options
 
 
@@ -54,6 +54,9 @@ def main() -> int:
     asking.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
     asking.add_argument("--picture", type=Path, default=Path("build/queries.svg"), help="(default: build/queries.svg)")
     asking.set_defaults(run=lambda given: queries.run(given.scale, given.rounds, given.picture))
+    viewing = add("dashboards", dashboards.__doc__, 2)
+    viewing.add_argument("--scale", type=float, default=3, help="1 is 6 million order lines (default: 3)")
+    viewing.set_defaults(run=lambda given: dashboards.run(given.scale, given.rounds))
     skewed = add("skew", skew.__doc__, 5)
     skewed.add_argument("--picture", type=Path, default=Path("build/skew.svg"), help="(default: build/skew.svg)")
     skewed.set_defaults(run=lambda given: skew.run(given.rounds, given.picture))

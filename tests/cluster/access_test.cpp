@@ -142,7 +142,7 @@ TEST_CASE("A check runs nothing, and lists every problem with its file and line"
       unstarted.scratch.write("night.sql", R"(CREATE TABLE t (id int, note varchar(max));
 INSERT t VALUES (1, 'a'), (2, 'b');
 GO
-DECLARE @rows TABLE (id int)
+DECLARE back SCROLL CURSOR FOR SELECT 1
 SELECT nothing FROM t
 SELECT FRUITLESS(id), COUNT(*), ROW_NUMBER() OVER (ORDER BY id) FROM elsewhere
 CREATE TABLE u (shape geometry)
@@ -162,7 +162,7 @@ CREATE PROCEDURE p AS
     }
     return found;
   };
-  CHECK(lines_found({}) == " 4 5 6 7 12");
+  CHECK(lines_found({}) == " 4 5 6 7");
   CHECK(lines_found({"--strict"}) == " 1 2 4 5 6 7 10 12");
   CHECK(unstarted.run({"sql", "--check", "--strict", "-q", "SELECT id FROM elsewhere"}).status == 0);
   CHECK_THAT(unstarted.run({"sql", "-q", "SELECT * FROM t"}).errors, Catch::Contains("208"));

@@ -84,16 +84,18 @@ TEST_CASE("sixty skew names each cause, and follows a table that worsens") {
   CHECK_THAT(running.run({"skew", "heavvy'"}).errors, Catch::Contains("Error"));
 }
 
-TEST_CASE("The advisor co-locates joins, replicates the small, never skews, and predicts the saving") {
+TEST_CASE("The advisor co-locates joins, replicates the small, skips trifles, and predicts the saving") {
   warehouse running("threads");
   make(running, "facts", "ROUND_ROBIN", 120'000, [](int i) { return std::to_string(i % 5); });
   make(running, "[odd ]] name]", "ROUND_ROBIN", 60'000, own_key);
-  make(running, "kinds", "ROUND_ROBIN", 5, own_key);
+  make(running, "kinds", "ROUND_ROBIN", 3000, own_key);
+  make(running, "trifles", "ROUND_ROBIN", 5, own_key);
   make(running, "paired", "ROUND_ROBIN", 9000, own_key);
   make(running, "unused", "ROUND_ROBIN", 100, own_key);
   const auto bytes_moved = [&](const std::string& label) {
     running.rows(fmt::format(R"(DECLARE @least int = 0, @most varchar(9);
       SELECT @most = MAX(o.k) FROM facts f JOIN [odd ]] name] o ON o.id = f.id WHERE f.id >= @least OPTION (LABEL = '{0}');
+      SELECT MAX(t.k) FROM facts f JOIN trifles t ON t.id = f.id OPTION (LABEL = '{0}');
       SELECT COUNT(p.k) FROM facts f JOIN paired p ON p.id = f.id OPTION (LABEL = '{0}');
       SELECT SUM(f.id / 99 + d.id) FROM facts f JOIN kinds d ON d.k = f.k OPTION (LABEL = '{0}'))",
                              label));
@@ -119,5 +121,5 @@ TEST_CASE("The advisor co-locates joins, replicates the small, never skews, and 
   const double after = bytes_moved("after");
   CHECK(after < before / 100);
   CHECK(predicted == Approx(before - after).epsilon(0.1));
-  CHECK(report(running, {"advise"})["advice"].empty());
+  CHECK_THAT(running.run({"advise"}).output, !Catch::Contains("ALTER TABLE"));
 }

@@ -8,7 +8,7 @@ using namespace sixty::test;
 TEST_CASE("A data folder of every released format opens whole") {
   const std::string archive =
       GENERATE("format_1.tar.gz", "format_2.tar.gz", "format_3.tar.gz", "format_4.tar.gz", "format_5.tar.gz",
-               "format_6.tar.gz", "format_7.tar.gz");
+               "format_6.tar.gz", "format_7.tar.gz", "format_8.tar.gz");
   warehouse old;
   fs::create_directory(old.data);
   REQUIRE(
@@ -50,6 +50,12 @@ TEST_CASE("A data folder of every released format opens whole") {
   old.scratch.write("outside", "n|s\n1|a\nbad|b\n");
   CHECK(old.rows("OPEN MASTER KEY DECRYPTION BY PASSWORD = 'a master phrase'; SELECT * FROM shop.outside") ==
         words{"1|a"});
+  if (archive < "format_8") return;
+  CHECK_THAT(old.rows("EXPLAIN SELECT COUNT(*) FROM shop.staff HAVING MAX(pay) > 0").at(0),
+             Catch::Contains("top_pay"));
+  CHECK(old.rows("SELECT * FROM top_pay") == words{"900"});
+  CHECK(old.rows("EXECUTE AS USER = 'clerk'; SELECT name FROM shop.staff") == words{"xxxx"});
+  CHECK(old.ask("SELECT pay FROM shop.staff").fault.value().number == errc::column_permission_denied);
 }
 
 TEST_CASE("A backup that has no number is restored, and stays when another is added to its folder") {

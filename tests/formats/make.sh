@@ -46,6 +46,16 @@ CREATE EXTERNAL DATA SOURCE lake WITH (LOCATION = '$data', CREDENTIAL = reader);
 CREATE EXTERNAL FILE FORMAT piped WITH (FORMAT_TYPE = DELIMITEDTEXT, FORMAT_OPTIONS (FIRST_ROW = 2));
 CREATE EXTERNAL TABLE shop.outside (n int, s varchar(9))
 WITH (LOCATION = 'outside', DATA_SOURCE = lake, FILE_FORMAT = piped, REJECT_VALUE = 1);
-ALTER EXTERNAL DATA SOURCE lake SET LOCATION = 'https://acct.blob.core.windows.net/lake'"
+ALTER EXTERNAL DATA SOURCE lake SET LOCATION = 'https://acct.blob.core.windows.net/lake';
+CREATE TABLE shop.staff (name varchar(9) MASKED WITH (FUNCTION = 'default()'), pay int);
+INSERT shop.staff VALUES ('clerk', 500), ('owner', 900);
+DENY SELECT ON shop.staff (pay) TO clerk
+GO
+CREATE MATERIALIZED VIEW top_pay WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT MAX(pay) AS pay FROM shop.staff
+GO
+CREATE FUNCTION shop.is_own (@name varchar(9)) RETURNS TABLE WITH SCHEMABINDING
+AS RETURN SELECT 1 AS ok WHERE USER_NAME() IN (@name, 'dbo')
+GO
+CREATE SECURITY POLICY own_pay ADD FILTER PREDICATE shop.is_own(name) ON shop.staff"
 echo "3,nut,-7.50,0001-01-01 00:00 +00:00" | "$1" load - --table shop.sales --id first
 tar -czf "$2" -C "$data" --owner=0 --group=0 --numeric-owner catalog.db history.db store

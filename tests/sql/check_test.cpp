@@ -31,7 +31,7 @@ TEST_CASE("A check knows what no script can make, and what this one makes later"
   CHECK(faults_in({"SELECT * FROM elsewhere, sys.tables, sysobjects"}).empty());
   CHECK(
       faults_in({"SELECT * FROM sys.tabels", "SELECT * FROM elsewhere JOIN INFORMATION_SCHEMA.NOPE ON 1 = 1",
-                 "IF EXISTS (SELECT * FROM sys.nope(1)) PRINT 1", "SELECT *\nFROM sys.query_store_plan",
+                 "IF EXISTS (SELECT * FROM sys.nope(1)) PRINT 1", "SELECT *\nFROM sys.query_store_wait_stats",
                  "EXEC ('SELECT * FROM elsewhere, sys.nope')"}) ==
       words{"1|1|208", "2|1|208", "3|1|208", "4|2|160000", "5|1|208"});
   CHECK(faults_in({"CREATE PROC sp_a AS EXEC sp_b; EXEC etl.sp_c; EXEC sp_d", "CREATE PROC sp_b AS PRINT 1",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "actors/lib/advisor/view_advice.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
 #include "messages/base/words.hpp"
 
@@ -13,6 +14,9 @@ constexpr std::uint64_t largest_replica = 2 * gibibyte;
 constexpr std::uint64_t rows_of_a_tiny_table = 10'000;
 /// Tried for a skewed table, beside those that the workload uses.
 constexpr std::size_t spare_keys = 2;
+/// Of all that the workload moves. A change that saves less is not worth its rebuild, unless it ends skew.
+constexpr double least_share_saved = 0.01;
+constexpr double least_bytes_saved = 4 * kibibyte;
 
 std::string bracketed_name(const schema_object& object) {
   return fmt::format("{}.{}", bracketed(object.schema->name), bracketed(std::string(object.name)));
@@ -91,7 +95,7 @@ std::optional<sql::binder::bound_query> layout_advisor::measuring_query() const 
   }
   const tsql::script code = tsql::parse_batch(join(parts, " UNION ALL "));
   return sql::binder::bind_statement(std::get<tsql::query_statement>(code.instructions.at(0).what),
-                                     sql::binder::object_names(*view_, database_), {});
+                                     sql::binder::object_names(*view_, database_).unfiltered(), {});
 }
 
 void layout_advisor::take_measures(const batch& rows) {
@@ -185,24 +189,41 @@ system_views::small_result layout_advisor::advice() const {
         std::max(search.bytes_moved_with(each.id, without) - search.bytes_moved_with(each.id, best), 0.0);
     without.insert(std::move(left_out));
   }
-  const double scale = total_worth > 0 ? std::max(search.bytes_moved({}) - least, 0.0) / total_worth : 0;
+  const double before = search.bytes_moved({});
+  const double scale = total_worth > 0 ? std::max(before - least, 0.0) / total_worth : 0;
 
   const sql_type text = sql_type::sized(type_id::nvarchar, sql_type::max_length);
   system_views::small_result result{
-      {"table", "current", "distribution", "wasted_percent", "bytes_saved", "reason", "script"},
-      {text, text, text, sql_type::of(type_id::float_), sql_type::of(type_id::bigint), text, text}};
+      {"table", "current", "distribution", "wasted_percent", "bytes_saved", "reason", "script",
+       "seconds_saved"},
+      {text, text, text, sql_type::of(type_id::float_), sql_type::of(type_id::bigint), text, text,
+       sql_type::of(type_id::float_)}};
   for (const auto& each : tables_) {
     const table_definition& advised = choices.at(each.id)[best.at(each.id)].table->definition;
     const std::string current = each.table->definition.distribution_text();
-    if (advised.distribution_text() == current) continue;
-    result.rows.push_back(
-        {value::of_bytes(fmt::format("{}.{}", each.schema->name, each.name)), value::of_bytes(current),
-         value::of_bytes(advised.distribution_text()), value::of_real(wasted_percent(advised)),
-         value::of_exact(std::llround(std::min(worth[each.id] * scale, 9e18))),
-         value::of_bytes(reason_for(*each.table, advised)), value::of_bytes(script_for(each, advised))});
+    const double saved = worth[each.id] * scale;
+    if (advised.distribution_text() == current ||
+        (!is_skewed(*each.table) && saved < std::max(least_share_saved * before, least_bytes_saved)))
+      continue;
+    result.rows.push_back({value::of_bytes(fmt::format("{}.{}", each.schema->name, each.name)),
+                           value::of_bytes(current), value::of_bytes(advised.distribution_text()),
+                           value::of_real(wasted_percent(advised)),
+                           value::of_exact(std::llround(std::min(saved, 9e18))),
+                           value::of_bytes(reason_for(*each.table, advised)),
+                           value::of_bytes(script_for(each, advised)), value()});
   }
   std::ranges::stable_sort(result.rows, std::greater(),
                            [](const std::vector<value>& row) { return row[4].exact; });
+  for (const auto& [view, runs, seconds] :
+       advise_views(workload_, sql::binder::object_names(*view_, database_))) {
+    const std::string reason =
+        fmt::format("A materialized view of about {} would spare {} a table of {}.",
+                    counted(std::llround(view.rows), "row"), counted(runs, "recorded request"),
+                    counted(view.table_rows, "row"));
+    result.rows.push_back({value::of_bytes(view.name), value::of_bytes("NO VIEW"),
+                           value::of_bytes(view.distribution), value::of_real(0), value::of_exact(0),
+                           value::of_bytes(reason), value::of_bytes(view.script), value::of_real(seconds)});
+  }
   return result;
 }
 

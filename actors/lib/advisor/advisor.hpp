@@ -16,7 +16,7 @@ class layout_advisor {
   /// such key.
   std::optional<sql::binder::bound_query> measuring_query() const;
   void take_measures(const batch& rows);
-  /// A row for each table that should change.
+  /// A row for each table that should change, and then for each materialized view that should be made.
   system_views::small_result advice() const;
 
  private:

@@ -6,6 +6,7 @@
 #include "actors/lib/sql/parser/parse_expression.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
 #include "actors/lib/sql/placement/plan.hpp"
+#include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/stored_constants.hpp"
 #include "messages/base/words.hpp"
 
@@ -33,6 +34,7 @@ sql::binder::bound_query bind_again(const request_record& request, const sql::bi
   }
   const tsql::script code = tsql::parse_batch(request.command, join(declarations, ", "));
   auto written = std::get<tsql::query_statement>(code.instructions.at(0).what);
+  written.outputs.clear();
   using destination = tsql::query_statement::destination;
   if (written.to == destination::variables) {
     written = {sql::binder::split_assignments(written.body).rows, written.options};
@@ -131,7 +133,8 @@ std::vector<recorded_query> read_workload(const std::vector<request_ptr>& reques
 
   std::vector<recorded_query> workload;
   for (const auto& each : longest_first) {
-    recorded_query query{.runs = each.runs};
+    recorded_query query{.runs = each.runs,
+                         .seconds = static_cast<double>(each.ticks) / values::ticks_per_second};
     if (workload.size() == most_queries ||
         attempt([&] { query.bound = bind_again(*each.latest, objects, now); })) {
       continue;

@@ -12,6 +12,8 @@ using table_column = std::pair<object_id, std::int32_t>;
 struct recorded_query {
   sql::binder::bound_query bound;
   std::uint64_t runs = 0;
+  /// Of all the runs.
+  double seconds = 0;
   /// What it last moved, if its tables are still distributed as they then were.
   std::uint64_t measured_bytes = 0;
   std::set<object_id> tables;

@@ -14,6 +14,8 @@ accumulator_ptr make_accumulator(const call_site& site, shared_row_counts& row_c
     case count: return make_count(site, row_counts);
     case sum: return make_sum(site);
     case bit_xor: return make_bit_xor(site);
+    case sketch:
+    case merge_sketches: return make_sketches(site);
     case var_samp:
     case var_pop:
     case stddev_samp:

@@ -63,6 +63,7 @@ accumulator_ptr make_count(const call_site& site, shared_row_counts& row_counts)
 accumulator_ptr make_sum(const call_site& site);
 accumulator_ptr make_bit_xor(const call_site& site);
 accumulator_ptr make_spread(const call_site& site);
+accumulator_ptr make_sketches(const call_site& site);
 accumulator_ptr make_extreme(const call_site& site);
 accumulator_ptr make_text_list(const call_site& site);
 accumulator_ptr make_distinct(const call_site& site);

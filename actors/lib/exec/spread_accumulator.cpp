@@ -33,6 +33,7 @@ class spread final : public accumulator {
 
   void add(vectors::chunk& input, const grouping& rows) override {
     groups_.resize(rows.groups);
+    if (site_.call.arguments.size() > 1) return add_groups(input, rows);
     const column given =
         as_doubles(input.flat(site_.call.arguments[0]), rows.rows, site_.argument_type(0), converted_);
     per_row<double> values;
@@ -71,6 +72,22 @@ class spread final : public accumulator {
   std::size_t memory() const override { return memory_of(groups_); }
 
  private:
+  void add_groups(vectors::chunk& input, const grouping& rows) {
+    std::array<byte_buffer, 3> buffers;
+    const auto read = [&](std::size_t i) {
+      return as_doubles(input.flat(site_.call.arguments[i]), rows.rows, site_.argument_type(i),
+                        buffers.at(i));
+    };
+    const column variances = read(0);
+    const auto* counts = read(1).as<double>();
+    const auto* sums = read(2).as<double>();
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      if (variances.nulls != nullptr && variances.nulls[row] != 0) continue;
+      groups_[rows.ids[row]].merge(
+          {counts[row], sums[row] / counts[row], variances.as<double>()[row] * counts[row]});
+    }
+  }
+
   /// Takes the chunk's own moments in two passes, so that no row waits for a division.
   void add_to_few(double* values, const grouping& rows) {
     // Measuring from one of a group's own values keeps the spread of equal values at exactly 0.

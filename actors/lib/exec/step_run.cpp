@@ -99,7 +99,9 @@ void step_run::end_worker() {
       reports_.scans.emplace_back(inputs_[i].files().finish()).input = i;
   }
   if (work_.exported || !reports_.scans.empty()) node_.report(std::exchange(reports_, {}));
-  node_.end(std::nullopt, stages_->figures());
+  std::vector<operator_figures> figures = stages_->figures();
+  figures.back().step_memory = query_.memory.peak();
+  node_.end(std::nullopt, std::move(figures));
 }
 
 void step_run::produce(std::unique_ptr<producer> maker) {

@@ -1,6 +1,7 @@
-// Checks that T-SQL makes around aggregates and window functions, and that the operators do not.
+// What T-SQL does around aggregates and window functions, and the operators do not.
 
 #include "actors/lib/functions/builtin.hpp"
+#include "actors/lib/values/cardinality_sketch.hpp"
 #include "messages/base/error.hpp"
 #include "messages/types/unicode.hpp"
 
@@ -32,7 +33,10 @@ void checked_list(const invocation& call) {
 std::vector<builtin> aggregate_builtins() {
   return {{"checked_list", "T", first_argument_type, checked_list},
           {"checked_offset", "L", first_argument_type, checked_offset},
-          {"checked_tiles", "L", first_argument_type, checked_tiles}};
+          {"checked_tiles", "L", first_argument_type, checked_tiles},
+          {"sketch_count", "B", always(type_id::bigint), [](const invocation& call) {
+             call.give(int128{values::cardinality_sketch::count_in(call.text(0))});
+           }}};
 }
 
 }  // namespace sixty::functions

@@ -6,6 +6,7 @@
 #include "actors/lib/functions/bit_builtins.hpp"
 #include "actors/lib/functions/collation_facts.hpp"
 #include "actors/lib/functions/language.hpp"
+#include "actors/lib/functions/message_text.hpp"
 #include "actors/lib/functions/parse_builtins.hpp"
 #include "actors/lib/values/convert.hpp"
 #include "actors/lib/values/cut_text.hpp"
@@ -40,7 +41,8 @@ const std::vector<builtin>& builtins() {
     for (const auto& family :
          {math_builtins(), text_builtins(), date_builtins(), digest_builtins(), json_builtins(),
           table_builtins(), bit_builtins(), parse_builtins(), language_builtins(), aggregate_builtins(),
-          std::vector{variant_property_builtin(), collation_property_builtin()}}) {
+          unicode_builtins(),
+          std::vector{variant_property_builtin(), collation_property_builtin(), format_message_builtin()}}) {
       gathered.insert(gathered.end(), family.begin(), family.end());
     }
     std::ranges::sort(gathered, {}, &builtin::name);

@@ -70,9 +70,18 @@ std::vector<builtin> digest_builtins();
 std::vector<builtin> json_builtins();
 std::vector<builtin> table_builtins();
 std::vector<builtin> aggregate_builtins();
+std::vector<builtin> unicode_builtins();
 builtin format_builtin();
 builtin time_zone_builtin();
 builtin variant_property_builtin();
+
+struct time_zone_offset {
+  std::string name;
+  int minutes = 0;
+  bool is_in_summer = false;
+};
+/// Each of Windows' zones, at that time in UTC.
+std::vector<time_zone_offset> time_zone_offsets(std::int64_t ticks);
 
 /// The number of a date part, such as "year" or "yy", or -1.
 int find_date_part(std::string_view word);

@@ -1,12 +1,11 @@
 #include "actors/lib/functions/culture.hpp"
 
-#include <unicode/uloc.h>
-
 #include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
 
+#include "actors/lib/functions/icu_culture.hpp"
 #include "messages/base/error.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
@@ -160,16 +159,10 @@ constexpr std::array cultures{
 
 std::string_view language_of(std::string_view name) { return name.substr(0, name.find('-')); }
 
-bool is_language(std::string_view code) {
-  for (const char* const* each = uloc_getISOLanguages(); *each != nullptr; ++each) {
-    if (same_word(*each, code)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-std::string_view culture::month_text(int month, bool is_short) const {
+std::string_view culture::month_text(int month, bool is_short, bool has_day) const {
+  if (has_day && !is_short && !months_after_day.empty()) return split(months_after_day, ',').at(month - 1);
   if (months.empty()) return values::month_name(month).substr(0, is_short ? 3 : std::string_view::npos);
   return split(is_short ? short_months : months, ',').at(month - 1);
 }
@@ -183,11 +176,9 @@ const culture& find_culture(std::string_view name) {
   for (const auto& each : cultures) {
     if (same_word(name, each.name) || same_word(name, language_of(each.name))) return each;
   }
-  std::vector<std::string> names;
-  names.reserve(cultures.size());
-  for (const auto& each : cultures) names.emplace_back(each.name);
-  fail(is_language(language_of(name)) ? errc::unsupported : errc::unknown_culture,
-       "sixty does not support the culture {}. It has {}.", quoted_excerpt(name), join(names, ", "));
+  if (const culture* other = icu_culture(name)) return *other;
+  fail(errc::unknown_culture, "There is no culture {}. Give a language and a country, such as 'nl-NL'.",
+       quoted_excerpt(name));
 }
 
 std::string with_words_replaced(std::string_view text,

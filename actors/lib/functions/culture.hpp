@@ -8,7 +8,8 @@
 
 namespace sixty::functions {
 
-/// How one of .NET's cultures writes numbers and dates on Windows. ICU's cultures differ in many details.
+/// How one of .NET's cultures writes numbers and dates. ICU's differ from Windows' in many details, so the
+/// commonest are listed in full.
 struct culture {
   std::string_view name;
 
@@ -39,8 +40,10 @@ struct culture {
   /// From Monday.
   std::string_view weekdays;
   std::string_view short_weekdays;
+  /// Where a month is declined after the number of a day.
+  std::string_view months_after_day;
 
-  std::string_view month_text(int month, bool is_short) const;
+  std::string_view month_text(int month, bool is_short, bool has_day = false) const;
   std::string_view weekday_text(values::moment when, bool is_short) const;
 };
 

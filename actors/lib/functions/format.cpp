@@ -168,7 +168,13 @@ class moment_format final : public value_format {
     const values::civil_date date = when.date();
     for (const auto& [letter, count, literal] : *steps) {
       const std::size_t before = text.size();
-      if (letter != 0) spell(letter, count, when, date, local_, text);
+      if (letter == 'M' && count > 3) {
+        text += local_.month_text(date.month, false, std::ranges::any_of(*steps, [](const format_step& each) {
+                                    return each.letter == 'd' && each.count < 3;
+                                  }));
+      } else if (letter != 0) {
+        spell(letter, count, when, date, local_, text);
+      }
       for (const char each : literal) text += each;
       if (letter == 'F' && text.size() == before && !is_span && text.ends_with('.')) text.pop_back();
     }

@@ -43,7 +43,8 @@ std::string_view in_english(std::string_view word, const culture& local) {
     return lower == to_lower(trim_end(name, '.'));
   };
   for (int month = 1; month <= 12; ++month) {
-    if (is(local.month_text(month, false)) || is(local.month_text(month, true)))
+    if (is(local.month_text(month, false)) || is(local.month_text(month, true)) ||
+        is(local.month_text(month, false, true)))
       return values::month_name(month);
   }
   if (is("年") || is("月")) return "/";

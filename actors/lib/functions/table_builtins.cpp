@@ -6,6 +6,7 @@
 #include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/json_text.hpp"
 #include "actors/lib/functions/kernel_families.hpp"
+#include "actors/lib/functions/series.hpp"
 #include "actors/lib/values/utf8.hpp"
 #include "actors/lib/values/weight_table.hpp"
 #include "messages/base/error.hpp"
@@ -219,6 +220,22 @@ void element_rows(call c) {
   rows.finish();
 }
 
+/// The place of each value, from 0.
+void series_rows(call c) {
+  constexpr std::int64_t longest = 10'000'000;
+  const std::int64_t count = series_length(c.given[0].exact, c.given[1].exact, c.given[2].exact);
+  if (count > longest)
+    fail(errc::past_limit,
+         "GENERATE_SERIES gives {} values at most for one row, unless its arguments are constants.",
+         with_commas(longest));
+  row_packer rows(c);
+  for (std::int64_t place = 0; place < count; ++place) {
+    rows.add_number(place);
+    rows.end_row();
+  }
+  rows.finish();
+}
+
 /// Of a row that has slack, as it is packed.
 template <class Blocks>
 std::string_view field_at(std::string_view row, std::int64_t number) {
@@ -274,6 +291,7 @@ std::vector<builtin> table_builtins() {
   const result_rule any_text = always(type_id::nvarchar, sql_type::max_length);
   return {{"element_rows", "TT", any_text, element_rows},
           {"member_rows", "TT", any_text, member_rows},
+          {"series_rows", "AAA", any_text, series_rows},
           {"split_rows", "TTI", any_text, split_rows},
           {"unpack", "TI", any_text, unpack}};
 }

@@ -50,9 +50,14 @@ int first_year_of(std::string_view name) {
   return 2010;
 }
 
-/// ICU's id for each of Windows' names, which are in lower case here.
-std::map<std::string, std::u16string> list_zones() {
-  std::map<std::string, std::u16string> zones;
+struct known_zone {
+  std::string name;
+  std::u16string icu_id;
+};
+
+/// By Windows' names in lower case.
+std::map<std::string, known_zone> list_zones() {
+  std::map<std::string, known_zone> zones;
   UErrorCode status = U_ZERO_ERROR;
   const std::unique_ptr<UEnumeration, decltype(&uenum_close)> ids(ucal_openTimeZones(&status), uenum_close);
   while (const UChar* id = uenum_unext(ids.get(), nullptr, &status)) {
@@ -61,7 +66,8 @@ std::map<std::string, std::u16string> list_zones() {
     const std::int32_t size = ucal_getWindowsTimeZoneID(id, -1, name.data(), name.size(), &status);
     if (size == 0) continue;
     ucal_getTimeZoneIDForWindowsID(name.data(), size, nullptr, main_id.data(), main_id.size(), &status);
-    zones[ascii_lower(std::string(name.begin(), name.begin() + size))] = main_id.data();
+    const std::string own(name.begin(), name.begin() + size);
+    zones[ascii_lower(own)] = {own, main_id.data()};
   }
   return zones;
 }
@@ -94,7 +100,7 @@ class time_zone {
            quoted_excerpt(name));
     }
     UErrorCode status = U_ZERO_ERROR;
-    calendar_.reset(ucal_open(found->second.c_str(), -1, "en", UCAL_GREGORIAN, &status));
+    calendar_.reset(ucal_open(found->second.icu_id.c_str(), -1, "en", UCAL_GREGORIAN, &status));
     read_first_year(first_year_of(found->first));
   }
 
@@ -206,6 +212,22 @@ sql_type zoned_type(std::span<const argument_facts> arguments) {
 }
 
 }  // namespace
+
+std::vector<time_zone_offset> time_zone_offsets(std::int64_t ticks) {
+  static const auto zones = list_zones();
+  std::vector<time_zone_offset> all;
+  for (const auto& [key, zone] : zones) {
+    UErrorCode status = U_ZERO_ERROR;
+    const std::unique_ptr<UCalendar, decltype(&ucal_close)> calendar(
+        ucal_open(zone.icu_id.c_str(), -1, "en", UCAL_GREGORIAN, &status), ucal_close);
+    ucal_setMillis(calendar.get(), to_icu(ticks), &status);
+    const std::int32_t summer = ucal_get(calendar.get(), UCAL_DST_OFFSET, &status);
+    all.push_back(
+        {zone.name, (ucal_get(calendar.get(), UCAL_ZONE_OFFSET, &status) + summer) / 60'000, summer != 0});
+  }
+  std::ranges::stable_sort(all, {}, &time_zone_offset::minutes);
+  return all;
+}
 
 builtin time_zone_builtin() { return {"at_time_zone", "MT", zoned_type, at_time_zone}; }
 

@@ -1,5 +1,6 @@
 #include "actors/lib/schema/apply_changes.hpp"
 
+#include "actors/lib/schema/bound_objects.hpp"
 #include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/edit_rules.hpp"
 #include "actors/lib/schema/external_uses.hpp"
@@ -71,6 +72,10 @@ class applier {
   }
 
  private:
+  database_entry& database_holding(object_id id) {
+    return schema_with_id(next_, schema_holding(next_, id).id).first;
+  }
+
   /// A copy of the table, in the original's place, for these changes to alter.
   table_version& new_version_of(object_id id) {
     auto& tables = schema_holding(next_, id).tables;
@@ -92,7 +97,11 @@ class applier {
   }
 
   void make(const change::drop_database& wanted) {
+    database_with_id(next_, wanted.id).rules = new_database_rules();
     const database_entry database = database_with_id(next_, wanted.id);
+    for (const table_ptr& each : stored_tables(database)) {
+      if (each->definition.view_id != 0) (*this)(change::drop_table{each->definition.id});
+    }
     for (const auto& each : objects_of(database)) {
       each.table != nullptr ? (*this)(change::drop_table{each.id}) : (*this)(change::drop_view{each.id});
     }
@@ -111,7 +120,7 @@ class applier {
   void make(const change::drop_schema& wanted) {
     auto [database, schema] = schema_with_id(next_, wanted.id);
     if (!schema.tables.empty() || !schema.views.empty()) {
-      fail(errc::schema_not_empty,
+      fail(errc::still_needed,
            "Cannot drop the schema '{}', because it holds '{}'. Drop what it holds first.", schema.name,
            schema.tables.empty() ? (*schema.views.begin()).second.name
                                  : (*schema.tables.begin()).second->definition.name);
@@ -131,6 +140,7 @@ class applier {
   }
 
   void make(const change::drop_table& wanted) {
+    check_unbound(wanted.id, database_holding(wanted.id), "drop");
     (*this)(change::truncate_table{wanted.id});
     schema_entry& schema = schema_holding(next_, wanted.id);
     unlist_constraints(schema, (*schema.tables.with_id(wanted.id))->definition);
@@ -217,6 +227,7 @@ class applier {
   void make(const change::alter_table& wanted) {
     table_version& table = new_version_of(wanted.definition.id);
     const table_definition before = std::exchange(table.definition, wanted.definition);
+    check_bound_columns(before, table.definition, database_holding(before.id));
     table.definition.name = before.name;
     table.definition.schema_id = before.schema_id;
     table.definition.revision = before.revision + 1;
@@ -231,6 +242,24 @@ class applier {
 
   static void make(const change::restart_identity& /*wanted*/) {}
 
+  void make(const change::replace_parts& wanted) {
+    table_version& table = new_version_of(wanted.table_id);
+    const auto is_dropped = [&](const auto& part) {
+      return std::ranges::count(wanted.dropped, part->id) > 0;
+    };
+    change::remove_segments removal{wanted.table_id, table.definition.revision};
+    for (const auto& part : table.parts) {
+      if (!is_dropped(part)) continue;
+      for (const auto& name : part->segments) removal.live_rows[name] = 0;
+    }
+    for (const auto& each : table.segments) {
+      if (removal.live_rows.contains(each->file.name)) removal.live_rows[each->file.name] = each->live_rows();
+    }
+    std::erase_if(table.parts, is_dropped);
+    if (wanted.added) table.parts.push_back(std::make_shared<const view_part>(*wanted.added));
+    if (!removal.live_rows.empty()) (*this)(removal);
+  }
+
   void make(const change::record_load& wanted) {
     table_version& table = new_version_of(wanted.table_id);
     auto ids = std::make_shared<std::set<std::string>>(*table.load_ids);
@@ -243,6 +272,7 @@ class applier {
   /// Gives a table another name or schema.
   void refile_table(object_id id, const std::string& name, schema_entry& to) {
     table_definition& table = new_version_of(id).definition;
+    check_unbound(id, database_holding(id), "rename or move", errc::rename_of_bound);
     unlist_constraints(schema_holding(next_, id), table);
     schema_holding(next_, id).tables.erase(id);
     table.name = if_free(to, name);
@@ -252,6 +282,7 @@ class applier {
   }
 
   void refile_view(object_id id, const std::string& name, schema_entry& to) {
+    check_unbound(id, database_holding(id), "rename or move", errc::rename_of_bound);
     schema_entry& from = schema_holding(next_, id);
     view_entry view = *from.views.with_id(id);
     from.views.erase(id);
@@ -273,6 +304,9 @@ class applier {
     const std::string name = view != nullptr ? view->name : table_with_id(next_, wanted.id)->definition.name;
     forget({securable_kind::object, wanted.id});
     view != nullptr ? refile_view(wanted.id, name, to) : refile_table(wanted.id, name, to);
+    const object_rule* rule = database_holding(wanted.id).rules->rule_of(wanted.id);
+    if (rule != nullptr && rule->materialized)
+      (*this)(change::transfer_object{rule->materialized->storage, wanted.schema_id});
   }
 
   void make(const change::set_statistics& wanted) {
@@ -302,6 +336,7 @@ class applier {
   }
 
   void make(const change::alter_view& wanted) {
+    check_unbound(wanted.id, database_holding(wanted.id), "alter");
     auto& views = schema_holding(next_, wanted.id).views;
     view_entry view = *views.with_id(wanted.id);
     view.text = wanted.text;
@@ -310,11 +345,20 @@ class applier {
   }
 
   void make(const change::drop_view& wanted) {
+    database_entry& database = database_holding(wanted.id);
+    check_unbound(wanted.id, database, "drop");
+    if (const object_rule* found = database.rules->rule_of(wanted.id)) {
+      const object_rule rule = *found;
+      edit(database.rules, rule_edit::replace_rule{wanted.id, rule});
+      if (rule.materialized) (*this)(change::drop_table{rule.materialized->storage});
+    }
     schema_holding(next_, wanted.id).views.erase(wanted.id);
     forget({securable_kind::object, wanted.id});
   }
 
   void make(const change::alter_rules& wanted) {
+    if (const auto* rule = std::get_if<rule_edit::replace_rule>(&wanted.edit); rule != nullptr && rule->made)
+      check_rule(*rule->made, database_with_id(next_, wanted.database_id));
     if (const auto* dropped = std::get_if<rule_edit::drop_external>(&wanted.edit))
       check_unused(dropped->id, database_with_id(next_, wanted.database_id));
     edit(wanted.database_id == 0 ? next_.server : database_with_id(next_, wanted.database_id).rules,
@@ -327,7 +371,7 @@ class applier {
     rules = std::move(changed);
   }
 
-  void forget(securable gone) {
+  void forget(const securable& gone) {
     for (auto& [key, database] : next_.databases) {
       if (database.rules->mentions(gone)) {
         edit(database.rules, rule_edit::forget_securable{gone});

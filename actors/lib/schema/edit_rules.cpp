@@ -34,7 +34,7 @@ void make(access_rules& rules, const rule_edit::alter_principal& wanted) {
 void make(access_rules& rules, const rule_edit::drop_principal& wanted) {
   const principal dropped = rules.to_change(wanted.id);
   const securable itself{securable_kind::principal, wanted.id};
-  if (std::ranges::any_of(dropped.owned, [&](securable each) { return each != itself; })) {
+  if (std::ranges::any_of(dropped.owned, [&](const securable& each) { return each != itself; })) {
     fail(errc::principal_in_use,
          "'{}' owns a schema, an object or a role. Give that to another with ALTER AUTHORIZATION first.",
          dropped.name);
@@ -83,6 +83,12 @@ void take_back(access_rules& rules, const rule_edit::set_permission& wanted, pri
 void make(access_rules& rules, const rule_edit::set_permission& wanted) {
   const permission_entry& entry = wanted.entry;
   auto& held = rules.to_change(wanted.grantee).permissions;
+  // As in SQL Server, what is said of a whole table takes the place of what was said of its columns.
+  if (entry.on.column.empty() && wanted.is_by_controller && !wanted.keeps_grant) {
+    std::erase_if(held, [&](const permission_entry& each) {
+      return each.name == entry.name && each.on.is_within(entry.on) && !each.on.column.empty();
+    });
+  }
   const auto old = std::ranges::find_if(
       held, [&](const permission_entry& each) { return is_same_permission(each, entry); });
   const permission_entry before =
@@ -163,8 +169,20 @@ void make(access_rules& rules, const rule_edit::replace_settings& wanted) {
   rules.settings = wanted.settings;
 }
 
-void make(access_rules& rules, const rule_edit::set_strict& wanted) {
-  rules.settings.is_strict = wanted.is_on;
+void make(access_rules& rules, const rule_edit::set_switches& wanted) {
+  stored_settings& settings = rules.settings;
+  if (wanted.is_strict) settings.is_strict = wanted.is_strict;
+  settings.caches_results = wanted.caches_results.value_or(settings.caches_results);
+  settings.has_query_store = wanted.has_query_store.value_or(settings.has_query_store);
+}
+
+void make(access_rules& rules, const rule_edit::replace_rule& wanted) {
+  const object_rule* old = rules.rule_of(wanted.id);
+  if ((old != nullptr ? std::optional(*old) : std::nullopt) != wanted.old) {
+    fail(errc::table_changed, "Another statement changed the object while this one ran. Run it again.");
+  }
+  rules.objects.erase(wanted.id);
+  if (wanted.made) rules.objects[wanted.id] = *wanted.made;
 }
 
 [[noreturn]] void fail_overtaken() {

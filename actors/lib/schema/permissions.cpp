@@ -16,6 +16,7 @@ std::span<const permission_kind> permission_kinds() {
       {"CONTROL", "CL", "DCOP"},
       {"VIEW DEFINITION", "VW", "DCOP"},
       {"TAKE OWNERSHIP", "TO", "DCOP"},
+      {"UNMASK", "UMSK", "DCO"},
       {"IMPERSONATE", "IM", "P"},
       {"CONNECT", "CO", "D"},
       {"CREATE TABLE", "CRTB", "D", "ALTER"},
@@ -30,6 +31,8 @@ std::span<const permission_kind> permission_kinds() {
       {"ALTER ANY DATASPACE", "ALDS", "D", "ALTER"},
       {"ALTER ANY EXTERNAL DATA SOURCE", "AEDS", "SD"},
       {"ALTER ANY EXTERNAL FILE FORMAT", "AEFF", "SD"},
+      {"ALTER ANY MASK", "AAMK", "D"},
+      {"ALTER ANY SECURITY POLICY", "ALSP", "D"},
       {"SHOWPLAN", "SPLN", "D"},
       {"BACKUP DATABASE", "BADB", "D"},
       {"ADMINISTER DATABASE BULK OPERATIONS", "DABO", "D", "ADMINISTER BULK OPERATIONS"},
@@ -54,7 +57,7 @@ const permission_kind* find_permission(std::string_view name) {
   return found == permission_kinds().end() ? nullptr : &*found;
 }
 
-std::vector<permission_entry> inherent_permissions(const principal& holder, securable on) {
+std::vector<permission_entry> inherent_permissions(const principal& holder, const securable& on) {
   static const std::map<std::string, std::vector<std::string>> by_role{
       {"sysadmin", {"CONTROL SERVER"}},
       {"db_owner", {"CONTROL"}},

@@ -26,6 +26,6 @@ std::span<const permission_kind> permission_kinds();
 /// Null if there is none. The name is in upper case.
 const permission_kind* find_permission(std::string_view name);
 /// What a built-in principal has without any GRANT, on its database or on the server.
-std::vector<permission_entry> inherent_permissions(const principal& holder, securable on);
+std::vector<permission_entry> inherent_permissions(const principal& holder, const securable& on);
 
 }  // namespace sixty::schema

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/lib/schema/bound_objects.hpp"
 #include "actors/lib/schema/permissions.hpp"
 
 namespace sixty::schema {
@@ -101,7 +102,7 @@ void rights::standing::add(const std::vector<permission_entry>& entries) {
   }
 }
 
-void rights::standing::gather(const access_rules& rules, securable whole) {
+void rights::standing::gather(const access_rules& rules, const securable& whole) {
   if (self == nullptr) return;
   ids = memberships_of(*self, rules);
   for (const auto& [key, each] : rules.principals) {
@@ -176,6 +177,60 @@ bool rights::has(std::string_view permission, const guarded& on) const {
   return owns(on) || is_held(state_of(permission, on));
 }
 
+bool rights::has_on_column(std::string_view permission, const guarded& on, const std::string& column) const {
+  if (is_administrator() || owns(on)) return true;
+  const auto& states = standing_in(on.database).states;
+  const auto found = states.find({{securable_kind::object, on.object, column}, std::string(permission)});
+  if (found == states.end()) return has(permission, on);
+  return is_held(found->second) && state_of(permission, on.parent()) != permission_state::denied;
+}
+
+std::pair<permission_state, permission_state> rights::states_of_columns(std::string_view permission,
+                                                                        const guarded& on) const {
+  std::set<permission_state> found;
+  if (is_administrator() || owns(on)) return {};
+  const auto& states = standing_in(on.database).states;
+  for (auto each = states.lower_bound({on.itself(), ""});
+       each != states.end() && each->first.first.is_within(on.itself()); ++each) {
+    if (!each->first.first.column.empty() && each->first.second == permission) found.insert(each->second);
+  }
+  return found.empty() ? std::pair<permission_state, permission_state>()
+                       : std::pair(*found.rbegin(), *found.begin());
+}
+
+bool rights::has_on_some_column(std::string_view permission, const guarded& on) const {
+  return has(permission, on) || (is_held(states_of_columns(permission, on).second) &&
+                                 state_of(permission, on.parent()) != permission_state::denied);
+}
+
+bool rights::has_on_every_column(std::string_view permission, const guarded& on) const {
+  return has(permission, on) &&
+         (on.object == 0 || states_of_columns(permission, on).first != permission_state::denied);
+}
+
+bool rights::is_kept_from_rows(const guarded& table) const {
+  if (is_administrator() || filter_of(table.object, *table.database).first == nullptr) return false;
+  // Those who may see its statistics in SQL Server.
+  return !owns(table) && !has("CONTROL", {table.database}) &&
+         !memberships(table.database)
+              .contains(find_named(table.database->rules->principals, "db_ddladmin")->id);
+}
+
+bool rights::may_see_all(const guarded& on, const table_definition& table) const {
+  return has_on_every_column("SELECT", on) && !is_kept_from_rows(on) &&
+         std::ranges::all_of(table.masks, [&](const column_mask& each) {
+           return has_on_column("UNMASK", on, stored_name(each.column_id));
+         });
+}
+
+table_ptr rights::as_known(const guarded& on, const table_ptr& table) const {
+  if (!is_kept_from_rows(on)) return table;
+  const auto emptied = std::make_shared<table_version>(table->definition);
+  emptied->histograms = table->histograms;
+  emptied->times = table->times;
+  return emptied;
+}
+
 bool rights::manages(const guarded& on) const {
   if (on.database == nullptr || on.holder != nullptr) return has(control_of(on.itself().kind), on);
   return has("CONTROL", on) ||
@@ -183,7 +238,16 @@ bool rights::manages(const guarded& on) const {
              .contains(find_named(on.database->rules->principals, "db_securityadmin")->id);
 }
 
-bool rights::may_grant(std::string_view permission, const guarded& on) const {
+bool rights::may_grant(std::string_view permission, const guarded& on, const std::string& column) const {
+  if (!column.empty()) {
+    const auto& states = standing_in(on.database).states;
+    const auto found = states.find({{securable_kind::object, on.object, column}, std::string(permission)});
+    if (found != states.end() && !manages(on))
+      return found->second == permission_state::grantable && has_on_column(permission, on, column);
+  } else if (on.object != 0 && states_of_columns(permission, on).first == permission_state::denied &&
+             !manages(on)) {
+    return false;
+  }
   if (has(permission, on) && (owns(on) || state_of(permission, on) == permission_state::grantable)) {
     return true;
   }
@@ -196,8 +260,9 @@ bool rights::may_grant(std::string_view permission, const guarded& on) const {
 bool rights::sees(const guarded& seen, std::string_view type) const {
   if (is_administrator() || owns(seen)) return true;
   if (state_of("VIEW DEFINITION", seen) == permission_state::denied) return false;
+  if (type == "SP" && has("ALTER ANY SECURITY POLICY", {seen.database})) return true;
   const auto has_any = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names, [&](std::string_view name) { return has(name, seen); });
+    return std::ranges::any_of(names, [&](std::string_view name) { return has_on_some_column(name, seen); });
   };
   return (type == "P" || type == "FN" ? has_any({"EXECUTE"})
                                       : has_any({"SELECT", "INSERT", "UPDATE", "DELETE", "REFERENCES"})) ||
@@ -218,7 +283,7 @@ bool rights::sees(const database_entry& database) const {
   return user_in(database) != nullptr || has("VIEW ANY DATABASE");
 }
 
-snapshot rights::part_of_catalog(std::string_view permission) const {
+snapshot rights::part_of_catalog(bool only_readable) const {
   snapshot part = view_;
   for (const auto& [key, whole] : view_.databases) {
     if (!sees(whole)) {
@@ -227,13 +292,34 @@ snapshot rights::part_of_catalog(std::string_view permission) const {
     }
     for (const auto& each : objects_of(whole)) {
       const guarded on{&whole, each.schema, each.id};
-      if (permission.empty() ? sees(on, each.type) : has(permission, on)) continue;
       schema_entry& holder = part.databases.at(key).schemas.at(name_key(each.schema->name));
+      const bool is_readable =
+          only_readable && (each.table != nullptr ? may_see_all(on, each.table->definition)
+                                                  : has_on_every_column("SELECT", on));
+      if (only_readable ? is_readable : sees(on, each.type)) {
+        if (each.table != nullptr && is_kept_from_rows(on))
+          holder.tables.replace(each.id, as_known(on, *holder.tables.with_id(each.id)));
+        continue;
+      }
       holder.tables.erase(each.id);
       holder.views.erase(each.id);
     }
+    drop_telling_storage(whole, part);
   }
   return part;
+}
+
+void rights::drop_telling_storage(const database_entry& whole, snapshot& part) const {
+  const auto is_whole = [&](object_id table) {
+    return table_with_id(part, table) == table_with_id(view_, table);
+  };
+  for (const auto& [id, rule] : whole.rules->objects) {
+    if (!rule.materialized ||
+        (holders_of(part, id).first != nullptr && std::ranges::all_of(rule.materialized->tables, is_whole)))
+      continue;
+    for (auto& [key, schema] : part.databases.at(name_key(whole.name)).schemas)
+      schema.tables.erase(rule.materialized->storage);
+  }
 }
 
 }  // namespace sixty::schema

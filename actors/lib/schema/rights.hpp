@@ -54,17 +54,31 @@ class rights {
   }
 
   bool has(std::string_view permission, const guarded& on = {}) const;
+  /// `column` is as a securable has it. A GRANT on a column outweighs a DENY on its table.
+  bool has_on_column(std::string_view permission, const guarded& on, const std::string& column) const;
+  /// The strongest and the weakest of what is granted or denied on single columns of an object. Both are
+  /// `none` if nothing is.
+  std::pair<permission_state, permission_state> states_of_columns(std::string_view permission,
+                                                                  const guarded& on) const;
+  bool has_on_some_column(std::string_view permission, const guarded& on) const;
+  bool has_on_every_column(std::string_view permission, const guarded& on) const;
+  /// Whether a policy filters the table, and the identity is not one that could do away with that.
+  bool is_kept_from_rows(const guarded& table) const;
+  /// Whether it may know of every value that the table has, as statistics do.
+  bool may_see_all(const guarded& on, const table_definition& table) const;
+  /// The table with no rows, if it may not know how many there are.
+  table_ptr as_known(const guarded& on, const table_ptr& table) const;
   /// Whether it may deny, and undo what others have granted.
   bool manages(const guarded& on) const;
-  bool may_grant(std::string_view permission, const guarded& on) const;
+  bool may_grant(std::string_view permission, const guarded& on, const std::string& column = {}) const;
   /// Whether it may know that the object exists. `type` is as sys.objects has it.
   bool sees(const guarded& object, std::string_view type) const;
   bool sees(const database_entry& database) const;
   bool sees(const principal& other, const database_entry* database) const;
   /// Whether it may know of something that a login did at that time.
   bool is_own(const std::string& login_name, std::int64_t time) const;
-  /// Only the databases and objects that it sees or, given a permission, has that on.
-  snapshot part_of_catalog(std::string_view permission = {}) const;
+  /// Only the databases and objects that it sees or, with `only_readable`, that it may read all of.
+  snapshot part_of_catalog(bool only_readable = false) const;
 
  private:
   struct standing {
@@ -74,8 +88,12 @@ class rights {
     std::set<securable> owned;
 
     void add(const std::vector<permission_entry>& entries);
-    void gather(const access_rules& rules, securable whole);
+    void gather(const access_rules& rules, const securable& whole);
   };
+
+  /// Takes out the storage of each materialized view that `part` lacks, or whose tables it does not have
+  /// whole.
+  void drop_telling_storage(const database_entry& whole, snapshot& part) const;
 
   const standing& standing_in(const database_entry* database) const;
   standing enter(const database_entry& database) const;

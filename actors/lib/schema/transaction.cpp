@@ -30,13 +30,49 @@ void transaction::add(change_list changes) {
   const auto own = with_temporaries(*view_);
   apply_changes(changes, *own);
   view_ = own;
+  change_list of_variables;
   for (auto& each : changes) {
-    const auto* added = std::get_if<change::add_segments>(&changes_.emplace_back(std::move(each)));
+    if (const auto* made = std::get_if<change::create_table>(&each);
+        made != nullptr && made->definition.is_variable())
+      variables_.insert(made->definition.id);
+    change_list& kept = variables_.contains(change::table_of(each)) ? of_variables : changes_;
+    const auto* added = std::get_if<change::add_segments>(&kept.emplace_back(std::move(each)));
     if (added == nullptr) continue;
     for (const auto& written : added->segments) {
       if (!written.delta) files_[written.file.name] = written.file;
     }
   }
+  if (!of_variables.empty()) change_variables(of_variables);
+}
+
+void transaction::change_variables(const change_list& changes) {
+  snapshot own{.defaults = latest_->defaults};
+  database_entry& tables = own.databases[name_key(temporary_database)] =
+      temporaries_.value_or(empty_temporary_database(*latest_));
+  apply_changes(changes, own);
+  temporaries_ = std::move(tables);
+  for (const auto& each : changes) {
+    if (std::holds_alternative<change::drop_table>(each)) variables_.erase(change::table_of(each));
+  }
+  may_have_dead_files_ = true;
+}
+
+void transaction::forget_variables() {
+  if (variables_.empty()) return;
+  change_list drops;
+  for (const object_id id : variables_) drops.emplace_back(change::drop_table{id});
+  change_variables(drops);
+  if (temporaries_->schemas.begin()->second.tables.empty()) temporaries_.reset();
+  view_.reset();
+}
+
+std::set<object_id> transaction::changed_tables() const {
+  std::set<object_id> changed;
+  for (const auto& each : changes_) {
+    changed.insert(change::table_of(each));
+    if (const auto* move = std::get_if<change::move_segments>(&each)) changed.insert(move->to);
+  }
+  return changed;
 }
 
 void transaction::hold(const table_ptr& table, bool generates_identities, const batch& rows) {

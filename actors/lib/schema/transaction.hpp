@@ -21,6 +21,10 @@ class transaction {
   const snapshot_ptr& view() const { return view_; }
   /// All of them or, if it throws, none.
   void add(change_list changes);
+  /// The tables that its commit would change.
+  std::set<object_id> changed_tables() const;
+  /// Drops its table variables. No rollback undoes a change to one of those.
+  void forget_variables();
 
   /// Keeps rows that it has inserted, which its view lacks until they have been written. It must be open.
   void hold(const table_ptr& table, bool generates_identities, const batch& rows);
@@ -63,6 +67,7 @@ class transaction {
  private:
   std::shared_ptr<snapshot> with_temporaries(const snapshot& shared) const;
   void reset();
+  void change_variables(const change_list& changes);
 
   snapshot_ptr latest_;
   /// Null if it has to be worked out again.
@@ -72,6 +77,7 @@ class transaction {
   std::vector<held_rows> held_;
   /// As of the last commit. Unset while there are none.
   std::optional<database_entry> temporaries_;
+  std::set<object_id> variables_;
   std::map<std::string, segment_file> files_;
   bool may_have_dead_files_ = false;
   std::uint32_t depth_ = 0;

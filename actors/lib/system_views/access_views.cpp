@@ -1,6 +1,7 @@
 // The views of logins, users, roles and permissions.
 #include "actors/lib/schema/edit_rules.hpp"
 #include "actors/lib/schema/permissions.hpp"
+#include "actors/lib/sql/binder/catalog_terms.hpp"
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/system_views/system_view.hpp"
 
@@ -51,12 +52,25 @@ auto memberships(bool on_server) {
   });
 }
 
-object_id shown_id(source s, securable on, bool on_server) {
+object_id shown_id(source s, const securable& on, bool on_server) {
   if (on.kind == securable_kind::principal) return sql::binder::shown_principal_id(on.id, on_server);
   for (const auto& [key, schema] : s.database.schemas) {
     if (on == securable{securable_kind::schema, schema.id}) return sql::binder::shown_id(schema, s.database);
   }
   return on.id;
+}
+
+/// Its id is 0 unless the securable is a column that is still there.
+column_definition column_of(source s, const securable& on) {
+  if (on.column.empty()) return {};
+  const sql::binder::found_table found = sql::binder::locate(s.context.objects.view(), on.id);
+  if (!found.exists()) return {};
+  for (const auto& column : sql::binder::object_columns(
+           {on.id, found.schema, "", found.table ? "U" : "V", found.table.get(), found.view}, *found.database,
+           s.context)) {
+    if (on.column == found.column_key(column.name)) return column;
+  }
+  return {};
 }
 
 auto permissions(bool on_server) {
@@ -70,11 +84,14 @@ auto permissions(bool on_server) {
     static const std::array<cells, 4> states{
         {{}, {"G", "GRANT"}, {"W", "GRANT_WITH_GRANT_OPTION"}, {"D", "DENY"}}};
     for (const auto& [on, name, state, grantor] : grantee.permissions) {
+      const column_definition column = column_of(s, on);
+      if (!on.column.empty() && column.id == 0) continue;
       const cells kind = on_server && on.kind == securable_kind::principal
                              ? cells{101, "SERVER_PRINCIPAL"}
                              : classes.at(static_cast<std::size_t>(on.kind));
       s.add(kind +
-            cells{shown_id(s, on, on_server), sql::binder::shown_principal_id(grantee.id, on_server),
+            cells{shown_id(s, on, on_server), column.id,
+                  sql::binder::shown_principal_id(grantee.id, on_server),
                   sql::binder::shown_principal_id(grantor, on_server), schema::find_permission(name)->code,
                   name} +
             states.at(static_cast<std::size_t>(state)));
@@ -82,7 +99,7 @@ auto permissions(bool on_server) {
   });
 }
 
-void add_privileges(source s) {
+void add_privileges(source s, bool of_columns) {
   std::map<object_id, schema_object> objects;
   for (const auto& each : s.objects()) objects[each.id] = each;
   for_principals(false, [&](source /*s*/, const principal& grantee, const access_rules& rules) {
@@ -90,13 +107,14 @@ void add_privileges(source s) {
       const bool is_standard = name == "SELECT" || name == "INSERT" || name == "UPDATE" || name == "DELETE" ||
                                name == "REFERENCES";
       if (on.kind != securable_kind::object || !objects.contains(on.id) ||
-          state == permission_state::denied || !is_standard) {
+          state == permission_state::denied || !is_standard || on.column.empty() == of_columns) {
         continue;
       }
       const principal* giver = rules.with_id(grantor);
-      s.add({giver != nullptr ? cell(giver->name) : std::nullopt, grantee.name, s.database.name,
-             objects.at(on.id).schema->name, objects.at(on.id).name, name,
-             state == permission_state::grantable ? "YES" : "NO"});
+      s.add(cells{giver != nullptr ? cell(giver->name) : std::nullopt, grantee.name, s.database.name,
+                  objects.at(on.id).schema->name, objects.at(on.id).name} +
+            (of_columns ? cells{column_of(s, on).name} : cells()) +
+            cells{name, state == permission_state::grantable ? "YES" : "NO"});
     }
   })(s);
 }
@@ -111,7 +129,7 @@ view_list access_views() {
       "owning_principal_id int, is_fixed_role bit";
   const std::string member_columns = "role_principal_id int, member_principal_id int";
   const std::string permission_columns =
-      "class tinyint, class_desc nvarchar(60), major_id int, minor_id int=0, grantee_principal_id int, "
+      "class tinyint, class_desc nvarchar(60), major_id int, minor_id int, grantee_principal_id int, "
       "grantor_principal_id int, type char(4), "
       "permission_name nvarchar(128), state char(1), state_desc nvarchar(60)";
   return {
@@ -146,7 +164,11 @@ view_list access_views() {
       {"INFORMATION_SCHEMA.TABLE_PRIVILEGES",
        "GRANTOR nvarchar(128), GRANTEE nvarchar(128), TABLE_CATALOG nvarchar(128), TABLE_SCHEMA "
        "nvarchar(128), TABLE_NAME sysname, PRIVILEGE_TYPE varchar(10), IS_GRANTABLE varchar(3)",
-       add_privileges, row_origin::one_object},
+       [](source s) { add_privileges(s, false); }, row_origin::one_object},
+      {"INFORMATION_SCHEMA.COLUMN_PRIVILEGES",
+       "GRANTOR|GRANTEE|TABLE_CATALOG|TABLE_SCHEMA|TABLE_NAME|COLUMN_NAME sysname, "
+       "PRIVILEGE_TYPE varchar(10), IS_GRANTABLE varchar(3)",
+       [](source s) { add_privileges(s, true); }, row_origin::one_object},
   };
 }
 

@@ -34,7 +34,7 @@ void add_request(source s, request r) {
          elapsed(r.submitted, r.ended, s), unless_empty(r.label), error_id(r), s.database_id(r.database_id),
          r.command, unless_empty(r.resource_class), unless_empty(r.importance),
          unless_empty(r.resource_class), unless_empty(r.classifier), only_if(r.percent > 0, r.percent),
-         only_if(text_length(r.command) > longest_command, r.command)});
+         r.result_cache_hit, only_if(text_length(r.command) > longest_command, r.command)});
 }
 
 void add_step(source s, request r, std::size_t index, const step_record& step) {
@@ -70,7 +70,8 @@ void add_workers(source s, request r, std::size_t index, const step_record& step
                 only_if(ticks > 0, static_cast<std::uint64_t>(int128{bytes} * values::ticks_per_second /
                                                               std::max<std::int64_t>(ticks, 1))),
                 bytes, rows} +
-          times(s, step.started, ended) + cells{r.spid, error_id(r), unless_empty(join(step.tables, ", "))});
+          times(s, step.started, ended) +
+          cells{r.spid, error_id(r), unless_empty(join(step.tables, ", ")), step.command});
   };
   const char* sender = r.load              ? step.keys.empty() ? "ROUNDROBIN_CONVERTER" : "HASH_CONVERTER"
                        : step.keys.empty() ? "DIRECT_READER"
@@ -193,6 +194,19 @@ void add_restore_points(source s) {
   }
 }
 
+void add_totals(source s) {
+  const std::vector<session_record> sessions = s.sessions();
+  const std::vector<request_ptr> requests = s.requests(true);
+  const auto count = [&](bool of_loads, std::string_view status) {
+    return std::ranges::count_if(requests, [&](const request_ptr& r) {
+      return r->load.has_value() == of_loads && r->status == status;
+    });
+  };
+  s.add({std::ranges::count_if(sessions, &session_record::is_open),
+         std::ranges::count(sessions, "IDLE", &session_record::status), count(false, "Running"),
+         count(false, "Suspended"), count(true, "Running"), count(true, "Suspended")});
+}
+
 }  // namespace
 
 view_list activity_views() {
@@ -211,7 +225,7 @@ view_list activity_views() {
        "start_time datetime, end_compile_time datetime, end_time datetime, total_elapsed_time int, "
        "label nvarchar(255), error_id nvarchar(36), database_id int, command nvarchar(4000), resource_class "
        "nvarchar(20), importance nvarchar(128), group_name sysname, classifier_name sysname, "
-       "resource_allocation_percentage decimal(5,2), result_cache_hit int=-1, client_correlation_id "
+       "resource_allocation_percentage decimal(5,2), result_cache_hit int, client_correlation_id "
        "nvarchar(255)?, command2 nvarchar(max)",
        for_requests(add_request)},
       {"sys.dm_pdw_exec_sessions",
@@ -235,7 +249,8 @@ view_list activity_views() {
            "nvarchar(32), bytes_per_sec bigint, bytes_processed bigint, rows_processed bigint, " +
            time_columns +
            ", cpu_time bigint?, query_time int?, buffers_available int?, sql_spid int, dms_cpid int?, "
-           "error_id nvarchar(36), source_info nvarchar(4000), destination_info nvarchar(4000)?",
+           "error_id nvarchar(36), source_info nvarchar(4000), destination_info nvarchar(4000)?, "
+           "command nvarchar(4000)",
        for_steps(add_workers)},
       {"sys.dm_pdw_dms_external_work",
        "request_id nvarchar(32), step_index int=0, dms_step_index int=0, pdw_node_id int=0, type "
@@ -261,6 +276,10 @@ view_list activity_views() {
                   request_name(r.id), r.spid, r.error_message});
          }
        })},
+      {"sys.dm_pdw_sys_info",
+       "total_sessions|idle_sessions|active_requests|queued_requests int, "
+       "active_loads|queued_loads int",
+       add_totals},
       {"sys.dm_pdw_waits", wait_columns, waits(true, true)},
       {"sys.dm_pdw_lock_waits", wait_columns, waits(true, false)},
       {"sys.dm_pdw_resource_waits",

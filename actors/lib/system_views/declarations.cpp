@@ -18,10 +18,11 @@ constexpr object_id first_view_id = -2'000'000'000;
 view_list gather_families() {
   using enum row_origin;
   const std::vector<std::pair<view_list (*)(), row_origin>> families{
-      {access_views, no_object},   {activity_views, no_object}, {empty_views, anything},
-      {external_views, no_object}, {index_views, one_object},   {information_schema_views, one_object},
-      {node_views, one_part},      {object_views, one_object},  {own_views, anything},
-      {server_views, no_object},   {workload_views, no_object}};
+      {access_views, no_object},      {activity_views, no_object}, {empty_views, anything},
+      {external_views, no_object},    {index_views, one_object},   {information_schema_views, one_object},
+      {node_views, one_part},         {object_views, one_object},  {own_views, anything},
+      {query_store_views, no_object}, {rule_views, anything},      {server_views, no_object},
+      {workload_views, no_object}};
   view_list all;
   for (const auto& [family, origin] : families) {
     for (auto& each : family()) {

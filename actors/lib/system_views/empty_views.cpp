@@ -9,8 +9,6 @@ namespace {
 constexpr std::string_view declarations = R"(
 INFORMATION_SCHEMA.CHECK_CONSTRAINTS: CONSTRAINT_CATALOG|CONSTRAINT_SCHEMA|CONSTRAINT_NAME sysname,
   CHECK_CLAUSE nvarchar(4000);
-INFORMATION_SCHEMA.COLUMN_PRIVILEGES: GRANTOR|GRANTEE|TABLE_CATALOG|TABLE_SCHEMA|TABLE_NAME|COLUMN_NAME sysname,
-  PRIVILEGE_TYPE varchar(10), IS_GRANTABLE varchar(3);
 INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS: CONSTRAINT_CATALOG|CONSTRAINT_SCHEMA|CONSTRAINT_NAME sysname,
   UNIQUE_CONSTRAINT_CATALOG|UNIQUE_CONSTRAINT_SCHEMA|UNIQUE_CONSTRAINT_NAME sysname, MATCH_OPTION varchar(7),
   UPDATE_RULE|DELETE_RULE varchar(11);
@@ -48,20 +46,14 @@ sys.foreign_keys: sys.objects, referenced_object_id|key_index_id int,
   is_disabled|is_not_for_replication|is_not_trusted bit, delete_referential_action tinyint,
   delete_referential_action_desc nvarchar(60), update_referential_action tinyint,
   update_referential_action_desc nvarchar(60), is_system_named bit;
-sys.masked_columns: sys.columns, masking_function nvarchar(4000);
 sys.numbered_procedures: object_id int, procedure_number smallint, definition nvarchar(max);
 sys.openkeys: database_id int, database_name sysname, key_id int, key_name sysname, key_guid uniqueidentifier,
   opened_date datetime, status smallint;
-sys.pdw_materialized_view_column_distribution_properties: sys.pdw_column_distribution_properties;
-sys.pdw_materialized_view_distribution_properties: sys.pdw_table_distribution_properties;
-sys.pdw_materialized_view_mappings: sys.pdw_table_mappings;
+sys.query_context_settings: context_settings_id bigint, set_options varbinary(8), language_id|date_format smallint,
+  date_first tinyint, default_schema_id int;
 sys.resource_stats: start_time|end_time datetime2, database_name|sku nvarchar(128), storage_in_megabytes float,
   avg_cpu_percent|avg_data_io_percent|avg_log_write_percent|max_worker_percent|max_session_percent decimal(5,2),
   dtu_limit int;
-sys.security_policies: sys.objects, is_enabled|is_not_for_replication|uses_database_collation|is_schema_bound bit;
-sys.security_predicates: object_id|security_predicate_id|target_object_id int,
-  predicate_definition nvarchar(max), predicate_type int, predicate_type_desc nvarchar(60), operation int,
-  operation_desc nvarchar(60);
 sys.sensitivity_classifications: class int, class_desc varchar(16), major_id|minor_id int,
   label|label_id|information_type|information_type_id sysname, rank int, rank_desc varchar(8);
 sys.sequences: sys.objects, start_value|increment|minimum_value|maximum_value bigint, is_cycling|is_cached bit,

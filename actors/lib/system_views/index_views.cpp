@@ -26,6 +26,15 @@ void add_indexes(source s, const table_version& table) {
   }
 }
 
+void add_view_indexes(source s) {
+  for (const auto& each : s.objects()) {
+    const object_rule* rule = s.database.rules->rule_of(each.id);
+    if (rule == nullptr || !rule->materialized) continue;
+    const table_definition as_table{.id = each.id, .is_disabled = !rule->materialized->is_enabled};
+    s.add(index_row(each.id, as_table, sql::binder::indexes_of(as_table)[0]));
+  }
+}
+
 void add_index_columns(source s, const table_version& version) {
   const table_definition& table = version.definition;
   const std::int32_t partitioned = table.partitions.value_or(partitioning()).column_id;
@@ -135,7 +144,11 @@ void add_distribution_columns(source s, const table_version& table) {
 
 view_list index_views() {
   return {
-      {"sys.indexes", index_columns, for_all_tables(add_indexes)},
+      {"sys.indexes", index_columns,
+       [](source s) {
+         for_all_tables(add_indexes)(s);
+         add_view_indexes(s);
+       }},
       {"sys.index_columns",
        "object_id int, index_id int, index_column_id int, column_id int, key_ordinal tinyint, "
        "partition_ordinal tinyint, is_descending_key bit, is_included_column bit, column_store_order_ordinal "

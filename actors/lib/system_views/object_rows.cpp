@@ -10,6 +10,7 @@ cells object_row(const view_source& source, const schema_object& object) {
                                                                   {"P", "SQL_STORED_PROCEDURE"},
                                                                   {"FN", "SQL_SCALAR_FUNCTION"},
                                                                   {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
+                                                                  {"SP", "SECURITY_POLICY"},
                                                                   {"D", "DEFAULT_CONSTRAINT"},
                                                                   {"PK", "PRIMARY_KEY_CONSTRAINT"},
                                                                   {"UQ", "UNIQUE_CONSTRAINT"}};
@@ -44,7 +45,8 @@ cells index_row(object_id id, const table_definition& table, const sql::binder::
           index.what != index_definition::kind::index,
           table.partitions ? table.id : 1,
           index.what == index_definition::kind::primary_key,
-          index.what == index_definition::kind::unique};
+          index.what == index_definition::kind::unique,
+          index.is_disabled};
 }
 
 cells partition_row(object_id id, const table_definition& table, std::uint32_t partition,

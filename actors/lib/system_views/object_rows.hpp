@@ -21,7 +21,7 @@ inline const std::string table_columns =
 inline const std::string index_columns =
     "object_id int, name sysname, index_id int, type tinyint, type_desc nvarchar(60), is_unique bit, "
     "data_space_id int, ignore_dup_key bit=0, is_primary_key bit, "
-    "is_unique_constraint bit, fill_factor tinyint=0, is_padded bit=0, is_disabled bit=0, is_hypothetical "
+    "is_unique_constraint bit, fill_factor tinyint=0, is_padded bit=0, is_disabled bit, is_hypothetical "
     "bit=0, allow_row_locks bit=0, allow_page_locks bit=0, has_filter bit=0, "
     "filter_definition nvarchar(max)?, compression_delay int?, "
     "suppress_dup_key_messages|auto_created|optimize_for_sequential_key bit=0";

@@ -20,7 +20,7 @@ const std::string column_columns =
     "int, rule_object_id int=0, is_sparse|is_column_set bit=0, generated_always_type tinyint=0, "
     "generated_always_type_desc nvarchar(60)=NOT_APPLICABLE, encryption_type int?, encryption_type_desc "
     "nvarchar(64)?, encryption_algorithm_name sysname?, column_encryption_key_id int?, "
-    "column_encryption_key_database_name sysname?, is_hidden|is_masked bit=0, graph_type int?, "
+    "column_encryption_key_database_name sysname?, is_hidden bit=0, is_masked bit, graph_type int?, "
     "graph_type_desc nvarchar(60)?";
 
 cells type_row(const sql_type& type) {
@@ -28,10 +28,15 @@ cells type_row(const sql_type& type) {
   return {number, number, type.declared_size(), precision_of(type), type.scale};
 }
 
-cells column_row(object_id owner, const column_definition& column, bool is_identity, object_id default_id) {
+cells column_row(object_id owner, const column_definition& column, bool is_identity, object_id default_id,
+                 bool is_masked = false) {
   return cells{owner, column.name, column.id} + type_row(column.type) +
-         cells{unless_empty(column.collation_name), column.nullable, column.type.held_as() == layout::bytes,
-               is_identity, default_id};
+         cells{unless_empty(column.collation_name),
+               column.nullable,
+               column.type.held_as() == layout::bytes,
+               is_identity,
+               default_id,
+               is_masked};
 }
 
 auto of_types(std::vector<std::string_view> types,
@@ -60,7 +65,8 @@ void add_columns(source s) {
         each.table != nullptr ? each.table->definition.identity.value_or(identity_rule()).column_id : 0;
     for (std::size_t i = 0; const auto& column : sql::binder::object_columns(each, s.database, s.context)) {
       s.add(column_row(each.id, column, column.id == identity,
-                       each.table != nullptr ? defaults[&each.table->definition.columns[i++]] : 0));
+                       each.table != nullptr ? defaults[&each.table->definition.columns[i++]] : 0,
+                       each.table != nullptr && each.table->definition.mask_of(column.id) != nullptr));
     }
   }
 }
@@ -84,9 +90,10 @@ void add_all_views(source s) {
 
 void add_modules(source s) {
   for (const auto& each : s.objects()) {
-    if (each.view == nullptr) continue;
+    if (each.view == nullptr || each.type == "SP") continue;
     const auto function = each.type == "P" ? nullptr : sql::binder::routine_of(each);
-    s.add({each.id, s.definition_of(each), function && function->is_schema_bound,
+    s.add({each.id, s.definition_of(each),
+           (function && function->is_schema_bound) || s.database.rules->rule_of(each.id) != nullptr,
            function && function->skips_nulls});
   }
 }
@@ -102,8 +109,19 @@ void add_identities(source s) {
     if (!furthest.empty()) load_value(table.columns[position].type.held_as(), furthest.data(), 0, last);
     s.add(column_row(each.id, table.columns[position], true, 0) +
           cells{table.identity->seed, table.identity->step,
-                only_if(!furthest.empty() && s.held().has("SELECT", {&s.database, each.schema, each.id}),
+                only_if(!furthest.empty() && s.held().may_see_all({&s.database, each.schema, each.id}, table),
                         static_cast<std::int64_t>(last.exact))});
+  }
+}
+
+void add_masked_columns(source s) {
+  for (const auto& each : s.tables()) {
+    const table_definition& table = each.table->definition;
+    for (const auto& [id, function] : table.masks) {
+      s.add(column_row(each.id, table.columns[table.position_of(id)],
+                       table.identity && table.identity->column_id == id, 0, true) +
+            cells{function});
+    }
   }
 }
 
@@ -190,6 +208,7 @@ view_list object_views() {
       {"sys.columns", column_columns, add_columns},
       {"sys.system_columns", column_columns, add_system_columns},
       {"sys.all_columns", column_columns, add_all_columns},
+      {"sys.masked_columns", column_columns + ", masking_function nvarchar(4000)", add_masked_columns},
       {"sys.identity_columns",
        column_columns +
            ", seed_value bigint, increment_value bigint, last_value bigint, is_not_for_replication bit=0",

@@ -35,6 +35,11 @@ std::map<object_id, std::vector<skew_sample>> history_for(source s) {
   std::map<object_id, std::vector<skew_sample>> history;
   for (const auto& each : s.history({.samples = true}).samples) history[each.table].push_back(each);
   if (!s.held().has("VIEW ANY DEFINITION")) history.erase(0);
+  for (const auto& each : s.tables()) {
+    if (!s.held().is_kept_from_rows({&s.database, each.schema, each.id})) continue;
+    history.erase(each.id);
+    history.erase(0);
+  }
   return history;
 }
 
@@ -51,7 +56,7 @@ void add_skew(source s) {
     }
     // The cause can name values.
     const bool has_cause = waste(present, s.shape.distributions).is_skewed &&
-                           s.held().has("SELECT", {&s.database, each.schema, each.id});
+                           s.held().may_see_all({&s.database, each.schema, each.id}, table.definition);
     s.add(name_row(each) + cells{table.definition.distribution_text()} + figures +
           cells{has_cause ? cell(cause_of_skew(table, s.shape.distributions)) : std::nullopt});
   }

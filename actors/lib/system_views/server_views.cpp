@@ -1,8 +1,10 @@
 // The catalog views of databases, schemas, types, languages and settings.
+#include "actors/lib/functions/builtin.hpp"
 #include "actors/lib/functions/language.hpp"
 #include "actors/lib/sql/binder/catalog_terms.hpp"
 #include "actors/lib/sql/binder/shown_ids.hpp"
 #include "actors/lib/system_views/system_view.hpp"
+#include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/variant.hpp"
 #include "messages/plan/connection_limit.hpp"
 
@@ -26,7 +28,8 @@ constexpr const char* database_columns = R"(
   is_concat_null_yields_null_on bit=1, is_numeric_roundabort_on bit=0, is_quoted_identifier_on bit=1,
   is_recursive_triggers_on|is_cursor_close_on_commit_on|is_local_cursor_default|is_fulltext_enabled bit=0,
   is_trustworthy_on|is_db_chaining_on|is_parameterization_forced bit=0, is_master_key_encrypted_by_server bit,
-  is_query_store_on|is_published|is_subscribed|is_merge_published|is_distributor|is_sync_with_backup bit=0,
+  is_query_store_on bit,
+  is_published|is_subscribed|is_merge_published|is_distributor|is_sync_with_backup bit=0,
   service_broker_guid uniqueidentifier=00000000-0000-0000-0000-000000000000, is_broker_enabled bit=0,
   log_reuse_wait tinyint=0, log_reuse_wait_desc nvarchar(60)=NOTHING,
   is_date_correlation_on|is_cdc_enabled|is_encrypted|is_honor_broker_priority_on bit=0,
@@ -37,7 +40,8 @@ constexpr const char* database_columns = R"(
   is_memory_optimized_elevate_to_snapshot_on|is_federation_member|is_remote_data_archive_enabled bit=0,
   is_mixed_page_allocation_on|is_temporal_history_retention_enabled bit=0, catalog_collation_type int=0,
   catalog_collation_type_desc nvarchar(60)=DATABASE_DEFAULT, physical_database_name nvarchar(128)?,
-  is_result_set_caching_on|is_accelerated_database_recovery_on|is_ledger_on|is_optimized_locking_on bit=0)";
+  is_result_set_caching_on bit,
+  is_accelerated_database_recovery_on|is_ledger_on|is_optimized_locking_on bit=0)";
 
 /// Its owner's login is shown to those who may know of that login.
 void add_databases(source s, bool tells_of_key) {
@@ -47,7 +51,8 @@ void add_databases(source s, bool tells_of_key) {
     const bool is_known = owner != nullptr && s.held().sees(*owner, nullptr);
     const cell sid = is_known ? cell(sql::binder::sid_of(*owner, true)) : std::nullopt;
     const bool has_key = each->rules->key && !each->rules->key->by_service.empty();
-    tells_of_key ? s.add({each->name, s.database_id(each->id), sid, each->collation_name, has_key})
+    tells_of_key ? s.add({each->name, s.database_id(each->id), sid, each->collation_name, has_key,
+                          each->rules->settings.has_query_store, each->rules->settings.caches_results})
                  : s.add({each->name, s.database_id(each->id), sid, each->collation_name});
   }
 }
@@ -108,6 +113,11 @@ view_list server_views() {
        "langid smallint?, dateformat nchar(3), datefirst tinyint, upgrade int=0, name|alias sysname, months "
        "nvarchar(372)?, shortmonths nvarchar(132)?, days nvarchar(217)?, lcid int?, msglangid smallint=1033",
        add_languages},
+      {"sys.time_zone_info", "name sysname, current_utc_offset nvarchar(6), is_currently_dst bit",
+       [](source s) {
+         for (const auto& each : functions::time_zone_offsets(s.now()))
+           s.add({each.name, values::format_offset(each.minutes), each.is_in_summer});
+       }},
       {"sys.configurations",
        "configuration_id int, name nvarchar(35), value|minimum|maximum|value_in_use sql_variant, description "
        "nvarchar(255), is_dynamic|is_advanced bit=0",

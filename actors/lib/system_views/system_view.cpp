@@ -115,8 +115,18 @@ std::vector<request_ptr> view_source::requests(bool only_running) const {
   std::erase_if(all, [&](const request_ptr& each) {
     return !is_shown(each->login, each->submitted, each->session, each->database_id);
   });
+  const auto controls = [&](object_id id) {
+    return std::ranges::any_of(context.objects.known_databases(), [&](const database_entry* each) {
+      return each->id == id && held().has("CONTROL", {each});
+    });
+  };
   // No one has that name, so it passes only for those who may watch everyone.
   for (auto& each : all) {
+    if (each->has_private_figures && !controls(each->database_id)) {
+      auto shown = std::make_shared<request_record>(*each);
+      shown->steps.clear();
+      each = std::move(shown);
+    }
     if ((!each->has_private_steps && !each->has_private_command) || is_shown("\\", 0, 0, each->database_id)) {
       continue;
     }

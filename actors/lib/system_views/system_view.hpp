@@ -103,6 +103,8 @@ view_list activity_views();
 view_list access_views();
 view_list workload_views();
 view_list external_views();
+view_list rule_views();
+view_list query_store_views();
 view_list own_views();
 view_list empty_views();
 

@@ -10,6 +10,8 @@ namespace {
 
 using source = const view_source&;
 
+const std::int64_t process_start = values::ticks_now();
+
 std::vector<workload_group> groups_of(source s) {
   std::vector<workload_group> all;
   all.reserve(resource_classes.size() + s.database.rules->groups.size());
@@ -44,6 +46,56 @@ void add_groups(source s) {
   }
 }
 
+std::vector<request_ptr> requests_of(const workload_group& group, std::vector<request_ptr> all, source s) {
+  std::erase_if(all, [&](const request_ptr& r) {
+    return r->resource_class != group.name || r->database_id != s.database.id;
+  });
+  return all;
+}
+
+/// How many started while their group had more than the percentage that it holds back.
+std::size_t beyond_reservation(const std::vector<request_ptr>& requests, double reserved) {
+  std::vector<std::pair<std::int64_t, double>> changes;
+  for (const auto& r : requests) {
+    if (r->started != 0) changes.emplace_back(r->started, r->percent);
+    if (r->started != 0 && r->ended != 0) changes.emplace_back(r->ended + 1, -r->percent);
+  }
+  std::ranges::sort(changes);
+  constexpr double rounding = 1e-6;
+  std::size_t count = 0;
+  for (double held = 0; const auto& [time, change] : changes)
+    count += (held += change) > reserved + rounding && change > 0 ? 1 : 0;
+  return count;
+}
+
+void add_node_groups(source s) {
+  const auto all = s.requests();
+  for (const auto& each : groups_of(s)) {
+    const auto requests = requests_of(each, all, s);
+    const resource_grant grant = schema::grant_of(each, s.context.objects.view(), s.scale.level);
+    const auto count = [&](std::string_view status) {
+      return std::ranges::count(requests, status, &request_record::status);
+    };
+    for (const node_id node : s.nodes()) {
+      s.add({shown_id(each.id), each.name, requests.size(), count("Running"), count("Suspended"),
+             static_cast<std::uint64_t>(grant.share * static_cast<double>(s.limits.memory)) / kibibyte,
+             name_of(each.rank), std::lround(100 * grant.share), s.limits.threads, s.limits.threads, node});
+    }
+  }
+}
+
+/// A node has only its own budget to go by, of which the running requests have been granted a part.
+auto node_memory(cells (*row_of)(source, std::uint64_t total_kb, std::uint64_t granted_kb)) {
+  return [=](source s) {
+    if (!s.held().has("VIEW DATABASE STATE", {&s.database})) return;
+    std::uint64_t granted = 0;
+    for (const auto& r : s.requests(true)) granted += r->status == "Running" ? r->memory : 0;
+    for (const node_id node : s.nodes())
+      s.add(row_of(s, s.limits.memory / kibibyte, std::min(granted, s.limits.memory) / kibibyte) +
+            cells{node});
+  };
+}
+
 void add_group_figures(source s) {
   const auto requests = s.requests();
   const auto held_back = schema::reservations(s.context.objects.view(), s.scale.level);
@@ -59,7 +111,9 @@ void add_group_figures(source s) {
            held_back.contains(each.id) ? std::lround(each.reserved) : 0, std::lround(100 * grant.group_cap),
            100 * grant.share, std::max(each.most_grant, 100 * grant.share), count([](auto& r) {
              return r.started == 0 || r.started - r.compiled > values::ticks_per_second / 10;
-           })});
+           }),
+           beyond_reservation(requests_of(each, requests, s),
+                              held_back.contains(each.id) ? each.reserved : 0)});
   }
 }
 
@@ -123,8 +177,50 @@ view_list workload_views() {
        "total_request_execution_timeouts bigint, effective_min_percentage_resource tinyint, "
        "effective_cap_percentage_resource tinyint, "
        "effective_request_min_resource_grant_percent decimal(5,2), "
-       "effective_request_max_resource_grant_percent decimal(5,2), total_queued_request_count bigint",
+       "effective_request_max_resource_grant_percent decimal(5,2), total_queued_request_count bigint, "
+       "total_shared_resource_requests bigint",
        add_group_figures},
+      {"sys.dm_pdw_nodes_resource_governor_workload_groups",
+       "group_id int, name sysname, pool_id int=1, statistics_start_time datetime?, total_request_count "
+       "bigint, "
+       "total_queued_request_count bigint?, active_request_count|queued_request_count int, "
+       "total_cpu_limit_violation_count|total_cpu_usage_ms|max_request_cpu_time_ms bigint?, "
+       "blocked_task_count int?, "
+       "total_lock_wait_count|total_lock_wait_time_ms|total_query_optimization_count bigint?, "
+       "total_suboptimal_plan_generation_count|total_reduced_memgrant_count bigint?, "
+       "max_request_grant_memory_kb bigint, "
+       "active_parallel_thread_count bigint?, importance sysname, request_max_memory_grant_percent int, "
+       "request_max_cpu_time_sec|request_memory_grant_timeout_sec|group_max_requests int=0, "
+       "max_dop|effective_max_dop|pdw_node_id int",
+       add_node_groups},
+      {"sys.dm_pdw_nodes_resource_governor_resource_pools",
+       "pool_id int=1, name sysname=default, cache_memory_kb|compile_memory_kb bigint?, "
+       "used_memgrant_kb|active_memgrant_kb|used_memory_kb|max_memory_kb|target_memory_kb bigint, "
+       "min_cpu_percent|min_memory_percent int=0, max_cpu_percent|max_memory_percent|cap_cpu_percent "
+       "int=100, pdw_node_id int",
+       node_memory([](source /*s*/, std::uint64_t total, std::uint64_t granted) -> cells {
+         return {granted, granted, granted, total, total};
+       })},
+      {"sys.dm_pdw_nodes_os_sys_memory",
+       "total_physical_memory_kb|available_physical_memory_kb bigint, "
+       "total_page_file_kb|available_page_file_kb|system_cache_kb|kernel_paged_pool_kb|kernel_nonpaged_pool_"
+       "kb bigint?, "
+       "system_high_memory_signal_state|system_low_memory_signal_state bit?, system_memory_state_desc "
+       "nvarchar(256)?, pdw_node_id int",
+       node_memory([](source /*s*/, std::uint64_t total, std::uint64_t granted) -> cells {
+         return {total, total - granted};
+       })},
+      {"sys.dm_pdw_nodes_os_sys_info",
+       "cpu_ticks|ms_ticks bigint?, cpu_count int, "
+       "hyperthread_ratio|socket_count|cores_per_socket|numa_node_count int?, "
+       "physical_memory_kb bigint, virtual_memory_kb bigint?, "
+       "committed_kb|committed_target_kb|visible_target_kb bigint, "
+       "max_workers_count int?, scheduler_count|scheduler_total_count int, sqlserver_start_time datetime, "
+       "virtual_machine_type int?, virtual_machine_type_desc nvarchar(60)?, pdw_node_id int",
+       node_memory([](source s, std::uint64_t total, std::uint64_t granted) -> cells {
+         return {s.limits.threads, total,        granted, total, total, s.limits.threads,
+                 s.limits.threads, process_start};
+       })},
       {"sys.workload_management_workload_classifiers",
        "classifier_id int, group_name sysname, name sysname, importance sysname, create_time datetime, "
        "modify_time datetime?, is_enabled bit=1",

@@ -57,6 +57,7 @@ const weight_table& weight_table::of(collation rules) {
     std::atomic<const weight_table*> made = nullptr;
   };
   static std::array<slot, std::size_t{2} * collation::word_sort> slots;
+  rules = rules.for_text(false);
   slot& own = slots.at(rules.counts);
   if (own.made == nullptr) std::call_once(own.once, [&] { own.made = new weight_table(rules); });
   return *own.made;

@@ -97,6 +97,15 @@ scalar reduce_aggregate(const tsql::expression& call, std::vector<scalar> argume
   if (!call.within_group.empty()) {
     fail_at(call.where, errc::misplaced_within_group, "{} takes no WITHIN GROUP.", name);
   }
+  if (name.starts_with("APPROX") && !call.over) {
+    const sql_type bytes = sql_type::sized(type_id::varbinary, sql_type::max_length);
+    scalar number = make_call(
+        operation::builtin, sql_type::of(type_id::bigint),
+        list_of(add({sketch, list_of(make_comparable(std::move(arguments.at(0)))), bytes})), "sketch_count");
+    // A subquery that finds no rows has no sketch.
+    return make_node(scalar_kind::coalesce, sql_type::of(type_id::bigint),
+                     list_of(std::move(number), make_integer(0, type_id::bigint)));
+  }
   if (function == count) {
     const aggregate_function counter = arguments.empty() ? count_rows : count;
     scalar number = add({counter, std::move(arguments), sql_type::of(type_id::bigint),

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "actors/lib/schema/table_totals.hpp"
+#include "actors/lib/schema/view_coverage.hpp"
 #include "actors/lib/sql/binder/bind_switch.hpp"
 #include "actors/lib/sql/binder/define_table.hpp"
+#include "actors/lib/sql/binder/masks.hpp"
 #include "actors/lib/sql/binder/partition_lists.hpp"
 #include "actors/lib/sql/binder/table_extensions.hpp"
 #include "actors/lib/sql/binder/table_row.hpp"
@@ -123,6 +125,7 @@ struct alterer {
       context.objects.beyond_synapse(name.where, "dropping a column before its DEFAULT");
     }
     drop_statistics_on(id);
+    std::erase_if(altered.masks, [&](const column_mask& each) { return each.column_id == id; });
     altered.last_column_id = altered.next_column_id() - 1;
     std::erase_if(altered.columns, [&](const auto& each) { return each.id == id; });
   }
@@ -134,6 +137,36 @@ struct alterer {
         drop_column(name);
       }
     }
+    return as_altered();
+  }
+
+  void set_mask(const column_definition& column, const std::optional<tsql::identifier>& function) {
+    const tsql::position where = statement.table.where;
+    context.objects.require("ALTER ANY MASK", schema::guarded{context.objects.find(statement.table).database},
+                            where);
+    if (std::erase_if(altered.masks, [&](const column_mask& each) { return each.column_id == column.id; }) ==
+            0 &&
+        !function) {
+      fail_at(where, errc::no_mask, "The column '{}' has no mask.", column.name);
+    }
+    if (!function) return;
+    altered.masks.push_back({column.id, checked_mask(*function, column.type)});
+    for (const object_rule* view : schema::views_over({altered.id}, context.objects.view())) {
+      if (std::ranges::count(std::ranges::find(view->uses, altered.id, &bound_use::id)->columns,
+                             column.name) > 0)
+        context.objects.beyond_synapse(where, "a mask on a column of a materialized view");
+    }
+  }
+
+  bound_definition operator()(const alteration::set_mask& change) {
+    set_mask(column_named(altered, change.column, errc::no_column_to_alter), change.function);
+    return as_altered();
+  }
+
+  /// With the clustered index go all the others.
+  bound_definition operator()(const alteration::disable_index& /*disable*/) {
+    altered.is_disabled = altered.storage != storage_kind::heap;
+    for (auto& [key, index] : altered.indexes) index.is_disabled = true;
     return as_altered();
   }
 
@@ -153,6 +186,10 @@ struct alterer {
               "Cannot change the type of '{}', because it is the {} column.", column.name,
               is_identity ? "identity" : "partition");
     }
+    if (written.mask) set_mask(column, written.mask);
+    // SQL Server would drop the mask, and say nothing.
+    if (const std::string* mask = altered.mask_of(column.id))
+      checked_mask({*mask, written.name.where}, column.type);
     default_of(column, context);  // It has to convert to the new type.
     const bool keeps_bytes =
         from == column.type || (from.held_as() == layout::bytes && !column.type.is_padded() &&
@@ -199,7 +236,14 @@ struct alterer {
     apply_options(altered, options, context);
     altered.is_archive = common_compression(table.definition, rebuild, context).value_or(altered.is_archive);
     if (options.storage) altered.clustered_name = rebuild.index_name;
-    if (changes_layout || (!partition && altered.is_archive != table.definition.is_archive)) as_altered();
+    bool enables = std::exchange(altered.is_disabled, false);
+    for (auto& [key, index] : altered.indexes)
+      enables |= !statement.index && std::exchange(index.is_disabled, false);
+    if (partition && enables)
+      fail_at(statement.table.where, errc::index_disabled,
+              "The table has a disabled index, so all of its partitions have to be rebuilt.");
+    if (changes_layout || enables || (!partition && altered.is_archive != table.definition.is_archive))
+      as_altered();
     return rewrite_segments(table, partition ? parts_in(table, {*partition}) : table.segments, altered,
                             changes);
   }
@@ -273,11 +317,23 @@ bound_definition bind_alteration(const tsql::alter_table_statement& written, con
                                  std::uint64_t delta_limit) {
   const table_ptr table = altered_table(written, context.objects).table;
   if (std::holds_alternative<alteration::switch_rows>(written.action)) {
-    context.objects.table(written.table, "SELECT");
+    context.objects.require_all_values(context.objects.table(written.table, "SELECT"), written.table.where);
+    const found_table target = context.objects.find(std::get<alteration::switch_rows>(written.action).target);
+    if (!schema::views_over({table->definition.id, target.exists() ? target.id() : 0}, context.objects.view())
+             .empty())
+      context.objects.beyond_synapse(written.table.where,
+                                     "SWITCH of a table whose materialized view is enabled");
   }
   if (const auto& index = written.index) {
     // It stores nothing, so there is nothing to compress or to tidy.
-    if (table->definition.indexes.contains(name_key(index->text))) return {};
+    if (const index_definition* own = find_named(table->definition.indexes, index->text)) {
+      const bool disables = std::holds_alternative<alteration::disable_index>(written.action);
+      if (own->is_disabled == disables || std::holds_alternative<alteration::reorganize>(written.action))
+        return {};
+      table_definition altered = table->definition;
+      altered.indexes.at(name_key(index->text)).is_disabled = disables;
+      return {{change::alter_table{std::move(altered)}}};
+    }
     if (!same_name(index->text, table->definition.clustered_index_name())) {
       fail_at(index->where, errc::unknown_index,
               "The table has no index '{}'. ALL stands for whichever it has.", index->text);

@@ -8,7 +8,9 @@
 #include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/define_table.hpp"
 #include "actors/lib/sql/binder/modules.hpp"
+#include "actors/lib/sql/binder/schema_binding.hpp"
 #include "actors/lib/sql/binder/table_extensions.hpp"
+#include "actors/lib/sql/binder/table_row.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 
@@ -32,6 +34,29 @@ change_list bind_changes(const tsql::create_table_statement& written, const bind
     make_external(table, *written.options.external, written.name, context.objects);
   mark_extensions(table, {}, written.elements, written.name.where, context.objects);
   return {change::create_table{std::move(table)}};
+}
+
+change_list bind_changes(const tsql::declare_table_statement& written, const binding& context) {
+  const object_names& objects = context.objects;
+  table_definition table{objects.view().ids->next(true), temporary_schema_id,
+                         name_in_call(written.name.parts.back(), context.statement.session.call_depth)};
+  table.storage = storage_kind::heap;
+  add_elements(table, written.elements, written.name, context);
+  if (written.like) {
+    bound_write write{objects.table(*written.like, "INSERT").table};
+    const row_maker filled(write, written.like_columns, true, context, written.like->where);
+    for (const std::size_t position : filled.positions()) {
+      const column_definition& column = write.table->definition.columns[position];
+      table.columns.push_back(
+          {table.next_column_id(), column.name, column.type, true, column.collation_name});
+    }
+  }
+  if (table.columns.empty()) fail_at(written.name.where, errc::syntax, "A table needs a column.");
+  // An earlier call may have left one.
+  const found_table old = objects.find(written.name);
+  change_list changes = old.table ? change_list{change::drop_table{old.id()}} : change_list();
+  changes.emplace_back(change::create_table{std::move(table)});
+  return changes;
 }
 
 change_list bind_changes(const tsql::define_statement& written, const binding& context) {
@@ -68,16 +93,19 @@ change_list bind_changes(const tsql::define_statement& written, const binding& c
     name_columns(columns, defined.columns, {name.parts.back(), name.where},
                  {errc::unnamed_view_column, errc::duplicate_view_column});
   }
-  if (alters) {
-    if (old.type() != defined.type) {
-      fail_at(name.where, errc::cannot_alter_kind, "'{}' is another kind of object. Drop the {} first.",
-              old.name(), old.kind());
-    }
-    return {change::alter_view{old.id(), written.text}};
+  if (alters && (old.type() != defined.type || old.materialized() != nullptr)) {
+    fail_at(name.where, errc::cannot_alter_kind, "'{}' is another kind of object. Drop the {}{} first.",
+            old.name(), old.materialized() != nullptr ? "materialized " : "", old.kind());
   }
-
-  return {change::create_view{place.schema->id, name.parts.back(), written.text, defined.type,
-                              objects.view().ids->next()}};
+  rule_edit::replace_rule bond{alters ? old.id() : objects.view().ids->next()};
+  change_list changes{
+      alters ? change::any(change::alter_view{bond.id, written.text})
+             : change::create_view{place.schema->id, name.parts.back(), written.text, defined.type, bond.id}};
+  if (const object_rule* before = place.database->rules->rule_of(bond.id)) bond.old = *before;
+  if (defined.is_schema_bound || defined.distribution)
+    bond.made = {bond.id, bind_to_schema(defined, *place.database, objects, context.statement.session)};
+  if (bond.old || bond.made) changes.emplace_back(change::alter_rules{place.database->id, std::move(bond)});
+  return changes;
 }
 
 change_list bind_changes(const tsql::drop_objects_statement& written, const binding& context) {
@@ -100,6 +128,8 @@ change_list bind_changes(const tsql::drop_objects_statement& written, const bind
       fail_at(name.where, errc::wrong_object_kind, "'{}' is a {}. Use DROP {}.", found.name(), found.kind(),
               ascii_upper(found.kind()));
     }
+    if (found.type() == "SP")
+      context.objects.require("ALTER ANY SECURITY POLICY", schema::guarded{found.database}, name.where);
     if (found.is_external() != written.says_external) {
       if (written.says_external)
         fail_at(name.where, errc::wrong_object_kind, "'{}' is not an external table. Use DROP TABLE.",
@@ -167,6 +197,7 @@ change_list bind_changes(const tsql::drop_index_statement& written, const bindin
     table_definition altered = table->definition;
     if (same_name(altered.clustered_index_name(), written.name.text)) {
       altered.clustered_name.clear();
+      altered.is_disabled = false;
       altered.storage = storage_kind::heap;
       altered.order.clear();
     }

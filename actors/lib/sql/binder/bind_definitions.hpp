@@ -12,6 +12,8 @@ namespace sixty::sql::binder {
 
 change_list bind_changes(const tsql::create_table_statement& written, const binding& context);
 change_list bind_changes(const tsql::define_statement& written, const binding& context);
+change_list bind_changes(const tsql::declare_table_statement& written, const binding& context);
+change_list bind_changes(const tsql::policy_statement& written, const binding& context);
 change_list bind_changes(const tsql::drop_objects_statement& written, const binding& context);
 change_list bind_changes(const tsql::rename_statement& written, const binding& context);
 change_list bind_changes(const tsql::transfer_statement& written, const binding& context);

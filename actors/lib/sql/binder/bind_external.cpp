@@ -175,9 +175,9 @@ void make_external(table_definition& table, const tsql::option_list& written, co
   for (const kind each : {kind::source, kind::format}) require_right(each, database, objects, name.where);
   const bool has_default =
       std::ranges::any_of(table.columns, [](const auto& each) { return !each.default_text.empty(); });
-  if (table.id < 0 || has_default || table.identity || !table.indexes.empty()) {
+  if (table.id < 0 || has_default || table.identity || !table.indexes.empty() || !table.masks.empty()) {
     fail_at(name.where, errc::bad_external,
-            "An external table cannot be temporary, or have a DEFAULT, an IDENTITY or a key.");
+            "An external table cannot be temporary, or have a DEFAULT, an IDENTITY, a key or a mask.");
   }
   option_reader options(written, name.where, errc::bad_external);
   external_rule& rule = table.external.emplace(path_in(options.take("LOCATION", true).value()));

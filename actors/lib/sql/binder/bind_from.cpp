@@ -5,6 +5,7 @@
 #include "actors/lib/sql/binder/common_tables.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/modules.hpp"
+#include "actors/lib/sql/binder/row_security.hpp"
 #include "actors/lib/sql/binder/table_functions.hpp"
 #include "actors/lib/sql/binder/tree_limits.hpp"
 #include "messages/base/one_of.hpp"
@@ -88,16 +89,15 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   if (!found.table && !found.view) {
     fail_at(where, errc::unknown_object, "{}", context.objects.describe_missing(written.name));
   }
-  if (!context.statement.reads_nothing || !found.table) context.objects.require("SELECT", found, where);
+  const bool is_guarded = (!context.statement.reads_nothing || !found.table) &&
+                          context.objects.require_some("SELECT", found, where);
+  if (!context.statement.wants_only_columns && !context.statement.session.shows_row_ids)
+    found.refuse_if_disabled(where);
   if (found.id() < 0 && context.statement.wants_only_columns) {
     context.objects.beyond_synapse(where, "views of temporary tables");
   }
-  if (found.table && context.statement.identifies_rows) {
-    context.statement.scan_guards.emplace_back(
-        [objects = context.objects, found, where](std::string_view permission) {
-          objects.require_through_views(permission, found, where);
-        });
-  }
+  if (found.table && context.statement.identifies_rows)
+    context.statement.scan_origins.emplace_back(found, context.objects);
   const auto& with_files = context.statement.session.with_files;
   const table_ptr table = found.is_external() && with_files && !context.statement.wants_only_columns
                               ? with_files(*found.database, found.table)
@@ -105,6 +105,12 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   bound_source source =
       named(table ? bind_scan(table, context.statement) : bind_view(found, context, where),
             called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
+  if (table) secure_table(source, found, context);
+  if (is_guarded) {
+    source.names.sources()[0].guard = [objects = context.objects, found](const tsql::identifier& column) {
+      objects.require_column("SELECT", found, column);
+    };
+  }
   if (context.statement.surveyed == &context.objects) {
     source.names.sources()[0].used =
         &context.statement.uses.try_emplace(found.id(), used_object{found}).first->second.columns;

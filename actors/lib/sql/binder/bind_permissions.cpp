@@ -4,12 +4,14 @@
 #include "actors/lib/schema/permissions.hpp"
 #include "actors/lib/sql/binder/bind_definitions.hpp"
 #include "actors/lib/sql/binder/bind_principals.hpp"
+#include "actors/lib/sql/binder/catalog_terms.hpp"
 #include "actors/lib/sql/parser/missing_features.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::sql::binder {
 namespace {
 
+using namespace std::string_view_literals;
 using tsql::fail_at;
 using action = tsql::permission_statement::kind;
 
@@ -17,6 +19,7 @@ struct named_securable {
   schema::guarded on;
   /// An object's, as sys.objects has it.
   std::string type;
+  found_table object;
 };
 
 named_securable resolve(const tsql::securable_name& written, const object_names& objects) {
@@ -46,30 +49,59 @@ named_securable resolve(const tsql::securable_name& written, const object_names&
   if (found.id() < 0) {
     fail_at(name.where, errc::bad_grant, "A temporary table is its session's alone, and has no permissions.");
   }
-  return {found.securable(), found.type()};
+  return {found.securable(), found.type(), found};
 }
 
 bool suits(std::string_view permission, const std::string& type) {
   const bool is_for_rows =
       permission == "SELECT" || permission == "INSERT" || permission == "UPDATE" || permission == "DELETE";
+  if (permission == "UNMASK") return type.empty() || type == "U";
   return type.empty() || (type == "P" || type == "FN" ? !is_for_rows : permission != "EXECUTE");
 }
 
-/// ALL is spelt out.
-std::vector<tsql::identifier> permissions_in(const tsql::permission_statement& written,
-                                             const std::string& type) {
-  std::vector<tsql::identifier> names;
-  for (const auto& each : written.permissions) {
+/// As securables have them. The one that is empty stands for all of the securable.
+std::vector<std::string> column_keys(const std::vector<tsql::identifier>& columns,
+                                     const tsql::identifier& permission, const found_table& object,
+                                     const binding& context) {
+  if (columns.empty()) return {""};
+  if (!object.exists() ||
+      !is_one_of(std::string_view(permission.text), "SELECT"sv, "UPDATE"sv, "REFERENCES"sv, "UNMASK"sv) ||
+      (!object.table && object.type() != "V")) {
+    fail_at(permission.where, errc::bad_grant,
+            "Only SELECT, UPDATE, REFERENCES and UNMASK can be for columns, of a table or a view.");
+  }
+  const table_definition known{
+      .columns = object_columns(
+          {object.id(), object.schema, "", object.table ? "U" : "V", object.table.get(), object.view},
+          *object.database, context)};
+  std::vector<std::string> keys;
+  keys.reserve(columns.size());
+  for (const auto& each : columns)
+    keys.push_back(object.column_key(column_named(known, each, errc::unknown_column).name));
+  return keys;
+}
+
+/// Each with one of its columns. ALL is spelt out.
+std::vector<std::pair<tsql::identifier, std::string>> permissions_in(
+    const tsql::permission_statement& written, const named_securable& target, const binding& context) {
+  std::vector<std::pair<tsql::identifier, std::string>> all;
+  for (std::size_t i = 0; const auto& each : written.permissions) {
+    const std::vector<tsql::identifier>& columns = written.columns.at(i++);
+    const auto add = [&](const tsql::identifier& name) {
+      for (auto& key : column_keys(columns, name, target.object, context))
+        all.emplace_back(name, std::move(key));
+    };
     if (each.text != "ALL" && each.text != "ALL PRIVILEGES") {
-      names.push_back(each);
+      add(each);
       continue;
     }
-    if (type.empty()) tsql::fail_unsupported(each.where, "ALL on anything but an object. Grant CONTROL");
+    if (target.type.empty())
+      tsql::fail_unsupported(each.where, "ALL on anything but an object. Grant CONTROL");
     for (const char* name : {"SELECT", "INSERT", "UPDATE", "DELETE", "EXECUTE", "REFERENCES"}) {
-      if (suits(name, type)) names.push_back({name, each.where});
+      if (suits(name, target.type)) add({name, each.where});
     }
   }
-  return names;
+  return all;
 }
 
 const schema::permission_kind& permission_named(const tsql::identifier& name) {
@@ -89,8 +121,8 @@ permission_state state_after(const tsql::permission_statement& written) {
 }
 
 rule_edit::set_permission edit_for(const tsql::permission_statement& written,
-                                   const tsql::identifier& permission, const named_securable& target,
-                                   const object_names& objects) {
+                                   const tsql::identifier& permission, const std::string& column,
+                                   const named_securable& target, const object_names& objects) {
   const schema::guarded& on = target.on;
   if (!permission_named(permission).applies_to(on.itself().kind) || !suits(permission.text, target.type)) {
     fail_at(permission.where, errc::bad_grant, "The {} permission does not apply to that securable.",
@@ -99,14 +131,14 @@ rule_edit::set_permission edit_for(const tsql::permission_statement& written,
   if (on.database == nullptr) objects.beyond_synapse(permission.where, "permissions on the server");
   const schema::rights& held = objects.held();
   const bool controls = held.manages(on);
-  if (!held.may_grant(permission.text, on) || (written.what == action::deny && !controls)) {
+  if (!held.may_grant(permission.text, on, column) || (written.what == action::deny && !controls)) {
     fail_at(permission.where, errc::database_permission_denied,
             "You may not grant, deny or revoke {} there. That needs CONTROL, or the permission WITH GRANT "
             "OPTION.",
             permission.text);
   }
   const principal_id grantor = on.database != nullptr ? held.user_in(*on.database)->id : held.who().login;
-  return {{on.itself(), permission.text, state_after(written), grantor},
+  return {{{on.itself().kind, on.itself().id, column}, permission.text, state_after(written), grantor},
           0,
           written.cascades,
           written.what == action::revoke && written.has_grant_option,
@@ -133,13 +165,13 @@ change_list bind_changes(const tsql::permission_statement& written, const bindin
   const object_names& objects = context.objects;
   named_securable target = written.on ? resolve(*written.on, objects) : named_securable();
   change_list changes;
-  for (const auto& permission : permissions_in(written, target.type)) {
+  for (const auto& [permission, column] : permissions_in(written, target, context)) {
     if (!written.on) {
       target.on = permission_named(permission).applies_to(securable_kind::database)
                       ? schema::guarded{&objects.current_database()}
                       : schema::guarded();
     }
-    rule_edit::set_permission edit = edit_for(written, permission, target, objects);
+    rule_edit::set_permission edit = edit_for(written, permission, column, target, objects);
     const database_entry* database = target.on.database;
     for (const auto& name : written.principals) {
       const principal& grantee = principal_named(name, database, objects);

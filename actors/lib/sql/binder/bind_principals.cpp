@@ -114,7 +114,7 @@ const principal& principal_named(const tsql::identifier& name, const database_en
   return *found;
 }
 
-change::alter_rules ownership_of(securable owned, const std::optional<tsql::identifier>& owner,
+change::alter_rules ownership_of(const securable& owned, const std::optional<tsql::identifier>& owner,
                                  const database_entry& database, const object_names& objects) {
   const principal& taker =
       owner ? principal_named(*owner, &database, objects) : *objects.held().user_in(database);

@@ -4,6 +4,7 @@
 #include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/bind_top.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
+#include "actors/lib/sql/binder/masks.hpp"
 #include "actors/lib/sql/binder/table_row.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 
@@ -68,8 +69,9 @@ bool reads_rows(const tsql::expression& value) {
 
 class change_binder {
  public:
-  change_binder(const tsql::query_statement& written, bound_write& write, const binding& context)
-      : written_(written), write_(write), context_(context), types_(context.types()) {
+  change_binder(const tsql::query_statement& written, bound_write& write, changed_rows& changed,
+                const binding& context)
+      : written_(written), write_(write), changed_(changed), context_(context), types_(context.types()) {
     write.marks_rows = true;
     write.stores_rows = std::ranges::any_of(
         written.actions, [](const row_action& each) { return each.what != row_action::kind::remove; });
@@ -98,6 +100,7 @@ class change_binder {
     if (has_joins) keep([&](subqueries& /*found*/) { return make_not(is_null(row_id())); });
     if (has_joins && (write_.stores_rows || is_limited())) keep_one_of_each();
     apply_top();
+    changed_.names = source.names;
     return finish(row_for(written_.actions[0], source.names));
   }
 
@@ -135,6 +138,8 @@ class change_binder {
     for (const auto& action : written_.actions) {
       rows.push_back(row_for(action, *names.at(static_cast<std::size_t>(action.when))));
     }
+    changed_.names = both.names;
+    if (!written_.outputs.empty()) add_action_column(chosen);
     return finish(row_by_action(std::move(rows), chosen));
   }
 
@@ -148,7 +153,7 @@ class change_binder {
 
   column_id id_of(const tsql::identifier& name) const {
     scope only(nullptr);
-    only.add(target_);
+    only.add({target_.name, target_.columns});
     return only.resolve({.kind = tsql::expression_kind::column, .where = name.where, .name = {name.text}})
         .first.id;
   }
@@ -179,15 +184,48 @@ class change_binder {
     write_.table = scan_.table;
     if (const table_definition& table = scan_.table->definition; table.external)
       refuse_external(table.name, written_.table.where);
-    const auto& all = context_.statement.scans;
-    const auto& guard = context_.statement.scan_guards.at(
-        std::ranges::find(all, scan_.row_id, &op::scan::row_id) - all.begin());
-    constexpr std::array permissions{"UPDATE", "DELETE", "INSERT"};
-    for (const auto& action : written_.actions) guard(permissions.at(static_cast<std::size_t>(action.what)));
+    require_permissions();
+    if (std::ranges::equal(target_.columns, scan_.columns, {}, &output_column::id))
+      changed_.deleted = target_.columns;
     if (!write_.is_merge && context_.objects.find(written_.table).view != nullptr &&
         written_.body.with.empty() && written_.body.block.from.empty()) {
       context_.objects.beyond_synapse(written_.table.where, "UPDATE and DELETE through a view");
     }
+  }
+
+  std::size_t position_of(const tsql::identifier& name) const {
+    return std::ranges::find(scan_.columns, id_of(name)) - scan_.columns.begin();
+  }
+
+  void require_permissions() const {
+    const auto& all = context_.statement.scans;
+    const auto& [found, objects] = context_.statement.scan_origins.at(
+        std::ranges::find(all, scan_.row_id, &op::scan::row_id) - all.begin());
+    constexpr std::array permissions{"UPDATE", "DELETE", "INSERT"};
+    for (const auto& action : written_.actions) {
+      std::vector<std::pair<tsql::identifier, std::string>> columns;
+      if (action.what == row_action::kind::update) {
+        for (const auto& name : action.columns)
+          columns.emplace_back(name, table().columns[position_of(name)].name);
+      }
+      objects.require_through_views(permissions.at(static_cast<std::size_t>(action.what)), found,
+                                    written_.table.where, columns);
+    }
+  }
+
+  void add_action_column(const scalar& chosen) {
+    constexpr std::array words{"UPDATE", "DELETE", "INSERT"};
+    const sql_type type = sql_type::sized(type_id::nvarchar, 10, context_.objects.default_collation());
+    std::vector<std::vector<scalar>> by_action;
+    by_action.reserve(written_.actions.size());
+    for (const auto& action : written_.actions)
+      by_action.push_back(
+          {make_constant(value::of_bytes(words.at(static_cast<std::size_t>(action.what))), type)});
+    op::compute computed;
+    changed_.names.add(
+        {{"$action"},
+         {{"$action", types_.column_for(row_by_action(std::move(by_action), chosen)[0], computed)}}});
+    rows_ = with_computed(rows_, std::move(computed));
   }
 
   void keep(const std::function<scalar(subqueries&)>& bind_condition) {
@@ -250,8 +288,8 @@ class change_binder {
     column_set seen;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto& [name, where] = action.columns[i];
-      const column_id id = id_of(action.columns[i]);
-      const std::size_t position = std::ranges::find(scan_.columns, id) - scan_.columns.begin();
+      const std::size_t position = position_of(action.columns[i]);
+      const column_id id = scan_.columns[position];
       const column_definition& column = table().columns[position];
       if (!seen.insert(id).second) {
         fail_at(where, errc::column_inserted_twice, "The column '{}' is set twice.", name);
@@ -259,7 +297,7 @@ class change_binder {
       if (table().identity && table().identity->column_id == column.id) {
         fail_at(where, errc::identity_updated, "Cannot update the identity column '{}'.", name);
       }
-      row[position] = as_stored(std::move(values[i]), column, context_, where);
+      row[position] = as_stored(masked(std::move(values[i]), context_, id), column, context_, where);
     }
     return row;
   }
@@ -267,11 +305,13 @@ class change_binder {
   /// The table's columns, the id to mark, and whether the row is stored.
   std::vector<scalar> row_for(const row_action& action, const scope& names) {
     auto values = expression_binder(context_, names, {.found = &found_}).bind_values(action.values);
+    if (!context_.statement.masks.empty()) follow_masks(*found_.apply_to(rows_), context_.statement);
     std::vector<scalar> row;
     if (action.what == row_action::kind::insert) {
       if (!std::ranges::equal(target_.columns, scan_.columns, {}, &output_column::id)) {
         tsql::fail_unsupported(action.where, "inserting through a view that changes its table's columns");
       }
+      for (auto& each : values) each = masked(std::move(each), context_);
       const bool has_values = !values.empty();
       row = row_maker(write_, action.columns, has_values, context_, action.where).row_of(std::move(values));
     } else if (action.what == row_action::kind::update) {
@@ -310,6 +350,7 @@ class change_binder {
 
   const tsql::query_statement& written_;
   bound_write& write_;
+  changed_rows& changed_;
   const binding& context_;
   column_types& types_;
   scope::source target_;
@@ -321,9 +362,9 @@ class change_binder {
 
 }  // namespace
 
-bound_select bind_row_changes(const tsql::query_statement& written, bound_write& write,
+bound_select bind_row_changes(const tsql::query_statement& written, bound_write& write, changed_rows& changed,
                               const binding& context) {
-  change_binder binder(written, write, context);
+  change_binder binder(written, write, changed, context);
   return written.to == tsql::query_statement::destination::merge ? binder.bind_merge() : binder.bind_change();
 }
 

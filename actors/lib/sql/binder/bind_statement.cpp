@@ -5,9 +5,11 @@
 
 #include "actors/lib/sql/binder/bind_external.hpp"
 #include "actors/lib/sql/binder/bind_from.hpp"
+#include "actors/lib/sql/binder/bind_output.hpp"
 #include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/bind_row_changes.hpp"
 #include "actors/lib/sql/binder/define_table.hpp"
+#include "actors/lib/sql/binder/masks.hpp"
 #include "actors/lib/sql/binder/table_row.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/one_of.hpp"
@@ -70,12 +72,17 @@ bound_select bind_insert(const tsql::query_statement& written, bound_write& writ
     return with_common_tables(body, context, [&](const binding& inner) {
       auto [rows, sources] = bind_cells(body, inner);
       check_value_count(written, write, rows[0].size());
-      for (auto& row : rows) row = maker.row_of(std::move(row));
+      for (const auto& source : sources) follow_masks(*source, context.statement);
+      for (auto& row : rows) {
+        for (auto& cell : row) cell = masked(std::move(cell), context);
+        row = maker.row_of(std::move(row));
+      }
       return limited(rows_of_values(std::move(rows), sources, types));
     });
   }
   bound_select rows = limited(bind_query(body, context));
   check_value_count(written, write, rows.outputs.size());
+  mask_outputs(rows, context);
   std::vector<scalar> cells;
   for (const auto& output : std::exchange(rows.outputs, {})) cells.push_back(reference_to(output, types));
   op::compute converted;
@@ -148,8 +155,10 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
   statement.identifies_rows = session.shows_row_ids;
   if (written.explained) statement.session.random_after = nullptr;
   bound_query bound;
+  changed_rows changed;
   if (is_one_of(written.to, destination::client, destination::variables)) {
     bound.select = within_row_limit(bind_query(written.body, context), session.options);
+    if (!session.only_tests) mask_outputs(bound.select, context);
     if (written.to == destination::client && session.options.text_limit >= 0) {
       cut_long_values(bound.select, session.options.text_limit, statement.types);
     }
@@ -162,6 +171,7 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
                              "ORDER BY with no TOP in a query that makes a table");
     }
     bound_select rows = bind_query(written.body, context);
+    mask_outputs(rows, context);
     bound.select = without_order(written.is_select_into ? within_row_limit(std::move(rows), session.options)
                                                         : std::move(rows));
     const table_definition table = define_table_for(bound.select, written, context);
@@ -173,7 +183,7 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
   } else {
     statement.identifies_rows = true;
     bound.select = with_common_tables(written.body, context, [&](const binding& inner) {
-      return bind_row_changes(written, bound.write.emplace(), inner);
+      return bind_row_changes(written, bound.write.emplace(), changed, inner);
     });
   }
   if (locks_what_it_reads(session, bound.write.has_value())) {
@@ -183,6 +193,8 @@ bound_query bind_statement(const tsql::query_statement& written, const object_na
   for (const auto& [table, hint] : statement.tables_read) {
     if (hint != tsql::lock_hint::none) bound.lock_hints[table] = std::max(bound.lock_hints[table], hint);
   }
+  if (!written.outputs.empty()) bind_outputs(bound, written, changed, context);
+  bound.reads_clock = statement.reads_clock;
   bound.types = std::move(statement.types);
   bound.keeps_join_order = statement.options.force_order;
   return bound;

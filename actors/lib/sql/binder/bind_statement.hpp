@@ -21,6 +21,8 @@ struct bound_write {
   bool needs_files = false;
   /// For a SWITCH, the partition that all rows have to belong in.
   std::optional<std::uint32_t> only_partition;
+  /// If set, the identities that it generates are this table's.
+  table_ptr identities_of;
 };
 
 struct bound_query {
@@ -34,6 +36,12 @@ struct bound_query {
   std::optional<table_definition> exported;
   /// The tables that have a lock hint, each with its strongest.
   std::map<object_id, tsql::lock_hint> lock_hints;
+  /// A later run would be bound alike only by chance.
+  bool reads_clock = false;
+  /// With OUTPUT, the query only fills this, which the sequels read. The first of those makes the change, and
+  /// the others are the OUTPUTs.
+  std::shared_ptr<table_version> stage;
+  std::vector<bound_query> sequels;
 };
 
 bound_query bind_statement(const tsql::query_statement& written, const object_names& objects,

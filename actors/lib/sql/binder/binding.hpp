@@ -31,8 +31,13 @@ struct statement_binding {
   /// For a statement that changes rows: every scan then gives its rows' ids, and is listed here.
   bool identifies_rows = false;
   std::vector<op::scan> scans;
-  /// For each of those: throws unless the permission is held on the way by which it was reached.
-  std::vector<std::function<void(std::string_view)>> scan_guards;
+  /// For each of those: its table, and the way by which that was reached.
+  std::vector<std::pair<found_table, object_names>> scan_origins;
+  /// The columns that may be shown only through a mask, each with its function.
+  std::map<column_id, std::string> masks;
+  /// It calls a function that depends on more than its arguments. Those of the second kind differ each time.
+  bool reads_session = false;
+  bool reads_clock = false;
   /// Each mention of a table, in the order of binding, with the strongest hint on the way to it.
   std::vector<std::pair<object_id, tsql::lock_hint>> tables_read;
   /// A change that reads nothing of its table needs no SELECT on it.

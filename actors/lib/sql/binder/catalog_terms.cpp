@@ -169,7 +169,7 @@ std::vector<used_object> objects_used_by(const schema_object& view, const databa
 
 std::shared_ptr<const tsql::module_definition> routine_of(const schema_object& object) {
   std::shared_ptr<const tsql::module_definition> routine;
-  if (object.view != nullptr && object.type != "V")
+  if (object.view != nullptr && object.type != "V" && object.type != "SP")
     attempt([&] { routine = tsql::parse_module(object.view->text); });
   return routine;
 }
@@ -190,10 +190,13 @@ std::vector<parameter> parameters_of(const schema_object& object, const binding&
 }
 
 std::vector<numbered_index> indexes_of(const table_definition& table) {
-  std::vector<numbered_index> all{
-      {table.storage == storage_kind::heap ? 0 : 1, table.clustered_index_name(), table.order}};
+  std::vector<numbered_index> all{{table.storage == storage_kind::heap ? 0 : 1,
+                                   table.clustered_index_name(),
+                                   table.order,
+                                   {},
+                                   table.is_disabled}};
   for (const auto& [key, index] : table.indexes) {
-    all.push_back({static_cast<int>(all.size() + 1), index.name, index.key, index.what});
+    all.push_back({static_cast<int>(all.size() + 1), index.name, index.key, index.what, index.is_disabled});
   }
   return all;
 }
@@ -206,7 +209,8 @@ bool shows_definition(const schema_object& object, const database_entry& databas
 
 std::optional<std::string> definition_of(const schema_object& object, const database_entry& database,
                                          const object_names& objects) {
-  if ((object.view == nullptr && object.column == nullptr) || !shows_definition(object, database, objects))
+  if ((object.view == nullptr && object.column == nullptr) || object.type == "SP" ||
+      !shows_definition(object, database, objects))
     return std::nullopt;
   return object.view != nullptr ? object.view->text : "(" + object.column->default_text + ")";
 }

@@ -67,6 +67,7 @@ struct numbered_index {
   std::string name;
   std::vector<index_key> key;
   index_definition::kind what = index_definition::kind::index;
+  bool is_disabled = false;
 };
 std::vector<numbered_index> indexes_of(const table_definition& table);
 

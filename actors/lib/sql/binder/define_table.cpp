@@ -6,6 +6,7 @@
 #include "actors/lib/schema/constraints.hpp"
 #include "actors/lib/schema/partitions.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
+#include "actors/lib/sql/binder/masks.hpp"
 #include "actors/lib/sql/binder/table_extensions.hpp"
 #include "actors/lib/sql/binder/table_row.hpp"
 #include "actors/lib/sql/binder/typing.hpp"
@@ -250,6 +251,7 @@ void add_elements(table_definition& table, const tsql::table_elements& written, 
     }
     if (each.identity) set_identity(table, column, each);
     if (each.fallback) set_default(table, column, *each.fallback, context);
+    if (each.mask) table.masks.push_back({column.id, checked_mask(*each.mask, column.type)});
     table.columns.push_back(std::move(column));
     check_width(table, name.where);
   }

@@ -308,7 +308,7 @@ scalar expression_binder::bind_like(const tsql::expression& expression) const {
   auto operands = bind_values(expression.operands);
   for (auto& operand : operands) operand = as_text(std::move(operand), rules_, context_.at(expression.where));
   agree_on_collation(operands, expression.where);
-  return make_call(operation::like, sql_type::of(type_id::bit), std::move(operands));
+  return call_by_characters(operation::like, sql_type::of(type_id::bit), std::move(operands), "");
 }
 
 scalar expression_binder::bind_condition(const tsql::expression& expression, bool is_negated) const {

@@ -85,6 +85,7 @@ scalar bind_builtin(const functions::builtin& function, const tsql::expression& 
     scalar next = letter == 'p' ? bind_date_part(written) : binder.bind_value(written);
     if ((letter == 'm' || letter == 's') && next.notes.is_untyped)
       next.type = sql_type::of(type_id::datetime2);
+    if (letter == 'b' || function.name == "DATALENGTH") next = as_its_bytes(std::move(next));
     const sql_type wanted = wanted_type(letter, next.type);
     const bool takes_text = letter == 't' || (letter == 'b' && !next.type.is_binary());
     if (takes_text) check_text_argument(function, arguments.size(), next, binder.context(), written.where);
@@ -115,7 +116,8 @@ scalar bind_builtin(const functions::builtin& function, const tsql::expression& 
   if (result.is_text()) {
     result.rules = !arguments.empty() && arguments[0].type.is_text() ? arguments[0].type.rules : rules;
   }
-  scalar made = make_call(operation::builtin, result, std::move(arguments), std::string(function.name));
+  scalar made =
+      call_by_characters(operation::builtin, result, std::move(arguments), std::string(function.name));
   if (function.name == "DATENAME" && !functions::language_at(options.language).is_english()) {
     return make_call(operation::builtin, result, list_of(std::move(made), make_integer(options.language)),
                      "translate_name");
@@ -154,6 +156,7 @@ scalar bind_function(const tsql::expression& call, const expression_binder& bind
             suggestion(name, function_names()));
   }
   check_count(call, special->second.least_arguments, special->second.most_arguments);
+  binder.context().statement.reads_session |= special->second.reads_session;
   const bool stops_early = name == "COALESCE" || name == "ISNULL";
   const bool takes_all = name.ends_with("CHECKSUM") && call.operands.size() == 1 &&
                          call.operands[0].kind == tsql::expression_kind::star;

@@ -12,15 +12,11 @@ namespace {
 /// Beyond these, a step for each set costs more than copying each group for each set.
 constexpr std::size_t most_sets_in_turn = 12;
 
-bool can_merge(const aggregate_call& call) {
-  return call.function <= aggregate_function::max && !call.distinct;
-}
+bool can_merge(const aggregate_call& call) { return adds_up(call.function) && !call.distinct; }
 
 /// Makes the call add up what it gave for finer groups.
 void merge_from(aggregate_call& call, column_id finer) {
-  if (is_one_of(call.function, aggregate_function::count_rows, aggregate_function::count)) {
-    call.function = aggregate_function::sum;
-  }
+  call.function = total_of(call.function);
   call.arguments = {finer};
 }
 

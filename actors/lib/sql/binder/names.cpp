@@ -17,6 +17,15 @@ const column_definition& column_named(const table_definition& table, const tsql:
                 suggestion(name.text, known));
 }
 
+std::string name_in_call(const std::string& variable, std::size_t depth) {
+  return variable.find(':') != std::string::npos ? variable : fmt::format("{}:{}", variable, depth);
+}
+
+found_table locate(const snapshot& view, object_id id) {
+  const auto [database, schema] = holders_of(view, id);
+  return {database, schema, table_with_id(view, id), schema != nullptr ? schema->views.with_id(id) : nullptr};
+}
+
 bool names_schema(const tsql::dotted_name& name) {
   return name.parts.size() >= 2 && !name.parts[name.parts.size() - 2].empty();
 }
@@ -47,7 +56,9 @@ collation object_names::default_collation() const {
 found_table object_names::find(const tsql::dotted_name& name) const {
   if (name.parts.size() > 3) tsql::fail_unsupported(name.where, "names of other servers");
   if (name.parts.back().starts_with("##")) tsql::fail_unsupported(name.where, "global temporary tables");
-  const bool is_temporary = name.parts.back().starts_with('#');
+  const bool is_temporary = name.parts.back().starts_with('#') || tsql::names_variable(name);
+  const std::string last =
+      tsql::names_variable(name) ? name_in_call(name.parts[2], call_depth_) : name.parts.back();
   const database_entry& database = database_named(is_temporary             ? std::string(temporary_database)
                                                   : name.parts.size() == 3 ? name.parts[0]
                                                                            : database_,
@@ -59,8 +70,10 @@ found_table object_names::find(const tsql::dotted_name& name) const {
   const auto in_schema = [&](const std::string& schema) {
     found_table found{&database, find_named(database.schemas, schema)};
     if (found.schema == nullptr) return found;
-    if (const table_ptr* table = found.schema->tables.named(name.parts.back())) found.table = *table;
-    found.view = found.schema->views.named(name.parts.back());
+    if (const table_ptr* table = found.schema->tables.named(last);
+        table != nullptr && (*table)->definition.view_id == 0)
+      found.table = *table;
+    found.view = found.schema->views.named(last);
     return found;
   };
   if (is_temporary || names_schema(name)) {
@@ -87,7 +100,10 @@ found_table object_names::table(const tsql::dotted_name& name, std::string_view 
                   found.name(), found.kind());
   }
   if (!found.table) tsql::fail_at(name.where, errc::unknown_object, "{}", describe_missing(name));
-  if (permission == "INSERT") found.refuse_if_external(name.where);
+  if (permission == "INSERT") {
+    found.refuse_if_external(name.where);
+    found.refuse_if_disabled(name.where);
+  }
   return found;
 }
 
@@ -99,7 +115,9 @@ std::string object_names::describe_missing(const tsql::dotted_name& name) const 
   std::string same_elsewhere;
   for (const auto& [schema_key, schema] : visible_part_of(*find(name).database).schemas) {
     std::vector<std::string> names;
-    for (const auto& [key, table] : schema.tables) names.push_back(table->definition.name);
+    for (const auto& [key, table] : schema.tables) {
+      if (table->definition.view_id == 0) names.push_back(table->definition.name);
+    }
     for (const auto& [key, view] : schema.views) names.push_back(view.name);
     for (const auto& each : names) {
       if (same_name(each, name.parts.back())) {
@@ -123,7 +141,26 @@ void found_table::refuse_if_external(tsql::position where) const {
   if (is_external()) refuse_external(name(), where);
 }
 
+void found_table::refuse_if_disabled(tsql::position where) const {
+  if (!table || !table->definition.is_disabled) return;
+  tsql::fail_at(where, errc::index_disabled,
+                "The table '{0}' cannot be used, because its clustered index is disabled. Use ALTER INDEX "
+                "ALL ON {0} REBUILD.",
+                name());
+}
+
+const materialization* found_table::materialized() const {
+  const object_rule* rule = view != nullptr ? database->rules->rule_of(view->id) : nullptr;
+  return rule != nullptr && rule->materialized ? &*rule->materialized : nullptr;
+}
+
+std::string found_table::column_key(const std::string& column) const {
+  return table ? stored_name(column_named(table->definition, {column}, errc::unknown_column).id)
+               : name_key(column);
+}
+
 std::string_view found_table::kind() const {
+  if (type() == "SP") return "security policy";
   return table ? "table" : type() == "V" ? "view" : type() == "P" ? "procedure" : "function";
 }
 

@@ -113,7 +113,9 @@ properties describe_object(const schema_object& object, const call_site& call) {
   all.flag("isencrypted", false);
   if (is_module) all.flags("execisansinullson execisquotedidenton", true);
   if (type == "P") all.flags("execisstartup execiswithnativecompilation", false);
-  if (type == "V") all.flags("isindexed isindexable isschemabound", false);
+  if (type == "V")
+    all.flags("isindexed isindexable",
+              locate(call.context.objects.view(), object.id).materialized() != nullptr);
   if (type == "U" || type == "V") {
     all.flags("hasaftertrigger hasdeletetrigger hasinserttrigger hasinsteadoftrigger hasupdatetrigger",
               false);
@@ -132,7 +134,9 @@ scalar object_property(const schema_object& object, const std::string& wanted, c
       is_one_of(object.type, "V"sv, "FN"sv, "IF"sv) && !is_system_object(object)) {
     const auto function = routine_of(object);
     // Only what is bound can be deterministic, and sixty does not work out whether it is.
-    if (!function || !function->is_schema_bound) return make_integer(0);
+    if ((!function || !function->is_schema_bound) &&
+        call.context.objects.current_database().rules->rule_of(object.id) == nullptr)
+      return make_integer(0);
     return make_integer(wanted == "isschemabound" ? std::optional(1) : std::nullopt);
   }
   return describe_object(object, call)[wanted];
@@ -214,11 +218,12 @@ scalar bind_index_property(call_site& call) {
       all.number("indexid", index.id);
       all.flag("isclustered", index.id == 1);
       all.flag("iscolumnstore", index.id == 1 && table.storage == storage_kind::columnstore);
+      all.flag("isdisabled", index.is_disabled);
       all.flag("isstatistics", is_statistics);
       all.flag("isunique", index.what != index_definition::kind::index);
       all.flags("ispagelockdisallowed isrowlockdisallowed", true);
       all.flags(
-          "indexfillfactor isautostatistics isdisabled isfulltextkey ishypothetical "
+          "indexfillfactor isautostatistics isfulltextkey ishypothetical "
           "isoptimizedforsequentialkey ispadindex",
           false);
       found.add({to_string(each.id), index.name}, all[wanted]);

@@ -87,6 +87,8 @@ bool has_closed_deltas(const table_version& table, std::uint64_t delta_limit) {
 }
 
 segment_list segments_to_tidy(const table_version& table, tidiness wanted, std::uint64_t delta_limit) {
+  // Its segments belong to its parts.
+  if (table.definition.view_id != 0) return {};
   segment_list chosen;
   group_map deltas;
   group_map small;

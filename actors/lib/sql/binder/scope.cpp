@@ -67,6 +67,7 @@ std::optional<output_column> scope::find(const tsql::expression& column) const {
       holder = each;
       found = candidate;
       if (each->used != nullptr) each->used->insert(candidate.name);
+      if (each->guard) each->guard({candidate.name, column.where});
     }
   }
   return found;
@@ -95,8 +96,10 @@ std::vector<output_column> scope::expand(const tsql::expression& star) const {
   std::vector<output_column> all;
   for (const source* each : sources_named(star.name)) {
     all.insert(all.end(), each->columns.begin(), each->columns.end());
-    if (each->used == nullptr) continue;
-    for (const auto& column : each->columns) each->used->insert(column.name);
+    for (const auto& column : each->columns) {
+      if (each->used != nullptr) each->used->insert(column.name);
+      if (each->guard) each->guard({column.name, star.where});
+    }
   }
   if (all.empty()) fail_qualifier(star.name, star.where);
   return all;

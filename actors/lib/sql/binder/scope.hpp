@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "actors/lib/sql/ir/relation.hpp"
 #include "actors/lib/sql/parser/syntax.hpp"
 
@@ -22,6 +23,8 @@ class scope {
     std::size_t end_of_scans = 0;
     /// If given, the columns that are named are added to it.
     std::set<std::string>* used = nullptr;
+    /// If given, it throws for a column that may not be read.
+    std::function<void(const tsql::identifier&)> guard;
   };
 
   /// Names that it lacks are looked for in `outer`, the scope of the enclosing query.

@@ -162,8 +162,13 @@ class permission_question {
       const scalar held = is_system_object(each) ? flag(permission_ == "SELECT" || permission_ == "ANY")
                                                  : held_on(securable_of(each, database));
       if (!is_of_column_) return found_.add({name}, held);
-      for (const auto& column : object_columns(each, database, call_.context))
-        found_.add({name, column.name}, held);
+      for (const auto& column : object_columns(each, database, call_.context)) {
+        const std::string key = each.table != nullptr ? stored_name(column.id) : name_key(column.name);
+        const bool is_own = !is_system_object(each) && permission_ != "ANY";
+        found_.add({name, column.name}, is_own ? flag(objects_.held().has_on_column(
+                                                     permission_, securable_of(each, database), key))
+                                               : held);
+      }
     });
   }
 

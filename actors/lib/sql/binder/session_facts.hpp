@@ -51,6 +51,10 @@ struct session_options {
   bool shows_origins = false;
   /// SHOWPLAN_XML
   bool gives_only_plans = false;
+  /// RESULT_SET_CACHING
+  bool caches_results = true;
+  /// CURSOR_CLOSE_ON_COMMIT
+  bool closes_cursors = false;
   /// The table that takes given values for its identity column, or 0.
   object_id identity_insert = 0;
   /// In milliseconds, or -1 for none.
@@ -130,6 +134,12 @@ struct session_facts {
   std::stop_token cancel;
   /// Gives an external table with its files. Null unless the statement is to be run or explained.
   std::function<table_ptr(const database_entry&, const table_ptr&)> with_files;
+  /// For a condition of IF or WHILE, which sees through masks as WHERE does.
+  bool only_tests = false;
+  std::int32_t fetch_status = 0;
+  std::int64_t cursor_rows = 0;
+  /// As CURSOR_STATUS gives it. Null where there are no cursors.
+  std::function<int(bool is_local, const std::string& name)> cursor_status;
 };
 
 }  // namespace sixty::sql::binder

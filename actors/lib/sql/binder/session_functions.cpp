@@ -10,6 +10,7 @@ namespace {
 
 special_function clock_as(type_id id) {
   return {0, 0, [=](call_site& call) {
+            call.context.statement.reads_clock = true;
             return make_integer(values::from_moment({call.context.statement.session.now}, sql_type::of(id)),
                                 id);
           }};
@@ -78,6 +79,18 @@ int option_bits(const session_facts& session) {
   return bits;
 }
 
+scalar bind_cursor_status(call_site& call) {
+  constexpr int no_such_cursor = -3;
+  const std::string source = ascii_lower(call.constant(0, any_text).bytes);
+  if (source != "local" && source != "global" && source != "variable")
+    tsql::fail_at(call.where, errc::bad_argument,
+                  "CURSOR_STATUS takes 'local', 'global' or 'variable' first.");
+  const auto& status_of = call.context.statement.session.cursor_status;
+  return make_integer(
+      status_of ? status_of(source != "global", call.constant(1, any_text).bytes) : no_such_cursor,
+      type_id::smallint);
+}
+
 scalar bind_session_context(call_site& call) {
   const variable_map* context = call.context.statement.session.context;
   const scalar* found = context != nullptr ? find_named(*context, call.constant(0, any_text).bytes) : nullptr;
@@ -88,6 +101,9 @@ scalar bind_session_context(call_site& call) {
 
 function_table session_functions() {
   return {
+      {"@@CURSOR_ROWS", numbered(&session_facts::cursor_rows)},
+      {"@@FETCH_STATUS", numbered(&session_facts::fetch_status)},
+      {"CURSOR_STATUS", {2, 2, bind_cursor_status}},
       {"@@DATEFIRST",
        numbered([](auto& session) { return session.options.first_weekday; }, type_id::tinyint)},
       {"@@ERROR", numbered(&session_facts::last_error)},

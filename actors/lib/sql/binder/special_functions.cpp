@@ -238,6 +238,7 @@ scalar bind_tertiary_weights(call_site& call) {
 scalar bind_rand(call_site& call) {
   const sql_type real = sql_type::of(type_id::float_);
   session_facts& session = call.context.statement.session;
+  call.context.statement.reads_clock = true;
   if (!call.arguments.empty()) {
     scalar seed = call.as(0, sql_type::of(type_id::int_));
     value known;
@@ -268,6 +269,27 @@ scalar bind_distribution(call_site& call) {
   }
   return make_call(operation::builtin, sql_type::of(type_id::int_),
                    {hash, make_integer(call.context.objects.view().distributions)}, "distribution_of");
+}
+
+/// A NULL is shown, so each value comes after a flag that says whether it is one.
+scalar bind_format_message(call_site& call) {
+  if (!call.arguments[0].type.is_text() && !call.arguments[0].notes.is_untyped)
+    tsql::fail_unsupported(call.where, "FORMATMESSAGE with a message's number. Give its text");
+  std::vector<scalar> operands = list_of(call.as(0, any_text));
+  for (const scalar& each : std::span(call.arguments).subspan(1)) {
+    if (!each.type.has_length() && !each.type.is_integer()) {
+      tsql::fail_at(call.where, errc::bad_substitution_type,
+                    "FORMATMESSAGE cannot put a {} in its message. Convert it to text first.",
+                    name_of(each.type.id));
+    }
+    operands.push_back(
+        make_node(scalar_kind::choice, make_integer(0).type,
+                  list_of(make_condition(scalar_kind::is_null, {each}), make_integer(1), make_integer(0))));
+    operands.push_back(or_else(each, make_constant(value::of_exact(0), each.type)));
+  }
+  return make_call(operation::builtin,
+                   sql_type::sized(type_id::nvarchar, 2048, call.context.objects.default_collation()),
+                   std::move(operands), "format_message");
 }
 
 scalar bind_newid(call_site& /*call*/) {
@@ -304,6 +326,7 @@ const function_table& special_functions() {
         {"CONCAT", {2, many, bind_concat}},
         {"CONCAT_WS", {3, many, bind_concat_ws}},
         {"DISTRIBUTION_OF", {1, 8, bind_distribution}},
+        {"FORMATMESSAGE", {1, 21, bind_format_message}},
         {"GREATEST", extreme(comparator::greater)},
         {"ISDATE", {1, 1, bind_isdate}},
         {"ISNULL", {2, 2, bind_isnull}},
@@ -314,6 +337,7 @@ const function_table& special_functions() {
         {"RAND", {0, 1, bind_rand}},
         {"TERTIARY_WEIGHTS", {1, 1, bind_tertiary_weights}},
     };
+    for (auto& [name, each] : gathered) each.reads_session = name == "NEWID" || name == "RAND";
     gathered.merge(metadata_functions());
     gathered.merge(security_functions());
     gathered.merge(session_functions());

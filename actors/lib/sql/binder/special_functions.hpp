@@ -41,6 +41,8 @@ struct special_function {
   std::size_t least_arguments = 0;
   std::size_t most_arguments = 0;
   std::function<scalar(call_site&)> bind;
+  /// Its value depends on more than its arguments.
+  bool reads_session = true;
 };
 
 using function_table = std::map<std::string, special_function>;

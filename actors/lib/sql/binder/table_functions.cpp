@@ -1,6 +1,8 @@
 #include "actors/lib/sql/binder/table_functions.hpp"
 
 #include "actors/lib/functions/json_text.hpp"
+#include "actors/lib/functions/series.hpp"
+#include "actors/lib/sql/binder/bind_query.hpp"
 #include "actors/lib/sql/binder/expression_binder.hpp"
 #include "actors/lib/sql/binder/modules.hpp"
 #include "actors/lib/sql/binder/special_functions.hpp"
@@ -102,12 +104,73 @@ bound_select bind_json(std::vector<scalar> arguments, relation_ptr input,
   return rows.finish();
 }
 
+/// The whole numbers from 0 and below `count`, as the sums of a few short lists.
+std::pair<relation_ptr, scalar> numbers_below(std::int64_t count, column_types& types) {
+  constexpr std::int64_t longest_list = 4096;
+  const sql_type type = sql_type::of(type_id::bigint);
+  relation_ptr rows;
+  scalar number;
+  for (int128 unit = 1; !rows || unit < count; unit *= longest_list) {
+    auto list = builders_for(std::vector{type});
+    for (int128 each = 0; each < std::min<int128>(unit * longest_list, count); each += unit)
+      list[0].append(value::of_exact(each));
+    const scalar own = types.reference(types.add(type));
+    const relation_ptr listed = make_relation(op::values{{own.column}, finish_batch(std::move(list))});
+    number = rows ? make_arithmetic(operation::add, own, number, without_dates()) : own;
+    rows = rows ? make_relation(op::join{}, {listed, rows}) : listed;
+  }
+  return {with_filter(rows, {make_comparison(comparator::less, number, make_integer(count, type.id),
+                                             without_dates())}),
+          number};
+}
+
+bound_select bind_series(std::vector<scalar> arguments, relation_ptr input, column_types& types,
+                         tsql::position where) {
+  const cast_site site = without_dates(where);
+  const sql_type type = unify(arguments, site);
+  if (!type.is_integer() && type.id != type_id::decimal)
+    tsql::fail_at(where, errc::bad_argument, "GENERATE_SERIES takes integers or decimals, not {}.",
+                  name_of(type.id));
+  const sql_type wide =
+      type.is_integer()
+          ? sql_type::of(type_id::bigint)
+          : sql_type::decimal(std::min(type.precision + 1, sql_type::max_precision), type.scale);
+  for (auto& each : arguments) each = make_cast(std::move(each), wide);
+  if (arguments.size() == 2) {
+    arguments.push_back(
+        make_node(scalar_kind::choice, wide,
+                  list_of(make_comparison(comparator::greater, arguments[0], arguments[1], site),
+                          make_cast(make_integer(-1), wide), make_cast(make_integer(1), wide))));
+  }
+  const auto value_at = [&](scalar place) {
+    return make_arithmetic(operation::add, arguments[0],
+                           make_arithmetic(operation::multiply, std::move(place), arguments[2], site), site);
+  };
+  if (std::ranges::any_of(
+          arguments, [](const scalar& each) { return !columns_of(each).empty() || is_volatile(each); })) {
+    unpacking rows("series_rows", arguments, std::move(input), types);
+    rows.add_column("value", value_at(make_cast(rows.field(0), sql_type::of(type_id::int_))), type);
+    return rows.finish();
+  }
+  std::vector<value> given;
+  for (auto& each : arguments) each = make_constant(given.emplace_back(evaluate(each)), wide);
+  const auto [rows, place] =
+      numbers_below(std::ranges::any_of(given, &value::null)
+                        ? 0
+                        : functions::series_length(given[0].exact, given[1].exact, given[2].exact),
+                    types);
+  op::compute computed;
+  const column_id id = types.column_for(make_cast(value_at(place), type), computed);
+  return {with_computed(rows, std::move(computed)), {{"value", id, {.is_never_null = true}}}};
+}
+
 }  // namespace
 
 bound_select bind_table_function(const tsql::table_reference& written, const binding& context) {
   const std::string name = ascii_upper(join(written.name.parts, "."));
   const tsql::position where = written.name.where;
-  if (name != "STRING_SPLIT" && name != "OPENJSON") return bind_inline_function(written, context);
+  if (name != "STRING_SPLIT" && name != "OPENJSON" && name != "GENERATE_SERIES")
+    return bind_inline_function(written, context);
   const std::size_t least = name == "OPENJSON" ? 1 : 2;
   if (written.arguments.size() < least || written.arguments.size() > least + 1) {
     tsql::fail_at(where, errc::argument_count, "{} takes {} or {} arguments.", name, least, least + 1);
@@ -115,6 +178,9 @@ bound_select bind_table_function(const tsql::table_reference& written, const bin
   const scope no_tables(context.outer);
   subqueries found;
   auto arguments = expression_binder(context, no_tables, {.found = &found}).bind_values(written.arguments);
+  if (name == "GENERATE_SERIES")
+    return bind_series(std::move(arguments), found.apply_to(make_relation(op::single_row{})), context.types(),
+                       where);
   for (auto& each : std::span(arguments).first(std::min<std::size_t>(arguments.size(), 2))) {
     each = as_text(std::move(each), context.objects.default_collation(), context.at(where));
   }

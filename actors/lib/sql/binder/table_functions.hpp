@@ -4,7 +4,7 @@
 
 namespace sixty::sql::binder {
 
-/// STRING_SPLIT, OPENJSON, or one that a user defined.
+/// STRING_SPLIT, OPENJSON, GENERATE_SERIES, or one that a user defined.
 bound_select bind_table_function(const tsql::table_reference& written, const binding& context);
 
 }  // namespace sixty::sql::binder

@@ -19,6 +19,7 @@ class row_maker {
   /// Each value goes straight to its column's type, so that one row's values cannot change how another's are
   /// read.
   std::vector<scalar> row_of(std::vector<scalar> cells) const;
+  const std::vector<std::size_t>& positions() const { return filled_; }
 
  private:
   const table_definition& table_;

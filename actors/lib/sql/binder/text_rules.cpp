@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/lib/functions/checksums.hpp"
+#include "actors/lib/sql/binder/typing.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
@@ -42,8 +43,36 @@ void hide_varying_counts(const functions::builtin& function, const tsql::express
   }
 }
 
+scalar call_by_characters(operation name, sql_type result, std::vector<scalar> operands,
+                          const std::string& function) {
+  constexpr std::array<std::string_view, 10> counting{
+      "", "CHARINDEX", "LEFT", "LEN", "PATINDEX", "REVERSE", "RIGHT", "STUFF", "SUBSTRING", "UNICODE"};
+  const auto keeps_pairs = [](const scalar& each) {
+    return each.type.is_text() && each.type.rules.tells(collation::whole_pairs | collation::utf8);
+  };
+  if (std::ranges::none_of(operands, keeps_pairs) || std::ranges::count(counting, function) == 0)
+    return make_call(name, result, std::move(operands), function);
+  // Lengths are still in halves of pairs.
+  if (result.is_text() && !result.is_max())
+    result.length = std::min(2 * result.length, result.length_limit());
+  operands.insert(operands.begin(), make_constant(value::of_bytes(function), any_text));
+  const bool is_condition = name == operation::like;
+  scalar made = make_call(operation::builtin, result, std::move(operands), "by_characters");
+  return is_condition ? make_comparison(comparator::equal, std::move(made), make_integer(1, type_id::bit),
+                                        without_dates())
+                      : made;
+}
+
+scalar as_its_bytes(scalar text) {
+  if (!is_utf8_text(text.type)) return text;
+  const sql_type type = sql_type::sized(
+      type_id::varbinary,
+      text.type.is_max() ? sql_type::max_length : std::min(3 * text.type.length, text.type.length_limit()));
+  return make_call(operation::builtin, type, list_of(std::move(text)), "same_bytes");
+}
+
 scalar held_to_code_page(scalar given, const binding& context, tsql::position where) {
-  if (!given.type.is_text() || given.type.is_national()) return given;
+  if (!given.type.is_text() || given.type.is_national() || is_utf8_text(given.type)) return given;
   if (given.is_constant() && !beyond_code_page(given.constant.bytes).empty()) {
     context.objects.beyond_synapse(
         where,

@@ -14,6 +14,16 @@ scalar in_unicode_order(scalar text);
 void hide_varying_counts(const functions::builtin& function, const tsql::expression& call,
                          std::span<functions::argument_facts> facts);
 
+/// A call of a text function. Under an _SC or _UTF8 collation, one that counts characters takes a surrogate
+/// pair as one.
+scalar call_by_characters(operation name, sql_type result, std::vector<scalar> operands,
+                          const std::string& function);
+inline bool is_utf8_text(const sql_type& type) {
+  return type.is_text() && !type.is_national() && type.rules.tells(collation::utf8);
+}
+/// A varchar of a _UTF8 collation as binary. Anything else stays as it is.
+scalar as_its_bytes(scalar text);
+
 // These are for strict mode: Synapse would refuse the statement, or would give another value.
 
 /// Checks a varchar that is a constant now, and makes one that was converted from Unicode check itself.

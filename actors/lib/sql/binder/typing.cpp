@@ -243,6 +243,12 @@ scalar explicit_cast(scalar operand, const sql_type& type, operation how, const 
     fail_at(site.where, errc::conversion_not_allowed, "Conversion from {} to {} is not allowed.",
             name_of(operand.type.id), name_of(type.id));
   }
+  if (type.is_binary()) operand = as_its_bytes(std::move(operand));
+  if (operand.type.is_binary() && is_utf8_text(type)) {
+    operand =
+        make_call(operation::builtin, sql_type::sized(type_id::varchar, sql_type::max_length, type.rules),
+                  list_of(std::move(operand)), "same_bytes");
+  }
   operand.notes.is_literal = operand.notes.is_never_null = operand.notes.is_variant = false;
   return operand.type == type ? std::move(operand)
                               : make_spelt_cast(how, type, list_of(std::move(operand)), site.dates);

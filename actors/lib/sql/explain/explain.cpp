@@ -72,6 +72,12 @@ class document {
     operations_ = query.append_child("dsql_operations");
   }
 
+  void add_suggestions(const std::vector<std::string>& views) {
+    constexpr const char* name = "materialized_view_candidates";
+    const pugi::xml_node list = operations_.parent().insert_child_before(name, operations_);
+    for (const auto& each : views) add_element(list, name, each).append_attribute("with_constants") = "False";
+  }
+
   void add_step(const placer::query_plan& plan, std::size_t index) {
     const placer::planned_step& step = plan.steps[index];
     const bool is_last = index + 1 == plan.steps.size();
@@ -178,8 +184,10 @@ void add_keys_and_inputs(step_record& made, const placer::planned_step& step) {
 
 }  // namespace
 
-std::string plan_xml(const placer::query_plan& plan, std::string_view statement, const cluster_shape& shape) {
+std::string plan_xml(const placer::query_plan& plan, std::string_view statement, const cluster_shape& shape,
+                     const std::optional<std::vector<std::string>>& suggested_views) {
   document shown(statement, shape);
+  if (suggested_views) shown.add_suggestions(*suggested_views);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) shown.add_step(plan, i);
   return shown.finish(plan.fused_on && plan.steps.size() > 1);
 }

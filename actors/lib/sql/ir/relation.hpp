@@ -229,6 +229,7 @@ class column_types {
   }
   scalar reference(column_id id) const { return make_column(id, (*this)[id]); }
   std::string name_of(column_id id) const;
+  std::size_t size() const { return columns_.size(); }
   void suggest_name(column_id id, const std::string& name);
 
   /// The column that holds `expression`: the one that it names, or one added to `computed`.

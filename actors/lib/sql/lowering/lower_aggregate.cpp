@@ -9,16 +9,11 @@ using enum aggregate_function;
 
 bool is_distinct(const aggregate_call& call) { return call.distinct && !is_one_of(call.function, min, max); }
 
-bool adds_up(const aggregate_call& call) {
-  return is_one_of(call.function, count_rows, count, sum, bit_xor, min, max);
-}
-
-bool can_split(const aggregate_call& call) { return adds_up(call) && !is_distinct(call); }
+bool can_split(const aggregate_call& call) { return adds_up(call.function) && !is_distinct(call); }
 
 /// Turns `call` into one that gives a part of its result, and gives the call that adds the parts up.
 aggregate_call split(aggregate_call& call, column_types& types) {
-  aggregate_call total{is_one_of(call.function, count_rows, count) ? sum : call.function,
-                       {types.add(types[call.result])}};
+  aggregate_call total{total_of(call.function), {types.add(types[call.result])}};
   total.result = std::exchange(call.result, total.arguments[0]);
   return total;
 }
@@ -99,7 +94,7 @@ class aggregate_lowering {
   static std::optional<column_id> only_distinct_value(const op::aggregate& groups) {
     column_set values;
     for (const auto& call : groups.calls) {
-      if (!adds_up(call)) return std::nullopt;
+      if (call.function > max) return std::nullopt;
       if (is_distinct(call)) values.insert(call.arguments[0]);
     }
     return values.size() == 1 ? std::optional(*values.begin()) : std::nullopt;

@@ -43,6 +43,8 @@ struct permission_statement {
   kind what = kind::grant;
   /// In upper case.
   std::vector<identifier> permissions;
+  /// One list for each of those, which is empty for the whole securable.
+  std::vector<std::vector<identifier>> columns;
   /// Unset for the current database, or the server.
   std::optional<securable_name> on;
   std::vector<identifier> principals;
@@ -62,6 +64,21 @@ struct impersonate_statement {
   std::optional<expression> name;
   bool is_login = false;
   bool may_revert = true;
+};
+
+struct policy_statement {
+  struct predicate {
+    verb what = verb::create;
+    dotted_name table;
+    /// Neither is set for a DROP.
+    expression call;
+    std::string arguments;
+  };
+  bool is_new = true;
+  dotted_name name;
+  std::vector<predicate> predicates;
+  std::optional<bool> is_enabled;
+  std::optional<bool> is_schema_bound;
 };
 
 struct workload_statement {
@@ -97,9 +114,10 @@ struct external_statement {
 struct alter_database_statement {
   /// Unset for CURRENT.
   std::optional<identifier> name;
-  /// SERVICE_OBJECTIVE or SYNAPSE_STRICT.
+  /// SERVICE_OBJECTIVE, if that is what it changes.
   std::string option;
   identifier setting;
+  std::map<std::string, bool> switches;
 };
 
 }  // namespace sixty::tsql

@@ -57,7 +57,8 @@ class walker {
   void walk(const table_reference& table) {
     const auto& parts = table.name.parts;
     const bool is_built_in = table.what == table_reference::kind::function && parts.size() == 1 &&
-                             (same_name(parts[0], "STRING_SPLIT") || same_name(parts[0], "OPENJSON"));
+                             (same_name(parts[0], "STRING_SPLIT") || same_name(parts[0], "OPENJSON") ||
+                              same_name(parts[0], "GENERATE_SERIES"));
     if (!is_built_in) add(table.name);
     if (table.subquery) walk(*table.subquery);
     walk(table.arguments);
@@ -92,6 +93,7 @@ class walker {
       walk(each.condition);
       walk(each.values);
     }
+    for (const auto& each : written.outputs) add(each.table.value_or(dotted_name()));
     common_tables_.clear();
   }
 
@@ -101,6 +103,9 @@ class walker {
     walk(written.defined->code.instructions);
   }
 
+  void walk_statement(const cursor_statement& written) {
+    if (written.rows) walk_statement(*written.rows);
+  }
   void walk_statement(const jump_statement& written) { walk(written.unless); }
   void walk_statement(const return_statement& written) { walk(written.value); }
   void walk_statement(const print_statement& written) { walk(written.text); }
@@ -113,7 +118,9 @@ class walker {
 
   void add(const dotted_name& name) {
     const auto is_it = [&](std::string_view common) { return same_name(common, name.parts[0]); };
-    if (name.parts.empty() || (name.parts.size() == 1 && std::ranges::any_of(common_tables_, is_it))) return;
+    if (name.parts.empty() || names_variable(name) ||
+        (name.parts.size() == 1 && std::ranges::any_of(common_tables_, is_it)))
+      return;
     found.objects.push_back(name);
   }
 
@@ -125,6 +132,13 @@ class walker {
 mentions mentions_in(const query& written) {
   walker reader;
   reader.walk(written);
+  return std::move(reader.found);
+}
+
+mentions mentions_in(const module_definition& written) {
+  walker reader;
+  reader.walk(written.body);
+  for (const auto& each : written.code.instructions) reader.walk(each.what);
   return std::move(reader.found);
 }
 

@@ -13,6 +13,7 @@ struct mentions {
 };
 
 mentions mentions_in(const query& written);
+mentions mentions_in(const module_definition& written);
 /// A procedure's body is left out, since it is bound only when it runs.
 mentions mentions_in(const statement& written);
 

@@ -3,6 +3,7 @@
 #include "actors/lib/sql/parser/missing_features.hpp"
 #include "actors/lib/sql/parser/parse_alter_database.hpp"
 #include "actors/lib/sql/parser/parse_commands.hpp"
+#include "actors/lib/sql/parser/parse_policy.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 
@@ -115,9 +116,12 @@ identifier parse_permission(token_stream& tokens) {
 permission_statement parse_permissions(token_stream& tokens, permission_statement::kind what) {
   const bool revokes = what == permission_statement::kind::revoke;
   permission_statement read{.what = what, .has_grant_option = revokes && tokens.accept("GRANT OPTION FOR")};
-  read.permissions = comma_separated(tokens, [&] { return parse_permission(tokens); });
+  do {
+    read.permissions.push_back(parse_permission(tokens));
+    read.columns.push_back(tokens.at("(") ? tokens.take_names() : std::vector<identifier>());
+  } while (tokens.accept(","));
   if (tokens.accept("ON")) read.on = parse_securable(tokens);
-  if (tokens.at("(")) refuse_missing_name("permissions on columns", tokens.where());
+  if (read.on && tokens.at("(")) std::ranges::fill(read.columns, tokens.take_names());
   if (!revokes || !tokens.accept("FROM")) tokens.expect("TO");
   read.principals = comma_separated(tokens, [&] { return tokens.take_name(); });
   if (what == permission_statement::kind::grant) {
@@ -175,6 +179,7 @@ std::optional<statement> parse_access_statement(token_stream& tokens) {
   tokens.refuse({"REVERT WITH COOKIE"});
   if (tokens.accept("REVERT")) return impersonate_statement();
   if (tokens.accept("EXECUTE AS") || tokens.accept("EXEC AS")) return parse_impersonation(tokens);
+  if (tokens.at_any({"CREATE SECURITY POLICY", "ALTER SECURITY POLICY"})) return parse_policy(tokens);
   if (tokens.accept("ALTER AUTHORIZATION ON")) return parse_authorization(tokens);
   if (tokens.accept("ALTER DATABASE")) return parse_alter_database(tokens);
   if (const position where = tokens.where(); tokens.accept("ALTER SERVER ROLE")) {

@@ -32,23 +32,25 @@ bool always_holds(std::string_view option) {
                                               "NUMERIC_ROUNDABORT OFF",
                                               "ONLINE",
                                               "PAGE_VERIFY CHECKSUM",
-                                              "QUERY_STORE OFF",
+
                                               "QUOTED_IDENTIFIER ON",
                                               "READ_COMMITTED_SNAPSHOT ON",
                                               "READ_WRITE",
                                               "RECOVERY SIMPLE",
                                               "RECURSIVE_TRIGGERS OFF",
-                                              "RESULT_SET_CACHING OFF",
+
                                               "TRUSTWORTHY OFF"};
   return all.contains(option);
 }
 
 void parse_option(token_stream& tokens, alter_database_statement& read) {
-  if (tokens.accept("SYNAPSE_STRICT")) {
+  if (tokens.at_any({"SYNAPSE_STRICT", "RESULT_SET_CACHING", "QUERY_STORE"})) {
+    const std::string name = ascii_upper(tokens.take().text);
     tokens.accept("=");
+    if (name == "QUERY_STORE" && tokens.at_any({"(", "ON (", "CLEAR"}))
+      fail_unsupported(tokens.where(), "options of the Query Store, other than ON and OFF");
     if (!tokens.at_any({"ON", "OFF"})) tokens.fail_syntax("ON or OFF");
-    read.option = "SYNAPSE_STRICT";
-    read.setting = take_setting(tokens);
+    read.switches[name] = same_word(tokens.take().text, "ON");
     return;
   }
   const bool stands_alone =

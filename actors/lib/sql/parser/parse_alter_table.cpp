@@ -117,9 +117,6 @@ alteration::drop_elements parse_drop(token_stream& tokens) {
 
 column_declaration parse_altered_column(token_stream& tokens) {
   const position where = tokens.where();
-  for (const auto* change : {"ADD MASKED", "DROP MASKED"}) {
-    if (tokens.at(change, 1)) refuse_missing_name(change, where);
-  }
   const table_elements read = parse_table_elements(tokens);
   if (read.columns.size() != 1 || !read.keys.empty() || !read.defaults.empty() || read.columns[0].fallback ||
       read.columns[0].identity) {
@@ -127,6 +124,14 @@ column_declaration parse_altered_column(token_stream& tokens) {
             "ALTER COLUMN takes one column, with its type, collation and NULL or NOT NULL.");
   }
   return read.columns[0];
+}
+
+alteration::set_mask parse_mask_change(token_stream& tokens) {
+  alteration::set_mask change{tokens.take_name()};
+  if (tokens.accept("DROP MASKED")) return change;
+  tokens.expect("ADD MASKED");
+  change.function = parse_mask(tokens);
+  return change;
 }
 
 alteration::switch_rows parse_switch(token_stream& tokens) {
@@ -145,6 +150,8 @@ alter_table_statement parse_alter_table(token_stream& tokens) {
   const dotted_name table = tokens.take_dotted_name();
   if (tokens.accept("ADD")) return {table, parse_table_elements(tokens)};
   if (tokens.accept("DROP")) return {table, parse_drop(tokens)};
+  if (tokens.at_any({"ADD MASKED", "DROP MASKED"}, 3) && tokens.accept("ALTER COLUMN"))
+    return {table, parse_mask_change(tokens)};
   if (tokens.accept("ALTER COLUMN")) return {table, parse_altered_column(tokens)};
   if (tokens.accept("REBUILD")) return {table, parse_rebuild(tokens)};
   if (tokens.accept("SWITCH")) return {table, parse_switch(tokens)};
@@ -169,10 +176,9 @@ alter_table_statement parse_alter_index(token_stream& tokens) {
     }
     return {table, rebuild, index};
   }
-  if (tokens.at_any({"DISABLE", "SET"})) {
-    fail_unsupported(tokens.where(), "ALTER INDEX ... " + ascii_upper(tokens.peek().text));
-  }
-  if (!tokens.accept("REORGANIZE")) tokens.fail_syntax("REBUILD or REORGANIZE");
+  if (tokens.accept("DISABLE")) return {table, alteration::disable_index(), index};
+  if (tokens.at("SET")) fail_unsupported(tokens.where(), "ALTER INDEX ... SET");
+  if (!tokens.accept("REORGANIZE")) tokens.fail_syntax("REBUILD, REORGANIZE or DISABLE");
   return {
       table,
       alteration::reorganize{parse_partition(tokens), parse_only_option(tokens, "COMPRESS_ALL_ROW_GROUPS")},

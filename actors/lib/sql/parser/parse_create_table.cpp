@@ -63,13 +63,14 @@ column_declaration parse_column(token_stream& tokens, table_elements& elements) 
   if (tokens.at("AS")) fail_unsupported(tokens.where(), "computed columns");
   column.type = parse_type_name(tokens);
   while (true) {
-    tokens.refuse(
-        {"MASKED WITH", "ENCRYPTED WITH", "SPARSE", "ROWGUIDCOL", "NOT FOR REPLICATION", "GENERATED ALWAYS"});
+    tokens.refuse({"ENCRYPTED WITH", "SPARSE", "ROWGUIDCOL", "NOT FOR REPLICATION", "GENERATED ALWAYS"});
     if (!column.collation && tokens.accept("COLLATE")) {
       column.collation = tokens.take_name();
     } else if (!column.nullable && tokens.at_any({"NULL", "NOT NULL"})) {
       column.nullable = !tokens.accept("NOT");
       tokens.take();
+    } else if (!column.mask && tokens.accept("MASKED")) {
+      column.mask = parse_mask(tokens);
     } else if (!column.identity && tokens.accept("IDENTITY")) {
       column.identity = parse_identity(tokens);
     } else if (column.fallback && tokens.accept("WITH VALUES")) {
@@ -153,6 +154,14 @@ table_elements parse_table_elements(token_stream& tokens) {
     }
   } while (tokens.accept(",") && !tokens.at(")"));
   return elements;
+}
+
+identifier parse_mask(token_stream& tokens) {
+  tokens.expect("WITH ( FUNCTION =");
+  if (!tokens.at_string()) tokens.fail_syntax("a masking function in single quotes");
+  token function = tokens.take();
+  tokens.expect(")");
+  return {std::move(function.text), function.where};
 }
 
 bool parse_compression(token_stream& tokens) {

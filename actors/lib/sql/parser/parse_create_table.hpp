@@ -14,6 +14,8 @@ table_elements parse_table_elements(token_stream& tokens);
 /// Nothing unless WITH comes next. `parse_other` may take an option that is not a table's, and says if it
 /// has.
 table_options parse_table_options(token_stream& tokens, const std::function<bool()>& parse_other = nullptr);
+/// What follows MASKED.
+identifier parse_mask(token_stream& tokens);
 /// What follows DATA_COMPRESSION =. True for an archive.
 bool parse_compression(token_stream& tokens);
 /// Columns in parentheses.

@@ -20,12 +20,22 @@ query_statement parse_target(token_stream& tokens, destination to, std::string_v
   }
   read.body.block.top = parse_top(tokens);
   if (!noise_word.empty()) tokens.accept(noise_word);
-  if (tokens.peek().kind == token_kind::variable) {
-    fail_unsupported(tokens.where(), "table variables. Use a #temporary table");
-  }
-  read.table = tokens.take_dotted_name();
+  read.table = tokens.take_table_name();
   read.table_lock = parse_table_hints(tokens);
   return read;
+}
+
+/// One into a table may be followed by one to the client.
+void parse_outputs(token_stream& tokens, query_statement& read) {
+  while (tokens.at("OUTPUT") &&
+         (read.outputs.empty() || (read.outputs.size() == 1 && read.outputs[0].table))) {
+    tokens.note_extension(tokens.take().where, "OUTPUT");
+    output_clause& clause = read.outputs.emplace_back(
+        output_clause{comma_separated(tokens, [&] { return parse_select_item(tokens); })});
+    if (read.outputs.size() > 1 || !tokens.accept("INTO")) return;
+    clause.table = tokens.take_table_name();
+    if (tokens.at("(") && !at_subquery(tokens)) clause.columns = tokens.take_names();
+  }
 }
 
 bool is_plain(const expression& value) {
@@ -38,10 +48,8 @@ query_statement parse_insert(token_stream& tokens) {
   if (tokens.at("TOP")) fail_unsupported(tokens.where(), "INSERT TOP. Put the TOP in the SELECT");
   query_statement insert = parse_target(tokens, destination::table, "INTO");
   if (tokens.at("(") && !at_subquery(tokens)) insert.columns = tokens.take_names();
-  tokens.refuse({"OUTPUT"});
-  if (tokens.at_any({"EXEC", "EXECUTE"})) {
-    fail_unsupported(tokens.where(), "INSERT ... EXEC. Have the procedure fill a #temporary table");
-  }
+  parse_outputs(tokens, insert);
+  if (tokens.at_any({"EXEC", "EXECUTE"})) return insert;
   if (insert.columns.empty() && tokens.accept("DEFAULT VALUES")) {
     insert.body.what = query::kind::values;
     insert.body.rows.emplace_back();
@@ -97,7 +105,7 @@ query_statement parse_change(token_stream& tokens, row_action::kind what) {
   row_action& action = change.actions.emplace_back(row_action{.what = what, .where = change.table.where});
   std::vector<identifier> qualifiers;
   if (what == row_action::kind::update) parse_settings(tokens, action, qualifiers);
-  tokens.refuse({"OUTPUT"});
+  parse_outputs(tokens, change);
   if (tokens.accept("FROM")) change.body.block.from = parse_from(tokens);
   check_qualifiers(qualifiers, change.table, change.body.block.from);
   tokens.refuse({"WHERE CURRENT OF"});
@@ -159,7 +167,7 @@ query_statement parse_merge(token_stream& tokens) {
     }
     merge.actions.push_back(std::move(next));
   } while (tokens.at("WHEN"));
-  tokens.refuse({"OUTPUT"});
+  parse_outputs(tokens, merge);
   return merge;
 }
 

@@ -286,6 +286,8 @@ expression parse_primary(token_stream& tokens) {
   if (tokens.at_any({"$ PARTITION", "$ IDENTITY", "IDENTITY ("})) {
     fail_unsupported(tokens.where(), "$PARTITION, $IDENTITY or the function IDENTITY");
   }
+  if (const position where = tokens.where(); tokens.accept("$ ACTION"))
+    return {.kind = kind::column, .where = where, .name = {"$action"}};
   if (tokens.at("{")) return parse_odbc_escape(tokens);
   if (tokens.at_any({"PARSE (", "TRY_PARSE ("})) return parse_cast(tokens);
   if (tokens.at_any({"CAST (", "TRY_CAST (", "CONVERT (", "TRY_CONVERT ("})) return parse_cast(tokens);

@@ -51,6 +51,8 @@ class from_parser {
   void parse_arguments(table_reference& table) {
     table.what = kind::function;
     table.arguments = tsql::parse_arguments(tokens_);
+    if (table.name.parts.size() == 1 && same_word(table.name.parts[0], "GENERATE_SERIES"))
+      tokens_.note_extension(table.name.where, "GENERATE_SERIES");
     if (!same_word(table.name.parts[0], "OPENJSON") || !tokens_.at("WITH (")) return;
     tokens_.take();
     table.json_columns = parenthesized_list(tokens_, [&] {
@@ -69,14 +71,12 @@ class from_parser {
       tokens_.expect(")");
       return table;
     } else {
-      if (tokens_.peek().kind == token_kind::variable) {
-        fail_unsupported(tokens_.where(), "table variables. Use a #temporary table");
-      }
       const bool has_own_syntax = tokens_.at_any(
           {"OPENROWSET (", "OPENQUERY (", "OPENDATASOURCE (", "OPENXML (", "PREDICT ( MODEL ="});
       if (has_own_syntax) refuse_missing_name(ascii_upper(tokens_.peek().text), tokens_.where());
-      table.name = tokens_.take_dotted_name();
-      if (tokens_.found != nullptr) tokens_.found->sources.push_back(table.name);
+      table.name = tokens_.take_table_name();
+      if (tokens_.found != nullptr && !names_variable(table.name))
+        tokens_.found->sources.push_back(table.name);
       tokens_.refuse({"FOR SYSTEM_TIME"});
       if (tokens_.at("(") && !at_bare_table_hint(tokens_) && !at_subquery(tokens_)) {
         parse_arguments(table);

@@ -1,5 +1,6 @@
 #include "actors/lib/sql/parser/parse_module.hpp"
 
+#include "actors/lib/sql/parser/parse_create_table.hpp"
 #include "actors/lib/sql/parser/parse_expression.hpp"
 #include "actors/lib/sql/parser/parse_query.hpp"
 #include "actors/lib/sql/parser/parse_script.hpp"
@@ -10,10 +11,26 @@ namespace {
 void parse_view(token_stream& tokens, module_definition& view) {
   view.type = "V";
   if (tokens.at("(")) view.columns = tokens.take_names();
-  tokens.refuse({"WITH SCHEMABINDING", "WITH ENCRYPTION", "WITH VIEW_METADATA"});
+  view.is_schema_bound = tokens.accept("WITH SCHEMABINDING");
+  tokens.refuse({"WITH ENCRYPTION", "WITH VIEW_METADATA", ", ENCRYPTION", ", VIEW_METADATA"});
   tokens.expect("AS");
   view.body = parse_inner_query(tokens);
   tokens.refuse({"WITH CHECK OPTION"});
+}
+
+void parse_materialized_view(token_stream& tokens, module_definition& view) {
+  view.type = "V";
+  const table_options options =
+      parse_table_options(tokens, [&] { return tokens.accept("FOR_APPEND") && (view.is_for_append = true); });
+  view.distribution = options.distribution;
+  if (!view.distribution || view.distribution->kind == "replicate" || options.storage || options.partitions ||
+      options.is_archive) {
+    fail_at(view.name.where, errc::bad_table_option,
+            "A materialized view takes WITH (DISTRIBUTION = HASH (columns)) or WITH (DISTRIBUTION = "
+            "ROUND_ROBIN).");
+  }
+  tokens.expect("AS");
+  view.body = parse_inner_query(tokens);
 }
 
 /// Its body is the rest of the batch.
@@ -70,7 +87,6 @@ void parse_function(token_stream& tokens, module_definition& function) {
   function.type = tokens.accept("TABLE") ? "IF" : "FN";
   if (function.type == "FN") function.result = parse_type_name(tokens);
   tokens.queries = tokens.calls = 0;
-  const position options = tokens.where();
   for (bool has_more = tokens.accept("WITH"); has_more; has_more = tokens.accept(",")) {
     function.is_schema_bound |= tokens.at("SCHEMABINDING");
     function.skips_nulls |= tokens.at("RETURNS");
@@ -96,17 +112,14 @@ void parse_function(token_stream& tokens, module_definition& function) {
   if (function.type == "FN" && function.has_queries) {
     tokens.note_extension(function.name.where, "queries in a scalar function");
   }
-  // One that reads no table has nothing to bind.
-  if (function.is_schema_bound && function.has_queries) {
-    fail_unsupported(options, "SCHEMABINDING of a function that has queries");
-  }
 }
 
 }  // namespace
 
 bool at_module(token_stream& tokens) {
-  return tokens.at_any({"CREATE", "ALTER"}) &&
-         tokens.at_any({"VIEW", "PROC", "PROCEDURE", "FUNCTION"}, tokens.at("CREATE OR ALTER") ? 3 : 1);
+  return tokens.at("CREATE MATERIALIZED VIEW") ||
+         (tokens.at_any({"CREATE", "ALTER"}) &&
+          tokens.at_any({"VIEW", "PROC", "PROCEDURE", "FUNCTION"}, tokens.at("CREATE OR ALTER") ? 3 : 1));
 }
 
 define_statement parse_module_statement(token_stream& tokens) {
@@ -114,13 +127,16 @@ define_statement parse_module_statement(token_stream& tokens) {
   const std::size_t texts_before = tokens.texts_in_double_quotes;
   define_statement define{.may_create = tokens.accept("CREATE")};
   define.may_alter = tokens.accept("OR ALTER") || tokens.accept("ALTER");
-  const auto parse = tokens.at("VIEW")       ? parse_view
-                     : tokens.at("FUNCTION") ? parse_function
-                                             : parse_procedure;
+  const auto parse = tokens.accept("MATERIALIZED") ? parse_materialized_view
+                     : tokens.at("VIEW")           ? parse_view
+                     : tokens.at("FUNCTION")       ? parse_function
+                                                   : parse_procedure;
   tokens.take();
   module_definition read{tokens.take_dotted_name()};
   auto outer_variables = std::exchange(tokens.variables, {});
+  auto outer_tables = std::exchange(tokens.table_variables, {});
   parse(tokens, read);
+  tokens.table_variables = std::move(outer_tables);
   tokens.variables = std::move(outer_variables);
   // It is read again at each use, with no session's setting.
   if (tokens.texts_in_double_quotes > texts_before) {

@@ -25,21 +25,6 @@ query parse_ordered(token_stream& tokens, setting at);
 
 bool at_alias(token_stream& tokens) { return tokens.at_name() || tokens.at_string(); }
 
-select_item parse_select_item(token_stream& tokens) {
-  if (tokens.at("*")) return {{expression_kind::star, tokens.take().where}};
-  if (tokens.peek().kind == token_kind::variable && at_assignment(tokens, 1)) return parse_assignment(tokens);
-  if (at_alias(tokens) && tokens.at("=", 1)) {
-    std::string alias = tokens.take().text;
-    tokens.take();
-    return {parse_expression(tokens), std::move(alias)};
-  }
-  select_item item{parse_expression(tokens)};
-  if (item.value.kind == expression_kind::star) return item;
-  if (tokens.accept("AS") && !at_alias(tokens)) tokens.take_name();
-  if (at_alias(tokens) && !tokens.at_unreserved_statement()) item.alias = tokens.take().text;
-  return item;
-}
-
 select_block parse_block(token_stream& tokens, into_target into) {
   select_block block;
   tokens.expect("SELECT");
@@ -165,6 +150,21 @@ bool is_recursive(const common_table& table) {
 }
 
 }  // namespace
+
+select_item parse_select_item(token_stream& tokens) {
+  if (tokens.at("*")) return {{expression_kind::star, tokens.take().where}};
+  if (tokens.peek().kind == token_kind::variable && at_assignment(tokens, 1)) return parse_assignment(tokens);
+  if (at_alias(tokens) && tokens.at("=", 1)) {
+    std::string alias = tokens.take().text;
+    tokens.take();
+    return {parse_expression(tokens), std::move(alias)};
+  }
+  select_item item{parse_expression(tokens)};
+  if (item.value.kind == expression_kind::star) return item;
+  if (tokens.accept("AS") && !at_alias(tokens)) tokens.take_name();
+  if (at_alias(tokens) && !tokens.at_unreserved_statement()) item.alias = tokens.take().text;
+  return item;
+}
 
 std::vector<order_item> parse_order_items(token_stream& tokens) {
   return comma_separated(tokens, [&] {

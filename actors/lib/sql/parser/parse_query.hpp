@@ -14,6 +14,7 @@ query parse_inner_query(token_stream& tokens);
 query parse_values(token_stream& tokens, bool takes_defaults = false);
 /// Nothing unless TOP comes next.
 std::optional<top_clause> parse_top(token_stream& tokens);
+select_item parse_select_item(token_stream& tokens);
 /// A variable, and its new value.
 select_item parse_assignment(token_stream& tokens);
 /// Nothing unless WITH comes next.

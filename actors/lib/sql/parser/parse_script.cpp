@@ -6,6 +6,9 @@
 
 #include "actors/lib/sql/parser/missing_features.hpp"
 #include "actors/lib/sql/parser/parse_commands.hpp"
+#include "actors/lib/sql/parser/parse_create_table.hpp"
+#include "actors/lib/sql/parser/parse_cursor.hpp"
+#include "actors/lib/sql/parser/parse_data.hpp"
 #include "actors/lib/sql/parser/parse_expression.hpp"
 #include "actors/lib/sql/parser/parse_statement.hpp"
 #include "messages/types/collation.hpp"
@@ -14,15 +17,15 @@ namespace sixty::tsql {
 namespace {
 
 variable_declaration& declare(token_stream& tokens, script& code) {
-  if (tokens.at_any({"CURSOR", "INSENSITIVE", "SCROLL"}, 1))
-    refuse_missing_name("DECLARE CURSOR", tokens.where());
   if (tokens.peek().kind != token_kind::variable) tokens.fail_syntax("a variable");
   const token name = tokens.take();
-  if (!tokens.variables.insert(name_key(name.text)).second) {
+  if (tokens.table_variables.contains(name_key(name.text)) ||
+      !tokens.variables.insert(name_key(name.text)).second) {
     fail_at(name.where, errc::duplicate_variable, "The variable {} has already been declared.", name.text);
   }
   tokens.accept("AS");
-  if (tokens.at("TABLE")) fail_unsupported(tokens.where(), "table variables. Use a #temporary table");
+  if (tokens.at_any({"TABLE", "CURSOR"}))
+    fail_unsupported(tokens.where(), "tables and cursors as parameters");
   return code.variables.emplace_back(variable_declaration{{name.text, name.where}, parse_type_name(tokens)});
 }
 
@@ -80,8 +83,10 @@ class script_parser {
       parse_until("END");
       return tokens_.expect("END");
     }
-    const auto* raised =
-        std::get_if<throw_statement>(&code_.instructions[add(parse_statement(tokens_))].what);
+    statement read = parse_statement(tokens_);
+    if (auto* insert = std::get_if<query_statement>(&read); insert != nullptr && awaits_call(*insert))
+      return parse_inserted_call(std::move(*insert));
+    const auto* raised = std::get_if<throw_statement>(&code_.instructions[add(std::move(read))].what);
     if (raised != nullptr && raised->arguments.empty() && !within_catch_) {
       fail_at(start_.where, errc::nothing_to_throw, "THROW with no arguments has to be in a CATCH block.");
     }
@@ -89,7 +94,7 @@ class script_parser {
 
   void finish() {
     // The variables' types are looked up when the first statement runs, so there has to be one.
-    if (code_.instructions.empty() && code_.variables.size() > code_.parameter_count) {
+    if (code_.instructions.empty() && tables_.empty() && code_.variables.size() > code_.parameter_count) {
       start_.where = code_.variables.back().name.where;
       add(declaration_of(code_.variables.back().name.text, {.where = start_.where}));
     }
@@ -102,6 +107,7 @@ class script_parser {
       }
       aim(from.instruction, found->second.instruction);
     }
+    put_tables_first();
   }
 
  private:
@@ -114,6 +120,47 @@ class script_parser {
     std::size_t start = 0;
     std::vector<std::size_t> exits;
   };
+
+  /// As any variable does, a table exists from the start, and a DECLARE in a loop does not empty it.
+  void put_tables_first() {
+    for (auto& each : code_.instructions) {
+      if (auto* jump = std::get_if<jump_statement>(&each.what)) jump->target += tables_.size();
+      if (each.handler) *each.handler += tables_.size();
+      if (each.within_catch) *each.within_catch += tables_.size();
+    }
+    code_.instructions.insert(code_.instructions.begin(), tables_.begin(), tables_.end());
+  }
+
+  void parse_table_variable() {
+    const token name = tokens_.take();
+    if (tokens_.is_in_function) fail_unsupported(name.where, "table variables in a function");
+    if (tokens_.variables.contains(name_key(name.text)) ||
+        !tokens_.table_variables.insert(name_key(name.text)).second) {
+      fail_at(name.where, errc::duplicate_variable, "The variable {} has already been declared.", name.text);
+    }
+    tokens_.note_extension(name.where, "table variables");
+    tokens_.accept("AS");
+    tokens_.expect("TABLE (");
+    declare_table_statement declared{variable_table(name.text, name.where), parse_table_elements(tokens_)};
+    tokens_.expect(")");
+    tables_.push_back({.what = std::move(declared),
+                       .where = start_.where,
+                       .text = tokens_.text_since(start_.offset),
+                       .is_preamble = true});
+  }
+
+  /// The results go to a table variable, and from there to the table in one statement.
+  void parse_inserted_call(query_statement insert) {
+    tokens_.note_extension(tokens_.take().where, "INSERT ... EXEC");
+    execute_statement call = parse_execute(tokens_);
+    call.results_variable = "@ results";
+    const dotted_name results = variable_table(call.results_variable, insert.table.where);
+    insert.body.block = {.items = {{{expression_kind::star, results.where}}}, .from = {{.name = results}}};
+    code_.instructions[add(declare_table_statement{results, {}, insert.table, insert.columns})].is_preamble =
+        true;
+    code_.instructions[add(std::move(call))].is_preamble = true;
+    add(std::move(insert));
+  }
 
   /// Past a semicolon, or to a line that starts as a statement does.
   void skip_to_next_statement() {
@@ -223,8 +270,19 @@ class script_parser {
   }
 
   void parse_declare() {
+    if (tokens_.at_name() && tokens_.at_any({"CURSOR", "INSENSITIVE", "SCROLL"}, 1))
+      return void(add(parse_cursor_declaration(tokens_)));
+    const bool is_variable = tokens_.peek().kind == token_kind::variable;
+    if (is_variable && tokens_.at_any({"TABLE", "AS TABLE"}, 1)) return parse_table_variable();
     const std::size_t first = code_.variables.size();
     do {
+      // It has a cursor only once a SET has given it one.
+      if (tokens_.peek().kind == token_kind::variable && tokens_.at_any({"CURSOR", "AS CURSOR"}, 1)) {
+        tokens_.note_extension(tokens_.take().where, "cursors");
+        tokens_.accept("AS");
+        tokens_.take();
+        continue;
+      }
       const std::string name = declare(tokens_, code_).name.text;
       if (!tokens_.accept("=")) continue;
       query_statement set = declaration_of(name, parse_expression(tokens_));
@@ -248,6 +306,7 @@ class script_parser {
   std::vector<std::size_t> blocks_;
   std::map<std::string, place> labels_;
   std::vector<std::pair<identifier, place>> gotos_;
+  std::vector<instruction> tables_;
 };
 
 }  // namespace

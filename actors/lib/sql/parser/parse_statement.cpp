@@ -8,6 +8,7 @@
 #include "actors/lib/sql/parser/parse_commands.hpp"
 #include "actors/lib/sql/parser/parse_copy.hpp"
 #include "actors/lib/sql/parser/parse_create_table.hpp"
+#include "actors/lib/sql/parser/parse_cursor.hpp"
 #include "actors/lib/sql/parser/parse_data.hpp"
 #include "actors/lib/sql/parser/parse_external.hpp"
 #include "actors/lib/sql/parser/parse_module.hpp"
@@ -86,9 +87,26 @@ statement parse_drop_clean_buffers(token_stream& tokens) {
   return execute_statement{dotted_name{.parts = {"sys", "sp_sixty_empty_caches"}, .where = where}};
 }
 
+/// The first of its arguments may name an object.
+dbcc_statement parse_dbcc_call(token_stream& tokens, bool names_object) {
+  dbcc_statement read{ascii_upper(tokens.take().text)};
+  if (names_object) {
+    tokens.expect("(");
+    read.object = parse_dbcc_name(tokens);
+    while (tokens.accept(",")) read.arguments.push_back(parse_plain_value(tokens));
+    tokens.expect(")");
+  } else if (!tokens.accept("( )") && tokens.at("(") && !at_subquery(tokens)) {
+    read.arguments = parenthesized_list(tokens, [&] { return parse_plain_value(tokens); });
+  }
+  read.is_quiet = tokens.accept("WITH NO_INFOMSGS");
+  return read;
+}
+
 statement parse_dbcc(token_stream& tokens) {
   if (tokens.at("DROPCLEANBUFFERS")) return parse_drop_clean_buffers(tokens);
-  if (tokens.at("DROPRESULTSETCACHE")) return parse_nothing_to_empty(tokens, "cache of results");
+  if (tokens.at_any({"DROPRESULTSETCACHE", "SHOWRESULTCACHESPACEUSED", "PDW_SHOWEXECUTIONPLAN"}))
+    return parse_dbcc_call(tokens, false);
+  if (tokens.at_any({"CHECKIDENT", "PDW_SHOWMATERIALIZEDVIEWOVERHEAD"})) return parse_dbcc_call(tokens, true);
   if (tokens.at("FREEPROCCACHE")) return parse_nothing_to_empty(tokens, "cache of plans");
   if (tokens.at("SHRINKLOG")) return parse_nothing_to_empty(tokens, "transaction log to shrink");
   if (tokens.accept("SHOW_STATISTICS")) return parse_show_statistics(tokens);
@@ -144,11 +162,16 @@ transfer_statement parse_transfer(token_stream& tokens) {
 statement parse_drop(token_stream& tokens) {
   if (tokens.accept("INDEX")) return parse_drop_index(tokens);
   if (tokens.accept("STATISTICS")) return parse_drop_statistics(tokens);
+  if (tokens.at("MATERIALIZED VIEW")) {
+    tokens.note_extension(tokens.take().where, "DROP MATERIALIZED VIEW (it has DROP VIEW)");
+  }
   const bool says_external = tokens.at("EXTERNAL TABLE") && tokens.accept("EXTERNAL");
-  if (!tokens.at_any({"TABLE", "VIEW", "PROC", "PROCEDURE", "FUNCTION", "SCHEMA", "DATABASE"})) {
+  if (!tokens.at_any(
+          {"TABLE", "VIEW", "PROC", "PROCEDURE", "FUNCTION", "SCHEMA", "DATABASE", "SECURITY POLICY"})) {
     refuse_kind(tokens, "DROP");
   }
-  const std::string what = ascii_upper(tokens.take().text);
+  const std::string what =
+      tokens.accept("SECURITY POLICY") ? "SECURITY POLICY" : ascii_upper(tokens.take().text);
   const bool if_exists = tokens.accept("IF EXISTS");
   if (what == "SCHEMA") return drop_schema_statement{tokens.take_name(), if_exists};
   if (what == "DATABASE" && tokens.at(",", 1))
@@ -175,19 +198,26 @@ statement parse_alter(token_stream& tokens) {
   if (tokens.accept("INDEX")) return parse_alter_index(tokens);
   if (tokens.accept("SCHEMA")) return parse_transfer(tokens);
 
+  if (tokens.accept("MATERIALIZED VIEW")) {
+    const alter_materialized_statement read{tokens.take_dotted_name(), tokens.accept("DISABLE")};
+    if (!read.disables && !tokens.accept("REBUILD")) tokens.fail_syntax("REBUILD or DISABLE");
+    return read;
+  }
   refuse_kind(tokens, "ALTER");
 }
 
 statement parse_explained(token_stream& tokens) {
   const token_stream::nesting level(tokens);
+  const bool wants_recommendations = tokens.accept("WITH_RECOMMENDATIONS");
   const token first = tokens.peek();
   statement read = parse_statement(tokens);
   auto* explained = std::get_if<query_statement>(&read);
-  if (explained == nullptr) {
+  if (explained == nullptr || awaits_call(*explained)) {
     fail_at(first.where, errc::syntax,
             "EXPLAIN takes SELECT, INSERT, UPDATE, DELETE, MERGE or CREATE TABLE AS SELECT.");
   }
   explained->explained = tokens.text_since(first.offset);
+  explained->wants_recommendations = wants_recommendations;
   return read;
 }
 
@@ -213,6 +243,7 @@ statement parse_statement(token_stream& tokens) {
   if (tokens.accept("USE")) return use_statement{tokens.take_name()};
   if (tokens.accept("DBCC")) return parse_dbcc(tokens);
   if (tokens.accept("EXPLAIN")) return parse_explained(tokens);
+  if (auto cursor = parse_cursor_use(tokens)) return std::move(*cursor);
   if (auto command = parse_command(tokens)) return std::move(*command);
   if (tokens.at("CHECKPOINT"))
     return nothing_to_do(tokens.take().where, "CHECKPOINT", "every commit is on disk already");

@@ -52,6 +52,20 @@ struct execute_statement {
   bool is_text = false;
   std::vector<argument> arguments;
   std::string status_variable;
+  /// For INSERT ... EXEC: the table variable that takes its results.
+  std::string results_variable;
+};
+
+struct cursor_statement {
+  enum class kind : std::uint8_t { declare, open, fetch, close, deallocate };
+  kind what = kind::declare;
+  /// It may be a variable's.
+  identifier name;
+  /// Unset if it says neither LOCAL nor GLOBAL.
+  std::optional<bool> is_local;
+  std::shared_ptr<const query_statement> rows;
+  /// The variables that a FETCH sets. With none, its row goes to the client.
+  std::vector<std::string> variables;
 };
 
 struct transaction_statement {
@@ -97,7 +111,9 @@ using statement =
                  copy_statement, measure_statement, drop_statistics_statement, show_statistics_statement,
                  jump_statement, return_statement, print_statement, throw_statement, raiserror_statement,
                  wait_statement, execute_statement, transaction_statement, option_statement, kill_statement,
-                 call_end_statement, load_statement, upkeep_statement, verify_statement>;
+                 call_end_statement, load_statement, upkeep_statement, verify_statement,
+                 declare_table_statement, alter_materialized_statement, policy_statement, dbcc_statement,
+                 cursor_statement>;
 
 struct instruction {
   statement what;
@@ -106,6 +122,8 @@ struct instruction {
   /// Where the CATCH starts that takes its errors, and that of the one that it is in.
   std::optional<std::size_t> handler;
   std::optional<std::size_t> within_catch;
+  /// It only prepares for the next, so the client hears nothing of it.
+  bool is_preamble = false;
 };
 
 struct variable_declaration {
@@ -133,10 +151,14 @@ struct module_definition {
   query body;
   std::vector<identifier> columns;
   script code;
+  bool is_schema_bound = false;
+  /// Set for a materialized view.
+  std::optional<table_option> distribution;
+  /// Only strict mode heeds it, since MIN and MAX follow every change.
+  bool is_for_append = false;
   /// The rest are for a scalar function.
   type_name result;
   bool skips_nulls = false;
-  bool is_schema_bound = false;
   bool has_queries = false;
   bool calls_functions = false;
 };

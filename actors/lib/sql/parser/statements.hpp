@@ -24,6 +24,7 @@ struct column_declaration {
   std::optional<default_clause> fallback;
   /// Its seed and step.
   std::optional<std::pair<std::int64_t, std::int64_t>> identity;
+  std::optional<identifier> mask;
 };
 
 struct key_column {
@@ -89,6 +90,13 @@ struct row_action {
   std::vector<expression> values;
 };
 
+/// Without a table, its rows go to the client.
+struct output_clause {
+  std::vector<select_item> items;
+  std::optional<dotted_name> table;
+  std::vector<identifier> columns;
+};
+
 /// A statement that runs a query, and returns its rows, stores them or changes them.
 ///
 /// For a change, the body is a SELECT with no items. A MERGE's FROM is the join of its target and its source.
@@ -110,12 +118,22 @@ struct query_statement {
   bool is_select_into = false;
   /// Set by EXPLAIN, to the statement's text. It is then not run.
   std::optional<std::string> explained;
+  bool wants_recommendations = false;
+  std::vector<output_clause> outputs;
 };
 
 struct create_table_statement {
   dotted_name name;
   table_elements elements;
   table_options options;
+};
+
+/// A table variable. One that takes the results of an INSERT ... EXEC has the columns that those are for.
+struct declare_table_statement {
+  dotted_name name;
+  table_elements elements;
+  std::optional<dotted_name> like;
+  std::vector<identifier> like_columns;
 };
 
 struct module_definition;
@@ -129,8 +147,14 @@ struct define_statement {
   std::string text;
 };
 
+/// REBUILD or DISABLE.
+struct alter_materialized_statement {
+  dotted_name name;
+  bool disables = false;
+};
+
 struct drop_objects_statement {
-  /// TABLE, VIEW, PROCEDURE or FUNCTION.
+  /// TABLE, VIEW, PROCEDURE, FUNCTION or SECURITY POLICY.
   std::string kind;
   std::vector<dotted_name> names;
   bool if_exists = false;
@@ -204,6 +228,14 @@ struct create_index {
   bool replaces = false;
 };
 
+struct set_mask {
+  identifier column;
+  /// Unset to drop it.
+  std::optional<identifier> function;
+};
+
+struct disable_index {};
+
 }  // namespace alteration
 
 struct alter_table_statement {
@@ -211,7 +243,8 @@ struct alter_table_statement {
   /// Elements are added, and a column is altered.
   std::variant<table_elements, alteration::drop_elements, column_declaration, alteration::rebuild,
                alteration::reorganize, alteration::change_range, alteration::switch_rows,
-               alteration::truncate, alteration::create_index>
+               alteration::truncate, alteration::create_index, alteration::set_mask,
+               alteration::disable_index>
       action;
   /// That of an ALTER INDEX, unless it is for ALL.
   std::optional<identifier> index;
@@ -286,6 +319,15 @@ struct copy_statement {
   bool is_bulk = false;
   bool keeps_nulls = false;
   std::string label;
+};
+
+/// One of those that have no statement of their own.
+struct dbcc_statement {
+  /// In upper case.
+  std::string command;
+  std::optional<dotted_name> object;
+  std::vector<expression> arguments;
+  bool is_quiet = false;
 };
 
 /// DBCC PDW_SHOWSPACEUSED, or PDW_SHOWPARTITIONSTATS.

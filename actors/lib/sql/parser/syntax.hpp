@@ -23,6 +23,15 @@ struct dotted_name {
   position where;
 };
 
+/// A table variable is named as a table of this schema of tempdb, which no one could write.
+inline const std::string variables_schema(1, '\0');
+inline bool names_variable(const dotted_name& name) {
+  return name.parts.size() == 3 && name.parts[1] == variables_schema;
+}
+inline dotted_name variable_table(std::string name, position where = {}) {
+  return {{"tempdb", variables_schema, std::move(name)}, where};
+}
+
 struct type_name {
   static constexpr std::int64_t max = -1;
 

@@ -82,7 +82,9 @@ bool token_stream::at_string() {
 }
 
 bool token_stream::at_unreserved_statement() {
-  if (at("EXPLAIN")) return at_any({"SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"}, 1);
+  if (at("EXPLAIN"))
+    return at_any({"WITH_RECOMMENDATIONS", "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"},
+                  1);
   // The last is a label.
   return at_any({"RENAME OBJECT", "COPY INTO"}) ||
          (at("THROW") && (peek(1).kind == token_kind::number || peek(1).kind == token_kind::variable)) ||
@@ -137,6 +139,14 @@ std::string token_stream::take_variable() {
     fail_at(where(), errc::unknown_variable, "Must declare the scalar variable \"{}\".", peek().text);
   }
   return take().text;
+}
+
+dotted_name token_stream::take_table_name() {
+  if (peek().kind != token_kind::variable) return take_dotted_name();
+  token name = take();
+  if (!table_variables.contains(name_key(name.text)))
+    fail_at(name.where, errc::unknown_table_variable, "Must declare the table variable \"{}\".", name.text);
+  return variable_table(std::move(name.text), name.where);
 }
 
 void token_stream::fail_syntax(std::string_view expected) {

@@ -57,6 +57,8 @@ class token_stream {
   std::string text_since(std::size_t offset);
   /// Throws unless it has been declared.
   std::string take_variable();
+  /// A table's name, or a table variable's.
+  dotted_name take_table_name();
   std::int64_t take_signed_integer();
 
   /// Marks something that sixty takes and Synapse does not.
@@ -75,6 +77,7 @@ class token_stream {
   bool is_in_function = false;
   /// By name_key.
   std::set<std::string> variables;
+  std::set<std::string> table_variables;
   /// QUOTED_IDENTIFIER
   bool quotes_names = true;
   std::stop_token cancel;

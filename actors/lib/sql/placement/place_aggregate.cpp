@@ -74,21 +74,16 @@ placed without_repeats(const planning& context, const op::aggregate& aggregate, 
 }  // namespace
 
 bool can_split(const op::aggregate& aggregate) {
-  return std::ranges::all_of(aggregate.calls, [](const aggregate_call& call) {
-    using enum aggregate_function;
-    return is_one_of(call.function, count_rows, count, sum, bit_xor, min, max);
-  });
+  return std::ranges::all_of(aggregate.calls, adds_up, &aggregate_call::function);
 }
 
 op::aggregate split_calls(op::aggregate& final, column_types& types) {
   op::aggregate partial = final;
   for (std::size_t i = 0; i < final.calls.size(); ++i) {
     aggregate_call& call = partial.calls[i];
-    const bool is_count = is_one_of(call.function, aggregate_function::count_rows, aggregate_function::count);
+
     const column_id total = std::exchange(call.result, types.add(types[call.result]));
-    final.calls[i] = {.function = is_count ? aggregate_function::sum : call.function,
-                      .arguments = {call.result},
-                      .result = total};
+    final.calls[i] = {.function = total_of(call.function), .arguments = {call.result}, .result = total};
   }
   return partial;
 }

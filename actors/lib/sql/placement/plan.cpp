@@ -82,6 +82,7 @@ void aim_at_table(planned_step& last, const binder::bound_write& write, const pl
   last.work.move = routing_for(*write.table, shape);
   last.work.target = target_for(*write.table);
   last.work.target.marks_rows = write.marks_rows;
+  if (write.identities_of) last.work.target.identities_used = identities_used(*write.identities_of);
   if (!write.generates_identities) last.work.target.identity.reset();
   for (std::size_t i = 0; i < table.columns.size(); ++i) last.column_names[i] = table.columns[i].name;
 }

@@ -77,11 +77,12 @@ std::string scalar_writer::order_by(const std::vector<sort_key>& order) const {
 }
 
 std::string scalar_writer::write(const aggregate_call& call, const column_list* partition) const {
-  constexpr std::array names{"count",      "count",         "sum",           "bit_xor",     "min",
-                             "max",        "var_samp",      "var_pop",       "stddev_samp", "stddev_pop",
-                             "string_agg", "quantile_cont", "quantile_disc", "row_number",  "rank",
-                             "dense_rank", "ntile",         "percent_rank",  "cume_dist",   "lag",
-                             "lead",       "first_value",   "last_value"};
+  constexpr std::array names{
+      "count",      "count",          "sum",           "bit_xor",    "min",         "max",
+      "sketch",     "merge_sketches", "var_samp",      "var_pop",    "stddev_samp", "stddev_pop",
+      "string_agg", "quantile_cont",  "quantile_disc", "row_number", "rank",        "dense_rank",
+      "ntile",      "percent_rank",   "cume_dist",     "lag",        "lead",        "first_value",
+      "last_value"};
   std::vector<std::string> arguments;
   arguments.reserve(call.arguments.size() + 1);
   for (const column_id id : call.arguments) arguments.push_back(column(id));

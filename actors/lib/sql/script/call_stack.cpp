@@ -15,6 +15,16 @@ void call_stack::unwind() {
   while (!empty()) pop();
 }
 
+std::string call_stack::results_table() const {
+  if (empty()) return "";
+  const frame& own = frames_.back();
+  const auto* call =
+      own.has_started ? std::get_if<tsql::execute_statement>(&own.instruction().what) : nullptr;
+  return call != nullptr && !call->results_variable.empty()
+             ? binder::name_in_call(call->results_variable, depth() - 1)
+             : own.results_table;
+}
+
 void call_stack::push(frame called) {
   if (depth() > binder::max_call_depth) {
     fail(errc::calls_too_deep, "Procedures and dynamic SQL are nested more than {} deep.",
@@ -22,6 +32,7 @@ void call_stack::push(frame called) {
   }
   if (!empty()) called.callers_options = options_;
   called.is_private |= !empty() && top().is_private;
+  called.results_table = results_table();
   frames_.push_back(std::move(called));
 }
 

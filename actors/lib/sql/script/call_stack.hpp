@@ -4,6 +4,7 @@
 
 #include "actors/lib/sql/binder/binding.hpp"
 #include "actors/lib/sql/parser/script.hpp"
+#include "actors/lib/sql/script/cursor.hpp"
 
 namespace sixty::sql::script {
 
@@ -28,6 +29,9 @@ struct frame {
   std::size_t next = 0;
   /// By the first instruction of the CATCH block.
   std::map<std::size_t, error> caught;
+  cursor_map cursors;
+  /// Within an INSERT ... EXEC: what tempdb calls the table that takes its results.
+  std::string results_table;
 
   const tsql::instruction& instruction() const { return code->instructions.at(current); }
   /// Throws if the value does not convert.
@@ -51,6 +55,8 @@ class call_stack {
   const binder::session_options& outer_options() const {
     return depth() > 1 ? *frames_[1].callers_options : options_;
   }
+  /// The table that takes the present instruction's results, or empty if the client does.
+  std::string results_table() const;
   /// Throws if calls nest too deeply.
   void push(frame called);
   /// Moves to the next instruction, returning from the frames that have none. False once all have ended.

@@ -9,8 +9,7 @@ namespace {
 
 using choices = std::vector<std::string_view>;
 
-/// The values that say what holds anyway. ANSI_WARNINGS decides what ARITHABORT and ARITHIGNORE would, and
-/// there are no cursors and no result cache.
+/// The values that say what holds anyway. ANSI_WARNINGS decides what ARITHABORT and ARITHIGNORE would.
 const std::map<std::string, choices> fixed_options{{"ANSI_NULL_DFLT_OFF", {"OFF"}},
                                                    {"ANSI_NULL_DFLT_ON", {"ON"}},
                                                    {"ANSI_NULLS", {"ON"}},
@@ -19,14 +18,14 @@ const std::map<std::string, choices> fixed_options{{"ANSI_NULL_DFLT_OFF", {"OFF"
                                                    {"ARITHABORT", {"ON", "OFF"}},
                                                    {"ARITHIGNORE", {"ON", "OFF"}},
                                                    {"CONCAT_NULL_YIELDS_NULL", {"ON"}},
-                                                   {"CURSOR_CLOSE_ON_COMMIT", {"ON", "OFF"}},
+
                                                    {"DEADLOCK_PRIORITY", {"NORMAL", "0"}},
                                                    {"NOEXEC", {"OFF"}},
                                                    {"NUMERIC_ROUNDABORT", {"OFF"}},
                                                    {"PARSEONLY", {"OFF"}},
                                                    {"QUERY_GOVERNOR_COST_LIMIT", {"0"}},
                                                    {"RECOMMENDATIONS", {"OFF"}},
-                                                   {"RESULT_SET_CACHING", {"ON", "OFF"}},
+
                                                    {"SHOWPLAN_ALL", {"OFF"}},
                                                    {"SHOWPLAN_TEXT", {"OFF"}},
                                                    {"STATISTICS IO", {"OFF"}},
@@ -118,6 +117,8 @@ void set_options(binder::session_options& options, const tsql::option_statement&
       {"NOCOUNT", [&] { options.reports_row_counts = !is_on(); }},
       {"NO_BROWSETABLE", [&] { options.shows_origins = is_on(); }},
       {"QUOTED_IDENTIFIER", [&] { options.quotes_names = is_on(); }},
+      {"RESULT_SET_CACHING", [&] { options.caches_results = is_on(); }},
+      {"CURSOR_CLOSE_ON_COMMIT", [&] { options.closes_cursors = is_on(); }},
       {"ROWCOUNT", [&] { options.row_limit = number(0); }},
       {"SHOWPLAN_XML", [&] { options.gives_only_plans = is_on(); }},
       {"TEXTSIZE", set_text_size},

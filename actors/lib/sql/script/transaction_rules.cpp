@@ -46,7 +46,8 @@ std::optional<std::string_view> barred_from_transactions(const tsql::statement& 
   if (is_any_of<tsql::external_statement>(next))
     return "changes to credentials, data sources and file formats";
   if (is_any_of<tsql::rename_statement>(next)) return "RENAME";
-  if (is_any_of<tsql::define_statement>(next)) return "defining a view, a procedure or a function";
+  if (is_any_of<tsql::define_statement, tsql::alter_materialized_statement>(next))
+    return "defining a view, a procedure or a function";
   if (tsql::name_defined_by(next) != nullptr) return "CREATE TABLE";
   return std::nullopt;
 }

@@ -79,6 +79,7 @@ struct aggregate_case {
   void add_call(dice& random) {
     physical::call call{static_cast<aggregate_function>(
         random.below(static_cast<int>(plan.is_partial ? max : string_agg) + 1))};
+    if (is_one_of(call.function, sketch, merge_sketches)) call.function = count;  // They have no exact model.
     const bool is_extreme = is_one_of(call.function, min, max);
     sql_type type = random.one_of({bigint, wide, real, wide_real, text, text});
     if (call.function == sum) type = random.one_of({bigint, wide, real});

@@ -226,14 +226,18 @@ struct window_case : keyed_rows {
 TEST_CASE("A window's functions give what their definitions do, in memory and on disk") {
   std::uint64_t spilled = 0;
   constexpr auto functions = static_cast<std::uint64_t>(last_value) + 1;
+  // No window has a sketch.
+  const auto function_at = [](std::uint64_t place) {
+    const auto found = static_cast<aggregate_function>(place);
+    return is_one_of(found, sketch, merge_sketches) ? count : found;
+  };
   for (std::uint64_t seed = 0; seed < 8 * functions; ++seed) {
     CAPTURE(seed);
     dice random{std::mt19937_64(seed)};
     const std::uint64_t round = seed / functions;
     window_case given(random, round < 2 ? 5000 : random.one_of({0, 1, 40, 200, 200}));
-    given.add_call(random, static_cast<aggregate_function>(seed % functions));
-    for (int i = 0; i < 2; ++i)
-      given.add_call(random, static_cast<aggregate_function>(random.below(functions)));
+    given.add_call(random, function_at(seed % functions));
+    for (int i = 0; i < 2; ++i) given.add_call(random, function_at(random.below(functions)));
     given.settle_ties(random);
 
     step own(round % 2 == 0 ? 200 * kibibyte : gibibyte);
