@@ -73,7 +73,10 @@ struct view_part {
   /// The names of the storage's segments that hold it.
   std::vector<std::string> segments;
 
-  SIXTY_FIELDS(id, definition, leader, sources, others, source_rows, segments)
+  /// It is stored as a replicated table is, whatever the storage's distribution, since 60 tiny segments are
+  /// slow to read.
+  bool is_small = false;
+  SIXTY_FIELDS(id, definition, leader, sources, others, source_rows, segments, is_small)
 };
 
 }  // namespace sixty

@@ -130,6 +130,23 @@ TEST_CASE("A view stays right while several sessions write, and is stored by the
   CHECK(running.run({"check"}).status == 0);
 }
 
+TEST_CASE("A view's large parts are spread and its small ones are not, and both join rightly") {
+  warehouse running("threads");
+  running.rows(tables);
+  load_sales(running, 0, 300'000);
+  running.rows(
+      "CREATE MATERIALIZED VIEW by_id WITH (DISTRIBUTION = HASH(id)) AS SELECT id, SUM(qty) AS total FROM "
+      "dbo.sales GROUP BY id");
+  const std::string query =
+      "SELECT COUNT(*), SUM(total) FROM by_id v JOIN (SELECT DISTINCT id FROM sales WHERE day = 1) s ON s.id "
+      "= v.id";
+  CHECK(plan_reads(running, query, "[by_id]"));
+  CHECK_FALSE(plan_reads(running, query, "SHUFFLE_MOVE"));
+  load_sales(running, 0, 40'000);
+  CHECK(plan_reads(running, query, "SHUFFLE_MOVE"));
+  CHECK(running.rows(query) == running.rows(query + " OPTION (FORCE ORDER)"));
+}
+
 TEST_CASE("Policies, masks, views and switches outlast a restart, a backup and a restore") {
   warehouse first("threads");
   first.rows(tables);

@@ -12,6 +12,8 @@
 namespace sixty::sql::materialized {
 namespace {
 
+constexpr double most_rows_of_a_small_part = 200'000;
+
 /// Its rows can be hashed only on keys, since a total is in parts.
 table_definition storage_for(const view_definition& view, object_id view_id, object_id schema_id,
                              const std::vector<std::int32_t>& hash_columns,
@@ -170,6 +172,13 @@ fold next_fold(object_id view, const snapshot& catalog) {
     query.select.root = binder::groups_of(std::move(merged), query.select.root, query.types);
   }
   for (const column_id id : columns) query.select.outputs.push_back({"", id});
+  if (estimated_rows(query.select, query.types) <= most_rows_of_a_small_part) {
+    const auto whole = std::make_shared<table_version>(*coverage.storage);
+    whole->definition.distribution = distribution_kind::replicate;
+    whole->definition.hash_columns.clear();
+    query.write->table = whole;
+    next.replaced.added->is_small = true;
+  }
   return next;
 }
 

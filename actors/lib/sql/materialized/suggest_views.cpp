@@ -4,7 +4,6 @@
 
 #include "actors/lib/sql/materialized/match_view.hpp"
 #include "actors/lib/sql/optimizer/conditions.hpp"
-#include "actors/lib/sql/optimizer/estimates.hpp"
 #include "actors/lib/sql/optimizer/rebuild.hpp"
 #include "actors/lib/sql/optimizer/rewrite.hpp"
 #include "actors/lib/sql/parser/parser.hpp"
@@ -140,8 +139,7 @@ std::optional<suggested_view> suggest_view(const relation& grouping, column_type
     return optimizer::no_rows({columns.begin(), columns.end()}, types);
   };
   if (!from_view(grouping, *query, *view, types, no_rows)) return std::nullopt;
-  optimizer::rewrite(view->select, view->types);
-  made.rows = optimizer::estimates(view->select, view->types).rows_of(view->select.root);
+  made.rows = estimated_rows(view->select, view->types);
   return made.rows < static_cast<double>(made.table_rows) ? std::optional(std::move(made)) : std::nullopt;
 }
 

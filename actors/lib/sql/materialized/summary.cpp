@@ -1,7 +1,9 @@
 #include "actors/lib/sql/materialized/summary.hpp"
 
 #include "actors/lib/sql/optimizer/conditions.hpp"
+#include "actors/lib/sql/optimizer/estimates.hpp"
 #include "actors/lib/sql/optimizer/renaming.hpp"
+#include "actors/lib/sql/optimizer/rewrite.hpp"
 
 namespace sixty::sql::materialized {
 namespace {
@@ -76,6 +78,11 @@ std::optional<summary> summarize(const relation& grouping, const column_types& t
     reader.made.keys.push_back(reader.spelt_out(types.reference(key)));
   for (const auto& call : aggregate->calls) reader.made.calls.push_back(reader.call_for(call, types));
   return reader.is_possible ? std::optional(std::move(reader.made)) : std::nullopt;
+}
+
+double estimated_rows(bound_select select, column_types types) {
+  optimizer::rewrite(select, types);
+  return optimizer::estimates(select, types).rows_of(select.root);
 }
 
 }  // namespace sixty::sql::materialized

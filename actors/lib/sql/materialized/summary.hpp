@@ -26,4 +26,7 @@ struct summary {
 /// Of an aggregate. Nothing if it depends on an enclosing query, on chance or on the order of its rows.
 std::optional<summary> summarize(const relation& grouping, const column_types& types);
 
+/// Of a query that has only been bound.
+double estimated_rows(bound_select select, column_types types);
+
 }  // namespace sixty::sql::materialized

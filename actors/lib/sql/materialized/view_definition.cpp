@@ -48,7 +48,8 @@ bool is_stored_table(const relation_ptr& leaf) {
   return scan != nullptr && scan->table->definition.id > 0 && !scan->table->definition.external;
 }
 
-table_ptr with_only(const table_version& table, segment_list segments, const std::string& name) {
+std::shared_ptr<table_version> with_only(const table_version& table, segment_list segments,
+                                         const std::string& name) {
   const auto part = std::make_shared<table_version>(table);
   part->definition.name = name;
   if (segments.size() != table.segments.size()) schema::set_segments(*part, std::move(segments));
@@ -164,7 +165,13 @@ std::optional<aggregate_call> view_definition::total_for(const summary::call& wa
 relation_ptr view_definition::rows(const schema::view_coverage& coverage, const schema::part_list& parts,
                                    const segment_list& segments, const column_list& columns,
                                    column_types& target) const {
-  op::scan kept{with_only(*coverage.storage, coverage.segments_of(parts), name), columns};
+  const auto storage = with_only(*coverage.storage, coverage.segments_of(parts), name);
+  if (const auto small = std::ranges::count_if(parts, &view_part::is_small); small > 0) {
+    storage->definition.distribution =
+        small == std::ssize(parts) ? distribution_kind::replicate : distribution_kind::round_robin;
+    storage->definition.hash_columns.clear();
+  }
+  op::scan kept{storage, columns};
   if (segments.empty()) return make_relation(std::move(kept));
   std::vector<table_ptr> tables = coverage.tables;
   tables[coverage.leader] =
