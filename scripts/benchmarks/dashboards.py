@@ -51,7 +51,9 @@ def judge_views(warehouse: Warehouse, session: Session, scale: float, rounds: in
 
 def judge_cache(session: Session) -> bool:
     session.timed("ALTER DATABASE CURRENT SET RESULT_SET_CACHING ON")
-    least, cached = median_of(session, "SELECT 1", 999), median_of(session, DASHBOARD, 999)
+    # They take turns, since the machine's speed swings.
+    turns = [(median_of(session, "SELECT 1", 50), median_of(session, DASHBOARD, 50)) for _ in range(40)]
+    least, cached = map(statistics.median, zip(*turns))
     session.timed("ALTER DATABASE CURRENT SET RESULT_SET_CACHING OFF")
     return judge(f"  From the cache, it takes {cached * 1e3:.2f} ms, {cached / least:.2f} times SELECT 1 (at most 2)",
                  cached <= 2 * least)

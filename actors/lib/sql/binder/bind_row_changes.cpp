@@ -98,7 +98,7 @@ class change_binder {
       });
     }
     if (has_joins) keep([&](subqueries& /*found*/) { return make_not(is_null(row_id())); });
-    if (has_joins && (write_.stores_rows || is_limited())) keep_one_of_each();
+    if (has_joins && (write_.stores_rows || is_limited() || !written_.outputs.empty())) keep_one_of_each();
     apply_top();
     changed_.names = source.names;
     return finish(row_for(written_.actions[0], source.names));
@@ -296,6 +296,12 @@ class change_binder {
       }
       if (table().identity && table().identity->column_id == column.id) {
         fail_at(where, errc::identity_updated, "Cannot update the identity column '{}'.", name);
+      }
+      if (would_unmask(values[i], id, context_)) {
+        fail_at(where, errc::permission_denied,
+                "Setting '{}' from its own value needs UNMASK, since its mask would then show another part "
+                "of it.",
+                name);
       }
       row[position] = as_stored(masked(std::move(values[i]), context_, id), column, context_, where);
     }

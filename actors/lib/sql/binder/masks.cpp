@@ -77,14 +77,16 @@ std::string formula_of(const mask_function& mask, const sql_type& type) {
   return type.is_number() ? "0" : "0x00";
 }
 
-/// Null unless it is made from a masked column. A column keeps its own mask through a change of length.
+/// Null unless it is made from a masked column. A column keeps its own mask as it is made longer. If it were
+/// cut, its last characters would be other ones.
 const std::string* mask_of(const scalar& given, const mask_map& masks,
                            std::optional<column_id> own = std::nullopt) {
   static const std::string whole(default_mask);
   if (given.is_column())
     return masks.contains(given.column) && given.column != own ? &masks.at(given.column) : nullptr;
   const bool only_resizes = (given.is_call(operation::cast) || given.is_call(operation::store)) &&
-                            given.type.is_text() && given.operands[0].type.is_text();
+                            given.type.is_text() && given.operands[0].type.is_text() &&
+                            values::keeps_every_value(given.operands[0].type, given.type);
   if (only_resizes) return mask_of(given.operands[0], masks, own);
   return std::ranges::any_of(given.operands,
                              [&](const scalar& each) { return mask_of(each, masks, own) != nullptr; })
@@ -216,6 +218,24 @@ scalar masked(scalar given, const binding& context, std::optional<column_id> own
                                   make_constant({}, given.type), std::move(shown)));
   made.notes = given.notes;
   return made;
+}
+
+bool would_unmask(const scalar& given, column_id own, const binding& context) {
+  const mask_map& masks = context.statement.masks;
+  if (!masks.contains(own) || masks.at(own) == default_mask || masks.at(own).starts_with("random"))
+    return false;
+  // A choice between it and other values, as with ISNULL or CASE, leaves it as it is.
+  if (given.kind == scalar_kind::choice || given.kind == scalar_kind::coalesce) {
+    for (std::size_t i = 0; i < given.operands.size(); ++i) {
+      const bool is_condition =
+          given.kind == scalar_kind::choice && i % 2 == 0 && i + 1 < given.operands.size();
+      if (!is_condition && would_unmask(given.operands[i], own, context)) return true;
+    }
+    return false;
+  }
+  const mask_map alone{{own, masks.at(own)}};
+  const std::string* made = mask_of(given, alone);
+  return made != nullptr && *made != masks.at(own);
 }
 
 void mask_outputs(bound_select& rows, const binding& context) {

@@ -14,6 +14,9 @@ void follow_masks(const relation& rows, statement_binding& statement);
 /// Of a value whose columns have been followed. One that is made from the masked column `own` alone stays as
 /// it is.
 scalar masked(scalar given, const binding& context, std::optional<column_id> own = std::nullopt);
+/// Whether storing that in the column `own` could move hidden parts of its value to where its mask shows
+/// them.
+bool would_unmask(const scalar& given, column_id own, const binding& context);
 void mask_outputs(bound_select& rows, const binding& context);
 
 }  // namespace sixty::sql::binder

@@ -45,7 +45,11 @@ relation_ptr totals_from_metadata(const relation_ptr& node, const column_types& 
   for (const auto& call : aggregate->calls) {
     auto total = total_of(call, *scan);
     if (!total) return node;
-    totals.columns.emplace_back(call.result, make_constant(std::move(*total), types[call.result]));
+    scalar known = make_constant(std::move(*total), types[call.result]);
+    // A plan shows this in its place, since whoever reads the plan may not be allowed the value.
+    known.operands.push_back(
+        make_constant(value::of_bytes("from the catalog"), sql_type::sized(type_id::varchar, 16)));
+    totals.columns.emplace_back(call.result, std::move(known));
   }
   return with_computed(make_relation(op::single_row{}), std::move(totals));
 }

@@ -67,6 +67,9 @@ class from_parser {
     if (at_subquery(tokens_) || tokens_.at("( VALUES")) {
       table = {.what = kind::derived, .subquery = parse_subquery(tokens_)};
     } else if (tokens_.accept("(")) {
+      if (tokens_.at("INSERT") || tokens_.at("UPDATE") || tokens_.at("DELETE") || tokens_.at("MERGE"))
+        fail_at(tokens_.peek().where, errc::unsupported,
+                "A change in FROM is not supported. Use OUTPUT ... INTO a table variable.");
       table = parse_joins();
       tokens_.expect(")");
       return table;
