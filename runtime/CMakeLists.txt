@@ -1,5 +1,6 @@
 sixty_library(runtime/bus USES actors/host LINKS PkgConfig::libzmq)
-sixty_library(runtime/client USES actors/engine actors/loader runtime/bus LINKS nlohmann_json::nlohmann_json)
+sixty_library(runtime/client USES actors/engine actors/lib/sql/binder actors/loader runtime/bus
+              LINKS nlohmann_json::nlohmann_json)
 sixty_library(runtime/console USES runtime/client LINKS PkgConfig::cpp-httplib)
 sixty_library(runtime/tds USES actors/host actors/lib/text
               LINKS PkgConfig::icu-uc PkgConfig::libcrypto PkgConfig::libssl)

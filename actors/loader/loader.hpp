@@ -37,6 +37,9 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   void on(const chunk_done& done);
   void on(const release_job& /*job*/) { quit(); }
 
+ protected:
+  std::optional<double> part_sent() const { return request_.files.progress->part_of(size_); }
+
  private:
   struct offered_chunk {
     text::file_chunk chunk;
@@ -68,6 +71,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
   void end();
 
   load_request request_;
+  std::optional<std::uint64_t> size_ = request_.files.size();
   std::shared_ptr<chunk_scheduler> scheduler_;
   std::vector<outlet> outlets_;
   std::size_t next_outlet_ = 0;

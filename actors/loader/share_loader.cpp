@@ -29,7 +29,9 @@ void share_loader::start() {
 
 void share_loader::report(std::optional<finish_load> end) {
   const bool has_ended = end.has_value();
-  send<session_interface>(flow_.session, share_progress{flow_, share_, counters().read(), std::move(end)});
+  send<session_interface>(
+      flow_.session,
+      share_progress{flow_, share_, {counters().read(), has_ended ? 1 : part_sent()}, std::move(end)});
   has_ended ? quit() : after(std::chrono::milliseconds(100), [this] { report(std::nullopt); });
 }
 

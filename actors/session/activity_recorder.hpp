@@ -57,7 +57,7 @@ class activity_recorder {
   void note_sent(const flow_closed& closed, const cluster_shape& shape);
   void note_returned(node_id node, const batch& rows);
   void end_share(node_id node);
-  void note_memory(node_id node, std::uint64_t bytes) { step().share_of(node).memory = bytes; }
+  step_share& share_of(node_id node) { return step().share_of(node); }
   /// The current step's.
   std::vector<operator_record>& operators() { return step().operators; }
   void end_step();

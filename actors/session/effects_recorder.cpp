@@ -45,8 +45,10 @@ script_statement effects_recorder::statement_at(std::size_t index) const {
   return {lines_before_ + written.where.line, tsql::without_secrets(written.text, longest_text)};
 }
 
-job_effects effects_recorder::summary(const sql::script::call_stack& calls, bool is_in_transaction) const {
-  job_effects effects{.in_transaction = is_in_transaction, .database = calls.outer_options().database};
+job_effects effects_recorder::summary(const sql::script::call_stack& calls, int transaction_state) const {
+  job_effects effects{.in_transaction = transaction_state != 0,
+                      .database = calls.outer_options().database,
+                      .transaction_state = transaction_state};
   for (const auto& [index, count] : commits_) {
     effects.committed.push_back(statement_at(index));
     effects.committed.back().commits = count;

@@ -17,7 +17,11 @@ class effects_recorder {
   void note_commit() { ++commits_[current_]; }
   /// Has the message start with the script's line.
   void place_in_script(error& fault) const;
-  job_effects summary(const sql::script::call_stack& calls, bool is_in_transaction) const;
+  /// Of the batch's own statement that is running, or 0.
+  std::uint32_t line() const {
+    return batch_ ? lines_before_ + batch_->instructions.at(current_).where.line : 0;
+  }
+  job_effects summary(const sql::script::call_stack& calls, int transaction_state) const;
 
  private:
   script_statement statement_at(std::size_t index) const;

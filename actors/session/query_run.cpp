@@ -170,7 +170,11 @@ void query_run::release_inputs() {
 }
 
 void query_run::note_figures(node_id node, const std::vector<operator_figures>& figures) {
-  if (!figures.empty()) link_.recorder.note_memory(node, figures.back().step_memory);
+  if (!figures.empty()) {
+    step_share& share = link_.recorder.share_of(node);
+    share.memory = figures.back().step_memory;
+    share.spilled_bytes = figures.back().step_spilled;
+  }
   // The history is kept in memory, so a huge plan shows only its top.
   constexpr std::size_t most_recorded = 300;
   const sql::placer::planned_step& planned = plan_.steps[current_];

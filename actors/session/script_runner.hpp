@@ -54,6 +54,7 @@ class script_runner {
   std::stop_source cancel;
   bool is_detached = false;
   bool plans_as_trees = false;
+  bool tells_events = false;
   std::optional<effects_recorder> effects;
   std::optional<procedure_call> call;
   waiting_calls later_calls;

@@ -46,6 +46,7 @@ void session_actor::on(run_sql&& request) {
   job->call = std::move(request.call);
   job->later_calls = std::move(request.later);
   if (request.script_line) job->effects.emplace(*request.script_line);
+  job->tells_events = request.script_line && request.tells_events;
   driver_.open(job);
 }
 

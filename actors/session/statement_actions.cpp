@@ -228,15 +228,21 @@ void statement_driver::perform(next::sleep wanted) {
   });
 }
 
-void statement_driver::note_loader(actor_metrics loader) {
-  loader.role = name_of(role::loader);
-  loader.id = link_.job();
-  const auto [known, is_new] = statement_->loaders.try_emplace(loader.node);
-  if (is_new || known->second.processed_bytes != loader.processed_bytes)
+void statement_driver::note_loader(load_progress progress) {
+  progress.loader.role = name_of(role::loader);
+  progress.loader.id = link_.job();
+  const auto [known, is_new] = statement_->loaders.try_emplace(progress.loader.node);
+  if (is_new || known->second.loader.processed_bytes != progress.loader.processed_bytes)
     statement_->last_progress = clock::now();
-  known->second = std::move(loader);
-  std::uint64_t& bytes = scope().request().load->bytes = 0;
-  for (const auto& [node, each] : statement_->loaders) bytes += each.processed_bytes;
+  known->second = std::move(progress);
+  load_record& record = scope().request().load.value();
+  record.bytes = 0;
+  // It ends when its slowest loader does.
+  record.part_sent = known->second.part_sent;
+  for (const auto& [node, each] : statement_->loaders) {
+    record.bytes += each.loader.processed_bytes;
+    record.part_sent = std::min(record.part_sent, each.part_sent);
+  }
   link_.recorder.publish();
   link_.recorder.send_news();
 }
@@ -244,8 +250,8 @@ void statement_driver::note_loader(actor_metrics loader) {
 void statement_driver::on(load_progress&& progress) {
   if (state_ != state::running || scope().load == nullptr || !scope().load->is_clients()) return;
   progress.loader.node = "client";
-  note_loader(std::move(progress.loader));
-  actor_.send<monitor_interface>(control_node, loader_reading{statement_->loaders.at("client")});
+  note_loader(std::move(progress));
+  actor_.send<monitor_interface>(control_node, loader_reading{statement_->loaders.at("client").loader});
 }
 
 void statement_driver::on(const finish_load& finishing) {
@@ -258,7 +264,7 @@ void statement_driver::on(const finish_load& finishing) {
 
 void statement_driver::on(share_progress&& progress) {
   if (state_ != state::running || scope().load == nullptr || !scope().load->has_flow(progress.flow)) return;
-  note_loader(std::move(progress.loader));
+  note_loader(std::move(progress.so_far));
   if (!progress.end) return;
   advance([&] {
     const auto fault = attempt([&] { scope().load->finish_share(progress.share, *progress.end); });

@@ -102,7 +102,7 @@ class statement_driver {
     /// When it last heard from its client, or had no need to.
     clock::time_point last_progress = clock::now();
     /// By node.
-    std::map<std::string, actor_metrics> loaders;
+    std::map<std::string, load_progress> loaders;
   };
 
   // statement_driver.cpp: from one statement to the next, and up to a command's run.
@@ -138,7 +138,7 @@ class statement_driver {
   void perform(next::start_again&& wanted);
   void perform(next::sleep wanted);
   resource_grant classify_request(bool is_governed);
-  void note_loader(actor_metrics loader);
+  void note_loader(load_progress progress);
   void start_timers();
   void look_for_stall();
 
@@ -156,10 +156,11 @@ class statement_driver {
   bool clear_up(const error& fault, bool starts_again, std::function<void()> then);
   void start_again();
   void tell_statement_done();
+  void tell_rows_changed();
   void close_statement(const std::optional<error>& fault = std::nullopt);
   void collect_dead_files();
   void fail_statement(error fault, raised_by origin);
-  void report(error fault);
+  void report(error fault, bool has_cut_result = false);
   void end_job();
 
   statement_scope& scope() { return statement_->scope; }

@@ -107,14 +107,24 @@ void statement_driver::tell_statement_done() {
                           is_nested, is_own && is_batch && !is_nested && is_answered(job_->calls.top())});
 }
 
+void statement_driver::tell_rows_changed() {
+  using enum statement_kind;
+  if (!statement_->has_succeeded || !job_->has_started() || !statement_->rows ||
+      !session_->options.reports_row_counts)
+    return;
+  if (!is_one_of(kind_of(job_->instruction().what), select_into, insert, change, merge, load)) return;
+  link_.client.tell(script_event{job_->effects->line(), *statement_->rows});
+}
+
 void statement_driver::close_statement(const std::optional<error>& fault) {
   schema::transaction& work = session_->work;
   if (session_->settings.reports_statements) tell_statement_done();
+  if (job_->tells_events) tell_rows_changed();
   link_.recorder.end_request(fault ? std::nullopt : statement_->rows, fault);
   if (work.view()) note_state(*work.view());
   link_.recorder.release(work.needs_locks());
   for (const auto& [node, each] : statement_->loaders)
-    actor_.send<monitor_interface>(control_node, loader_reading{each, true});
+    actor_.send<monitor_interface>(control_node, loader_reading{each.loader, true});
   if (const auto& drawn = *statement_->facts->random_after) session_->random = drawn;
   begin_statement();
   ++ticket_;
@@ -141,14 +151,22 @@ void statement_driver::fail_statement(error fault, raised_by origin) {
   job_->suffer(fault, origin);
   // A WAITFOR has closed its statement, and its request is still open.
   if (!link_.recorder.has_call_deeper_than(job_->calls.depth())) scope().request();
+  const bool has_cut_result = link_.client.is_amid_result();
   close_statement(fault);
   const error_fate fate = job_->follow(fault, origin);
+  // Even an error that is caught has to be shown, or the result would pass for a whole one.
+  if (fate == error_fate::caught && has_cut_result && job_->tells_events)
+    link_.client.tell(
+        script_event{job_->effects->line(),
+                     0,
+                     {{fault.number, "The result above was cut short by an error that a TRY caught."}},
+                     true});
   if (fate == error_fate::caught) return link_.recorder.end_calls_deeper_than(job_->calls.depth(), fault);
-  report(std::move(fault));
+  report(std::move(fault), has_cut_result);
   if (fate == error_fate::ends_job) end_job();
 }
 
-void statement_driver::report(error fault) {
+void statement_driver::report(error fault, bool has_cut_result) {
   if (session_->settings.reports_statements) {
     link_.client.tell(refusal{fault});
     if (!job_->fault) job_->fault = std::move(fault);
@@ -158,16 +176,17 @@ void statement_driver::report(error fault) {
   if (!fault.procedure.empty()) {
     fault.message += fmt::format("\n  In: the procedure {}, line {}.", fault.procedure, fault.line);
   }
-  if (job_->fault) {
-    return link_.client.tell(
-        notice{fmt::format("Error {}: {}", static_cast<int>(fault.number), fault.message)});
+  if (job_->tells_events) {
+    link_.client.tell(script_event{job_->effects->line(), 0, fault, has_cut_result});
+  } else if (job_->fault) {
+    link_.client.tell(notice{fmt::format("Error {}: {}", static_cast<int>(fault.number), fault.message)});
   }
-  job_->fault = std::move(fault);
+  if (!job_->fault) job_->fault = std::move(fault);
 }
 
 void statement_driver::end_job() {
   schema::transaction& work = session_->work;
-  if (job_->effects) link_.client.tell(job_->effects->summary(job_->calls, work.depth() > 0));
+  if (job_->effects) link_.client.tell(job_->effects->summary(job_->calls, work.state()));
   if (work.state() == static_cast<int>(schema::transaction::health::uncommittable)) {
     work.roll_back();
     close_statement();

@@ -22,9 +22,9 @@ void with_binding(const session_state& session, script_runner& job, statement_fa
   const snapshot_ptr view = facts.view;
   const warehouse_scale scale = session.scale(*view);
   sql::script::frame& top = job.calls.top();
-  // An upsert's statements are sixty's own.
-  const sql::binder::strictness strict{job.load ? std::nullopt
-                                                : std::optional(settings.is_strict_by_default)};
+  // An upsert's statements are sixty's own, and so are the console's questions.
+  const sql::binder::strictness strict{
+      job.load || !settings.is_recorded() ? std::nullopt : std::optional(settings.is_strict_by_default)};
   const sql::binder::object_names objects =
       sql::binder::object_names(*view, session.options.database, session.who(), strict)
           .inside(top.link)

@@ -21,7 +21,8 @@ struct step_share {
   std::uint64_t bytes_received = 0;
   /// The most that its operators held.
   std::uint64_t memory = 0;
-  SIXTY_FIELDS(node, has_run, ended, rows, bytes, rows_received, bytes_received, memory)
+  std::uint64_t spilled_bytes = 0;
+  SIXTY_FIELDS(node, has_run, ended, rows, bytes, rows_received, bytes_received, memory, spilled_bytes)
 };
 
 /// One operator of a step, with what it did on all the nodes together.
@@ -83,7 +84,9 @@ struct load_record {
   std::string source;
   std::uint64_t bytes = 0;
   std::uint64_t rejects = 0;
-  SIXTY_FIELDS(table, mode, source, bytes, rejects)
+  /// From 0 to 1, if the size of its files is known.
+  std::optional<double> part_sent;
+  SIXTY_FIELDS(table, mode, source, bytes, rejects, part_sent)
 };
 
 /// One statement, or one load.
@@ -128,7 +131,7 @@ struct request_record {
   std::optional<load_record> load;
   /// Its steps' figures tell of rows that a security policy hides from it.
   bool has_private_figures = false;
-  /// 1 for a hit and 0 for a miss. Otherwise it is the sum of the `uncached` reasons, negated.
+  /// 1 for a hit and 0 for a miss. Otherwise it is the sum of the reasons against caching, negated.
   std::int32_t result_cache_hit = -1;
   /// Of the whole command, once that has been abridged.
   std::uint64_t command_hash = 0;

@@ -11,9 +11,10 @@ struct operator_figures {
   std::uint64_t rows = 0;
   /// Without the time of its inputs.
   std::uint64_t microseconds = 0;
-  /// Only the last has it: the most that the whole step held.
+  /// Only the last has these: the most that the whole step held, and what it spilled.
   std::uint64_t step_memory = 0;
-  SIXTY_FIELDS(rows, microseconds, step_memory)
+  std::uint64_t step_spilled = 0;
+  SIXTY_FIELDS(rows, microseconds, step_memory, step_spilled)
 };
 
 }  // namespace sixty

@@ -132,6 +132,17 @@ struct script_statement {
   SIXTY_FIELDS(line, text, commits)
 };
 
+/// For a client that follows its script: how many rows a statement changed, or an error in its place among
+/// the results.
+struct script_event {
+  std::uint32_t line = 0;
+  std::uint64_t rows = 0;
+  std::optional<sixty::error> error;
+  /// The error has cut the last result short.
+  bool is_amid_result = false;
+  SIXTY_FIELDS(line, rows, error, is_amid_result)
+};
+
 /// What lasts of a batch, however it ended. It comes just before `job_done`.
 struct job_effects {
   std::vector<script_statement> committed;
@@ -140,7 +151,9 @@ struct job_effects {
   /// It ended inside a transaction, which is still open unless it could not commit.
   bool in_transaction = false;
   std::string database;
-  SIXTY_FIELDS(committed, ended_at, in_transaction, database)
+  /// As XACT_STATE gives it. At -1 the transaction is rolled back with the end of the batch.
+  std::int32_t transaction_state = 0;
+  SIXTY_FIELDS(committed, ended_at, in_transaction, database, transaction_state)
 };
 
 struct job_done {
@@ -156,7 +169,7 @@ struct client_interface {
   static constexpr role kind = role::client;
   using message = std::variant<welcome, refusal, job_started, result_columns, result_rows, job_progress,
                                job_done, load_grant, status_report, metrics_report, jobs_report, job_status,
-                               notice, statement_done, call_returned, job_effects>;
+                               notice, statement_done, call_returned, job_effects, script_event>;
 };
 
 }  // namespace sixty

@@ -41,7 +41,10 @@ struct run_sql {
   std::optional<std::uint32_t> script_line;
   /// The session may run some of them as a part of `call`, as `job_done` then says.
   waiting_calls later;
-  SIXTY_FIELDS(batches, detach, plans_as_trees, call, script_line, later)
+  /// With `script_line`: the client hears `script_event`s, and under SHOWPLAN_XML gets trees if it asked for
+  /// those.
+  bool tells_events = false;
+  SIXTY_FIELDS(batches, detach, plans_as_trees, call, script_line, later, tells_events)
 };
 
 /// The rows for the last INSERT BULK, as the frames of `bulk_source.hpp`.
@@ -65,7 +68,9 @@ struct tidy_table {
 
 struct load_progress {
   actor_metrics loader;
-  SIXTY_FIELDS(loader)
+  /// From 0 to 1. Unset if the size of its files is not known.
+  std::optional<double> part_sent;
+  SIXTY_FIELDS(loader, part_sent)
 };
 
 /// Commits the load or, given the loader's error, fails it.
@@ -79,10 +84,10 @@ struct finish_load {
 struct share_progress {
   flow_id flow;
   std::uint32_t share = 0;
-  actor_metrics loader;
+  load_progress so_far;
   /// The last time.
   std::optional<finish_load> end;
-  SIXTY_FIELDS(flow, share, loader, end)
+  SIXTY_FIELDS(flow, share, so_far, end)
 };
 
 /// From an engine, before it ends a step that has something to say of files.

@@ -6,7 +6,6 @@
 #include "actors/lib/store/store_url.hpp"
 #include "actors/lib/store/store_variables.hpp"
 #include "actors/lib/text/find_files.hpp"
-#include "actors/lib/text/infer_table.hpp"
 #include "actors/lib/text/table_folders.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
@@ -48,20 +47,10 @@ std::vector<text::input_file> find_inputs(const std::vector<std::string>& locati
 }
 
 /// Checks every file before any is read, so that a misspelt last one does not waste the load.
-std::optional<std::uint64_t> total_size(const std::vector<text::input_file>& files) {
-  std::uint64_t total = 0;
-  bool is_known = true;
+void check_readable(const std::vector<text::input_file>& files) {
   for (const auto& [given, piece] : files) {
-    if (piece) {
-      total += piece->object.size;
-      continue;
-    }
-    const fs::path path = given == "-" ? "/dev/stdin" : given;
-    if (given != "-" && ::access(path.c_str(), R_OK) != 0) os::file(-1, path).fail_to("read");
-    is_known &= fs::is_regular_file(path);
-    if (is_known) total += fs::file_size(path);
+    if (!piece && given != "-" && ::access(given.c_str(), R_OK) != 0) os::file(-1, given).fail_to("read");
   }
-  return is_known ? std::optional(total) : std::nullopt;
 }
 
 /// Unless the user has named one, it is a file that does not exist yet.
@@ -95,11 +84,7 @@ std::string infer_new_table(text::load_files& files, connection& session, std::l
     }
     input.name = fmt::format("/dev/fd/{}", copy.descriptor());
   }
-  std::size_t distributions = 0;
-  for (const auto& node : session.ask<status_report>(protocol::status()).nodes) {
-    distributions += node.distributions.size();
-  }
-  return text::infer_table(files, distributions);
+  return infer_table(session, files);
 }
 
 constexpr int most_tries = 8;
@@ -135,7 +120,8 @@ void print_summary(const load_outcome& outcome, const text::load_files& files, d
 
 int load(const target_options& target, const load_command_options& options) {
   text::load_files files{find_inputs(options.files), options.reading};
-  const auto total = total_size(files.inputs);
+  check_readable(files.inputs);
+  const auto total = files.size();
   const store_path rejects = storage::locate_by_variables(rejects_path(options, files.inputs));
   files.options.rejects.path = rejects.key;
   if (!rejects.is_local()) files.options.rejects.store = rejects.store;
@@ -149,11 +135,10 @@ int load(const target_options& target, const load_command_options& options) {
   const auto started = clock::now();
   const auto seconds = [&] { return std::chrono::duration<double>(clock::now() - started).count(); };
   const auto watch = [&](std::uint64_t rows) {
-    const auto sent = static_cast<std::uint64_t>(static_cast<double>(files.progress->bytes) *
-                                                 (1 - files.progress->share_put_off));
     if (shows_progress) {
       print_error("\r" +
-                  progress_line({sent, total, rows, seconds()}, size_of_screen(STDERR_FILENO).columns) +
+                  progress_line({files.progress->bytes_sent(), total, rows, seconds()},
+                                size_of_screen(STDERR_FILENO).columns) +
                   "\x1B[K");
     }
     return !interrupt_watch::was_interrupted();

@@ -1,12 +1,10 @@
 #include "runtime/cli/result_file.hpp"
 
-#include "actors/lib/segment/export_writer.hpp"
-#include "actors/lib/sql/binder/typing.hpp"
-#include "actors/lib/sql/parser/parse_expression.hpp"
 #include "actors/lib/store/store_url.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/client/parquet_result.hpp"
 
 namespace sixty::cli {
 namespace {
@@ -29,18 +27,10 @@ class parquet_printer : public result_printer, column_sink {
  public:
   explicit parquet_printer(text_output write) : write_(std::move(write)) {}
 
-  void begin_result(const std::vector<result_column>& columns) override {
-    std::vector<column_definition> defined;
-    for (const auto& [name, type] : columns) {
-      tsql::token_stream tokens(type);
-      defined.push_back(
-          {.name = name, .type = sql::binder::resolve_type(tsql::parse_type_name(tokens), 1, {})});
-    }
-    writer_.emplace(std::move(defined), write_, disk_);
-  }
+  void begin_result(const std::vector<result_column>& columns) override { writer_.emplace(columns, write_); }
 
   column_sink* for_columns() override { return this; }
-  void add_columns(const result_rows& rows) override { writer_.value().add(rows.rows); }
+  void add_columns(const result_rows& rows) override { writer_.value().add(rows); }
   void add_rows(std::vector<protocol::row> /*rows*/) override {
     fail(errc::bad_message, "The server sent rows, where it was asked for columns.");
   }
@@ -49,8 +39,7 @@ class parquet_printer : public result_printer, column_sink {
 
  private:
   text_output write_;
-  storage::spill_space disk_{fs::temp_directory_path(), UINT64_MAX};
-  std::optional<parquet::export_writer> writer_;
+  std::optional<parquet_result> writer_;
 };
 
 }  // namespace

@@ -6,10 +6,10 @@
 
 #include "messages/base/words.hpp"
 #include "runtime/cli/aligned_rows.hpp"
-#include "runtime/cli/row_formats.hpp"
 #include "runtime/cli/row_writer.hpp"
 #include "runtime/cli/terminal.hpp"
 #include "runtime/client/json.hpp"
+#include "runtime/client/row_formats.hpp"
 
 namespace sixty::cli {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "runtime/cli/options.hpp"
 #include "runtime/client/connection.hpp"
+#include "runtime/client/row_formats.hpp"
 
 namespace sixty::cli {
 
@@ -18,12 +19,6 @@ class result_printer : public result_sink {
 };
 
 using text_output = std::function<void(std::string_view)>;
-
-struct csv_style {
-  char delimiter = ',';
-  /// It has a byte order mark, all text is quoted, and none can run as a formula.
-  bool is_for_spreadsheet = false;
-};
 
 std::unique_ptr<result_printer> make_csv_printer(text_output write, csv_style style);
 /// A table ends with its number of rows if `counts_rows`.

@@ -8,6 +8,7 @@
 #include "runtime/cli/mailbox_view.hpp"
 #include "runtime/cli/target.hpp"
 #include "runtime/cli/terminal.hpp"
+#include "runtime/client/diagnosis.hpp"
 
 namespace sixty::cli {
 namespace {
@@ -43,20 +44,23 @@ class full_screen {
 };
 
 /// The busiest actors come first. `skipped` of them are scrolled off the top.
-std::string screen_of(metrics_report report, screen_size size, std::size_t skipped, bool in_colour) {
+std::string screen_of(metrics_report report, const std::vector<finding>& findings, screen_size size,
+                      std::size_t skipped, bool in_colour) {
   const auto distributions =
       static_cast<std::size_t>(std::ranges::count_if(report.actors, [](const actor_metrics& each) {
         return each.role == "distribution" && each.id != control_distribution;
       }));
   std::string text =
-      fmt::format("Mailboxes of the {} distributions    q quits, j and k scroll\n{}\n{}\n", distributions,
-                  heat_strip(report.actors, distributions / size.columns + 1, in_colour),
-                  report.silent_nodes.empty() ? "" : "No answer from " + join(report.silent_nodes, ", "));
+      fmt::format("Mailboxes of the {} distributions    q quits, j and k scroll\n{}\n", distributions,
+                  heat_strip(report.actors, distributions / size.columns + 1, in_colour));
+  for (const auto& [is_alarm, seen, cause, remedy] : findings)
+    text += fmt::format("{}\n  {}\n  {}\n", seen, cause, remedy);
+  text += '\n';
   auto& actors = report.actors;
   std::ranges::stable_sort(actors, std::greater(), [](const actor_metrics& each) {
     return std::tuple(each.queued_bytes, each.bytes_per_second, each.role != "distribution");
   });
-  constexpr std::size_t heading_lines = 6;
+  const std::size_t heading_lines = 6 + 3 * findings.size();
   actors.erase(actors.begin(), actors.begin() + static_cast<std::ptrdiff_t>(skipped));
   actors.resize(std::min(actors.size(), std::max(size.rows, heading_lines + 1) - heading_lines));
   print_mailboxes(actors, output_format::table, [&](std::string_view line) { text += line; });
@@ -67,9 +71,18 @@ std::string screen_of(metrics_report report, screen_size size, std::size_t skipp
 
 int top(const target_options& target) {
   warehouse running(target, if_not_running::fail);
-  const auto read = [&] { return running.session().ask<metrics_report>(protocol::metrics()); };
+  connection& session = running.session();
+  diagnosis mailboxes;
+  const auto read = [&] {
+    auto metrics = session.ask<metrics_report>(protocol::metrics());
+    auto findings =
+        mailboxes.read(session.ask<status_report>(protocol::status()), metrics,
+                       session.ask<jobs_report>(protocol::jobs()), std::chrono::steady_clock::now());
+    return std::pair(std::move(metrics), std::move(findings));
+  };
   if (!is_terminal(STDOUT_FILENO)) {
-    print(screen_of(read(), {.rows = std::numeric_limits<std::size_t>::max()}, 0, false));
+    const auto [report, findings] = read();
+    print(screen_of(report, findings, {.rows = std::numeric_limits<std::size_t>::max()}, 0, false));
     return success;
   }
   const interrupt_watch interrupts;
@@ -77,14 +90,14 @@ int top(const target_options& target) {
   std::size_t skipped = 0;
   for (char key = 0; key != 'q' && !interrupt_watch::was_interrupted(); key = screen.next_key()) {
     constexpr std::size_t scroll = 10;
-    metrics_report report = read();
+    auto [report, findings] = read();
     skipped = std::min(key == 'j'   ? skipped + scroll
                        : key == 'k' ? skipped - std::min(skipped, scroll)
                                     : skipped,
                        report.actors.size() - 1);
     print("\x1B[H" +
-          replace_all(screen_of(std::move(report), size_of_screen(STDOUT_FILENO), skipped, true), "\n",
-                      "\x1B[K\n") +
+          replace_all(screen_of(std::move(report), findings, size_of_screen(STDOUT_FILENO), skipped, true),
+                      "\n", "\x1B[K\n") +
           "\x1B[J");
     flush_output();
   }

@@ -68,7 +68,8 @@ protocol::reply connection::ask(const protocol::request& request,
 std::optional<error> connection::run(std::string batch, result_sink& results,
                                      const std::function<bool()>& wants_cancel) {
   if (const auto line = results.script_line()) {
-    send(protocol::script_sql{std::move(batch), *line});
+    send(protocol::script_sql{std::move(batch), *line, results.for_columns() != nullptr,
+                              results.wants_plans_as_trees()});
   } else {
     send(protocol::sql{std::move(batch), results.wants_plans_as_trees(), results.for_columns() != nullptr});
   }
@@ -91,6 +92,7 @@ std::optional<error> connection::run(std::string batch, result_sink& results,
     if (const auto* header = std::get_if<result_columns>(&*reply)) results.begin_result(header->columns);
     if (auto* said = std::get_if<notice>(&*reply)) results.add_message(std::move(said->text));
     if (const auto* effects = std::get_if<job_effects>(&*reply)) results.add_effects(*effects);
+    if (const auto* event = std::get_if<script_event>(&*reply)) results.add_event(*event);
     if (auto* values = std::get_if<protocol::row_values>(&*reply)) {
       results.add_rows(std::move(values->rows));
       send(more_rows());

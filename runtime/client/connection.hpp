@@ -40,6 +40,8 @@ class result_sink {
   /// wanted.
   virtual std::optional<std::uint32_t> script_line() const { return std::nullopt; }
   virtual void add_effects(const job_effects& /*effects*/) {}
+  /// For one that has a script's line, and takes columns.
+  virtual void add_event(const script_event& /*event*/) {}
 };
 
 /// A session with a warehouse. Failures of the connection throw; a job's own error is returned.

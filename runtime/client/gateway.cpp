@@ -133,8 +133,11 @@ void gateway::serve(std::uint64_t number, protocol::request request) {
             to_session(run_sql{{std::move(sql.text)}, false, sql.plans_as_trees.value_or(false)});
           },
           [&](protocol::script_sql& sql) {
-            clients_.at(number).takes_batches = false;
-            to_session(run_sql{.batches = {std::move(sql.text)}, .script_line = sql.line});
+            clients_.at(number).takes_batches = sql.follows.value_or(false);
+            to_session(run_sql{.batches = {std::move(sql.text)},
+                               .plans_as_trees = sql.plans_as_trees.value_or(false),
+                               .script_line = sql.line,
+                               .tells_events = sql.follows.value_or(false)});
           },
           [&](protocol::detach& script) { to_session(run_sql{std::move(script.batches), true}); },
           [&](protocol::cancel&) { to_session(abort_job{0, {errc::cancelled, "The job was cancelled."}}); },

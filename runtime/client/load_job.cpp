@@ -1,5 +1,6 @@
 #include "runtime/client/load_job.hpp"
 
+#include "actors/lib/text/infer_table.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty {
@@ -73,13 +74,14 @@ class load_job {
   /// Reports progress, and cancels the load if the watcher says so.
   void look_up() {
     for (auto& loader : feed_ ? feed_->metrics() : std::vector<actor_metrics>()) {
-      session_.send(load_progress{std::move(loader)});
+      session_.send(load_progress{std::move(loader), request_.files.progress->part_of(size_)});
     }
     if (!watch_(*request_.rows) && !std::exchange(cancelled_, true)) session_.send(protocol::cancel());
   }
 
   connection& session_;
   load_request request_;
+  std::optional<std::uint64_t> size_ = request_.files.size();
   std::function<bool(std::uint64_t)> watch_;
   job_id job_ = 0;
   bool cancelled_ = false;
@@ -91,6 +93,13 @@ class load_job {
 };
 
 }  // namespace
+
+std::string infer_table(connection& session, text::load_files& files) {
+  std::size_t distributions = 0;
+  for (const auto& node : session.ask<status_report>(protocol::status()).nodes)
+    distributions += node.distributions.size();
+  return text::infer_table(files, distributions);
+}
 
 load_outcome run_load(connection& session, begin_load wanted, text::load_files files,
                       const std::function<bool(std::uint64_t)>& watch) {

@@ -15,9 +15,9 @@ constexpr auto tags_of(const request* /*kind*/) {
                     "load"sv,   "load_progress"sv, "finish_load"sv, "script_sql"sv};
 }
 constexpr auto tags_of(const reply* /*kind*/) {
-  return std::array{"welcome"sv,  "refused"sv, "started"sv,    "columns"sv, "rows"sv,
-                    "progress"sv, "done"sv,    "load_grant"sv, "status"sv,  "metrics"sv,
-                    "jobs"sv,     "job"sv,     "message"sv,    "effects"sv, "batch"sv};
+  return std::array{"welcome"sv, "refused"sv,    "started"sv, "columns"sv, "rows"sv, "progress"sv,
+                    "done"sv,    "load_grant"sv, "status"sv,  "metrics"sv, "jobs"sv, "job"sv,
+                    "message"sv, "effects"sv,    "batch"sv,   "event"sv};
 }
 constexpr auto tags_of(const door_request* /*kind*/) { return std::array{"knock"sv, "offer"sv, "chunk"sv}; }
 constexpr auto tags_of(const door_reply* /*kind*/) {

@@ -42,7 +42,10 @@ struct sql {
 struct script_sql {
   std::string text;
   std::uint32_t line = 1;
-  SIXTY_FIELDS(text, line)
+  /// For sixty's own console, which also hears `script_event`s, and takes rows as `result_rows`.
+  std::optional<bool> follows;
+  std::optional<bool> plans_as_trees;
+  SIXTY_FIELDS(text, line, follows, plans_as_trees)
 };
 
 struct detach {
@@ -75,7 +78,7 @@ struct row_values {
 
 using reply = std::variant<welcome, refusal, job_started, result_columns, row_values, job_progress, job_done,
                            load_grant, status_report, metrics_report, jobs_report, job_status, notice,
-                           job_effects, result_rows>;
+                           job_effects, result_rows, script_event>;
 
 // A loader and a node's door. Each request names the load by its ticket, and the DMS by its node.
 struct knock {

@@ -1,44 +1,34 @@
 #include "runtime/console/console.hpp"
 
 #include <arpa/inet.h>
-#include <httplib.h>
 
-#include <atomic>
-#include <charconv>
 #include <thread>
 
+#include "actors/lib/os/machine_name.hpp"
+#include "actors/lib/os/repeating_task.hpp"
 #include "actors/lib/os/secrets.hpp"
-#include "actors/lib/values/calendar.hpp"
 #include "messages/base/words.hpp"
-#include "runtime/client/collected_results.hpp"
+#include "runtime/client/diagnosis.hpp"
 #include "runtime/client/json.hpp"
-#include "runtime/console/answer_json.hpp"
-#include "runtime/console/editor_runs.hpp"
+#include "runtime/console/editor_routes.hpp"
 #include "runtime/console/page.hpp"
 #include "runtime/console/prometheus.hpp"
-#include "runtime/console/sign_ins.hpp"
+#include "runtime/console/upload_routes.hpp"
 
 namespace sixty {
 namespace {
 
-constexpr std::size_t most_rows = 10'000;
-constexpr std::size_t most_result_bytes = 64 * mebibyte;
-constexpr std::size_t largest_script = 4 * mebibyte;
-constexpr std::size_t most_runs = 16;
-/// More than the runs can hold, so that Stop is always heard.
-constexpr std::size_t threads = most_runs + 8;
-constexpr const char* json_type = "application/json; charset=utf-8";
-constexpr const char* text_type = "text/plain; charset=utf-8";
+/// More than the runs and the loads can hold, so that Stop is always heard.
+constexpr std::size_t threads = editor_routes::most_runs + upload_routes::most_uploads + 16;
 
-/// Through a provider, since the library would otherwise compress it, slowly.
-void answer(httplib::Response& response, int status, const char* type, std::string body) {
-  response.status = status;
-  const std::size_t size = body.size();
-  response.set_content_provider(
-      size, type, [body = std::move(body)](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-        return offset <= body.size() && length <= body.size() - offset &&
-               sink.write(body.data() + offset, length);
-      });
+bool is_address(const std::string& host, int family) {
+  in6_addr address{};
+  return ::inet_pton(family, host.c_str(), &address) == 1;
+}
+
+bool is_loopback(const std::string& host) {
+  return same_word(host, "localhost") || host == "::1" ||
+         (host.starts_with("127.") && is_address(host, AF_INET));
 }
 
 /// Anyone can point a name of their own at this machine, but not an address.
@@ -46,32 +36,48 @@ bool is_own_host(const std::string& header, const std::string& configured) {
   const bool is_bracketed = header.starts_with('[');
   const std::string host =
       is_bracketed ? header.substr(1, header.find(']') - 1) : header.substr(0, header.find(':'));
-  in6_addr address{};
-  std::array<char, 256> machine{};
-  ::gethostname(machine.data(), machine.size() - 1);
-  return ::inet_pton(is_bracketed ? AF_INET6 : AF_INET, host.c_str(), &address) == 1 ||
-         same_word(host, "localhost") || same_word(host, configured) || same_word(host, machine.data());
+  return is_address(host, is_bracketed ? AF_INET6 : AF_INET) || same_word(host, "localhost") ||
+         same_word(host, configured) || same_word(host, os::machine_name());
 }
 
 /// The page is told why, since the library gives its own refusals no text.
-void explain_refusal(const httplib::Request& /*request*/, httplib::Response& response) {
-  if (response.status != 413) return;
-  answer(response, 413, text_type,
-         fmt::format("The console takes up to {} of text. Run more than that with `sixty sql FILE`.\n",
-                     readable_size(largest_script)));
+void explain_refusal(const http::request& /*asked*/, http::response& to) {
+  if (to.status != 413 || to.has_header("Content-Type")) return;
+  http::answer(to, 413, http::text_type, http::too_large());
 }
 
-run_outcome outcome_of(const std::function<run_outcome()>& work) {
-  run_outcome outcome{.how = run_outcome::ending::failed};
-  if (auto fault = attempt([&] { outcome = work(); })) outcome.fault = std::move(fault);
-  return outcome;
+void answer_failure(const http::request& /*asked*/, http::response& to, const std::exception_ptr& thrown) {
+  const auto fault = attempt([&] {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const http::refusal& refused) {
+      http::answer(to, refused.status, http::text_type, refused.what() + std::string("\n"));
+    }
+  });
+  if (!fault) return;
+  http::answer(to,
+               fault->number == errc::login_failed                 ? 401
+               : fault->number == errc::database_permission_denied ? 403
+                                                                   : 503,
+               http::text_type, fault->message + "\n");
 }
 
-std::uint32_t first_line_of(const httplib::Request& request) {
-  const std::string text = request.get_param_value("line");
-  std::uint32_t line = 1;
-  std::from_chars(text.data(), text.data() + text.size(), line);
-  return std::max(line, 1U);
+std::unique_ptr<httplib::Server> make_server(const console_settings& settings) {
+  if (is_loopback(settings.host)) return std::make_unique<httplib::Server>();
+  auto server = std::make_unique<httplib::SSLServer>(settings.certificate.c_str(), settings.key.c_str());
+  if (!server->is_valid())
+    fail(errc::bad_config, "The console cannot use the certificate {}.", settings.certificate.string());
+  return server;
+}
+
+std::string json_of(const std::vector<finding>& findings) {
+  std::vector<std::string> all;
+  all.reserve(findings.size());
+  for (const auto& [is_alarm, seen, cause, remedy] : findings) {
+    all.push_back(fmt::format(R"({{"is_alarm":{},"seen":{},"cause":{},"remedy":{}}})", is_alarm,
+                              to_json(seen), to_json(cause), to_json(remedy)));
+  }
+  return fmt::format("[{}]", join(all, ","));
 }
 
 }  // namespace
@@ -79,62 +85,58 @@ std::uint32_t first_line_of(const httplib::Request& request) {
 class web_console::server {
  public:
   server(socket_context& context, warehouse_route route, console_settings settings)
-      : context_(context), route_(std::move(route)), settings_(std::move(settings)) {
-    http_.new_task_queue = [] { return new httplib::ThreadPool(threads); };
+      : settings_(std::move(settings)), logins_(context, std::move(route), settings_.token) {
+    fs::remove_all(settings_.scratch);
+    os::make_private_folder(settings_.scratch);
+    http_->new_task_queue = [] { return new httplib::ThreadPool(threads); };
     // The library's own options would let a second warehouse share the port.
-    http_.set_socket_options([](socket_t descriptor) {
+    http_->set_socket_options([](socket_t descriptor) {
       const int yes = 1;
       ::setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
     });
-    http_.set_keep_alive_max_count(1)
+    http_->set_keep_alive_max_count(1)
         .set_keep_alive_timeout(1)
-        .set_payload_max_length(largest_script)
+        .set_payload_max_length(http::largest_body)
         .set_tcp_nodelay(true);
-    http_.set_default_headers({{"Cache-Control", "no-store"},
-                               {"Referrer-Policy", "no-referrer"},
-                               {"X-Content-Type-Options", "nosniff"}});
-    http_.set_pre_routing_handler([this](const auto& request, auto& response) {
-      return admits(request, response) ? httplib::Server::HandlerResponse::Unhandled
-                                       : httplib::Server::HandlerResponse::Handled;
+    http_->set_default_headers({{"Cache-Control", "no-store"},
+                                {"Referrer-Policy", "no-referrer"},
+                                {"X-Content-Type-Options", "nosniff"}});
+    http_->set_pre_routing_handler([this](const auto& asked, auto& /*to*/) {
+      admit(asked);
+      return httplib::Server::HandlerResponse::Unhandled;
     });
-    http_.set_error_handler(httplib::Server::Handler(explain_refusal));
-    http_.set_exception_handler(
-        [](const auto& /*request*/, auto& response, const std::exception_ptr& thrown) {
-          const error fault = attempt([&] { std::rethrow_exception(thrown); }).value();
-          answer(response,
-                 fault.number == errc::login_failed                 ? 401
-                 : fault.number == errc::database_permission_denied ? 403
-                                                                    : 503,
-                 text_type, fault.message + "\n");
-        });
+    http_->set_error_handler(httplib::Server::Handler(explain_refusal));
+    http_->set_exception_handler(answer_failure);
     add_routes();
     bind();
   }
 
   ~server() {
     is_stopping_ = true;
+    uploads_.cancel_all();
     // `stop` does nothing until the thread has begun to listen.
-    while (listener_.joinable() && !http_.is_running()) std::this_thread::yield();
-    http_.stop();
+    while (listener_.joinable() && !http_->is_running()) std::this_thread::yield();
+    http_->stop();
   }
 
   void start() {
-    listener_ = std::jthread([this] { http_.listen_after_bind(); });
+    listener_ = std::jthread([this] { http_->listen_after_bind(); });
   }
 
   std::string link() const {
     const std::string host =
         settings_.host == "0.0.0.0" || settings_.host == "::" ? "localhost" : settings_.host;
-    return fmt::format("http://{}:{}/?token={}",
+    return fmt::format("{}{}:{}/?token={}", scheme_,
                        host.find(':') == std::string::npos ? host : "[" + host + "]", settings_.port,
                        settings_.token);
   }
 
  private:
   void bind() {
-    if (settings_.port != 0 && http_.bind_to_port(settings_.host, settings_.port)) return;
-    const int port =
-        settings_.port == 0 || settings_.takes_any_port_if_busy ? http_.bind_to_any_port(settings_.host) : -1;
+    if (settings_.port != 0 && http_->bind_to_port(settings_.host, settings_.port)) return;
+    const int port = settings_.port == 0 || settings_.takes_any_port_if_busy
+                         ? http_->bind_to_any_port(settings_.host)
+                         : -1;
     if (port < 0) {
       fail(
           errc::bad_config,
@@ -144,188 +146,104 @@ class web_console::server {
     settings_.port = port;
   }
 
-  bool admits(const httplib::Request& request, httplib::Response& response) {
+  void admit(const http::request& asked) {
     // The check of the host is against other sites' pages, which cannot have the token.
-    if (is_scraper(request)) return true;
-    const std::string host = request.get_header_value("Host");
+    if (is_scraper(asked)) return;
+    const std::string host = asked.get_header_value("Host");
     if (!is_own_host(host, settings_.host) ||
-        (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host)) {
-      answer(response, 403, text_type,
-             "The console answers only its own page, by its own host name or an address, and scrapers that "
-             "have the token in metrics.token.\n");
-      return false;
+        (asked.has_header("Origin") && asked.get_header_value("Origin") != scheme_ + host)) {
+      throw http::refusal(
+          403,
+          "The console answers only its own page, by its own host name or an address, and scrapers that "
+          "have the token in metrics.token.");
     }
-    if (request.path == "/" || request.path == "/api/sign-in" || login_of(request)) return true;
-    answer(response, 401, text_type, "Sign in, or use the link that `sixty status` prints.\n");
-    return false;
+    if (asked.path != "/" && asked.path != "/api/sign-in" && asked.path != "/download")
+      logins_.login_of(http::token_of(asked));
   }
 
-  static std::string token_of(const httplib::Request& request) {
-    return replace_all(request.get_header_value("Authorization"), "Bearer ", "");
-  }
-
-  bool is_scraper(const httplib::Request& request) const {
-    return request.method == "GET" && request.path == "/metrics" &&
-           os::same_secret(token_of(request), settings_.metrics_token);
-  }
-
-  std::optional<protocol::hello> login_of(const httplib::Request& request) {
-    return os::same_secret(token_of(request), settings_.token) ? protocol::hello()
-                                                               : sign_ins_.find(token_of(request));
-  }
-
-  connection connect(protocol::hello login, bool is_watcher, const std::string& database = {}) {
-    login.database = database;
-    login.application = "sixty console";
-    login.watcher = is_watcher;
-    return {context_, route_, std::move(login)};
-  }
-
-  void sign_in(const httplib::Request& request, httplib::Response& response) {
-    const protocol::hello login{.user = request.get_param_value("user"),
-                                .password = request.get_param_value("password")};
-    const std::int64_t now = values::ticks_now();
-    // The console's own connection would need neither.
-    if (login.user->empty() || login.password->empty()) {
-      return answer(response, 401, text_type, "Give a login and its password.\n");
-    }
-    if (const auto fault = attempt([&] { connect(login, true); })) {
-      return answer(response, 401, text_type, fault->message + "\n");
-    }
-    answer(response, 200, json_type, to_json(sign_ins_.add(*login.user, now)));
+  bool is_scraper(const http::request& asked) const {
+    return asked.method == "GET" && asked.path == "/metrics" &&
+           os::same_secret(http::token_of(asked), settings_.metrics_token);
   }
 
   void add_routes() {
-    http_.Post("/api/sign-in", [this](const auto& request, auto& response) { sign_in(request, response); });
-    http_.Post("/api/sign-out", [this](const auto& request, auto& response) {
-      sign_ins_.remove(token_of(request));
-      answer(response, 200, json_type, "null");
+    http_->Get("/", [this](const auto& asked, auto& to) { give_page(asked, to); });
+    http_->Post("/api/sign-in", [this](const auto& asked, auto& to) {
+      http::answer_json(
+          to, to_json(logins_.add(asked.get_param_value("user"), asked.get_param_value("password"))));
     });
-    // The page holds no data, and without the token it asks for a login.
-    http_.Get("/", [this](const auto& request, auto& response) {
-      const std::string nonce = os::random_token(24);
-      response.set_header(
-          "Content-Security-Policy",
-          fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src "
-                      "'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
-                      nonce));
-      answer(response, os::same_secret(request.get_param_value("token"), settings_.token) ? 200 : 401,
-             "text/html; charset=utf-8", console_page(nonce));
+    http_->Post("/api/sign-out", [this](const auto& asked, auto& to) { sign_out(asked, to); });
+    http_->Get("/api/live", [this](const auto& asked, auto& to) { give_reading(asked, to); });
+    http_->Get("/metrics", [this](const auto& asked, auto& to) {
+      const auto session = logins_.connect(is_scraper(asked) ? settings_.token : http::token_of(asked), true);
+      http::answer(to, 200, "text/plain; version=0.0.4; charset=utf-8", prometheus_text(*session));
     });
-    http_.Get("/api/live", [this](const auto& request, auto& response) {
-      connection session = connect(login_of(request).value(), true);
-      metrics_report metrics;
-      const auto refused = attempt([&] { metrics = session.ask<metrics_report>(protocol::metrics()); });
-      if (refused && refused->number != errc::database_permission_denied) throw failure(*refused);
-      auto status = session.ask<status_report>(protocol::status());
-      // The token would outlast a sign-in as sa.
-      status.endpoints.console = without_token(status.endpoints.console);
-      answer(response, 200, json_type,
-             fmt::format(R"({{"status":{},"metrics":{}}})", report_to_json(status), report_to_json(metrics)));
-    });
-    http_.Get("/metrics", [this](const auto& request, auto& response) {
-      connection session = connect(is_scraper(request) ? protocol::hello() : login_of(request).value(), true);
-      answer(response, 200, "text/plain; version=0.0.4; charset=utf-8", prometheus_text(session));
-    });
-    http_.Post("/api/watch", [this](const auto& request, auto& response) { watch(request, response); });
-    http_.Post("/api/sql", [this](const auto& request, auto& response) { start_run(request, response); });
-    http_.Post("/api/stop", [this](const auto& request, auto& response) {
-      runs_.stop(run_named_by(request));
-      answer(response, 200, json_type, "null");
-    });
-    http_.Get("/api/run", [this](const auto& request, auto& response) { recall_run(request, response); });
+    editor_.add_to(*http_);
+    uploads_.add_to(*http_);
   }
 
-  /// Answers with what `work` collects. That is given a test of whether the page or the console has gone.
-  void answer_with_results(httplib::Response& response,
-                           std::function<run_outcome(collected_results&, const std::function<bool()>&)> work,
-                           httplib::ContentProviderResourceReleaser when_over = nullptr) {
-    const auto provide = [this, work = std::move(work)](std::size_t /*offset*/, httplib::DataSink& sink) {
-      collected_results collected(most_rows, most_result_bytes);
-      // Only a write shows that the page has gone.
-      const auto is_unwanted = [&, next = std::chrono::steady_clock::time_point()]() mutable {
-        if (std::chrono::steady_clock::now() < next) return false;
-        next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-        return is_stopping_ || !sink.write(" ", 1);
-      };
-      const run_outcome outcome = work(collected, is_unwanted);
-      const std::string body = answer_to_json(collected, outcome);
-      sink.write(body.data(), body.size());
-      sink.done();
-      return true;
-    };
-    response.set_chunked_content_provider(json_type, provide, std::move(when_over));
+  /// The page holds no data, and without a token it asks for a login.
+  void give_page(const http::request& asked, http::response& to) const {
+    const std::string nonce = os::random_token(24);
+    to.set_header(
+        "Content-Security-Policy",
+        fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src "
+                    "'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
+                    nonce));
+    http::answer(to, logins_.is_administrators(asked.get_param_value("token")) ? 200 : 401,
+                 "text/html; charset=utf-8", console_page(nonce));
   }
 
-  void watch(const httplib::Request& request, httplib::Response& response) {
-    answer_with_results(response,
-                        [this, login = login_of(request).value(), batch = request.body,
-                         database = request.get_param_value("database")](auto& results, auto& is_unwanted) {
-                          return outcome_of([&] {
-                            auto fault = connect(login, true, database).run(batch, results, is_unwanted);
-                            if (fault) throw failure(std::move(*fault));
-                            return run_outcome{.how = run_outcome::ending::finished};
-                          });
-                        });
-  }
-
-  static editor_runs::name run_named_by(const httplib::Request& request) {
-    return {token_of(request),
-            request.has_param("run") ? request.get_param_value("run") : os::random_token(16)};
-  }
-
-  void start_run(const httplib::Request& request, httplib::Response& response) {
-    // The library's limit does not hold for a body that comes in chunks.
-    if (request.body.size() > largest_script) {
-      response.status = 413;
-      return;
+  void sign_out(const http::request& asked, http::response& to) {
+    const std::string token = http::token_of(asked);
+    if (!logins_.is_administrators(token)) {
+      logins_.remove(token);
+      editor_.sessions.end({token, ""});
+      uploads_.end_all_of(token);
+    } else if (const std::string session = asked.get_param_value("session"); !session.empty()) {
+      // Other tabs have the same link.
+      editor_.sessions.end({token, session});
     }
-    const protocol::hello login = login_of(request).value();
-    const editor_runs::name name = run_named_by(request);
-    const editor_runs::start start = runs_.begin(name);
-    if (start == editor_runs::start::repeated) {
-      return answer(response, 409, text_type, "This run has been started or stopped already.\n");
-    }
-    if (start == editor_runs::start::too_many) {
-      return answer(response, 429, text_type,
-                    fmt::format("The console has {} runs going. Wait for one to end, or use `sixty sql`.\n",
-                                most_runs));
-    }
-    const auto outcome = std::make_shared<run_outcome>();
-    const auto work = [this, login, name, outcome, script = request.body, line = first_line_of(request),
-                       database = request.get_param_value("database")](auto& results, auto& is_unwanted) {
-      *outcome = outcome_of([&] {
-        connection session = connect(login, false, database);
-        return run_script(session, script, line, results,
-                          [&] { return runs_.is_stopped(name) || is_unwanted(); });
-      });
-      return *outcome;
-    };
-    // The work is never called if the page has gone by then.
-    answer_with_results(response, work,
-                        [this, name, outcome](bool /*was_sent*/) { runs_.end(name, *outcome); });
+    http::answer_json(to);
   }
 
-  void recall_run(const httplib::Request& request, httplib::Response& response) {
-    connect(login_of(request).value(), true);  // Throws if the login has changed since it signed in.
-    const auto run = runs_.find(run_named_by(request));
-    answer(response, 200, json_type,
-           fmt::format(R"({{"is_known":{},"outcome":{}}})", run.has_value(),
-                       run && run->outcome ? outcome_to_json(*run->outcome) : "null"));
+  void give_reading(const http::request& asked, http::response& to) {
+    const std::string token = http::token_of(asked);
+    const auto session = logins_.connect(token, true);
+    metrics_report metrics;
+    const auto refused = attempt([&] { metrics = session->ask<metrics_report>(protocol::metrics()); });
+    if (refused && refused->number != errc::database_permission_denied) throw failure(*refused);
+    auto status = session->ask<status_report>(protocol::status());
+    // The token would outlast a sign-in as sa.
+    status.endpoints.console = without_token(status.endpoints.console);
+    const auto jobs = session->ask<jobs_report>(protocol::jobs());
+    const std::scoped_lock lock(diagnosis_mutex_);
+    const std::string findings =
+        json_of(diagnosis_.read(status, metrics, jobs, std::chrono::steady_clock::now()));
+    http::answer_json(to, fmt::format(R"({{"login":{},"standby":{},"findings":{},"status":{},"metrics":{}}})",
+                                      to_json(logins_.login_of(token)), to_json(settings_.standby()),
+                                      findings, report_to_json(status), report_to_json(metrics)));
   }
 
-  socket_context& context_;
-  warehouse_route route_;
   console_settings settings_;
-  sign_ins sign_ins_;
-  editor_runs runs_{most_runs};
-  httplib::Server http_;
+  const std::string scheme_ = is_loopback(settings_.host) ? "http://" : "https://";
   std::atomic<bool> is_stopping_ = false;
+  sign_ins logins_;
+  editor_routes editor_{logins_, settings_.scratch, is_stopping_};
+  upload_routes uploads_{logins_, settings_.scratch, is_stopping_};
+  std::mutex diagnosis_mutex_;
+  diagnosis diagnosis_;
+  os::repeating_task sweeping_{std::chrono::seconds(1), [this] {
+                                 editor_.sessions.end_unheard();
+                                 uploads_.end_unused();
+                               }};
+  std::unique_ptr<httplib::Server> http_ = make_server(settings_);
   std::jthread listener_;
 };
 
 web_console::web_console(socket_context& context, warehouse_route route, console_settings settings)
     : server_(std::make_unique<server>(context, std::move(route), std::move(settings))) {}
+
 web_console::~web_console() = default;
 void web_console::start() { server_->start(); }
 std::string web_console::link() const { return server_->link(); }

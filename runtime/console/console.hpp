@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "actors/lib/os/file.hpp"
 #include "runtime/client/connection.hpp"
 
 namespace sixty {
@@ -15,9 +16,16 @@ struct console_settings {
   std::string token;
   /// Good for nothing but GET /metrics.
   std::string metrics_token;
+  /// For TLS, which it speaks unless its host is loopback.
+  fs::path certificate;
+  fs::path key;
+  /// For results and uploads. It is emptied at the start.
+  fs::path scratch;
+  /// The machine of a control node that is standing by, or empty.
+  std::function<std::string()> standby;
 };
 
-/// Serves the web console and /metrics. It is a client like any other, and opens a session for each request.
+/// Serves the web console and /metrics. It is a client like any other.
 class web_console {
  public:
   /// Takes its port at once, and answers from `start` on.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/console/script_run.hpp"
+#include "runtime/console/transcript.hpp"
 
 namespace sixty {
 

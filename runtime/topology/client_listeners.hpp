@@ -14,7 +14,7 @@ class client_listeners {
  public:
   /// Takes its ports at once, and answers from `start` on.
   client_listeners(const process_layout& layout, socket_context& context, address_book& book,
-                   const key_pair& server_keys);
+                   const key_pair& server_keys, std::function<std::string()> standby);
 
   void start();
   /// Closes every connection. Mail for a client may still be delivered, and is dropped.
@@ -25,7 +25,9 @@ class client_listeners {
 
  private:
   void open_client_port(const key_pair& server_keys);
-  void open_console(socket_context& context);
+  /// The certificate and key of TDS and the console, which are made if none is configured.
+  std::pair<fs::path, fs::path> identity() const;
+  void open_console(socket_context& context, std::function<std::string()> standby);
   void open_tds(address_book& book);
 
   const process_layout& layout_;

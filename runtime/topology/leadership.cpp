@@ -6,6 +6,7 @@
 
 #include "actors/catalog/catalog_copy.hpp"
 #include "actors/lib/os/log.hpp"
+#include "actors/lib/os/machine_name.hpp"
 #include "actors/lib/values/calendar.hpp"
 
 namespace sixty {
@@ -18,6 +19,9 @@ constexpr auto lease = 4s;
 constexpr auto silence = 5s;
 constexpr auto beat_pause = 1s;
 constexpr auto watch_pause = 250ms;
+/// A standby says that it is there only so that people can see that.
+constexpr auto standby_pause = 2s;
+constexpr const char* standby_key = "standby";
 /// Clients wait that long for a store that is slow, and then lose their connections.
 constexpr int most_lapses = 15s / watch_pause;
 
@@ -49,9 +53,11 @@ leadership::leadership(const process_layout& layout)
   take_over();
   renewing_.emplace(beat_pause, [this] { renew(); });
   watching_.emplace(watch_pause, [this] { watch(); });
+  looking_.emplace(standby_pause, [this] { look_for_standby(); });
 }
 
 leadership::~leadership() {
+  looking_.reset();
   watching_.reset();
   renewing_.reset();
   note_.has_left = true;
@@ -61,6 +67,7 @@ leadership::~leadership() {
 std::optional<leader_note> leadership::stand_by(storage::log_state& copy) {
   auto seen = leader_note::read(*layout_.store);
   std::optional<os::file> standing_by;
+  std::optional<os::repeating_task> announcing;
   log_.follow(copy);
   // A late note of an earlier leader says nothing of the present one.
   const auto is_gone = [&] {
@@ -88,6 +95,11 @@ std::optional<leader_note> leadership::stand_by(storage::log_state& copy) {
            layout_.store->name_of(""));
     }
     if (auto lock = layout_.folder.try_lock("standby")) standing_by.emplace(std::move(*lock));
+    announcing.emplace(standby_pause, [this] {
+      attempt([&] {
+        layout_.store->put(standby_key, fmt::format("{} {}", values::ticks_now(), os::machine_name()));
+      });
+    });
     note(os::log_level::info, "Standing by, since another control node leads.");
   }
   return seen;
@@ -134,6 +146,21 @@ void leadership::watch() {
   if ((log_.is_writer() && lapses_ < most_lapses) || std::exchange(has_stepped_down_, true)) return;
   log_.give_up();
   layout_.options.on_replaced();
+}
+
+void leadership::look_for_standby() {
+  std::string note;
+  if (attempt([&] { note = layout_.store->get(standby_key).value_or(""); })) return;
+  const std::scoped_lock lock(mutex_);
+  if (standby_note_ && note != standby_note_) standby_heard_ = uptime();
+  standby_note_ = note;
+}
+
+std::string leadership::standby() {
+  const std::scoped_lock lock(mutex_);
+  return standby_heard_ && uptime() - *standby_heard_ < 3 * standby_pause
+             ? standby_note_->substr(standby_note_->find(' ') + 1)
+             : "";
 }
 
 void leadership::when_confirmed(std::function<void()> answer) {

@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "actors/catalog/catalog_store.hpp"
+#include "actors/lib/os/repeating_task.hpp"
 #include "runtime/topology/leader_note.hpp"
 #include "runtime/topology/process_layout.hpp"
-#include "runtime/topology/repeating_task.hpp"
 
 namespace sixty {
 
@@ -24,6 +24,8 @@ class leadership {
   /// Runs `answer` in its turn, as soon as this node is known still to lead, and otherwise never.
   void when_confirmed(std::function<void()> answer);
   void end_answers();
+  /// The machine of a control node that is standing by, or empty. From any thread.
+  std::string standby();
 
  private:
   /// Gives the last note that it saw.
@@ -31,6 +33,7 @@ class leadership {
   void take_over();
   void renew();
   void watch();
+  void look_for_standby();
 
   const process_layout& layout_;
   storage::commit_log log_;
@@ -43,8 +46,12 @@ class leadership {
   int lapses_ = 0;
   bool has_stepped_down_ = false;
   bool has_ended_answers_ = false;
-  std::optional<repeating_task> renewing_;
-  std::optional<repeating_task> watching_;
+  /// What a standby last wrote, and when that was seen to change.
+  std::optional<std::string> standby_note_;
+  std::optional<std::chrono::nanoseconds> standby_heard_;
+  std::optional<os::repeating_task> renewing_;
+  std::optional<os::repeating_task> watching_;
+  std::optional<os::repeating_task> looking_;
 };
 
 }  // namespace sixty

@@ -5,12 +5,12 @@
 
 #include "actors/host/actor_host.hpp"
 #include "actors/host/address_book.hpp"
+#include "actors/lib/os/repeating_task.hpp"
 #include "runtime/bus/key_checker.hpp"
 #include "runtime/bus/links.hpp"
 #include "runtime/client/door.hpp"
 #include "runtime/topology/leader_note.hpp"
 #include "runtime/topology/process_layout.hpp"
-#include "runtime/topology/repeating_task.hpp"
 
 namespace sixty {
 
@@ -47,7 +47,7 @@ class node_sockets {
   std::unique_ptr<links> links_;
   std::unique_ptr<door> door_;
   std::uint64_t followed_term_ = 0;
-  std::optional<repeating_task> looking_;
+  std::optional<os::repeating_task> looking_;
 };
 
 }  // namespace sixty

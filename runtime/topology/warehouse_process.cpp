@@ -59,7 +59,9 @@ void warehouse_process::parts::start() {
   nodes_ = std::make_unique<local_nodes>(layout_, *host_, layout_.limits_among(node_count));
   sockets_ = std::make_unique<node_sockets>(layout_, context_, *this, *host_);
   if (layout_.is_control()) {
-    clients_ = std::make_unique<client_listeners>(layout_, context_, *this, sockets_->server_keys());
+    clients_ = std::make_unique<client_listeners>(layout_, context_, *this, sockets_->server_keys(), [this] {
+      return leadership_ ? leadership_->standby() : "";
+    });
   }
   // The actors come before any socket is read, since mail for one that is not there is dropped.
   spawn_actors();

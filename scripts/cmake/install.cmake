@@ -17,8 +17,11 @@ install(FILES ${packaging}/sysusers.conf DESTINATION lib/sysusers.d RENAME sixty
 # Each notice is its makers' own file. Libraries that stay in their own packages carry theirs there.
 set(notices ${CMAKE_INSTALL_DOCDIR}/third-party)
 install(FILES ${packaging}/third-party.md DESTINATION ${notices} RENAME README.md)
-foreach(module preact uplot @dagrejs/dagre @dagrejs/graphlib)
-  cmake_path(GET module FILENAME name)
+foreach(module crelt preact style-mod uplot w3c-keyname @codemirror/autocomplete @codemirror/commands @codemirror/lang-sql
+        @codemirror/language @codemirror/lint @codemirror/search @codemirror/state @codemirror/streamparser @codemirror/view
+        @dagrejs/dagre @dagrejs/graphlib @lezer/common @lezer/highlight @lezer/lr @marijn/find-cluster-break
+        @tanstack/table-core @tanstack/virtual-core)
+  string(REGEX REPLACE "^@(.*)/" "\\1-" name ${module})
   install(FILES runtime/console/web/node_modules/${module}/LICENSE DESTINATION ${notices} RENAME ${name})
 endforeach()
 foreach(package cppzmq-dev libcli11-dev libfast-float-dev libmsgpack-cxx-dev libxxhash-dev nlohmann-json3-dev)

@@ -7,6 +7,9 @@ using namespace sixty::test;
 
 namespace {
 
+const words slow_disks{"loader.chunk_size=8KiB", "distribution.mailbox_limit=32KiB",
+                       "distribution.write_limit=64KiB"};
+
 void drive(warehouse& running, const std::string& script, const words& more = {}) {
   words command{"node", sources() / "tests/clients/console" / script, running.status().endpoints.console,
                 program(), running.data};
@@ -23,32 +26,70 @@ std::string secret_in(const fs::path& path) {
 
 }  // namespace
 
-TEST_CASE("The console's tabs work in Chromium") {
-  warehouse running("processes", {"loader.chunk_size=8KiB", "distribution.mailbox_limit=32KiB",
-                                  "distribution.write_limit=64KiB"});
+TEST_CASE("The console says what holds a load or a request up") {
+  warehouse running("processes", slow_disks);
   const std::string one_key = running.scratch.write(
       "one_key.csv", lines(1'000'000, [](int i) { return fmt::format("{},{}", i, i % 4 == 0 ? i : 7); }));
-  drive(running, "tour.js", {one_key});
+  drive(running, "live.js", {one_key});
+}
+
+TEST_CASE("The console shows a lost node, a frozen warehouse and a session that has ended") {
+  warehouse running("processes");
+  drive(running, "outages.js");
+}
+
+TEST_CASE("The console shows a standby") {
+  const scratch_folder store;
+  const std::string setting = "store.url=" + store.path().string();
+  warehouse running("processes", {setting});
+  const warehouse second;
+  const auto standby = second.launch({"start", "--any-ports", "--set", setting});
+  drive(running, "outages.js", {"standby"});
+}
+
+TEST_CASE("The console finds the most wasteful of many tables, and shows all about it") {
+  warehouse running("processes");
+  drive(running, "tables.js");
 }
 
 TEST_CASE("The console's editor runs the text that is meant, once, in the database that it shows") {
-  warehouse running("single");
+  warehouse running("processes");
   drive(running, "editor.js");
 }
 
 TEST_CASE("The console's editor says what became of a run") {
-  warehouse running("single");
+  warehouse running("processes");
   drive(running, "outcomes.js");
 }
 
+TEST_CASE("The console shows a run's output in order, and downloads whole results") {
+  warehouse running("processes");
+  drive(running, "results.js");
+}
+
+TEST_CASE("The console's history finds a request, and its plan says what cost most") {
+  warehouse running("processes", {"node.memory=128MiB"});
+  drive(running, "history.js");
+}
+
+TEST_CASE("The console loads a file that is dropped on it") {
+  warehouse running("processes", slow_disks);
+  drive(running, "uploads.js");
+}
+
 TEST_CASE("The console's Cancel ends the request that it was aimed at, or says why not") {
-  warehouse running("single");
+  warehouse running("processes");
   drive(running, "cancel.js");
 }
 
 TEST_CASE("The console's tokens open only what they are for, and a login leaves nothing behind") {
-  warehouse running("single");
+  warehouse running("processes");
   drive(running, "access.js");
+}
+
+TEST_CASE("The console speaks TLS when it is not on loopback") {
+  warehouse running("processes", {"console.host=0.0.0.0"});
+  drive(running, "tls.js");
 }
 
 TEST_CASE("The console's tokens are in no log, and a folder that lacks one for metrics gets it") {

@@ -1,4 +1,4 @@
-#include "runtime/cli/row_formats.hpp"
+#include "runtime/client/row_formats.hpp"
 
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
@@ -14,12 +14,12 @@ TEST_CASE("A character that needs quotes or an escape is found at any place of a
       for (std::size_t place = 0; place < size; ++place) {
         std::string text(size, 'a');
         text[place] = special;
-        cli::csv_rows csv;
+        csv_rows csv;
         csv.text(text);
         const bool is_quoted = std::string_view(",\"\n\r").find(special) != std::string_view::npos;
         REQUIRE(csv.written.view() ==
                 (is_quoted ? '"' + replace_all(text, "\"", "\"\"") + "\"," : text + ","));
-        cli::json_rows json;
+        json_rows json;
         json.text(text);
         REQUIRE(json.written.view() == nlohmann::json(text).dump() + ", ");
       }

@@ -101,6 +101,7 @@ void step_run::end_worker() {
   if (work_.exported || !reports_.scans.empty()) node_.report(std::exchange(reports_, {}));
   std::vector<operator_figures> figures = stages_->figures();
   figures.back().step_memory = query_.memory.peak();
+  figures.back().step_spilled = query_.spill.bytes_written();
   node_.end(std::nullopt, std::move(figures));
 }
 

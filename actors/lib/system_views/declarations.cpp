@@ -22,7 +22,7 @@ view_list gather_families() {
       {external_views, no_object},    {index_views, one_object},   {information_schema_views, one_object},
       {node_views, one_part},         {object_views, one_object},  {own_views, anything},
       {query_store_views, no_object}, {rule_views, anything},      {server_views, no_object},
-      {workload_views, no_object}};
+      {table_views, one_object},      {workload_views, no_object}};
   view_list all;
   for (const auto& [family, origin] : families) {
     for (auto& each : family()) {

@@ -103,11 +103,27 @@ auto requests(bool only_running) {
     for (const auto& r : s.requests(only_running)) {
       const auto done =
           std::ranges::count_if(r->steps, [](const step_record& step) { return step.ended != 0; });
-      s.add({request_name(r->id), session_name(r->session), r->job, r->login, r->status, r->submitted,
-             elapsed(r->submitted, r->ended, s), unless_empty(r->label), r->command, r->rows, r->steps.size(),
-             done, r->bytes_moved(), r->load ? cell(r->load->bytes) : std::nullopt, r->segments_read,
-             r->segments_skipped, only_if(r->error_number != 0, r->error_number),
-             unless_empty(r->error_message)});
+      s.add({request_name(r->id),
+             session_name(r->session),
+             r->job,
+             r->login,
+             r->status,
+             r->submitted,
+             elapsed(r->submitted, r->ended, s),
+             unless_empty(r->label),
+             r->command,
+             r->rows,
+             r->steps.size(),
+             done,
+             r->bytes_moved(),
+             r->load ? cell(r->load->bytes) : std::nullopt,
+             r->segments_read,
+             r->segments_skipped,
+             only_if(r->error_number != 0, r->error_number),
+             unless_empty(r->error_message),
+             query_id(*r),
+             r->load && r->load->part_sent ? cell(100 * *r->load->part_sent) : std::nullopt,
+             elapsed(r->started, r->ended, s)});
     }
   };
 }
@@ -118,11 +134,16 @@ void add_step(source s, const request_record& r, std::size_t index, const step_r
   std::vector<std::string> inputs;
   inputs.reserve(step.inputs.size());
   for (const std::uint32_t input : step.inputs) inputs.push_back(std::to_string(input));
-  s.add({request_name(r.id), index, step.operation, status_of(step, r), step.is_fused,
-         unless_empty(step.keys), join(inputs, ","), join(step.tables, "\n"),
-         only_if(!r.load, step.estimated_rows), only_if(has_figures, step.total(&step_share::rows)),
-         only_if(has_figures, step.total(&step_share::bytes)), elapsed(step.started, end_of(step, r), s),
-         has_figures ? cell(slowest->node) : std::nullopt, step.command});
+  s.add(
+      {request_name(r.id), index, step.operation, status_of(step, r), step.is_fused, unless_empty(step.keys),
+       join(inputs, ","), join(step.tables, "\n"), only_if(!r.load, step.estimated_rows),
+       only_if(has_figures, step.total(&step_share::rows)),
+       only_if(has_figures, step.total(&step_share::bytes)), elapsed(step.started, end_of(step, r), s),
+       has_figures ? cell(slowest->node) : std::nullopt, step.command,
+       only_if(has_figures, step.total(&step_share::spilled_bytes)),
+       has_figures ? cell(std::ranges::max(step.shares, {}, &step_share::rows_received).rows_received)
+                   : std::nullopt,
+       std::ranges::count_if(step.shares, [](const step_share& each) { return each.node != control_node; })});
 }
 
 /// From the top down, with each operator before its inputs. An exchange that several read is listed once.
@@ -151,7 +172,8 @@ view_list own_views() {
       "nvarchar(32), submit_time datetime2(3), elapsed_ms bigint, label nvarchar(255), command "
       "nvarchar(max), "
       "row_count bigint, steps int, steps_done int, bytes_moved bigint, bytes_loaded bigint, segments_read "
-      "bigint, segments_skipped bigint, error_number int, error_message nvarchar(4000)";
+      "bigint, segments_skipped bigint, error_number int, error_message nvarchar(4000), "
+      "query_id bigint, percent_sent float, running_ms bigint";
   return {
       {"sys.sixty_restore_points", "record bigint, restore_time datetime2(7), held_bytes bigint",
        [](const view_source& s) {
@@ -180,7 +202,7 @@ view_list own_views() {
        "request_id nvarchar(32), step_index int, operation_type nvarchar(35), status nvarchar(32), is_fused "
        "bit, keys nvarchar(4000), input_steps nvarchar(4000), input_tables nvarchar(4000), "
        "estimated_rows bigint, row_count bigint, bytes bigint, elapsed_ms bigint, slowest_node int, command "
-       "nvarchar(4000)",
+       "nvarchar(4000), spilled_bytes bigint, most_rows_to_a_node bigint, compute_nodes int",
        for_steps(add_step)},
       {"sys.sixty_request_operators",
        "request_id nvarchar(32), step_index int, operator_index int, depth int, operator nvarchar(200), "

@@ -5,6 +5,7 @@
 
 #include "actors/lib/sql/explain/recorded_plan.hpp"
 #include "actors/lib/sql/parser/lexer.hpp"
+#include "actors/lib/system_views/request_rows.hpp"
 #include "actors/lib/system_views/system_view.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/hash.hpp"
@@ -20,11 +21,6 @@ using run_list = std::vector<request_ptr>;
 constexpr std::int64_t interval_ticks = 60 * values::ticks_per_minute;
 constexpr std::int64_t ticks_per_microsecond = 10;
 
-/// An id is made from what it stands for, so it outlasts the oldest requests and a restart. It fits a
-/// script's numbers.
-std::int64_t id_from(std::uint64_t hash) {
-  return static_cast<std::int64_t>(values::hash_integer(static_cast<std::int64_t>(hash)) >> 15) + 1;
-}
 std::uint64_t with_text(std::uint64_t hash, const std::string& text) {
   return values::combine_hashes(hash,
                                 values::hash_value(value::of_bytes(text), sql_type::of(type_id::varbinary)));
@@ -55,7 +51,6 @@ std::uint64_t plan_hash(request r) {
   return hash;
 }
 
-std::int64_t query_id(request r) { return id_from(r.hash_of_command()); }
 std::int64_t plan_id(request r) { return id_from(values::combine_hashes(r.hash_of_command(), plan_hash(r))); }
 std::int64_t interval_id(request r) { return r.ended / interval_ticks; }
 int execution_type(request r) { return r.status == "Completed" ? 0 : r.status == "Cancelled" ? 3 : 4; }

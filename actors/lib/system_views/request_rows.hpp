@@ -2,12 +2,20 @@
 
 #include "actors/lib/system_views/system_view.hpp"
 #include "actors/lib/values/calendar.hpp"
+#include "actors/lib/values/hash.hpp"
 
 // What the views of requests share.
 namespace sixty::system_views {
 
 inline std::string request_name(std::uint64_t id) { return "QID" + std::to_string(id); }
 inline std::string session_name(std::uint64_t id) { return "SID" + std::to_string(id); }
+
+/// The Query Store's ids are made from what they stand for, so they outlast the oldest requests and a
+/// restart. They fit a script's numbers.
+inline std::int64_t id_from(std::uint64_t hash) {
+  return static_cast<std::int64_t>(values::hash_integer(static_cast<std::int64_t>(hash)) >> 15) + 1;
+}
+inline std::int64_t query_id(const request_record& request) { return id_from(request.hash_of_command()); }
 
 /// In milliseconds: so far, if it has not ended.
 inline cell elapsed(std::int64_t started, std::int64_t ended, const view_source& source) {

@@ -45,10 +45,11 @@ std::vector<std::string> heavy_values(const table_version& table, const spread& 
       const sql_type& type = defined.columns[defined.position_of(id)].type;
       rows = std::min(rows, column.commonest_rows);
       const std::string text = rows > 0 ? values::to_text(column.commonest_value(type.held_as()), type) : "";
-      parts.push_back(type.is_number() ? text : quoted_excerpt(text));
+      parts.push_back(fmt::format("{} = {}", defined.columns[defined.position_of(id)].name,
+                                  type.is_number() ? text : quoted_excerpt(text)));
     }
     if (10 * share.rows > 11 * mean && 10 * rows > mean) {
-      named.push_back(fmt::format("{} (about {})", join(parts, " with "), counted(rows, "row")));
+      named.push_back(fmt::format("about {} with {}", counted(rows, "row"), join(parts, " and ")));
     }
   }
   return named;
@@ -141,7 +142,8 @@ std::string cause_of_skew(const table_version& table, std::uint32_t distribution
         fmt::format("{} is NULL in {}, which all go to one distribution.", key, counted(nulls, "row")));
   }
   if (const auto heavy = heavy_values(table, spread(table, distributions)); !heavy.empty()) {
-    causes.push_back(fmt::format("The heavy values of {}: {}.", key, join(heavy, ", ")));
+    causes.push_back(fmt::format("{} very common: there are {}.",
+                                 heavy.size() == 1 ? "One value is" : "Some values are", join(heavy, ", ")));
   }
   return causes.empty() ? fmt::format("The values of {} are uneven, though none stands out.", key)
                         : join(causes, " ");

@@ -106,6 +106,7 @@ view_list external_views();
 view_list rule_views();
 view_list query_store_views();
 view_list own_views();
+view_list table_views();
 view_list empty_views();
 
 class live_views : public sql::binder::system_view_reader {

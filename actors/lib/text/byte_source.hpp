@@ -35,6 +35,15 @@ struct read_progress {
   std::atomic<double> share_put_off = 0;
   /// Ends a wait on a silent pipe.
   std::atomic<bool> cancelled = false;
+
+  std::uint64_t bytes_sent() const {
+    return static_cast<std::uint64_t>(static_cast<double>(bytes) * (1 - share_put_off));
+  }
+  /// From 0 to 1, if the files' size is known.
+  std::optional<double> part_of(std::optional<std::uint64_t> size) const {
+    if (!size) return std::nullopt;
+    return bytes_sent() < *size ? static_cast<double>(bytes_sent()) / static_cast<double>(*size) : 1;
+  }
 };
 
 /// Opens a file, or standard input for "-". Reading it throws once the file has changed.

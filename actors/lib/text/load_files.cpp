@@ -35,6 +35,15 @@ os::readable_ptr with_footer_ahead(os::readable_ptr file) {
   return storage::read_ahead(std::move(file), {{{size - std::min(size, end_size), size}}}, end_size);
 }
 
+std::optional<std::uint64_t> load_files::size() const {
+  std::uint64_t total = 0;
+  for (std::error_code not_a_file; const auto& [name, piece] : inputs) {
+    total += piece ? piece->end - piece->first : fs::file_size(name == "-" ? "/dev/stdin" : name, not_a_file);
+    if (not_a_file) return std::nullopt;
+  }
+  return total;
+}
+
 os::readable_ptr load_files::open(std::size_t file) const {
   const input_file& input = inputs[file];
   if (input.piece)

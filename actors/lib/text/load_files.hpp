@@ -30,6 +30,8 @@ struct load_files {
   /// The bytes of one remote file that are fetched ahead.
   std::uint64_t window = 32 * mebibyte;
 
+  /// Of them all, as they are stored. Unset if one is a pipe.
+  std::optional<std::uint64_t> size() const;
   /// Null for a pipe.
   os::readable_ptr open(std::size_t file) const;
   /// The same, but what a load will read first is already on its way.

@@ -3,8 +3,19 @@ import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 
-const colours = ["#e8590c", "#3b82f6"];
+const colours = ["#3b82f6", "#e8590c", "#2f9e44", "#ae3ec9"];
 const axis = { stroke: "#868e96", grid: { stroke: "#868e9622" }, ticks: { show: false } };
+const height = 190;
+export const mostSeries = colours.length;
+
+interface Props {
+  /** In seconds, for lines over time. Otherwise there are bars, for the labels. */
+  times?: number[];
+  labels?: { title: string; texts: string[] };
+  /** A null leaves a gap. */
+  series: [name: string, values: (number | null)[]][];
+  show: (value: number) => string;
+}
 
 /** Two minutes at least. */
 function timeSpan({ data: [times] }: uPlot): uPlot.Range.MinMax {
@@ -12,46 +23,72 @@ function timeSpan({ data: [times] }: uPlot): uPlot.Range.MinMax {
   return [Math.min(times[0] ?? 0, last - 120), last];
 }
 
-/** `times` are in seconds. With none, the values are bars, numbered from 1. */
-export function Chart(props: {
-  times?: number[];
-  series: Record<string, number[]>;
-  show: (value: number) => string;
-}): JSX.Element {
+/** Each series has its own part of a label's room. */
+function barsAt(place: number, count: number): uPlot.Series.PathBuilder | undefined {
+  const width = 0.8 / count;
+  return uPlot.paths.bars?.({
+    disp: {
+      x0: { unit: 1, values: (plot) => Array.from(plot.data[0], (x) => x - 0.4 + place * width) },
+      size: { unit: 1, values: () => [width] },
+    },
+  });
+}
+
+function optionsFor(latest: { current: Props }): Omit<uPlot.Options, "width" | "height"> {
+  const { times, labels, series, show } = latest.current;
+  const labelAt = (x: number | null): string => (x === null ? "--" : (latest.current.labels?.texts[x] ?? ""));
+  const value = (_: uPlot, number: number | null): string => (number === null ? "--" : show(number));
+  const drawn = series.map(
+    ([label], i): uPlot.Series =>
+      times
+        ? {
+            label,
+            value,
+            stroke: colours[i],
+            fill: `${colours[i]}18`,
+            width: 2,
+            paths: uPlot.paths.stepped?.({ align: 1 }),
+          }
+        : {
+            label,
+            value,
+            stroke: colours[i],
+            fill: colours[i],
+            width: 0,
+            paths: barsAt(i, series.length),
+            points: { show: false },
+          },
+  );
+  const labelled: uPlot.Axis = {
+    ...axis,
+    space: 64,
+    incrs: [1, 2, 5, 10, 20, 50, 100, 200],
+    values: (_, marks) => marks.map((x) => labelAt(x).slice(0, 10)),
+  };
+  return {
+    scales: {
+      x: times ? { range: timeSpan } : { time: false, range: ({ data }) => [-0.5, data[0].length - 0.5] },
+      y: { range: (_, least, most) => [Math.min(least * 1.05, 0), most * 1.05 > 0 ? most * 1.05 : 1] },
+    },
+    axes: [times ? axis : labelled, { ...axis, size: 76, values: (_, marks) => marks.map(show) }],
+    series: [times ? {} : { label: labels?.title, value: (_, x) => labelAt(x) }, ...drawn],
+  };
+}
+
+/** Its series are those that it was first given. */
+export function Chart(props: Props): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot | null>(null);
-  const { times, series, show } = props;
-  const values = Object.values(series);
+  const latest = useRef(props);
+  latest.current = props;
   useEffect(() => {
     const element = holder.current as HTMLDivElement;
-    const drawn = Object.keys(series).map((label, i): uPlot.Series => {
-      const value = (_: uPlot, number: number | null): string => (number === null ? "--" : show(number));
-      if (!times)
-        return { label, value, fill: colours[1], paths: uPlot.paths.bars?.({ size: [0.8] }), points: { show: false } };
-      return {
-        label,
-        value,
-        stroke: colours[i],
-        fill: `${colours[i]}18`,
-        width: 2,
-        paths: uPlot.paths.stepped?.({ align: 1 }),
-      };
-    });
     const made = new uPlot(
-      {
-        width: element.clientWidth,
-        height: 170,
-        scales: {
-          x: times ? { range: timeSpan } : { time: false, range: (_, least, most) => [least - 0.5, most + 0.5] },
-          y: { range: (_, _least, most) => [0, Math.max(most * 1.05, 4)] },
-        },
-        axes: [axis, { ...axis, size: 76, values: (_, marks) => marks.map(show) }],
-        series: [times ? {} : { label: "Distribution" }, ...drawn],
-      },
-      [[], ...drawn.map(() => [])],
+      { width: element.clientWidth, height, ...optionsFor(latest) },
+      [[], ...props.series.map(() => [])],
       element,
     );
-    const resized = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height: 170 }));
+    const resized = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height }));
     resized.observe(element);
     plot.current = made;
     return () => {
@@ -59,6 +96,19 @@ export function Chart(props: {
       made.destroy();
     };
   }, []);
-  useEffect(() => plot.current?.setData([times ?? (values[0] ?? []).map((_, i) => i + 1), ...values]));
-  return <div class="chart" ref={holder} />;
+  useEffect(() =>
+    plot.current?.setData([
+      props.times ?? props.labels?.texts.map((_, i) => i) ?? [],
+      ...props.series.map(([, values]) => values),
+    ]),
+  );
+  const gaps = props.series[0]?.[1].filter((value) => value === null).length;
+  return (
+    <div
+      class="chart"
+      role="img"
+      aria-label={`Chart of ${props.series.map(([name]) => name).join(" and ")}${gaps ? ", with a gap" : ""}`}
+      ref={holder}
+    />
+  );
 }

@@ -1,80 +1,91 @@
+import type { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Answer, Cell, Result } from "./api";
-import { draft, keep } from "./draft";
-import { asCsv, count, isNumeric } from "./format";
-import { type Column, Listing, Panel } from "./parts";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { completeFrom, markErrors, openEditor, scriptIn } from "./code";
+import { draft } from "./login";
+import { Transcript } from "./output";
+import { Button, Panel } from "./parts";
 import { Report } from "./report";
-import type { Runner, Script } from "./runner";
+import type { Runner } from "./runner";
+import { SchemaTree, useSchema } from "./schema";
+import "./editor.css";
 
-const rowsDrawn = 1000;
-
-function download(result: Result): void {
-  const href = URL.createObjectURL(new Blob([asCsv(result)], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "result.csv" }).click();
-  URL.revokeObjectURL(href);
-}
-
-function Grid({ result }: { result: Result }): JSX.Element {
-  const columns = result.columns.map(
-    ({ name, type }, i): Column<Cell[]> => [
-      name,
-      (row) => row[i] ?? <i class="quiet">NULL</i>,
-      isNumeric(type) ? "number" : undefined,
-    ],
-  );
-  const rows = result.rows.slice(0, rowsDrawn);
-  return (
-    <div class="result">
-      <Listing polled={{ value: rows }} columns={columns} empty="No rows." />
-      <p class="quiet">
-        {rows.length < result.row_count && `The first ${count(rows.length)} of `}
-        {count(result.row_count)} {result.row_count === 1 ? "row" : "rows"}{" "}
-        <button type="button" onClick={() => download(result)}>
-          {result.rows.length < result.row_count ? `Download the first ${count(result.rows.length)}` : "Download CSV"}
-        </button>
+function SessionNotice({
+  runner,
+  database,
+  isRunning,
+}: {
+  runner: Runner;
+  database: string;
+  isRunning: boolean;
+}): JSX.Element | null {
+  const { transaction, lost, acknowledge } = runner.session;
+  const end = (text: string) => (): void => runner.start(database, { text, line: 1 });
+  if (lost === "idle")
+    return (
+      <p class="finding">
+        The editor's session has ended, with its temporary tables and settings. The next run starts a new one.
       </p>
-    </div>
-  );
-}
-
-function Output({ answer }: { answer: Answer }): JSX.Element {
+    );
+  if (lost) {
+    return (
+      <p role="alert" class="finding urgent">
+        <b>The editor's session has ended, so its open transaction was rolled back.</b>{" "}
+        <Button onClick={acknowledge}>Start a new session</Button>
+      </p>
+    );
+  }
+  if (transaction === 0) return null;
   return (
-    <>
-      {answer.results.map((result, i) => (
-        <Grid key={i} result={result} />
-      ))}
-      {answer.messages.length > 0 && <pre>{answer.messages.join("\n")}</pre>}
-      {answer.is_cut && (
-        <p class="problem">The rest of the output is too large for this page. `sixty sql` has no limit.</p>
-      )}
-    </>
+    <p class="finding pending">
+      <b>A transaction is open.</b>{" "}
+      {transaction > 0
+        ? "No one else sees its changes, and it keeps its locks."
+        : "An error has doomed it, so it can only be rolled back."}{" "}
+      <Button disabled={isRunning || transaction < 0} onClick={end("WHILE @@TRANCOUNT > 0 COMMIT")}>
+        Commit
+      </Button>{" "}
+      <Button disabled={isRunning} onClick={end("ROLLBACK")}>
+        Roll back
+      </Button>
+    </p>
   );
-}
-
-/** The selection, or else all of the text. */
-function scriptIn({ value, selectionStart, selectionEnd }: HTMLTextAreaElement): Script {
-  if (selectionStart === selectionEnd) return { text: value, line: 1 };
-  const before = value.slice(0, selectionStart).split("\n");
-  // So that an error's column is the editor's too.
-  const indent = " ".repeat([...(before.at(-1) ?? "")].length);
-  return { text: indent + value.slice(selectionStart, selectionEnd), line: before.length };
 }
 
 export function Editor({ database, runner }: { database: string; runner: Runner }): JSX.Element {
-  const area = useRef<HTMLTextAreaElement>(null);
-  const [hasSelection, setHasSelection] = useState(false);
-  const noteSelection = (): void => setHasSelection(area.current?.selectionStart !== area.current?.selectionEnd);
-  useLayoutEffect(() => {
-    if (area.current) area.current.value = draft.text;
-    document.addEventListener("selectionchange", noteSelection);
-    return () => document.removeEventListener("selectionchange", noteSelection);
-  }, []);
-  const start = (): void => {
-    if (area.current) runner.start(database, scriptIn(area.current));
-  };
-  const { run } = runner;
+  const { run, session } = runner;
   const isRunning = run !== undefined && !run.hasEnded;
+  const holder = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView | null>(null);
+  const [hasSelection, setHasSelection] = useState(false);
+  const start = useRef((_wantsOnlyPlans: boolean): void => {});
+  start.current = (wantsOnlyPlans) =>
+    view.current && runner.start(database, { ...scriptIn(view.current), wantsOnlyPlans, whole: draft.text });
+  useLayoutEffect(() => {
+    view.current = openEditor(holder.current as HTMLDivElement, {
+      onRun: () => start.current(false),
+      onSelect: setHasSelection,
+    });
+    return () => view.current?.destroy();
+  }, []);
+
+  const schema = useSchema(database, run?.hasEnded && run.outcome?.committed.length ? run.id : "");
+  useEffect(() => {
+    if (view.current) completeFrom(view.current, schema.value ?? []);
+  }, [schema.value]);
+  useLayoutEffect(() => {
+    const errors =
+      run?.answer?.outcome.how === "cancelled"
+        ? []
+        : run?.answer?.output.flatMap((each) => ("error" in each ? [each.error] : []));
+    if (view.current) markErrors(view.current, (run?.text === draft.text && errors) || []);
+  }, [run?.answer]);
+  const insert = (text: string): void => {
+    view.current?.dispatch(view.current.state.replaceSelection(text));
+    view.current?.focus();
+  };
+
+  const isBlocked = isRunning || session.lost === "with transaction";
   // Stop has a button of its own, so that a press which comes just too late does not start another run.
   const actions = (
     <span class="actions">
@@ -84,40 +95,33 @@ export function Editor({ database, runner }: { database: string; runner: Runner 
       <button
         type="button"
         class="primary"
-        disabled={isRunning}
+        disabled={isBlocked}
         // The selection can be seen only while the editor keeps the focus.
         onMouseDown={(event) => event.preventDefault()}
-        onClick={(event) => event.detail < 2 && start()}
+        onClick={(event) => event.detail < 2 && start.current(false)}
         onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
       >
         {hasSelection ? "Run selection" : "Run"}
       </button>
-      <button type="button" disabled={!isRunning} onClick={runner.stop}>
+      <Button disabled={isBlocked} onClick={() => start.current(true)}>
+        Estimated plan
+      </Button>
+      <Button disabled={!isRunning} onClick={runner.stop}>
         Stop
-      </button>
+      </Button>
     </span>
   );
   return (
     <Panel title="Editor" aside={actions}>
-      <textarea
-        ref={area}
-        aria-label="T-SQL"
-        placeholder="T-SQL, with GO between batches. Ctrl+Enter runs the selection, or else all of it."
-        autocomplete="off"
-        spellcheck={false}
-        onInput={(event) => {
-          keep({ text: event.currentTarget.value });
-          noteSelection();
-        }}
-        onSelect={noteSelection}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-          event.preventDefault();
-          if (!event.repeat) start();
-        }}
-      />
+      <SessionNotice runner={runner} database={database} isRunning={isRunning} />
+      <div class="desk">
+        <div class="code-area" ref={holder} />
+        <SchemaTree polled={schema} insert={insert} />
+      </div>
+      {run?.answer && (
+        <Transcript key={run.id} answer={run.answer} isOfPlans={run.isOfPlans} hidesCancel={run.isStopping} />
+      )}
       {run && <Report run={run} />}
-      {run?.answer && <Output answer={run.answer} />}
     </Panel>
   );
 }

@@ -1,6 +1,6 @@
-import type { Cell, Result } from "./api";
-
 export const count = (number: number | null): string => number?.toLocaleString("en-US") ?? "";
+export const counted = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const percent = (part: number): string => `${Math.floor(100 * part)}%`;
 
 export function size(bytes: number | null): string {
   if (bytes === null) return "";
@@ -10,21 +10,23 @@ export function size(bytes: number | null): string {
 
 export function duration(milliseconds: number | null): string {
   if (milliseconds === null) return "";
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds < 1000)
+    return `${milliseconds < 10 ? Number(milliseconds.toFixed(1)) : Math.round(milliseconds)} ms`;
+  if (milliseconds < 100_000) return `${(milliseconds / 1000).toFixed(1)} s`;
+  return milliseconds < 6_000_000
+    ? `${Math.round(milliseconds / 60_000)} min`
+    : `${(milliseconds / 3_600_000).toFixed(1)} h`;
+}
+
+/** How far some work has come, and how long the rest should take at the same pace. */
+export function progress(part: number, elapsed: number): string {
+  if (part >= 1) return "finishing";
+  return part > 0 && elapsed > 500
+    ? `${percent(part)}, about ${duration(Math.max((elapsed * (1 - part)) / part, 1000))} left`
+    : percent(part);
 }
 
 /** The warehouse's times are UTC. */
 export const dateOf = (time: string): Date => new Date(`${time.replace(" ", "T")}Z`);
 
-/** A spreadsheet would run text that starts like a formula, unless an apostrophe goes first. */
-function field(cell: Cell, isNumber: boolean): string {
-  if (cell === null || isNumber) return `${cell ?? ""}`;
-  return `"${/^\s*[=+\-@＝＋－＠]|^[\t\r\n]/.test(`${cell}`) ? "'" : ""}${`${cell}`.replaceAll('"', '""')}"`;
-}
-
 export const isNumeric = (type: string): boolean => /int$|^bit|^decimal|^numeric|money|^float|^real/.test(type);
-
-export function asCsv({ columns, rows }: Result): string {
-  const lines = rows.map((row) => columns.map(({ type }, i) => field(row[i] ?? null, isNumeric(type))));
-  return `\ufeff${[columns.map(({ name }) => field(name, false)), ...lines].join("\r\n")}\r\n`;
-}

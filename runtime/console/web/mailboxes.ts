@@ -1,5 +1,7 @@
-import { useRef } from "preact/hooks";
-import { call, type Polled, usePolled } from "./api";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { call, type Polled, soon, usePolled } from "./api";
+import { noteLogin } from "./login";
+import type { Finding } from "./parts";
 
 export interface Mailbox {
   role: string;
@@ -10,38 +12,59 @@ export interface Mailbox {
   bytes_per_second: number;
 }
 export interface Reading {
-  status: { state: string; nodes: { name: string; distributions: number[]; problem: string; id: number }[] };
-  metrics: { actors: Mailbox[]; processes: { node: number; resident_bytes: number }[] };
+  login: string;
+  /** The machine of a control node that is standing by, or empty. */
+  standby: string;
+  findings: Finding[];
+  status: {
+    state: string;
+    warning: string | null;
+    nodes: { name: string; distributions: number[]; problem: string; id: number }[];
+  };
+  metrics: { actors: Mailbox[]; silent_nodes: string[]; processes: { node: number; resident_bytes: number }[] };
+  /** In seconds. */
   time: number;
   /** Those of the distributions, by their numbers. */
   mailboxes: Map<number, Mailbox>;
 }
 
-export const readingsKept = 120;
+export const secondsKept = 120;
+/** Readings come every second, or every two while a node is silent. */
+export const longestPause = 3.5;
 
 /** Oldest first. */
 export function useReadings(): Polled<Reading[]> {
   const kept = useRef<Reading[]>([]);
   return usePolled("", 1000, async () => {
-    const reading = await call<Reading>("/api/live");
+    const reading = await call<Reading>("/api/live", { signal: soon() });
+    noteLogin(reading.login);
     const shown = reading.metrics.actors.filter(({ role, id }) => role === "distribution" && id > 0);
     const mailboxes = new Map(shown.map((each) => [each.id, each]));
-    kept.current = [...kept.current.slice(1 - readingsKept), { ...reading, mailboxes, time: Date.now() / 1000 }];
+    const time = Date.now() / 1000;
+    kept.current = [...kept.current.filter((each) => time - each.time < secondsKept), { ...reading, mailboxes, time }];
     return kept.current;
   });
 }
 
-export const fullness = (box?: Mailbox): number =>
-  box?.limit_bytes ? Math.min(box.queued_bytes / box.limit_bytes, 1) : 0;
+/** The seconds since that reading, if a newer one is overdue. */
+export function useOverdue(latest?: Reading): number | undefined {
+  const [age, setAge] = useState<number>();
+  useEffect(() => {
+    setAge(undefined);
+    // No reading is asked for while the page is out of sight.
+    let seenFrom = 0;
+    const timer = setInterval(() => {
+      const now = Date.now() / 1000;
+      if (document.hidden) seenFrom = now;
+      if (latest && now - Math.max(latest.time, seenFrom) > longestPause) setAge(Math.round(now - latest.time));
+    }, 500);
+    return () => clearInterval(timer);
+  }, [latest]);
+  return age;
+}
 
 /** From yellow to red as it fills, and clear when it is empty. */
 export function heat(box?: Mailbox): string {
-  const share = Math.sqrt(fullness(box));
+  const share = Math.sqrt(box?.limit_bytes ? Math.min(box.queued_bytes / box.limit_bytes, 1) : 0);
   return box?.depth ? `hsl(${48 - 48 * share} 92% 52% / ${0.3 + 0.7 * share})` : "transparent";
-}
-
-/** Those that are filling while most are not. */
-export function hotAmong(boxes: Mailbox[]): Mailbox[] {
-  const median = boxes.map(fullness).sort((a, b) => a - b)[boxes.length >> 1] ?? 0;
-  return boxes.filter((box) => fullness(box) > 0.25 + 2 * median);
 }

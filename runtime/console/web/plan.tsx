@@ -1,8 +1,10 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { count, duration, size } from "./format";
-import { Listing } from "./parts";
+import { isFarOff } from "./costs";
+import { count, counted, duration, size } from "./format";
+import { Grid } from "./grid";
+import { Bar } from "./parts";
 
 export interface Step {
   step_index: number;
@@ -18,6 +20,9 @@ export interface Step {
   elapsed_ms: number | null;
   slowest_node: number | null;
   command: string;
+  spilled_bytes: number | null;
+  most_rows_to_a_node: number | null;
+  compute_nodes: number;
 }
 export interface Operator {
   step_index: number;
@@ -49,8 +54,6 @@ function arrange(steps: Step[]): InstanceType<typeof graphlib.Graph> {
 
 function Figures({ step }: { step: Step }): JSX.Element {
   const [actual, estimated] = [step.row_count, step.estimated_rows];
-  const isFarOff =
-    actual !== null && estimated !== null && Math.max(actual, estimated) > 10 * Math.min(actual, estimated) + 1000;
   return (
     <>
       <b>
@@ -62,9 +65,9 @@ function Figures({ step }: { step: Step }): JSX.Element {
           ? "Within one node"
           : actual === null
             ? step.status
-            : `${count(actual)} ${actual === 1 ? "row" : "rows"}, ${size(step.bytes)}`}
+            : `${counted(actual, "row")}, ${size(step.bytes)}`}
       </span>
-      <span class={isFarOff ? "alarm" : "quiet"}>{estimated !== null && `${count(estimated)} estimated`}</span>
+      <span class={isFarOff(step) ? "alarm" : "quiet"}>{estimated !== null && `${count(estimated)} estimated`}</span>
       <span class="quiet">
         {duration(step.elapsed_ms)}
         {step.slowest_node !== null && `, slowest: ${step.slowest_node ? `compute${step.slowest_node}` : "control"}`}
@@ -74,14 +77,17 @@ function Figures({ step }: { step: Step }): JSX.Element {
 }
 
 function Operators({ operators }: { operators: Operator[] }): JSX.Element {
+  const longest = Math.max(1, ...operators.map((each) => each.worker_microseconds));
   return (
-    <Listing
+    <Grid<Operator>
+      label="Operators"
       polled={{ value: operators }}
       empty="It has no figures for operators."
       columns={[
-        ["Operator", (each) => `${"\u2002".repeat(each.depth)}${each.operator}`],
-        ["Rows", (each) => count(each.row_count), "number"],
-        ["Time, over all workers", (each) => duration(Math.round(each.worker_microseconds / 1000)), "number"],
+        { title: "Operator", show: (each) => `${"\u2002".repeat(each.depth)}${each.operator}` },
+        { title: "Rows", show: (each) => count(each.row_count), style: "number" },
+        { title: "Time, over all workers", show: (each) => duration(each.worker_microseconds / 1000), style: "number" },
+        { title: "", show: (each) => <Bar part={each.worker_microseconds / longest} /> },
       ]}
     />
   );
@@ -89,10 +95,11 @@ function Operators({ operators }: { operators: Operator[] }): JSX.Element {
 
 /** Rows flow from left to right. A line is thicker for more bytes, and the longest step is outlined. */
 export function Plan({ steps, operators }: { steps: Step[]; operators: Operator[] }): JSX.Element {
-  const [chosen, choose] = useState<number>();
+  const [own, choose] = useState<number>();
   const graph = arrange(steps);
   const { width, height } = graph.graph() as Box;
-  const longest = Math.max(1, ...steps.map((step) => step.elapsed_ms ?? 0));
+  const longest = Math.max(...steps.map((step) => step.elapsed_ms ?? -1));
+  const chosen = own ?? steps.findLastIndex((step) => (step.elapsed_ms ?? -1) === longest);
   const mostBytes = Math.max(1, ...steps.map((step) => step.bytes ?? 0));
   const lines = graph.edges().map((edge) => {
     const { points, bytes } = graph.edge(edge) as { points: Point[]; bytes?: number };
@@ -123,6 +130,7 @@ export function Plan({ steps, operators }: { steps: Step[]; operators: Operator[
         key={id}
         type="button"
         class={`step ${step.elapsed_ms === longest ? "longest" : ""}`}
+        aria-pressed={step.step_index === chosen}
         style={style}
         onClick={() => choose(step.step_index)}
       >
@@ -140,14 +148,9 @@ export function Plan({ steps, operators }: { steps: Step[]; operators: Operator[
           {boxes}
         </div>
       </div>
-      {chosen === undefined ? (
-        <p class="quiet">Choose a step to see its SQL and its operators.</p>
-      ) : (
-        <>
-          <pre>{steps[chosen]?.command}</pre>
-          <Operators operators={operators.filter((each) => each.step_index === chosen)} />
-        </>
-      )}
+      <h3>Step {chosen}</h3>
+      <pre>{steps[chosen]?.command || "Its SQL is no longer kept."}</pre>
+      <Operators operators={operators.filter((each) => each.step_index === chosen)} />
     </>
   );
 }

@@ -8,6 +8,7 @@ const shown = ({ line, text }: Statement): string => `line ${line}: ${text.repla
 function headline(run: Run, { how, ended_at, batch_line }: Outcome): string {
   if (how === "finished") {
     if (batch_line === 0) return "There was nothing to run.";
+    if (run.isOfPlans) return "These are the estimated plans. Nothing was run.";
     if (run.isStopping) return "The run finished before Stop reached it, so nothing was cancelled.";
     return run.elapsed === undefined ? "The run finished." : `The run finished in ${duration(run.elapsed)}.`;
   }
@@ -24,23 +25,23 @@ function Commits({ outcome: { committed, earlier_committed, how } }: { outcome: 
     (each) => `Committed${each.commits > 1 ? ` ${count(each.commits)} times` : ""} at ${shown(each)}`,
   );
   if (earlier_committed > 0) lines.unshift(`${count(earlier_committed)} statements committed before these.`);
-  return <pre>{lines.join("\n")}</pre>;
+  return <pre class="commits">{lines.join("\n")}</pre>;
 }
 
 function Ending({ run, outcome }: { run: Run; outcome: Outcome }): JSX.Element {
   const isOwnCancel = outcome.how === "cancelled" && run.isStopping;
+  const isInOutput = run.answer?.output.some((each) => "error" in each && each.error === outcome.error);
   return (
     <>
       <p class={outcome.how === "finished" ? "" : "problem"}>{headline(run, outcome)}</p>
-      {outcome.error && !isOwnCancel && <pre class="problem">{outcome.error}</pre>}
+      {outcome.error && !isOwnCancel && !isInOutput && <pre class="problem">{outcome.error}</pre>}
       {outcome.skipped_batches && outcome.batch_line > 0 && <p>The batches after that did not run.</p>}
       {outcome.rolled_back && (
         <p class="warning">
-          A transaction was still open when the run ended, so it was rolled back and none of its changes were kept.
-          {outcome.how === "finished" && " To keep them, COMMIT in the same run."}
+          The transaction could not commit, so it was rolled back and none of its changes were kept.
         </p>
       )}
-      {outcome.batch_line > 0 && <Commits outcome={outcome} />}
+      {outcome.batch_line > 0 && !run.isOfPlans && <Commits outcome={outcome} />}
       {outcome.database && outcome.database !== run.database && (
         <p>
           USE changed the database from {run.database} to {outcome.database}.

@@ -1,17 +1,25 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Answer, call, type Outcome, Refusal } from "./api";
-import { draft, keep } from "./draft";
+import { type Answer, call, type Outcome, pathOf, Refusal, randomId, soon } from "./api";
+import { draft, keep } from "./login";
+import { chooseDatabase } from "./place";
+import { type Session, useSession } from "./session";
 
 export interface Script {
   text: string;
   /** Where it starts in the editor. */
   line: number;
+  /** All of the editor's text, if the script is from there. */
+  whole?: string;
+  wantsOnlyPlans?: boolean;
 }
 
 export interface Run {
   id: string;
   /** The one that it started in. */
   database: string;
+  /** The editor's text as it started, which is what its errors point into. */
+  text?: string;
+  isOfPlans?: boolean;
   hasEnded?: boolean;
   isStopping?: boolean;
   elapsed?: number;
@@ -25,6 +33,7 @@ export interface Run {
 
 export interface Runner {
   run?: Run;
+  session: Session;
   start: (database: string, script: Script) => void;
   stop: () => void;
 }
@@ -34,19 +43,23 @@ const pause = (milliseconds: number): Promise<void> => new Promise((wake) => set
 /** Asks until the warehouse says how the run ended, or that it does not know. */
 async function recall(id: string): Promise<Outcome | undefined> {
   for (; ; await pause(500)) {
-    const said = await call<{ is_known: boolean; outcome: Outcome | null }>(`/api/run?run=${id}`).catch(() => null);
+    const said = await call<{ is_known: boolean; outcome: Outcome | null }>(`/api/run?run=${id}`, {
+      signal: soon(),
+    }).catch(() => null);
     if (said && (said.outcome || !said.is_known)) return said.outcome ?? undefined;
   }
 }
 
 /** One run at a time, which goes on while another of the console's tabs is shown. */
-export function useRunner(chooseDatabase: (name: string) => void): Runner {
+export function useRunner(): Runner {
+  const session = useSession();
   const [run, setRun] = useState<Run | undefined>(
     draft.awaited && { ...draft.awaited, problem: "The page was reloaded before the run's answer came." },
   );
   const request = useRef<AbortController>(null);
   const change = (part: Partial<Run>): void => setRun((old) => old && { ...old, ...part });
-  const end = (part: Partial<Run>): void => {
+  const end = async (part: Partial<Run>): Promise<void> => {
+    await session.refresh();
     const endedIn = part.outcome?.database;
     if (endedIn && endedIn !== draft.awaited?.database) chooseDatabase(endedIn);
     keep({ awaited: undefined });
@@ -56,26 +69,35 @@ export function useRunner(chooseDatabase: (name: string) => void): Runner {
     if (draft.awaited) recall(draft.awaited.id).then((outcome) => end({ outcome }));
   }, []);
 
-  const start = async (database: string, { text, line }: Script): Promise<void> => {
-    if (draft.awaited) return;
-    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const start = async (database: string, { text, line, whole, wantsOnlyPlans }: Script): Promise<void> => {
+    if (draft.awaited || session.lost === "with transaction") return;
+    const id = randomId();
     keep({ awaited: { id, database } });
-    setRun({ id, database });
+    setRun({ id, database, text: whole, isOfPlans: wantsOnlyPlans });
     request.current = new AbortController();
     const started = Date.now();
     try {
-      const answer = await call<Answer>(`/api/sql?${new URLSearchParams({ database, run: id, line: `${line}` })}`, {
-        method: "POST",
-        body: text,
-        signal: request.current.signal,
-      });
-      end({ answer, outcome: answer.outcome, elapsed: Date.now() - started });
+      const answer = await call<Answer>(
+        pathOf("/api/sql", {
+          database,
+          run: id,
+          line: `${line}`,
+          ...session.parameters(),
+          ...(wantsOnlyPlans && { plans: "1" }),
+        }),
+        {
+          method: "POST",
+          body: text,
+          signal: request.current.signal,
+        },
+      );
+      await end({ answer, outcome: answer.outcome, elapsed: Date.now() - started });
     } catch (problem) {
       // A page that is being reloaded sees its request fail, and must leave the asking to the next one.
       if (!(problem instanceof Refusal)) await pause(500);
       change({ problem: (problem as Error).message });
       const outcome = await recall(id);
-      end({ outcome, wasRefused: !outcome && problem instanceof Refusal });
+      await end({ outcome, wasRefused: !outcome && problem instanceof Refusal });
     }
   };
 
@@ -88,5 +110,5 @@ export function useRunner(chooseDatabase: (name: string) => void): Runner {
       stopped?.abort(),
     );
   };
-  return { run, start, stop };
+  return { run, session, start, stop };
 }

@@ -1,80 +1,126 @@
-import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
-import { literal, run, select, usePolled } from "./api";
-import { duration, size } from "./format";
-import { Listing } from "./parts";
-import type { Request } from "./queries";
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { literal, records, run, soon, usePolled } from "./api";
+import { counted, duration, progress, size } from "./format";
+import { field, figure, Grid } from "./grid";
+import type { Request } from "./history";
+import { Bar, Button, Dialog } from "./parts";
+import { linkTo } from "./place";
 
-const ended = "Ended";
-/** A finger does not hover, so the rows also stay for this long after a press. */
-const stillAfterPress = 5000;
-
-/** Those shown keep their places, even if they have ended, and new ones go below. */
-function inSamePlaces(shown: Request[], running: Request[]): Request[] {
-  const rows = new Map(shown.map((each) => [each.request_id, { ...each, status: ended }]));
-  for (const each of running) rows.set(each.request_id, each);
-  return [...rows.values()];
+interface Wait {
+  session_id: string;
+  request_id: string;
+  object_name: string | null;
+  state: "Granted" | "Queued";
+  login_name: string | null;
+  resource_class: string | null;
 }
 
-function progressOf({ bytes_loaded, steps_done, steps }: Request): string {
-  return bytes_loaded === null ? `${steps_done} of ${steps} steps` : `${size(bytes_loaded)} read`;
+const question = `SELECT * FROM sys.sixty_running_requests ORDER BY submit_time;
+  SELECT w.session_id, w.request_id, w.object_name, w.state, login_name, resource_class FROM sys.dm_pdw_waits w
+  LEFT JOIN sys.dm_pdw_exec_sessions s ON s.session_id = w.session_id
+  LEFT JOIN sys.dm_pdw_resource_waits r ON r.wait_id = w.wait_id AND r.session_id = w.session_id`;
+
+function waitOf({ session_id }: Request, waits: Wait[], running: Request[]): string | undefined {
+  const wanted = waits.find((each) => each.session_id === session_id && each.state === "Queued");
+  if (!wanted) return undefined;
+  const others = waits.filter((each) => each.session_id !== session_id && each.object_name === wanted.object_name);
+  const holders = new Map(others.filter(({ state }) => state === "Granted").map((each) => [each.session_id, each]));
+  if (!wanted.object_name) {
+    return `Waits for a turn in ${wanted.resource_class}${holders.size > 0 ? `, while ${counted(holders.size, "request")} ${holders.size > 1 ? "use" : "uses"} the memory` : ""}.`;
+  }
+  const named = [...holders.values()].slice(0, 3).map((each) => {
+    const isIdle = !running.some((request) => request.session_id === each.session_id);
+    return isIdle
+      ? `${each.session_id} (${each.login_name}), which is idle in an open transaction`
+      : `${each.request_id} (${each.login_name})`;
+  });
+  return `Waits for a lock on ${wanted.object_name}${named.length > 0 ? `, held by ${named.join(" and ")}` : ""}.`;
 }
 
-/** No row moves while it is being pointed at, so a press cancels the request that it was aimed at. */
-export function Running(): JSX.Element {
-  const polled = usePolled("", 1000, () =>
-    select<Request>("", "SELECT * FROM sys.sixty_running_requests ORDER BY submit_time"),
+function progressOf({ bytes_loaded, percent_sent, running_ms, steps_done, steps }: Request): ComponentChildren {
+  if (bytes_loaded === null) return steps > 0 && `${steps_done} of ${counted(steps, "step")}`;
+  if (percent_sent === null) return `${size(bytes_loaded)} read`;
+  return (
+    <>
+      <Bar part={percent_sent / 100} />
+      {progress(percent_sent / 100, running_ms ?? 0)}
+    </>
   );
-  const list = useRef<HTMLDivElement>(null);
-  const shown = useRef<Request[] | undefined>(undefined);
-  const pressedAt = useRef(0);
-  const [asked, setAsked] = useState<string[]>([]);
-  const [refusals, setRefusals] = useState<Record<string, string>>({});
-  const isHeld = list.current?.matches(":hover") || Date.now() - pressedAt.current < stillAfterPress;
-  if (!isHeld || !shown.current) shown.current = polled.value;
-  else if (polled.value) shown.current = inSamePlaces(shown.current, polled.value);
+}
 
-  const cancel = (id: string): void => {
-    pressedAt.current = Date.now();
+export function Running({ database }: { database: string }): JSX.Element {
+  const polled = usePolled("", 1000, async () => {
+    const results = await run("watch", "", question, soon());
+    const running = records<Request>(results[0]);
+    return running.map((each) => ({ ...each, wait: waitOf(each, records<Wait>(results[1]), running) }));
+  });
+  const [doomed, setDoomed] = useState<Request>();
+  const [asked, setAsked] = useState<string[]>([]);
+  const [refusal, setRefusal] = useState("");
+  const cancel = ({ request_id: id }: Request): void => {
+    setDoomed(undefined);
+    setRefusal("");
     setAsked((old) => [...old, id]);
     run("sql", "", `KILL ${literal(id)}`).catch(({ message }: Error) => {
-      setRefusals((old) => ({ ...old, [id]: message.replace("Line 1: ", "") }));
+      setRefusal(`The Cancel of ${id} failed. ${message}`);
       setAsked((old) => old.filter((each) => each !== id));
     });
   };
-  const state = ({ request_id, status }: Request): JSX.Element => (
-    <>
-      <span class={`tag ${status}`}>{status}</span>{" "}
-      {refusals[request_id] && <span class="tag Failed">Cancel failed</span>}
-    </>
-  );
-  const button = ({ request_id, status }: Request): JSX.Element => (
-    <button type="button" disabled={status === ended || asked.includes(request_id)} onClick={() => cancel(request_id)}>
-      Cancel
-    </button>
-  );
   return (
-    <div ref={list}>
-      <Listing<Request>
-        polled={{ ...polled, value: shown.current }}
+    <>
+      <Grid<Request & { wait?: string }>
+        label="Running requests"
+        polled={polled}
         empty="Nothing is running."
         keyOf={(each) => each.request_id}
         columns={[
-          ["Request", (each) => <a href={`#queries/${each.request_id}`}>{each.request_id}</a>],
-          ["Login", (each) => each.login_name],
-          ["State", state],
-          ["Progress", progressOf],
-          ["Time", (each) => duration(each.elapsed_ms), "number"],
-          ["Command", (each) => each.command, "code"],
-          ["", button],
+          {
+            title: "Request",
+            show: (each) => (
+              <a href={linkTo({ tab: "queries", database, request: each.request_id })}>{each.request_id}</a>
+            ),
+          },
+          field("Login", (each) => each.login_name),
+          {
+            title: "State",
+            show: (each) =>
+              asked.includes(each.request_id) ? (
+                <span class="tag Suspended">Cancelling…</span>
+              ) : (
+                <span class={`tag ${each.status}`}>{each.status}</span>
+              ),
+          },
+          { title: "Progress", show: (each) => each.wait ?? progressOf(each), style: "name" },
+          figure("Time", (each) => each.elapsed_ms, duration),
+          { title: "Command", show: (each) => each.command, style: "code" },
+          {
+            title: "",
+            show: (each) => (
+              <Button disabled={asked.includes(each.request_id)} onClick={() => setDoomed(each)}>
+                Cancel
+              </Button>
+            ),
+          },
         ]}
       />
-      {shown.current && polled.problem && <p class="problem">{polled.problem}</p>}
-      {Object.entries(refusals).map(([id, message]) => (
-        <p key={id} role="alert" class="problem">
-          The Cancel of {id} failed. {message}
+      {refusal && (
+        <p role="alert" class="problem">
+          {refusal}
         </p>
-      ))}
-    </div>
+      )}
+      {doomed && (
+        <Dialog title={`Cancel ${doomed.request_id}?`} onClose={() => setDoomed(undefined)}>
+          <p>It was started by {doomed.login_name}. What it has not yet committed will be lost.</p>
+          <p class="actions">
+            <Button onClick={() => setDoomed(undefined)}>Let it run</Button>
+            <Button isPrimary onClick={() => cancel(doomed)}>
+              Cancel it
+            </Button>
+          </p>
+          <pre>{doomed.command}</pre>
+        </Dialog>
+      )}
+    </>
   );
 }

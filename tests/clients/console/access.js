@@ -1,7 +1,7 @@
 // Each token opens only what it is for, and a login leaves nothing behind.
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
-const { ask, data, drive, link, origin, report, run, signIn, sql, token } = require("./support");
+const { ask, button, data, drive, link, origin, run, shoot, signIn, sql, textIn, token, visit } = require("./support");
 
 const statusOf = async (...request) => (await ask(...request)).status;
 const post = (body) => ({ method: "POST", body });
@@ -10,7 +10,7 @@ const tokenIn = (page) => page.evaluate(() => sessionStorage.token);
 
 async function checkGuards() {
   for (const path of ["/", "/?token=wrong", "/api/live", "/api/run", "/metrics"]) assert.equal(await statusOf(path, ""), 401);
-  for (const path of ["/api/sql", "/api/stop"]) assert.equal(await statusOf(path, "", post()), 401);
+  for (const path of ["/api/sql", "/api/stop", "/api/upload"]) assert.equal(await statusOf(path, "", post()), 401);
   assert.equal(await statusOf("/api/live", token, byName), 403);
   assert.equal(await statusOf("/api/sql", token, { method: "POST", headers: { Origin: "http://elsewhere.example" } }), 403);
 }
@@ -55,17 +55,16 @@ async function checkRights(page) {
 /** `enter` and `leave` are the first login's. */
 async function checkNothingIsLeft(page, enter, leave) {
   await enter();
-  await page.getByRole("link", { name: "Queries" }).click();
+  await visit(page, "Queries");
   await page.getByLabel("Database").selectOption("master");
   await run(page, "SELECT 'private' AS note");
-  await report(page);
   await leave();
-  await page.getByLabel("Login").waitFor();
+  await page.getByLabel("Password").waitFor();
   assert.deepEqual(await page.evaluate(() => [sessionStorage.length, localStorage.length]), [0, 0]);
   await signIn(page, "bob", "the next one");
-  await page.getByRole("link", { name: "Queries" }).click();
-  assert.equal(await page.getByLabel("T-SQL").inputValue(), "");
-  assert.equal(await page.getByLabel("Database").inputValue(), "warehouse");
+  await visit(page, "Queries");
+  assert.equal(await textIn(page), "");
+  await page.getByText("in warehouse").waitFor();
   assert.doesNotMatch(await page.locator("main").innerText(), /private/);
 }
 
@@ -75,14 +74,35 @@ async function checkSignOut(page) {
   sql("CREATE LOGIN bob WITH PASSWORD = 'the next one'; CREATE USER bob");
   await checkNothingIsLeft(page, asAnn(page), async () => {
     const anns = await tokenIn(page);
-    await page.getByRole("button", { name: "Sign out" }).click();
-    await page.getByLabel("Login").waitFor();
+    await button(page, "Sign out").click();
+    await page.getByLabel("Password").waitFor();
     assert.equal(await statusOf("/api/live", anns), 401);
     await page.goBack();
   });
 }
 
 const checkExpiry = (page) => checkNothingIsLeft(page, asAnn(page), () => sql("ALTER LOGIN ann WITH PASSWORD = 'another'"));
-const checkLinkThenLogin = (page) => checkNothingIsLeft(page, () => page.goto(link), () => page.goto(origin));
+const checkLinkThenLogin = (page) => checkNothingIsLeft(page, () => page.goto(link), () => button(page, "Sign out").click());
 
-drive([checkGuards, checkMetricsToken, checkRights, checkSignOut, checkExpiry, checkLinkThenLogin]);
+async function checkReturn(page) {
+  await page.goto(`${origin}/#queries?database=warehouse`);
+  await signIn(page, "bob", "the next one");
+  await page.getByText("Signed in as bob").waitFor();
+  await run(page, "SELECT 'half written'");
+  const place = page.url();
+  sql("ALTER LOGIN bob WITH PASSWORD = 'a newer one'");
+  assert.match(await page.getByRole("alert").innerText(), /sign-in has ended, because the login bob was changed/);
+  await shoot(page, "sign-in-ended");
+  await signIn(page, "bob", "a newer one");
+  assert.equal(await textIn(page), "SELECT 'half written'");
+  assert.equal(page.url(), place);
+
+  const bobs = await tokenIn(page);
+  await page.goto(`${link}#queries`);
+  await page.getByText("Signed in as sa").waitFor();
+  assert.equal(await textIn(page), "");
+  assert(!page.url().includes(token));
+  assert.equal(await statusOf("/api/live", bobs), 401);
+}
+
+drive([checkGuards, checkMetricsToken, checkRights, checkSignOut, checkExpiry, checkLinkThenLogin, checkReturn]);

@@ -1,20 +1,21 @@
 // The editor runs the text that is meant, once, in the database that it shows.
 const assert = require("node:assert/strict");
-const { drive, link, report, rowsIn, run, shoot, sql } = require("./support");
+const { button, drive, editor, link, report, rowsIn, run, shoot, sql, start, tabTo, textIn, visit, write } = require("./support");
 
 const queries = `${link}#queries`;
-const select = (page, text) =>
-  page.getByLabel("T-SQL").evaluate((area, part) => {
-    area.focus();
-    area.setSelectionRange(area.value.indexOf(part), area.value.indexOf(part) + part.length);
-  }, text);
+
+async function select(page, text) {
+  const from = (await textIn(page)).indexOf(text);
+  await editor(page).press("Control+Home");
+  for (let at = 0; at < from + text.length; ++at) await page.keyboard.press(at < from ? "ArrowRight" : "Shift+ArrowRight");
+}
 
 async function checkDatabase(page) {
   sql("CREATE DATABASE staging");
   sql("CREATE TABLE orders (id int); INSERT orders VALUES (1); CREATE TABLE staging.dbo.orders (id int); INSERT staging.dbo.orders VALUES (1)");
   const picker = page.getByLabel("Database");
   await page.goto(queries);
-  await page.getByLabel("T-SQL").fill("DELETE orders");
+  await write(page, "DELETE orders");
   await picker.selectOption("staging");
 
   const other = await page.context().newPage();
@@ -24,7 +25,7 @@ async function checkDatabase(page) {
 
   await page.reload();
   assert.equal(await picker.inputValue(), "staging");
-  await page.getByRole("button", { name: "Run" }).click();
+  await button(page, "Run").click();
   assert.match(await report(page), /Committed at line 1: DELETE orders/);
   assert.deepEqual([rowsIn("orders"), rowsIn("staging.dbo.orders")], [1, 0]);
 
@@ -46,7 +47,7 @@ async function checkDatabase(page) {
 async function checkSelection(page) {
   sql("CREATE TABLE picked (id int)");
   await page.goto(queries);
-  await page.getByLabel("T-SQL").fill("INSERT picked VALUES (1)\nINSERT picked VALUES (2), (3)\nDROP TABLE picked; SELECT missing");
+  await write(page, "INSERT picked VALUES (1)\nINSERT picked VALUES (2), (3)\nDROP TABLE picked; SELECT missing");
   await select(page, "INSERT picked VALUES (2), (3)");
   await page.keyboard.press("Control+Enter");
   assert.match(await report(page), /Committed at line 2: INSERT/);
@@ -87,8 +88,7 @@ GO`);
     ["SELECT 1 / 0", /Error 8134: Line 4/],
     ["EXEC ('SELECT FROM')", /Line 4, in what it executes: Line 1, column 8/],
   ]) {
-    await run(page, `PRINT 1\nGO\n\n${mistake}\nGO\nDELETE marks`);
-    const said = await report(page);
+    const said = await run(page, `PRINT 1\nGO\n\n${mistake}\nGO\nDELETE marks`);
     assert.match(said, expected);
     assert.match(said, /The batches after that did not run/);
   }
@@ -97,10 +97,10 @@ GO`);
 
 async function checkOnce(page) {
   sql("CREATE TABLE once (id int)");
-  const button = page.getByRole("button", { name: "Run" });
+  const runButton = button(page, "Run");
   await page.goto(queries);
-  await page.getByLabel("T-SQL").fill("INSERT once VALUES (1)");
-  await button.dblclick();
+  await write(page, "INSERT once VALUES (1)");
+  await runButton.dblclick();
   assert.match(await report(page), /finished in/);
 
   // The second half of a double click, and a key that is held down, after a run that was quicker than they.
@@ -108,7 +108,7 @@ async function checkOnce(page) {
   await page.mouse.up({ clickCount: 2 });
   await report(page);
   assert.equal(rowsIn("once"), 1);
-  for (const [target, keys] of [[page.getByLabel("T-SQL"), ["Control", "Enter"]], [button, ["Enter"]]]) {
+  for (const [target, keys] of [[editor(page), ["Control", "Enter"]], [runButton, ["Enter"]]]) {
     await target.focus();
     for (const key of keys) await page.keyboard.down(key);
     await report(page);
@@ -119,11 +119,11 @@ async function checkOnce(page) {
   }
   assert.equal(rowsIn("once"), 3);
 
-  await run(page, "WAITFOR DELAY '01:00'");
-  await page.getByRole("link", { name: "Live" }).click();
+  await start(page, "WAITFOR DELAY '01:00'");
+  await visit(page, "Live");
   await page.getByRole("row", { name: /WAITFOR/ }).waitFor();
-  await page.getByRole("link", { name: "Queries" }).click();
-  assert(await button.isDisabled());
+  await visit(page, "Queries");
+  assert(await runButton.isDisabled());
   await page.getByRole("button", { name: "Stop" }).click();
   assert.match(await report(page), /cancelled at line 1/);
 }
@@ -131,19 +131,73 @@ async function checkOnce(page) {
 async function checkLargeText(page) {
   await page.goto(queries);
   await run(page, "INSERT once VALUES (2)");
-  await report(page);
   const before = rowsIn("once");
-  // This is also more than the browser stores. Hidden, it need not be laid out.
-  await page.getByLabel("T-SQL").evaluate((area) => {
-    area.hidden = true;
-    area.value = `INSERT once VALUES (3) -- ${"x".repeat(6 << 20)}`;
-    area.dispatchEvent(new Event("input"));
+  // This is also more than the browser stores.
+  await editor(page).evaluate((area) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", `\n-- ${"x".repeat(100)}`.repeat(60_000));
+    area.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
   });
-  await page.getByRole("button", { name: "Run" }).click();
+  await button(page, "Run").click();
   assert.match(await report(page), /takes up to 4(\.0)? MiB.*sixty sql.*Nothing ran/s);
   assert.equal(rowsIn("once"), before);
   await page.reload();
-  assert.equal(await page.getByLabel("T-SQL").inputValue(), "");
+  assert.equal(await textIn(page), "");
 }
 
-drive([checkDatabase, checkSelection, checkBatches, checkOnce, checkLargeText]);
+async function checkHelp(page) {
+  sql("CREATE TABLE customers (customer_id int, [home town] varchar(20)); INSERT customers VALUES (1, 'Oslo')");
+  await page.goto(queries);
+  await page.getByLabel("Find a table or column").fill("home");
+  await tabTo(page, page.locator("summary", { hasText: "customers" }));
+  await page.keyboard.press("Enter");
+  await tabTo(page, button(page, "home town varchar"));
+  await page.keyboard.press("Enter");
+  assert.equal(await textIn(page), "[home town]");
+
+  await write(page, "SELECT * FROM ");
+  for (const [typed, offered] of [["custom", /^customers/], [" c WHERE c.ho", /^home town/], [" <> '' AND customer_", /^customer_id/]]) {
+    await page.keyboard.type(typed);
+    const option = page.getByRole("option", { name: offered, selected: true });
+    await option.waitFor();
+    await option.click();
+  }
+  assert.equal(await textIn(page), "SELECT * FROM customers c WHERE c.[home town] <> '' AND customer_id");
+  assert.equal(await page.locator(".tok-keyword").first().innerText(), "SELECT");
+}
+
+async function checkMarks(page) {
+  const mark = page.locator(".cm-lintRange-error");
+  await page.goto(queries);
+  for (const [mistake, marked] of [["SELECT '😀', missing FROM customers", "missing"], ["  SELECT 1 / 0", "SELECT 1 / 0"]]) {
+    await run(page, `${"-- above\n".repeat(40)}${mistake}${"\n-- below".repeat(80)}`);
+    await page.waitForFunction(() => {
+      const [own, area] = [".cm-lintRange-error", ".code-area"].map((each) => document.querySelector(each)?.getBoundingClientRect());
+      return own?.top > area.top && own.bottom < area.bottom;
+    });
+    assert.equal((await mark.allInnerTexts()).join(""), marked);
+    await page.locator(".cm-lineNumbers").getByText("41", { exact: true }).waitFor();
+  }
+  await shoot(page, "editor-error");
+}
+
+async function checkSession(page) {
+  await page.goto(queries);
+  await run(page, "CREATE TABLE #mine (id int); INSERT #mine VALUES (77)");
+  await start(page, "WAITFOR DELAY '00:00:01'; SELECT id FROM #mine");
+  await visit(page, "Tables");
+  await page.getByLabel("Search the tables").waitFor();
+  await visit(page, "Queries");
+  assert.match(await report(page), /77/);
+  await visit(page, "Live");
+  await visit(page, "Queries");
+  assert.match(await report(page), /77/);
+  await page.reload();
+  assert.match(await run(page, "SELECT id + 1 FROM #mine"), /78/);
+
+  const other = await page.context().newPage();
+  await other.goto(queries);
+  assert.match(await run(other, "SELECT id FROM #mine"), /Error 208/);
+}
+
+drive([checkDatabase, checkSelection, checkBatches, checkOnce, checkLargeText, checkHelp, checkMarks, checkSession]);

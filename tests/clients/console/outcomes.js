@@ -1,6 +1,6 @@
 // The editor says what became of a run, and no more than is known.
 const assert = require("node:assert/strict");
-const { ask, drive, link, report, rowsIn, run, shoot, sql, token } = require("./support");
+const { ask, button, drive, link, report, rowsIn, run, shoot, sql, start, token, visit } = require("./support");
 
 const stop = (page) => page.getByRole("button", { name: "Stop" }).click();
 const waiting = (page) => page.getByRole("row", { name: /Running.*WAITFOR/ }).waitFor();
@@ -13,7 +13,7 @@ async function open(page) {
 
 async function checkStop(page) {
   await open(page);
-  await run(page, `SELECT 77 AS n\nGO\n${insertWaitInsert}\nGO\nINSERT kept VALUES (3)`);
+  await start(page, `SELECT 77 AS n\nGO\n${insertWaitInsert}\nGO\nINSERT kept VALUES (3)`);
   await waiting(page);
   await stop(page);
   const said = await report(page);
@@ -27,7 +27,7 @@ async function checkStop(page) {
 async function checkStopInProcedure(page) {
   await open(page);
   sql(`CREATE PROCEDURE fill AS ${insertWaitInsert}`);
-  await run(page, "\nEXEC fill");
+  await start(page, "\nEXEC fill");
   await waiting(page);
   await stop(page);
   assert.match(await report(page), /cancelled at line 2: EXEC fill.*Committed at line 2: EXEC fill/s);
@@ -35,13 +35,11 @@ async function checkStopInProcedure(page) {
 
 async function checkKill(page) {
   await open(page);
-  await run(page, insertWaitInsert);
+  await start(page, insertWaitInsert);
   await waiting(page);
   const [session] = sql("SELECT session_id FROM sys.sixty_running_requests WHERE command LIKE 'WAITFOR%'").match(/SID[0-9]+/);
   sql(`KILL '${session}'`);
-  assert.match(await report(page), /cancelled at line 2.*ended by KILL.*Committed at line 1/s);
-  await page.setViewportSize({ width: 390, height: 700 });
-  await shoot(page, "editor-narrow");
+  assert.match(await report(page), /ended by KILL.*cancelled at line 2.*Committed at line 1/s);
 }
 
 async function checkLateStop(page) {
@@ -53,40 +51,50 @@ async function checkLateStop(page) {
     await stopHeard;
     await route.fulfill({ response });
   });
-  await run(page, "INSERT kept VALUES (1)");
+  await start(page, "INSERT kept VALUES (1)");
   assert.match(await report(page), /finished before Stop reached it.*Committed at line 1/s);
   assert.equal(rowsIn("kept"), 1);
 }
 
 async function checkTransactions(page) {
   await open(page);
-  const rolledBack = /transaction was still open when the run ended, so it was rolled back/;
-  await run(page, "BEGIN TRAN\nGO\nINSERT kept VALUES (1)\nGO\nCOMMIT");
-  const said = await report(page);
-  assert.deepEqual(said.match(/Committed.*/g), ["Committed at line 5: COMMIT"]);
-  assert.doesNotMatch(said, rolledBack);
-  for (const text of [
-    "SET IMPLICIT_TRANSACTIONS ON; DELETE kept",
-    "BEGIN TRAN; BEGIN TRAN; DELETE kept; COMMIT",
-    "SET XACT_ABORT ON; BEGIN TRAN; DELETE kept; SELECT 1 / 0; COMMIT",
-    "BEGIN TRAN; DELETE kept\nGO\nSELECT FROM\nGO\nCOMMIT",
-    "BEGIN TRAN; DELETE kept",
-  ]) {
-    await run(page, text);
-    assert.match(await report(page), rolledBack, text);
-    assert.doesNotMatch(await report(page), /Committed/, text);
-  }
-  await shoot(page, "editor-rolled-back");
-  await run(page, `BEGIN TRAN\n${insertWaitInsert}\nCOMMIT`);
-  await waiting(page);
-  await stop(page);
-  assert.match(await report(page), /rolled back.*Nothing was committed/s);
+  const notice = page.getByText("A transaction is open.");
+  await run(page, "BEGIN TRAN");
+  assert.doesNotMatch(await run(page, "INSERT kept VALUES (1)"), /Committed/);
+  await notice.waitFor();
+  await shoot(page, "editor-transaction");
+  await visit(page, "Tables");
+  await visit(page, "Open transaction");
+  assert.equal(rowsIn("kept"), 0);
+  await button(page, "Commit").click();
+  assert.match(await report(page), /Committed/);
   assert.equal(rowsIn("kept"), 1);
+
+  for (const text of [
+    "BEGIN TRAN; BEGIN TRAN; DELETE kept; COMMIT",
+    "BEGIN TRAN; DELETE kept\nGO\nSELECT FROM\nGO\nCOMMIT",
+    "SET IMPLICIT_TRANSACTIONS ON; DELETE kept; SET IMPLICIT_TRANSACTIONS OFF",
+  ]) {
+    assert.doesNotMatch(await run(page, text), /Committed/, text);
+    await button(page, "Roll back").click();
+    await report(page);
+    assert.equal(await notice.count(), 0, text);
+  }
+  assert.match(await run(page, "SET XACT_ABORT ON; BEGIN TRAN; DELETE kept; SELECT 1 / 0; COMMIT"), /rolled back/);
+  assert.equal(await notice.count(), 0);
+
+  // A page that closes leaves no locks behind.
+  const closing = await page.context().newPage();
+  await closing.goto(`${link}#queries`);
+  await run(closing, "BEGIN TRAN; DELETE kept");
+  await closing.goto("about:blank");
+  sql("SET LOCK_TIMEOUT 20000; UPDATE kept SET id = 2");
+  assert.equal(rowsIn("kept WHERE id = 2"), 1);
 }
 
 async function checkReload(page) {
   await open(page);
-  await run(page, insertWaitInsert);
+  await start(page, insertWaitInsert);
   await waiting(page);
   await page.reload();
   assert.match(await report(page), /reloaded.*cancelled at line 2.*Committed at line 1/s);
@@ -98,7 +106,7 @@ async function checkLostAnswers(page) {
   await open(page);
   const spoil = async (spoiler) => {
     await page.route("**/api/sql*", spoiler, { times: 1 });
-    await run(page, "INSERT kept VALUES (1)");
+    await start(page, "INSERT kept VALUES (1)");
     return report(page);
   };
   const afterRunning = (then) => (route) => route.fetch().then(() => then(route));

@@ -102,9 +102,12 @@ bound_source bind_table(const tsql::table_reference& written, const binding& con
   const table_ptr table = found.is_external() && with_files && !context.statement.wants_only_columns
                               ? with_files(*found.database, found.table)
                               : found.table;
+  const auto first_column = static_cast<column_id>(context.types().size());
   bound_source source =
       named(table ? bind_scan(table, context.statement) : bind_view(found, context, where),
             called({found.database->name, found.schema->name, written.name.parts.back()}), where, context);
+  if (table)
+    context.types().name_table(first_column, called(written.name.parts).back(), written.alias.has_value());
   if (table) secure_table(source, found, context);
   if (is_guarded) {
     source.names.sources()[0].guard = [objects = context.objects, found](const tsql::identifier& column) {

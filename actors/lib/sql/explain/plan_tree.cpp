@@ -61,7 +61,7 @@ class tree_writer {
   std::string listed(std::string_view lead, const column_list& columns) const {
     std::vector<std::string> names;
     names.reserve(columns.size());
-    for (const column_id id : columns) names.push_back(scalars_.column(id));
+    for (const column_id id : columns) names.push_back(bracketed(scalars_.types().name_of(id)));
     return names.empty() ? "" : std::string(lead) + join(names, ", ");
   }
 

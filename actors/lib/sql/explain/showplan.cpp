@@ -97,7 +97,7 @@ class plan_writer {
   void add_columns(pugi::xml_node parent, const char* name, const column_list& columns) const {
     pugi::xml_node list = parent.append_child(name);
     for (const column_id id : columns) {
-      set_text(list.append_child("ColumnReference"), "Column", scalars_.column(id));
+      set_text(list.append_child("ColumnReference"), "Column", bracketed(scalars_.types().name_of(id)));
     }
   }
 

@@ -138,6 +138,13 @@ std::string column_types::name_of(column_id id) const {
   return columns_.at(id).second.empty() ? fmt::format("col{}", id) : columns_[id].second;
 }
 
+std::string_view column_types::table_of(column_id id) const {
+  const auto found = std::ranges::upper_bound(tables_, id, {}, &named_table::end);
+  return found != tables_.end() && id >= found->first && (found->is_alias || tables_.size() > 1)
+             ? found->name
+             : std::string_view();
+}
+
 void column_types::suggest_name(column_id id, const std::string& name) {
   if (columns_.at(id).second.empty()) columns_[id].second = name;
 }

@@ -231,12 +231,26 @@ class column_types {
   std::string name_of(column_id id) const;
   std::size_t size() const { return columns_.size(); }
   void suggest_name(column_id id, const std::string& name);
+  /// Says that the columns from `first` to the latest are those of a table that the query calls by that name.
+  void name_table(column_id first, std::string name, bool is_alias) {
+    tables_.push_back({first, static_cast<column_id>(size()), std::move(name), is_alias});
+  }
+  /// What the query calls the column's table. Empty if there is none, or it could be no other.
+  std::string_view table_of(column_id id) const;
 
   /// The column that holds `expression`: the one that it names, or one added to `computed`.
   column_id column_for(scalar expression, op::compute& computed);
 
  private:
+  struct named_table {
+    column_id first = 0;
+    column_id end = 0;
+    std::string name;
+    bool is_alias = false;
+  };
+
   std::vector<std::pair<sql_type, std::string>> columns_;
+  std::vector<named_table> tables_;
   std::stop_token cancel_;
 };
 

@@ -67,7 +67,10 @@ std::string write_choice(const std::vector<std::string>& operands) {
 
 }  // namespace
 
-std::string scalar_writer::column(column_id id) const { return bracketed(types_.name_of(id)); }
+std::string scalar_writer::column(column_id id) const {
+  const std::string_view table = types_.table_of(id);
+  return (table.empty() ? "" : bracketed(table) + ".") + bracketed(types_.name_of(id));
+}
 
 std::string scalar_writer::order_by(const std::vector<sort_key>& order) const {
   std::vector<std::string> items;

@@ -112,7 +112,8 @@ std::string step_writer::conjunction(const std::vector<scalar>& conditions) {
 std::string step_writer::write(const op::scan& scan, const relation& /*rows*/, const column_set& /*needed*/) {
   const std::string& name = scan.table->definition.name;
   if (std::ranges::count(current_.tables, name) == 0) current_.tables.push_back(name);
-  return bracketed(name);
+  const std::string_view called = scan.columns.empty() ? "" : scalars_.types().table_of(scan.columns[0]);
+  return bracketed(name) + (called.empty() || same_name(called, name) ? "" : " AS " + bracketed(called));
 }
 
 std::string step_writer::write(const op::values& values, const relation& /*rows*/,

@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-namespace sixty {
+namespace sixty::os {
 
 /// Calls `work` on a thread of its own, again and again with a pause between, until it is destroyed.
 class repeating_task {
@@ -23,4 +23,4 @@ class repeating_task {
   std::jthread thread_;
 };
 
-}  // namespace sixty
+}  // namespace sixty::os

@@ -5,12 +5,17 @@
 #include <cmath>
 
 #include "actors/lib/text/formula_guard.hpp"
-#include "runtime/cli/result_printer.hpp"
 #include "runtime/client/cells.hpp"
 #include "runtime/client/json.hpp"
 
 // The formats that `protocol::write_rows` writes as text.
-namespace sixty::cli {
+namespace sixty {
+
+struct csv_style {
+  char delimiter = ',';
+  /// It has a byte order mark, all text is quoted, and none can run as a formula.
+  bool is_for_spreadsheet = false;
+};
 
 using block = unsigned char __attribute__((vector_size(16)));
 
@@ -169,4 +174,4 @@ class json_rows : public separated_values {
   }
 };
 
-}  // namespace sixty::cli
+}  // namespace sixty
