@@ -143,7 +143,7 @@ bool runs_for_plans(const tsql::statement& written, const preparing& given) {
     return query->to == tsql::query_statement::destination::variables && is_plain_query(query->body);
   }
   if (const auto* option = std::get_if<tsql::option_statement>(&written)) {
-    return given.context.statement.session.call_depth == 0 &&
+    return given.context.statement.session.call_depth == 0 && !given.job->is_estimate() &&
            option->names == std::vector<std::string>{"SHOWPLAN_XML"};
   }
   return std::holds_alternative<tsql::execute_statement>(written) ||

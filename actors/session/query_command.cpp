@@ -230,8 +230,7 @@ preparation prepare_showplan(const tsql::query_statement& written, const prepari
       sql::binder::bind_statement(planned, context.objects, context.statement.session);
   require_plans(written, context.objects);
   sql::materialized::use_views(query, context.objects.view());
-  if (const cluster_shape& shape = given.session.settings.shape;
-      given.job->plans_as_trees && given.job->tells_events) {
+  if (const cluster_shape& shape = given.session.settings.shape; given.job->is_estimate()) {
     return answering(
         {plan_result(sql::explain::plan_query(std::move(query), shape, sql::placer::plan_reader::person), "",
                      shape, true, std::nullopt)});

@@ -55,6 +55,8 @@ class script_runner {
   bool is_detached = false;
   bool plans_as_trees = false;
   bool tells_events = false;
+  /// The console wants its plans, so it cannot turn SHOWPLAN_XML off.
+  bool is_estimate() const { return plans_as_trees && tells_events; }
   std::optional<effects_recorder> effects;
   std::optional<procedure_call> call;
   waiting_calls later_calls;

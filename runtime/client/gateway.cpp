@@ -107,7 +107,7 @@ void gateway::greet(listener& from, const received_message& message) {
          hello->version, protocol::version);
   }
   if (from.clients.size() >= most_clients) {
-    fail(errc::login_failed, "The warehouse has {} connections, which is its limit.", most_clients);
+    fail(errc::past_limit, "The warehouse has {} connections, which is its limit.", most_clients);
   }
   const std::string routing_id(message.frames[0].view);
   clients_[last_client_ += 2] = {&from, routing_id, message.descriptor};

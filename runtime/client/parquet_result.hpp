@@ -11,6 +11,7 @@ class parquet_result {
   /// Throws unless each column has a name of its own.
   parquet_result(const std::vector<result_column>& columns, std::function<void(std::string_view)> write);
 
+  void foresee(const parquet::export_writer::batch_source& all) { writer_.foresee(all); }
   void add(const result_rows& rows) { writer_.add(rows.rows); }
   void finish() { writer_.finish(); }
 

@@ -13,13 +13,11 @@
 #include "runtime/console/editor_routes.hpp"
 #include "runtime/console/page.hpp"
 #include "runtime/console/prometheus.hpp"
+#include "runtime/console/request_threads.hpp"
 #include "runtime/console/upload_routes.hpp"
 
 namespace sixty {
 namespace {
-
-/// More than the runs and the loads can hold, so that Stop is always heard.
-constexpr std::size_t threads = editor_routes::most_runs + upload_routes::most_uploads + 16;
 
 bool is_address(const std::string& host, int family) {
   in6_addr address{};
@@ -40,10 +38,18 @@ bool is_own_host(const std::string& header, const std::string& configured) {
          same_word(host, configured) || same_word(host, os::machine_name());
 }
 
+/// The library's limit holds only for a body that is as long as its header says.
+bool has_known_size(const http::request& asked) {
+  return !asked.has_header("Transfer-Encoding") && !asked.has_header("Content-Encoding") &&
+         (asked.method == "GET" || asked.method == "HEAD" || asked.has_header("Content-Length"));
+}
+
 /// The page is told why, since the library gives its own refusals no text.
 void explain_refusal(const http::request& /*asked*/, http::response& to) {
   if (to.status != 413 || to.has_header("Content-Type")) return;
-  http::answer(to, 413, http::text_type, http::too_large());
+  http::answer(to, 413, http::text_type,
+               fmt::format("The console takes up to {} of text. Run more than that with `sixty sql FILE`.",
+                           readable_size(http::largest_body)));
 }
 
 void answer_failure(const http::request& /*asked*/, http::response& to, const std::exception_ptr& thrown) {
@@ -88,7 +94,7 @@ class web_console::server {
       : settings_(std::move(settings)), logins_(context, std::move(route), settings_.token) {
     fs::remove_all(settings_.scratch);
     os::make_private_folder(settings_.scratch);
-    http_->new_task_queue = [] { return new httplib::ThreadPool(threads); };
+    http_->new_task_queue = [] { return new request_threads; };
     // The library's own options would let a second warehouse share the port.
     http_->set_socket_options([](socket_t descriptor) {
       const int yes = 1;
@@ -147,6 +153,8 @@ class web_console::server {
   }
 
   void admit(const http::request& asked) {
+    if (!has_known_size(asked))
+      throw http::refusal(411, "The console takes only a plain body with a Content-Length.");
     // The check of the host is against other sites' pages, which cannot have the token.
     if (is_scraper(asked)) return;
     const std::string host = asked.get_header_value("Host");

@@ -9,6 +9,7 @@ namespace sixty {
 namespace {
 
 constexpr std::size_t most_rows_shown = 10'000;
+constexpr std::size_t most_runs = 16;
 /// Enough for the columns of a large catalog.
 constexpr std::size_t most_rows_watched = 500'000;
 
@@ -59,6 +60,12 @@ void editor_routes::add_to(httplib::Server& server) {
   server.Get("/api/run", [this](const auto& asked, auto& to) { recall_run(asked, to); });
   server.Post("/api/stop", [this](const auto& asked, auto& to) {
     runs_.stop(run_named_by(asked));
+    http::answer_json(to);
+  });
+  // This is no run, since it has to work while the login has too many.
+  server.Post("/api/cancel", [this](const auto& asked, auto& to) {
+    execute(*logins_.connect(http::token_of(asked), false),
+            "KILL " + text_literal(asked.get_param_value("request")));
     http::answer_json(to);
   });
   server.Get("/api/session", [this](const auto& asked, auto& to) { describe_session(asked, to); });
@@ -117,8 +124,6 @@ void editor_routes::run(editor_sessions::loan& session, const wish& wanted, tran
 }
 
 void editor_routes::start_run(const http::request& asked, http::response& to) {
-  // The library's limit does not hold for a body that comes in chunks.
-  if (asked.body.size() > http::largest_body) throw http::refusal(413, http::too_large());
   const wish wanted{http::token_of(asked), asked.get_param_value("database"), asked.body,
                     static_cast<std::uint32_t>(
                         std::clamp<std::uint64_t>(http::number_in(asked, "line").value_or(1), 1, INT32_MAX)),
@@ -126,17 +131,18 @@ void editor_routes::start_run(const http::request& asked, http::response& to) {
   const bool is_lasting = asked.has_param("session");
   // A session that lasts is not asked for its login again.
   if (is_lasting) logins_.connect(wanted.token, true);
-  auto session = is_lasting ? sessions.borrow(session_named_by(asked), logins_.login_of(wanted.token),
-                                              asked.has_param("resumes"))
+  const std::string login = logins_.login_of(wanted.token);
+  auto session = is_lasting ? sessions.borrow(session_named_by(asked), login, asked.has_param("resumes"))
                             : std::make_shared<editor_sessions::loan>();
   const editor_runs::name name = run_named_by(asked);
-  const editor_runs::start start = runs_.begin(name);
+  // The other runs may be waiting for this transaction's locks.
+  const editor_runs::start start =
+      runs_.begin(name, login, session->now.transaction != 0 ? SIZE_MAX : most_runs);
   if (start == editor_runs::start::repeated)
     throw http::refusal(409, "This run has been started or stopped already.");
   if (start == editor_runs::start::too_many) {
     throw http::refusal(
-        429,
-        fmt::format("The console has {} runs going. Wait for one to end, or use `sixty sql`.", most_runs));
+        429, fmt::format("The login has {} runs going. Wait for one to end, or use `sixty sql`.", most_runs));
   }
   if (is_lasting) session->results = std::make_shared<kept_results>(scratch_);
 

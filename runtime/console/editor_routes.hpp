@@ -12,8 +12,6 @@ namespace sixty {
 /// Runs the page's SQL: the editor's scripts, and its own questions about the warehouse.
 class editor_routes {
  public:
-  static constexpr std::size_t most_runs = 16;
-
   editor_routes(sign_ins& logins, fs::path scratch, const std::atomic<bool>& is_stopping)
       : logins_(logins), scratch_(std::move(scratch)), is_stopping_(is_stopping) {}
 
@@ -45,7 +43,7 @@ class editor_routes {
   sign_ins& logins_;
   fs::path scratch_;
   const std::atomic<bool>& is_stopping_;
-  editor_runs runs_{most_runs};
+  editor_runs runs_;
 };
 
 }  // namespace sixty

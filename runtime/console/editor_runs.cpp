@@ -17,15 +17,18 @@ editor_runs::run* editor_runs::lookup(const name& called) {
 }
 
 void editor_runs::add(run added) {
-  if (runs_.size() == most_kept) runs_.erase(std::ranges::find_if(runs_, has_ended));
+  const auto oldest = std::ranges::find_if(runs_, has_ended);
+  if (runs_.size() >= most_kept && oldest != runs_.end()) runs_.erase(oldest);
   runs_.push_back(std::move(added));
 }
 
-editor_runs::start editor_runs::begin(const name& called) {
+editor_runs::start editor_runs::begin(const name& called, const std::string& login, std::size_t most) {
   const std::scoped_lock lock(mutex_);
   if (lookup(called) != nullptr) return start::repeated;
-  if (runs_.size() - std::ranges::count_if(runs_, has_ended) == most_at_once_) return start::too_many;
-  add({called});
+  const std::size_t going =
+      std::ranges::count_if(runs_, [&](const run& each) { return !has_ended(each) && each.login == login; });
+  if (going >= most) return start::too_many;
+  add({.called = called, .login = login});
   return start::begun;
 }
 

@@ -24,12 +24,12 @@ class editor_runs {
     bool is_stopped = false;
     /// Unset while it runs.
     std::optional<run_outcome> outcome;
+    std::string login;
   };
   enum class start : std::uint8_t { begun, repeated, too_many };
 
-  explicit editor_runs(std::size_t most_at_once) : most_at_once_(most_at_once) {}
-
-  start begin(const name& called);
+  /// Refused if the login has `most` going.
+  start begin(const name& called, const std::string& login, std::size_t most);
   void end(const name& called, run_outcome outcome);
   /// One that has yet to arrive will not begin.
   void stop(const name& called);
@@ -40,7 +40,6 @@ class editor_runs {
   run* lookup(const name& called);
   void add(run added);
 
-  std::size_t most_at_once_;
   std::mutex mutex_;
   /// Oldest first.
   std::list<run> runs_;

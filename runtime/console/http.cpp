@@ -7,11 +7,6 @@
 
 namespace sixty::http {
 
-std::string too_large() {
-  return fmt::format("The console takes up to {} of text. Run more than that with `sixty sql FILE`.",
-                     readable_size(largest_body));
-}
-
 // Through a provider, since the library would otherwise compress it, slowly.
 void answer(response& to, int status, const char* type, std::string body) {
   to.status = status;

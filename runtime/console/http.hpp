@@ -15,8 +15,6 @@ using response = httplib::Response;
 inline constexpr const char* json_type = "application/json; charset=utf-8";
 inline constexpr const char* text_type = "text/plain; charset=utf-8";
 inline constexpr std::size_t largest_body = 4 * mebibyte;
-/// What is said of a larger one.
-std::string too_large();
 
 /// Thrown by a route that has done nothing. The page shows its text.
 struct refusal : std::runtime_error {

@@ -1,6 +1,7 @@
 #include "runtime/console/kept_results.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "runtime/client/parquet_result.hpp"
 #include "runtime/client/row_formats.hpp"
@@ -17,7 +18,16 @@ void kept_results::add(const result_rows& rows) {
                     if (!file_) file_.emplace(folder_, O_RDWR | O_TMPFILE);
                     file_->write_at(size_, packed.view);
                   });
-  if (last.is_whole) last.batches.emplace_back(std::exchange(size_, size_ + size), size);
+  if (!last.is_whole) return give_up_last();
+  last.batches.emplace_back(std::exchange(size_, size_ + size), size);
+}
+
+void kept_results::give_up_last() {
+  result& last = results_.back();
+  last.is_whole = false;
+  if (last.batches.empty()) return;
+  size_ = std::exchange(last.batches, {}).front().first;
+  if (::ftruncate(file_->descriptor(), static_cast<off_t>(size_)) != 0) file_->fail_to("shorten");
 }
 
 void kept_results::for_each_batch(const result& read,
@@ -29,9 +39,15 @@ void kept_results::for_each_batch(const result& read,
   }
 }
 
+void kept_results::show_ahead(const result& read, parquet_result& file) const {
+  file.foresee(
+      [&](const auto& take) { for_each_batch(read, [&](const result_rows& rows) { take(rows.rows); }); });
+}
+
 void kept_results::check(std::size_t result, format wanted) const {
-  if (wanted == format::parquet)
-    parquet_result(results_.at(result).columns, [](std::string_view /*bytes*/) {}).finish();
+  if (wanted != format::parquet) return;
+  parquet_result file(results_.at(result).columns, [](std::string_view /*bytes*/) {});
+  show_ahead(results_[result], file);
 }
 
 void kept_results::write(std::size_t result, format wanted,
@@ -39,6 +55,7 @@ void kept_results::write(std::size_t result, format wanted,
   const auto& read = results_.at(result);
   if (wanted == format::parquet) {
     parquet_result file(read.columns, out);
+    show_ahead(read, file);
     for_each_batch(read, [&](const result_rows& rows) { file.add(rows); });
     return file.finish();
   }

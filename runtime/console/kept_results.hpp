@@ -8,6 +8,8 @@
 
 namespace sixty {
 
+class parquet_result;
+
 /// All the rows of a run's results, on disk, so that a download gives just what was shown and runs nothing
 /// again.
 class kept_results {
@@ -20,7 +22,7 @@ class kept_results {
   /// A result for which there is no room is given up.
   void add(const result_rows& rows);
   /// The last result was cut short.
-  void give_up_last() { results_.back().is_whole = false; }
+  void give_up_last();
 
   // These are for any thread, once the run has ended.
 
@@ -40,6 +42,7 @@ class kept_results {
     bool is_whole = true;
   };
 
+  void show_ahead(const result& read, parquet_result& file) const;
   void for_each_batch(const result& read, const std::function<void(const result_rows&)>& take) const;
 
   fs::path folder_;

@@ -3,12 +3,13 @@
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "messages/catalog/access.hpp"
+#include "messages/types/names.hpp"
 
 namespace sixty {
 namespace {
 
 constexpr std::int64_t lifetime = values::ticks_per_day / 2;
-constexpr std::size_t most_kept = 1024;
+constexpr std::size_t most_for_a_login = 256;
 
 }  // namespace
 
@@ -18,9 +19,11 @@ std::string sign_ins::add(const std::string& login, const std::string& password)
   if (login.empty() || password.empty()) fail(errc::login_failed, "Give a login and its password.");
   open({.user = login, .password = password}, true, "");
   const std::scoped_lock lock(mutex_);
-  if (logins_.size() == most_kept) {
-    logins_.erase(
-        std::ranges::min_element(logins_, {}, [](const auto& each) { return each.second.signed_in; }));
+  // One login's sign-ins never end another's.
+  const auto is_others = [&](const auto& each) { return !same_name(*each.second.user, login); };
+  if (logins_.size() - std::ranges::count_if(logins_, is_others) == most_for_a_login) {
+    logins_.erase(std::ranges::min_element(
+        logins_, {}, [&](const auto& each) { return std::pair(is_others(each), each.second.signed_in); }));
   }
   return logins_.emplace(os::random_token(32), protocol::hello{.user = login, .signed_in = now}).first->first;
 }

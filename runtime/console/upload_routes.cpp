@@ -5,6 +5,7 @@
 #include "actors/lib/os/secrets.hpp"
 #include "actors/lib/store/object_store.hpp"
 #include "messages/base/words.hpp"
+#include "messages/types/names.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/client/json.hpp"
 #include "runtime/client/load_job.hpp"
@@ -16,8 +17,9 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-constexpr auto patience = 30min;
-constexpr std::size_t most_for_a_token = 4;
+/// The page asks for a file to be kept every minute.
+constexpr auto patience = 10min;
+constexpr std::size_t most_for_a_login = 4;
 
 /// The user's own name for the file, as far as that can be the name of one in a folder.
 std::string plain_name(std::string_view given) {
@@ -64,8 +66,12 @@ std::string summary_of(const load_outcome& outcome) {
 }  // namespace
 
 struct upload_routes::upload {
-  upload(std::string token, fs::path folder, std::string name, std::uint64_t size)
-      : token(std::move(token)), folder(std::move(folder)), name(std::move(name)), size(size) {
+  upload(std::string token, std::string login, fs::path folder, std::string name, std::uint64_t size)
+      : token(std::move(token)),
+        login(std::move(login)),
+        folder(std::move(folder)),
+        name(std::move(name)),
+        size(size) {
     os::make_private_folder(this->folder / "file");
     os::file(path(), O_WRONLY | O_CREAT).write("");
   }
@@ -94,6 +100,7 @@ struct upload_routes::upload {
   }
 
   const std::string token;
+  const std::string login;
   const fs::path folder;
   const std::string name;
   const std::uint64_t size;
@@ -113,6 +120,10 @@ void upload_routes::add_to(httplib::Server& server) {
   server.Post("/api/upload/types", [this](const auto& asked, auto& to) { infer_types(asked, to); });
   server.Post("/api/upload/load", [this](const auto& asked, auto& to) { load(asked, to); });
   server.Get("/api/upload/rejects", [this](const auto& asked, auto& to) { give_rejects(asked, to); });
+  server.Post("/api/upload/keep", [this](const auto& asked, auto& to) {
+    find(asked);
+    http::answer_json(to);
+  });
   server.Post("/api/upload/stop", [this](const auto& asked, auto& to) {
     find(asked)->is_stopped = true;
     http::answer_json(to);
@@ -156,6 +167,7 @@ void upload_routes::cancel_all() {
 void upload_routes::begin(const http::request& asked, http::response& to) {
   const std::string token = http::token_of(asked);
   logins_.connect(token, true);
+  const std::string login = logins_.login_of(token);
   const std::uint64_t size = http::number_in(asked, "size").value_or(0);
   const std::string id = os::random_token(16);
   const std::scoped_lock lock(mutex_);
@@ -163,14 +175,14 @@ void upload_routes::begin(const http::request& asked, http::response& to) {
   std::size_t own = 0;
   for (const auto& [key, each] : uploads_) {
     awaited += each->size - each->received;
-    own += each->token == token ? 1 : 0;
+    own += same_name(each->login, login) ? 1 : 0;
   }
-  if (uploads_.size() == most_uploads || own == most_for_a_token)
-    throw http::refusal(429, "The console has too many files waiting. Close another, or use `sixty load`.");
+  if (own == most_for_a_login)
+    throw http::refusal(429, "The login has too many files waiting. Close another, or use `sixty load`.");
   if (size > INT64_MAX || !has_room(scratch_, size, size + awaited))
     throw http::refusal(413, "The server has no room for a copy of the file. `sixty load` needs none.");
   uploads_[id] =
-      std::make_shared<upload>(token, scratch_ / id, plain_name(asked.get_param_value("name")), size);
+      std::make_shared<upload>(token, login, scratch_ / id, plain_name(asked.get_param_value("name")), size);
   http::answer_json(to, to_json(id));
 }
 

@@ -13,8 +13,6 @@ namespace sixty {
 /// Takes a file from the page, piece by piece, and loads it as `sixty load` would.
 class upload_routes {
  public:
-  static constexpr std::size_t most_uploads = 8;
-
   upload_routes(sign_ins& logins, fs::path scratch, const std::atomic<bool>& is_stopping)
       : logins_(logins), scratch_(std::move(scratch)), is_stopping_(is_stopping) {}
 

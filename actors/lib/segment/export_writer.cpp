@@ -160,22 +160,33 @@ std::vector<std::uint32_t> export_writer::columns_in_nanoseconds() const {
   return positions;
 }
 
-void export_writer::examine_times(const batch& rows, std::size_t position) {
-  const column_view& stored = rows.columns[position];
-  const sql_type& type = columns_[position].type;
-  clock_meaning& clock = *written_[position].clock;
-  if (type.scale <= microsecond_digits) return;
-  for_each_time(stored, rows.rows, [&](std::size_t row, int128 given) {
-    if (!stored.is_null(row)) clock.has_nanoseconds |= values::to_moment(given, type).ticks % 10 != 0;
+void export_writer::examine_times(const batch& rows) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const column_view& stored = rows.columns[i];
+    const sql_type& type = columns_[i].type;
+    if (!written_[i].clock || type.scale <= microsecond_digits) continue;
+    bool& has_nanoseconds = written_[i].clock->has_nanoseconds;
+    for_each_time(stored, rows.rows, [&](std::size_t row, int128 given) {
+      if (!stored.is_null(row)) has_nanoseconds |= values::to_moment(given, type).ticks % 10 != 0;
+    });
+  }
+}
+
+void export_writer::foresee(const batch_source& for_each_batch) {
+  if (!std::exchange(waits_for_last_row_, false)) return;
+  for_each_batch([&](const batch& rows) { examine_times(rows); });
+  const auto finest = columns_in_nanoseconds();
+  if (finest.empty()) return;
+  for_each_batch([&](const batch& rows) {
+    for (const auto i : finest) counted_times(rows.columns[i], rows.rows, columns_[i], *written_[i].clock);
   });
 }
 
 void export_writer::add(const batch& rows) {
   if (rows.rows == 0) return;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (written_[i].clock) examine_times(rows, i);
-  }
-  waits_for_last_row_ ? spilled_.push_back(spill_.write(rows)) : gather(rows);
+  if (!waits_for_last_row_) return gather(rows);
+  examine_times(rows);
+  spilled_.push_back(spill_.write(rows));
 }
 
 void export_writer::gather(batch rows) {

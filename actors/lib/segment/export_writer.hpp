@@ -27,6 +27,10 @@ class export_writer {
   export_writer(std::vector<column_definition> columns, std::function<void(std::string_view)> write,
                 storage::spill_space& disk, export_manner manner = {});
 
+  /// Calls its argument with each batch.
+  using batch_source = std::function<void(const std::function<void(const batch&)>&)>;
+  /// Looks at all the rows that are to be added, so that none has to wait. Throws what `finish` would.
+  void foresee(const batch_source& for_each_batch);
   void add(const batch& rows);
   /// Throws if a column has times that neither unit can all hold.
   void finish();
@@ -34,7 +38,7 @@ class export_writer {
   std::vector<std::uint32_t> columns_in_nanoseconds() const;
 
  private:
-  void examine_times(const batch& rows, std::size_t position);
+  void examine_times(const batch& rows);
   void gather(batch rows);
   void start_group();
   void write_oldest_group();

@@ -8,6 +8,7 @@ import { Button, Panel } from "./parts";
 import { Report } from "./report";
 import type { Runner } from "./runner";
 import { SchemaTree, useSchema } from "./schema";
+import { hasLostTransaction } from "./session";
 import "./editor.css";
 
 function SessionNotice({
@@ -30,7 +31,11 @@ function SessionNotice({
   if (lost) {
     return (
       <p role="alert" class="finding urgent">
-        <b>The editor's session has ended, so its open transaction was rolled back.</b>{" "}
+        <b>
+          {lost === "in doubt"
+            ? "The editor's session has ended, and its transaction may have committed. Look at the data before you go on."
+            : "The editor's session has ended, so its open transaction was rolled back."}
+        </b>{" "}
         <Button onClick={acknowledge}>Start a new session</Button>
       </p>
     );
@@ -85,7 +90,7 @@ export function Editor({ database, runner }: { database: string; runner: Runner 
     view.current?.focus();
   };
 
-  const isBlocked = isRunning || session.lost === "with transaction";
+  const isBlocked = isRunning || hasLostTransaction(session);
   // Stop has a button of its own, so that a press which comes just too late does not start another run.
   const actions = (
     <span class="actions">

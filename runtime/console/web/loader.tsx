@@ -70,11 +70,13 @@ function ReadingFields({
 function Summary(props: { loaded: Loaded; upload: Upload; database: string; onClose: () => void }): JSX.Element {
   const { table, rows, empty_rows, rejects, first_reject, messages } = props.loaded;
   const [rejected, setRejected] = useState("");
+  const explain = ({ message }: Error): void => setRejected(message);
   useEffect(() => {
     if (rejects > 0)
       props.upload
         .rejects(rejectBytesShown)
-        .then(async (start) => setRejected((await start.text()).replace(/(?<=\n)[^\n]+$/, "…")));
+        .then(async (start) => setRejected((await start.text()).replace(/(?<=\n)[^\n]+$/, "…")))
+        .catch(explain);
   }, []);
   const download = async (): Promise<void> => {
     const href = URL.createObjectURL(await props.upload.rejects());
@@ -100,7 +102,8 @@ function Summary(props: { loaded: Loaded; upload: Upload; database: string; onCl
           <p class="problem">The first: {first_reject}</p>
           <pre>{rejected}</pre>
           <p>
-            <Button onClick={download}>Download the rejected rows</Button> They can be mended and loaded.
+            <Button onClick={() => download().catch(explain)}>Download the rejected rows</Button> They can be mended and
+            loaded.
           </p>
         </>
       )}

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { type Answer, call, type Outcome, pathOf, Refusal, randomId, soon } from "./api";
 import { draft, keep } from "./login";
 import { chooseDatabase } from "./place";
-import { type Session, useSession } from "./session";
+import { hasLostTransaction, type Session, useSession } from "./session";
 
 export interface Script {
   text: string;
@@ -59,8 +59,9 @@ export function useRunner(): Runner {
   const request = useRef<AbortController>(null);
   const change = (part: Partial<Run>): void => setRun((old) => old && { ...old, ...part });
   const end = async (part: Partial<Run>): Promise<void> => {
-    await session.refresh();
-    const endedIn = part.outcome?.database;
+    const { outcome, wasRefused } = part;
+    await session.refresh(outcome ? outcome.how === "in_doubt" || outcome.committed.length > 0 : !wasRefused);
+    const endedIn = outcome?.database;
     if (endedIn && endedIn !== draft.awaited?.database) chooseDatabase(endedIn);
     keep({ awaited: undefined });
     change({ ...part, hasEnded: true });
@@ -70,7 +71,7 @@ export function useRunner(): Runner {
   }, []);
 
   const start = async (database: string, { text, line, whole, wantsOnlyPlans }: Script): Promise<void> => {
-    if (draft.awaited || session.lost === "with transaction") return;
+    if (draft.awaited || hasLostTransaction(session)) return;
     const id = randomId();
     keep({ awaited: { id, database } });
     setRun({ id, database, text: whole, isOfPlans: wantsOnlyPlans });

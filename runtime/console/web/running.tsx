@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { literal, records, run, soon, usePolled } from "./api";
+import { call, pathOf, records, run, soon, usePolled } from "./api";
 import { counted, duration, progress, size } from "./format";
 import { field, figure, Grid } from "./grid";
 import type { Request } from "./history";
@@ -62,7 +62,7 @@ export function Running({ database }: { database: string }): JSX.Element {
     setDoomed(undefined);
     setRefusal("");
     setAsked((old) => [...old, id]);
-    run("sql", "", `KILL ${literal(id)}`).catch(({ message }: Error) => {
+    call(pathOf("/api/cancel", { request: id }), { method: "POST" }).catch(({ message }: Error) => {
       setRefusal(`The Cancel of ${id} failed. ${message}`);
       setAsked((old) => old.filter((each) => each !== id));
     });

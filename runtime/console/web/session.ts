@@ -9,11 +9,13 @@ export interface Session {
   /** As XACT_STATE gives it. */
   transaction: number;
   /** Set from when the warehouse ends it until the next run. One that had a transaction has to be acknowledged first. */
-  lost?: "with transaction" | "idle";
+  lost?: "rolled back" | "in doubt" | "idle";
   acknowledge: () => void;
   /** After a run. */
-  refresh: () => Promise<void>;
+  refresh: (mayHaveCommitted: boolean) => Promise<void>;
 }
+
+export const hasLostTransaction = ({ lost }: Session): boolean => lost !== undefined && lost !== "idle";
 
 /** The editor's session, which lasts while this page is heard from. A reloaded page takes it over. */
 export function useSession(): Session {
@@ -21,17 +23,20 @@ export function useSession(): Session {
     id: draft.session ?? randomId(),
     isBegun: draft.session !== undefined,
     transaction: draft.transaction ?? 0,
+    mayHaveCommitted: false,
   }).current;
   const [shown, show] = useState<Pick<Session, "transaction" | "lost">>({ transaction: own.transaction });
   const asked = useRef(0);
-  const refresh = async (): Promise<void> => {
+  const refresh = async (mayHaveCommitted = false): Promise<void> => {
+    own.mayHaveCommitted ||= mayHaveCommitted;
     const round = ++asked.current;
     const said = await call<{ transaction: number } | null>(pathOf("/api/session", { session: own.id }), {
       signal: soon(),
     }).catch(() => undefined);
     if (said === undefined || round !== asked.current || (!said && !own.isBegun)) return;
-    show(said ?? { transaction: 0, lost: own.transaction === 0 ? "idle" : "with transaction" });
-    Object.assign(own, { isBegun: said !== null, transaction: said?.transaction ?? 0 });
+    const fate = own.mayHaveCommitted ? "in doubt" : "rolled back";
+    show(said ?? { transaction: 0, lost: own.transaction === 0 ? "idle" : fate });
+    Object.assign(own, { isBegun: said !== null, transaction: said?.transaction ?? 0, mayHaveCommitted: false });
   };
   useEffect(() => {
     keep({ session: undefined, transaction: undefined });

@@ -20,6 +20,7 @@ const post = { method: "POST" };
 export class Upload {
   private id = "";
   private readonly ended = new AbortController();
+  private readonly keeping = setInterval(() => call(this.path("keep"), post).catch(() => null), 60_000);
 
   constructor(readonly file: File) {}
 
@@ -71,6 +72,7 @@ export class Upload {
   /** Has the warehouse delete its copy. */
   end(): void {
     this.ended.abort();
+    clearInterval(this.keeping);
     if (this.id) call(this.path("end"), { ...post, keepalive: true }).catch(() => null);
   }
 

@@ -17,8 +17,8 @@ async function checkAim(page) {
   await cancelIn(page, /01:00/).click();
   assert.match(await page.getByRole("dialog").innerText(), /Cancel QID\d+\?.*started by sa.*01:00/s);
   await shoot(page, "live-cancel");
-  const held = page.waitForRequest("**/api/sql*");
-  await page.route("**/api/sql*", async (route) => {
+  const held = page.waitForRequest("**/api/cancel*");
+  await page.route("**/api/cancel*", async (route) => {
     await page.getByRole("row", { name: /Cancelling.*01:00/ }).waitFor();
     await route.continue();
   });

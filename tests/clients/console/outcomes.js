@@ -1,6 +1,6 @@
 // The editor says what became of a run, and no more than is known.
 const assert = require("node:assert/strict");
-const { ask, button, drive, link, report, rowsIn, run, shoot, sql, start, token, visit } = require("./support");
+const { ask, button, drive, link, report, rowsIn, run, shoot, sql, start, token, valueOf, visit } = require("./support");
 
 const stop = (page) => page.getByRole("button", { name: "Stop" }).click();
 const waiting = (page) => page.getByRole("row", { name: /Running.*WAITFOR/ }).waitFor();
@@ -117,6 +117,32 @@ async function checkLostAnswers(page) {
   assert.equal(rowsIn("kept"), 2);
 }
 
+async function checkUnknownCommit(page) {
+  await open(page);
+  const [session] = (await run(page, "BEGIN TRAN; INSERT kept VALUES (1); SELECT SESSION_ID() AS own")).match(/SID\d+/);
+  await page.route("**/api/run*", (route) => route.fulfill({ json: { is_known: false, outcome: null } }));
+  await page.route("**/api/sql*", async (route) => {
+    await route.fetch();
+    sql(`KILL '${session}'`);
+    await route.abort();
+  });
+  await button(page, "Commit").click();
+  assert.match(await page.getByRole("alert").innerText(), /may have committed/);
+  assert.equal(rowsIn("kept"), 1);
+}
+
+async function checkCrowd(page) {
+  await open(page);
+  await run(page, "BEGIN TRAN; INSERT kept VALUES (1); DELETE kept");
+  const crowd = Array.from({ length: 17 }, () => ask("/api/sql", token, { method: "POST", body: "DELETE kept" }));
+  assert.equal((await Promise.race(crowd)).status, 429);
+  const blocked = valueOf("SELECT MIN(request_id) FROM sys.dm_pdw_exec_requests WHERE command = 'DELETE kept' AND end_time IS NULL");
+  assert.equal((await ask(`/api/cancel?request=${blocked}`, token, { method: "POST" })).status, 200);
+  await button(page, "Commit").click();
+  assert.match(await report(page), /Committed/);
+  assert.equal((await Promise.all(crowd)).filter(({ text }) => text.includes('"finished"')).length, 15);
+}
+
 async function checkRunIds(page) {
   await open(page);
   const insert = { method: "POST", body: "INSERT kept VALUES (1)" };
@@ -124,9 +150,10 @@ async function checkRunIds(page) {
   assert.equal((await ask("/api/sql?run=twice", token, insert)).status, 409);
   await ask("/api/stop?run=overtaken", token, { method: "POST" });
   assert.equal((await ask("/api/sql?run=overtaken", token, insert)).status, 409);
-  const inChunks = { method: "POST", body: insert.body.padEnd(5 << 20), headers: { "Transfer-Encoding": "chunked" } };
-  assert.equal((await ask("/api/sql", token, inChunks)).status, 413);
+  const inChunks = { method: "POST", body: insert.body, headers: { "Transfer-Encoding": "chunked" } };
+  assert.equal((await ask("/api/sql", token, inChunks)).status, 411);
   assert.equal(rowsIn("kept"), 1);
 }
 
-drive([checkStop, checkStopInProcedure, checkKill, checkLateStop, checkTransactions, checkReload, checkLostAnswers, checkRunIds]);
+drive([checkStop, checkStopInProcedure, checkKill, checkLateStop, checkTransactions, checkReload, checkLostAnswers,
+  checkUnknownCommit, checkCrowd, checkRunIds]);

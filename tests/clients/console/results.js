@@ -40,6 +40,14 @@ async function checkWholeResult(page) {
   assert.deepEqual([lines.length, lines.at(-1)], [25001, "25000,0"]);
   command("load", await download(page, "Parquet"), "--table", "copied", "--create");
   assert.equal(valueOf("SELECT SUM(CAST(id AS bigint)) FROM copied"), "312512500");
+
+  const times = "SELECT CAST('2024-01-01 00:00:00.1234567' AS datetime2) AS at";
+  await run(page, times);
+  command("load", await download(page, "Parquet"), "--table", "times", "--create");
+  assert.equal(valueOf("SELECT DATEPART(nanosecond, at) FROM times"), "123456700");
+  await run(page, `${times} UNION ALL SELECT '9999-12-31'`);
+  await button(page, "Download Parquet").click();
+  await page.getByText("CAST it to datetime2(6)").waitFor();
 }
 
 async function checkValues(page) {
@@ -63,6 +71,10 @@ async function checkEstimatedPlan(page) {
   await button(page, "Estimated plan").click();
   assert.match(await report(page), /Scan \[copied\].*Nothing was run/s);
   await shoot(page, "results-estimate");
+  assert.equal(rowsIn("sales"), 20000);
+  await write(page, "SET SHOWPLAN_XML OFF; DELETE sales\nGO\nDELETE sales");
+  await button(page, "Estimated plan").click();
+  await report(page);
   assert.equal(rowsIn("sales"), 20000);
   await run(page, "SELECT 77 AS n");
   assert.deepEqual(await cellsOf(page.getByLabel("Result"), 1), ["77"]);
