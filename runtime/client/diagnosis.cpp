@@ -53,14 +53,13 @@ std::vector<finding> about_nodes(const status_report& status, const metrics_repo
   std::vector<finding> found;
   for (const auto& node : status.nodes) {
     if (node.problem.empty() && std::ranges::count(metrics.silent_nodes, node.name) == 0) continue;
-    found.push_back(
-        {true,
-         fmt::format("The node {} {}.", node.name,
-                     node.problem.empty() ? "did not answer just now" : "cannot work: " + node.problem),
-         status.state == "waiting"
-             ? "Statements wait, since no other node has its distributions."
-             : "If it stays away, other nodes take over the distributions that they can read.",
-         "Look at its process, its disk and its log."});
+    found.push_back({true,
+                     fmt::format("The node {} {}.", node.name,
+                                 node.problem.empty() ? "did not answer just now" : node.problem),
+                     status.state == "waiting"
+                         ? "Statements wait, since no other node has its distributions."
+                         : "If it stays away, other nodes take over the distributions that they can read.",
+                     "Look at its process, its disk and its log."});
   }
   if (status.state == "paused")
     found.push_back(

@@ -1,4 +1,6 @@
 export const count = (number: number | null): string => number?.toLocaleString("en-US") ?? "";
+export const roughly = (number: number | null): string =>
+  number?.toLocaleString("en-US", { maximumSignificantDigits: 2 }) ?? "";
 export const counted = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (part: number): string => `${Math.floor(100 * part)}%`;
 
@@ -22,7 +24,7 @@ export function duration(milliseconds: number | null): string {
 export function progress(part: number, elapsed: number): string {
   if (part >= 1) return "finishing";
   return part > 0 && elapsed > 500
-    ? `${percent(part)}, about ${duration(Math.max((elapsed * (1 - part)) / part, 1000))} left`
+    ? `${percent(part)}, about ${duration(Math.ceil((elapsed * (1 - part)) / part / 1000) * 1000).replace(".0 ", " ")} left`
     : percent(part);
 }
 

@@ -162,8 +162,8 @@ export function Grid<Row>(props: Props<Row>): JSX.Element {
           <tbody>
             {rows.slice(first, end).map(({ id, original }) => (
               <tr key={props.keyOf?.(original) ?? id} class={props.isChosen?.(original) ? "chosen" : ""}>
-                {columns.map(({ show, style }, i) => (
-                  <td key={i} class={style}>
+                {columns.map(({ title, show, style }, i) => (
+                  <td key={i} class={style} data-title={title}>
                     {show(original)}
                   </td>
                 ))}

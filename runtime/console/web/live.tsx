@@ -14,7 +14,7 @@ const total = (reading: Reading, part: "depth" | "queued_bytes" | "bytes_per_sec
 function Topology({ reading }: { reading: Reading }): JSX.Element {
   const { silent_nodes, processes } = reading.metrics;
   const nodes = reading.status.nodes.map(({ name, distributions, problem, id }) => {
-    const trouble = problem ? `Lost: ${problem}` : silent_nodes.includes(name) && "Not answering";
+    const trouble = problem ? `Lost: it ${problem}` : silent_nodes.includes(name) && "Not answering";
     return (
       <div key={name} class={`node ${trouble ? "down" : ""} ${id === 0 ? "control" : ""}`}>
         <h3>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { bracketed, type Cell, records, run, select, soon, usePolled } from "./api";
 import { Chart } from "./chart";
-import { count, dateOf, size } from "./format";
+import { count, dateOf, roughly, size } from "./format";
 import { field, figure, Grid } from "./grid";
 import { ResultGrid } from "./output";
 import { Figure, Panel, Pending } from "./parts";
@@ -98,7 +98,7 @@ function Columns({ database, table }: Props): JSX.Element {
           field("Type", (each) => `${each.type_name}${each.is_nullable ? "" : " NOT NULL"}`),
           figure("Size uncompressed", (each) => each.bytes, size),
           figure("NULLs", (each) => each.nulls, count),
-          figure("Distinct values, about", (each) => each.distinct_values, count),
+          figure("Distinct values, about", (each) => each.distinct_values, roughly),
           field("Least", (each) => each.least),
           field("Greatest", (each) => each.greatest),
         ]}

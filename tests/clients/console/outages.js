@@ -21,7 +21,7 @@ async function checkLostNode(page) {
   writeFileSync(key, "damaged");
   process.kill(pidOf("compute2"), "SIGKILL");
   await page.locator(".down", { hasText: /compute2 Lost/ }).waitFor();
-  await page.getByText(/The node compute2 cannot work.*Look at its process/).waitFor();
+  await page.getByText(/The node compute2 is not answering.*Look at its process/).waitFor();
   await page.getByText("3 of 4").waitFor();
   assert.equal(await page.getByRole("navigation").getByText("running").count(), 0);
   await shoot(page, "live-lost");

@@ -139,7 +139,11 @@ std::string step_writer::write(const op::move& move, const relation& rows, const
     added.work.target.columns = numbered_columns(added.types);
   }
   if (std::ranges::count(current_.feeders, feeder) == 0) current_.feeders.push_back(feeder);
-  return fmt::format("[TEMP_ID_{}]", feeder + 1);
+  std::set<std::string_view> tables;
+  for (const column_id id : needs_.at(&rows)) tables.insert(scalars_.types().table_of(id));
+  tables.erase("");
+  return fmt::format("[TEMP_ID_{}]{}", feeder + 1,
+                     tables.size() == 1 ? " AS " + bracketed(*tables.begin()) : "");
 }
 
 std::string step_writer::write(const op::single_row& /*row*/, const relation& rows,
