@@ -160,9 +160,11 @@ void dms_actor::offer(flow& of, std::uint64_t sequence) {
   input& from = of.inputs.at(sequence);
   if (auto rejects = from.source->converter ? from.source->converter->take_rejects() : std::vector<bad_row>();
       !rejects.empty()) {
+    from.rejects += rejects.size();
     send<loader_interface>(of.spec->loader, rows_rejected{node_.id, sequence, std::move(rejects)});
   }
   if (auto ids = std::exchange(from.source->marked, std::nullopt)) {
+    of.marked += ids->rows;
     send<session_interface>(of.spec->flow.session, rows_marked{of.spec->flow, std::move(*ids)});
   }
   if (const std::uint64_t count = from.source->wanted_identities; count > 0) {
@@ -216,9 +218,10 @@ void dms_actor::advance(flow& of, std::uint64_t sequence) {
     return;
   }
   if (of.is_load()) {
-    send<loader_interface>(of.spec->loader, chunk_done{node_.id, sequence, current.source->rows_made,
-                                                       current.source->converter->empty_rows(),
-                                                       current.source->converter->null_rows()});
+    send<loader_interface>(
+        of.spec->loader,
+        chunk_done{node_.id, sequence, current.source->rows_made, current.source->converter->empty_rows(),
+                   current.source->converter->null_rows(), current.rejects});
     chunk_credit_.give_back(current.mail.bytes());
   } else {
     send<engine_interface>(node_.id, rows_taken{of.spec->flow});
@@ -262,7 +265,7 @@ void dms_actor::on(const stream_confirmed& confirmed) {
 void dms_actor::report_if_confirmed(flow& closing) {
   if (closing.unconfirmed > 0) return;
   const flow_id id = closing.spec->flow;
-  flow_closed report{id, node_.id, {}, std::move(closing.figures)};
+  flow_closed report{id, node_.id, {}, std::move(closing.figures), closing.marked};
   for (const auto& [to, each] : closing.streams) report.sent.push_back({to, each.sent.rows, each.bytes});
   send<session_interface>(id.session, std::move(report));
   flows_.erase(id);

@@ -42,6 +42,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     receipt mail;
     std::shared_ptr<producer> source;
     std::size_t unsent = 0;
+    std::uint64_t rejects = 0;
   };
 
   struct stream {
@@ -59,6 +60,7 @@ class dms_actor : public actor_of<dms_interface, dms_actor> {
     std::map<distribution_id, stream> streams;
     std::uint64_t inputs_received = 0;
     std::uint64_t rows_received = 0;
+    std::uint64_t marked = 0;
     std::optional<std::uint64_t> inputs_expected;
     std::vector<operator_figures> figures;
     std::size_t unconfirmed = 0;

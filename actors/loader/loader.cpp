@@ -91,7 +91,8 @@ void loader_actor::on(const rows_rejected& rejected) {
 }
 
 void loader_actor::note_rejects(const rows_rejected& rejected) {
-  const unfinished_chunk& chunk = outlets_.at(place_of(rejected.dms)).unfinished.at(rejected.sequence);
+  unfinished_chunk& chunk = outlets_.at(place_of(rejected.dms)).unfinished.at(rejected.sequence);
+  chunk.rejects += rejected.rows.size();
   for (auto row = rejected.rows.begin(); row != rejected.rows.end();) {
     const auto next = std::ranges::upper_bound(chunk.joints, row->line, {}, &joint::line);
     const joint own = next == chunk.joints.begin() ? joint{chunk.start.line, chunk.start} : next[-1];
@@ -109,7 +110,11 @@ void loader_actor::note_rejects(const rows_rejected& rejected) {
 
 void loader_actor::on(const chunk_done& done) {
   outlet& from = outlets_.at(place_of(done.dms));
-  const auto [start, to, bytes, joints] = std::move(from.unfinished.at(done.sequence));
+  const auto [start, to, bytes, joints, rejects] = std::move(from.unfinished.at(done.sequence));
+  if (rejects != done.rejects && request_.on_end) {
+    fault_ = {errc::stream_broken, "The report of a bad row was lost on the way."};
+    return end();
+  }
   from.unfinished.erase(done.sequence);
   from.unfinished_bytes -= bytes;
   unfinished_.erase(unfinished_.find(start));

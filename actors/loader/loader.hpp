@@ -51,6 +51,7 @@ class loader_actor : public actor_of<loader_interface, loader_actor> {
     distribution_id to = 0;
     std::uint64_t bytes = 0;
     std::vector<joint> joints;
+    std::uint64_t rejects = 0;
   };
 
   /// One DMS.

@@ -60,7 +60,8 @@ preparation prepare_open(const tsql::cursor_statement& written, const preparing&
     rows->types.push_back(query->bound.types[output.id]);
   }
   const auto take = [rows, bytes = std::make_shared<std::uint64_t>()](const batch& more) {
-    if ((*bytes += more.size()) > most_bytes)
+    *bytes += more.size();
+    if (*bytes > most_bytes)
       fail(errc::past_limit,
            "A cursor holds {} of rows at most. Select fewer, or change the rows with one statement.",
            readable_size(most_bytes));

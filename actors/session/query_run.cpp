@@ -142,7 +142,7 @@ void query_run::start_step() {
     running_on_.push_back(node);
     link_.session.send<engine_interface>(node, run_step{flow_of(current_), std::move(work), is_short_});
   }
-  nodes_moving_ = nodes_scanning_ = running_on_.size();
+  nodes_running_ = nodes_scanning_ = running_on_.size();
   rejects_.clear();
   link_.recorder.start_step(
       plan_.fused_on ? link_.recorder.request().steps.size() - 1 : link_.first_shown_step + current_,
@@ -189,8 +189,14 @@ void query_run::note_figures(node_id node, const std::vector<operator_figures>& 
   }
 }
 
+void query_run::note_node_ended() {
+  if (--nodes_running_ < nodes_scanning_ && plan_.steps[current_].work.reports_files())
+    fail(errc::stream_broken, "A node's report of its files was lost on the way.");
+}
+
 void query_run::on(const flow_closed& closed) {
   if (closed.flow != flow_of(current_)) return;
+  note_node_ended();
   link_.recorder.note_sent(closed, link_.shape);
   note_figures(closed.node, closed.figures);
   if (write_) return write_->on(closed);
@@ -198,7 +204,7 @@ void query_run::on(const flow_closed& closed) {
     moved_[current_][to] += rows;
     rows_so_far_ += rows;
   }
-  if (--nodes_moving_ > 0) return;
+  if (nodes_running_ > 0) return;
   link_.recorder.end_step();
   release_inputs();
   ++current_;
@@ -241,6 +247,7 @@ void query_run::on(returned_rows&& returned) {
 
 void query_run::on(const return_ended& ended) {
   if (ended.flow != flow_of(current_)) return;
+  note_node_ended();
   link_.recorder.end_share(ended.node);
   note_figures(ended.node, ended.figures);
   merger_->end(ended.node, ended.batches);

@@ -45,6 +45,7 @@ class query_run : public statement_run {
 
   void start_step();
   void release_inputs();
+  void note_node_ended();
   void note_figures(node_id node, const std::vector<operator_figures>& figures);
 
   job_link& link_;
@@ -54,7 +55,7 @@ class query_run : public statement_run {
   flow_id first_;
   std::size_t current_ = 0;
   std::vector<node_id> running_on_;
-  std::size_t nodes_moving_ = 0;
+  std::size_t nodes_running_ = 0;
   /// For each step, the rows that it moved to each distribution.
   std::vector<std::map<distribution_id, std::uint64_t>> moved_;
   /// Of the present step's inputs, and how many nodes have yet to tell of theirs.

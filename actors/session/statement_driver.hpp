@@ -51,7 +51,11 @@ class statement_driver {
   template <class FromNode>
     requires requires(statement_run& run, FromNode message) { run.on(std::move(message)); }
   void on(FromNode message) {
-    if (state_ == state::running) advance([&] { statement_->run->on(std::move(message)); });
+    if (state_ != state::running) return;
+    advance([&] {
+      const auto fault = attempt([&] { statement_->run->on(std::move(message)); });
+      if (fault && (fault->number != errc::stream_broken || !retry(*fault))) throw failure(*fault);
+    });
   }
 
  private:

@@ -19,6 +19,7 @@ table_write::table_write(job_link& link, flow_id flow, std::size_t senders,
 
 void table_write::on(const rows_marked& marked) {
   if (marked.flow != flow_) return;
+  marks_received_ += marked.ids.rows;
   const column_view& ids = marked.ids.columns.at(0);
   auto last = marks_.end();
   const auto mark = [&](row_id id) {
@@ -58,7 +59,10 @@ void table_write::on(const flow_closed& closed) {
     rows_ += rows;
     bytes_ += bytes;
   }
+  marks_sent_ += closed.marked;
   if (--senders_ > 0) return;
+  if (marks_received_ != marks_sent_)
+    fail(errc::stream_broken, "Some of the rows to delete were lost on the way.");
   // A segment that is full has been stored already.
   const bool is_packed =
       bytes_ < most_packed_bytes &&

@@ -14,6 +14,7 @@ class table_write {
  public:
   table_write(job_link& link, flow_id flow, std::size_t senders, const sql::binder::bound_write& write);
 
+  /// Throws if the ids of deleted rows have not all arrived.
   void on(const flow_closed& closed);
   /// Throws unless the segments have all the rows that were sent.
   void on(segments_sealed&& sealed);
@@ -38,6 +39,9 @@ class table_write {
   /// By the segment's place in the table.
   std::map<std::size_t, row_marks> marks_;
   std::uint64_t rows_changed_ = 0;
+  /// The ids that have arrived, and those that the nodes say they sent.
+  std::uint64_t marks_received_ = 0;
+  std::uint64_t marks_sent_ = 0;
 };
 
 }  // namespace sixty

@@ -54,6 +54,13 @@ struct step {
   flow_target target;
   std::optional<file_export> exported;
 
+  /// Whether its engine sends `files_done` before it ends.
+  bool reports_files() const {
+    return exported || std::ranges::any_of(inputs, [](const step_input& each) {
+             return each.files && each.files->rule.tolerates_rejects();
+           });
+  }
+
   SIXTY_FIELDS(operators, inputs, move, target, exported)
 };
 

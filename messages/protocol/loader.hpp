@@ -22,7 +22,9 @@ struct chunk_done {
   std::uint64_t rows = 0;
   std::uint64_t empty_rows = 0;
   std::uint64_t null_rows = 0;
-  SIXTY_FIELDS(dms, sequence, rows, empty_rows, null_rows)
+  /// How many it has sent in `rows_rejected`.
+  std::uint64_t rejects = 0;
+  SIXTY_FIELDS(dms, sequence, rows, empty_rows, null_rows, rejects)
 };
 
 /// Some of a chunk's bad rows, before its `chunk_done`.

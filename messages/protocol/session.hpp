@@ -170,7 +170,9 @@ struct flow_closed {
   std::vector<distribution_rows> sent;
   /// What the engine said when it closed the flow.
   std::vector<operator_figures> figures;
-  SIXTY_FIELDS(flow, node, sent, figures)
+  /// How many ids it has sent in `rows_marked`.
+  std::uint64_t marked = 0;
+  SIXTY_FIELDS(flow, node, sent, figures, marked)
 };
 
 /// One column, with the id of the row that each of a change's rows deletes, or NULL.

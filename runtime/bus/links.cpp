@@ -1,5 +1,6 @@
 #include "runtime/bus/links.hpp"
 
+#include "actors/lib/os/fault_point.hpp"
 #include "actors/lib/os/log.hpp"
 #include "runtime/bus/key_checker.hpp"
 
@@ -75,6 +76,7 @@ void links::send(node_id to, const envelope* mail) {
   if (frame.size() > largest_frame) fail(errc::out_of_memory, "A row is too large to pass between nodes.");
   const std::scoped_lock lock(link->mutex);
   stamp_bus_frame(frame, {settings_.self, settings_.incarnation, link->sent++});
+  if (os::loses_frame(link->sent)) return;
   link->outbound.send(share(std::move(frame)));  // If its queue is full, the peer will see the gap.
 }
 

@@ -24,6 +24,13 @@ void check_layouts(const result_rows& given) {
   }
 }
 
+void pass_on_news(protocol::reply& reply, result_sink& results) {
+  if (const auto* header = std::get_if<result_columns>(&reply)) results.begin_result(header->columns);
+  if (auto* said = std::get_if<notice>(&reply)) results.add_message(std::move(said->text));
+  if (const auto* effects = std::get_if<job_effects>(&reply)) results.add_effects(*effects);
+  if (const auto* event = std::get_if<script_event>(&reply)) results.add_event(*event);
+}
+
 }  // namespace
 
 connection::connection(socket_context& context, warehouse_route route, protocol::hello login)
@@ -89,10 +96,7 @@ std::optional<error> connection::run(std::string batch, result_sink& results,
     if (!reply) continue;
     if (const auto* started = std::get_if<job_started>(&*reply)) job = started->job;
     if (auto* done = std::get_if<job_done>(&*reply)) return std::move(done->error);
-    if (const auto* header = std::get_if<result_columns>(&*reply)) results.begin_result(header->columns);
-    if (auto* said = std::get_if<notice>(&*reply)) results.add_message(std::move(said->text));
-    if (const auto* effects = std::get_if<job_effects>(&*reply)) results.add_effects(*effects);
-    if (const auto* event = std::get_if<script_event>(&*reply)) results.add_event(*event);
+    pass_on_news(*reply, results);
     if (auto* values = std::get_if<protocol::row_values>(&*reply)) {
       results.add_rows(std::move(values->rows));
       send(more_rows());

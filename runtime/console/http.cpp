@@ -38,7 +38,7 @@ std::string token_of(const request& asked) {
 }
 
 std::optional<std::uint64_t> number_in(const request& asked, const std::string& name) {
-  const std::string text = asked.get_param_value(name.c_str());
+  const std::string text = asked.get_param_value(name);
   if (text.empty()) return std::nullopt;
   std::uint64_t number = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);

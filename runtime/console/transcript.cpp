@@ -14,6 +14,7 @@ constexpr std::size_t most_commits_listed = 200;
 /// It notes where each row ends, so that only the first need be kept.
 class page_rows : public json_rows {
  public:
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): `write_rows` is a template over the format.
   /// JavaScript's numbers would round a large bigint.
   void integer(std::int64_t number) {
     (number >> 53) == 0 || (number >> 53) == -1 ? json_rows::integer(number) : text(std::to_string(number));
@@ -22,6 +23,7 @@ class page_rows : public json_rows {
     json_rows::end_row();
     ends.push_back(written.size());
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   std::vector<std::size_t> ends;
 };

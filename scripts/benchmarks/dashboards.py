@@ -43,8 +43,8 @@ def judge_views(warehouse: Warehouse, session: Session, scale: float, rounds: in
     is_right = session.timed(DASHBOARD)[1] == answer
     viewed = median_of(session, DASHBOARD, 9)
     session.timed(f"DROP VIEW {', '.join(VIEWS)}")
-    return [judge(f"  With a view, the dashboard takes {viewed * 1e3:.1f} ms, and is {plain / viewed:.0f} times as fast "
-                  "(at least 20)", is_right and plain >= 20 * viewed),
+    return [judge(f"  With a view, the dashboard takes {viewed * 1e3:.1f} ms, and is {plain / viewed:.0f} times "
+                  "as fast (at least 20)", is_right and plain >= 20 * viewed),
             judge(f"  With two views, a load takes {load:.2f} s, {load / plain_load:.2f} times as long (at most 1.3)",
                   load <= 1.3 * plain_load)]
 
@@ -53,7 +53,7 @@ def judge_cache(session: Session) -> bool:
     session.timed("ALTER DATABASE CURRENT SET RESULT_SET_CACHING ON")
     # They take turns, since the machine's speed swings.
     turns = [(median_of(session, "SELECT 1", 50), median_of(session, DASHBOARD, 50)) for _ in range(40)]
-    least, cached = map(statistics.median, zip(*turns))
+    least, cached = (statistics.median(turn[which] for turn in turns) for which in (0, 1))
     session.timed("ALTER DATABASE CURRENT SET RESULT_SET_CACHING OFF")
     return judge(f"  From the cache, it takes {cached * 1e3:.2f} ms, {cached / least:.2f} times SELECT 1 (at most 2)",
                  cached <= 2 * least)
@@ -73,8 +73,8 @@ def judge_policy(session: Session, scale: float, rounds: int) -> bool:
             counts.add(len(runs[0][1]))
         is_right &= len(counts) == 1
     ratio = totals["ON"] / totals["OFF"]
-    return judge(f"  Under a policy, the 22 queries take {totals['ON']:.2f} s, {ratio:.2f} times as long (at most 1.15)",
-                 is_right and ratio <= 1.15)
+    return judge(f"  Under a policy, the 22 queries take {totals['ON']:.2f} s, {ratio:.2f} times as long "
+                 "(at most 1.15)", is_right and ratio <= 1.15)
 
 
 def run(scale: float, rounds: int) -> bool:

@@ -60,11 +60,13 @@ def is_granted(port: int, method: str, path: str) -> bool:
 @contextmanager
 def azurite() -> Iterator[int]:
     port = free_port()
-    program = Path(os.environ["NODE_PATH"]) / "azurite/dist/src/blob/main.js"
+    # Its collection of garbage, after ten minutes, would stall it for minutes more.
+    program = ("require('azurite/dist/src/blob/utils/constants').DEFAULT_GC_INTERVAL_MS = 2 ** 30;"
+               "require('azurite/dist/src/blob/main')")
     flags = f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence --disableTelemetry --silent"
     create = ("PUT", f"/{ACCOUNT}/lake?restype=container&{signature()}")
     variables = {"AZURITE_ACCOUNTS": f"{ACCOUNT}:{ACCOUNT_KEY}"}
-    with serving(["node", str(program), *flags.split()], variables, port, create):
+    with serving(["node", "--eval", program, "azurite", *flags.split()], variables, port, create):
         yield port
 
 

@@ -98,7 +98,7 @@ void step_run::end_worker() {
     if (files && files->rule.tolerates_rejects())
       reports_.scans.emplace_back(inputs_[i].files().finish()).input = i;
   }
-  if (work_.exported || !reports_.scans.empty()) node_.report(std::exchange(reports_, {}));
+  if (work_.reports_files()) node_.report(std::exchange(reports_, {}));
   std::vector<operator_figures> figures = stages_->figures();
   figures.back().step_memory = query_.memory.peak();
   figures.back().step_spilled = query_.spill.bytes_written();

@@ -45,7 +45,7 @@ std::string in_dotnet_letters(std::string_view pattern) {
 
 std::string listed(const icu::UnicodeString* names, std::initializer_list<int> places) {
   std::vector<std::string> all;
-  for (const int place : places) all.push_back(replace_all(utf8(names[place]), ",", ""));
+  for (const int place : places) all.push_back(replace_all(utf8(*std::next(names, place)), ",", ""));
   return join(all, ",");
 }
 

@@ -70,6 +70,12 @@ void add_session_argument(std::string_view function, std::vector<scalar>& argume
   if (function == "FORMAT" && arguments.size() == 2) arguments.push_back(session_culture(context));
 }
 
+scalar zero_if_null(const scalar& given) {
+  const scalar made =
+      make_node(scalar_kind::coalesce, given.type, {given, make_constant(value::of_exact(0), given.type)});
+  return given.is_constant() ? make_constant(evaluate(made), given.type) : made;
+}
+
 }  // namespace
 
 scalar bind_builtin(const functions::builtin& function, const tsql::expression& call,
@@ -97,14 +103,8 @@ scalar bind_builtin(const functions::builtin& function, const tsql::expression& 
   add_session_argument(function.name, arguments, binder.context());
   // A NULL there asks for nothing to be inserted, or for rounding.
   if ((function.name == "STUFF" || function.name == "ROUND") &&
-      arguments.size() == function.parameters.size()) {
-    const sql_type type = arguments.back().type;
-    arguments.back() =
-        make_node(scalar_kind::coalesce, type, {arguments.back(), make_constant(value::of_exact(0), type)});
-    if (arguments.back().operands[0].is_constant()) {
-      arguments.back() = make_constant(evaluate(arguments.back()), type);
-    }
-  }
+      arguments.size() == function.parameters.size())
+    arguments.back() = zero_if_null(arguments.back());
   if (function.name != "FORMAT") agree_on_collation(arguments, call.where);
   std::vector<functions::argument_facts> facts;
   facts.reserve(arguments.size());

@@ -27,7 +27,7 @@ class printer {
       made_.bytes += part;
     } else if constexpr (requires { part.fields(); }) {
       if constexpr (std::is_same_v<T, scalar>) made_.is_volatile |= functions::is_volatile_itself(part);
-      std::apply([this](const auto&... field) { all(field...); }, part.fields());
+      std::apply([this](const auto&... field) { this->all(field...); }, part.fields());
     } else if constexpr (requires { part.begin(); }) {
       add(part.size());
       for (const auto& each : part) add(each);
@@ -44,7 +44,7 @@ class printer {
     add(seen->second);
     if (!is_new) return;
     all(rows->node.index(), rows->inputs);
-    std::visit([this](const auto& node) { add(node); }, rows->node);
+    std::visit([this](const auto& node) { this->add(node); }, rows->node);
   }
 
   void add(const op::scan& node) {

@@ -199,7 +199,7 @@ statement parse_alter(token_stream& tokens) {
   if (tokens.accept("SCHEMA")) return parse_transfer(tokens);
 
   if (tokens.accept("MATERIALIZED VIEW")) {
-    const alter_materialized_statement read{tokens.take_dotted_name(), tokens.accept("DISABLE")};
+    alter_materialized_statement read{tokens.take_dotted_name(), tokens.accept("DISABLE")};
     if (!read.disables && !tokens.accept("REBUILD")) tokens.fail_syntax("REBUILD or DISABLE");
     return read;
   }
