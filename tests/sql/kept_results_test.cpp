@@ -31,8 +31,9 @@ const std::string views = R"(
 
 const words questions{
     "SELECT shop, day, UPPER(kind), total, least, most FROM by_shop",
-    ("SELECT COUNT(*), COUNT(qty), AVG(qty), MIN(qty), CAST(ROUND(VAR(qty), 2) AS float) FROM sales WHERE "
-     "shop > 3"),
+    std::string(
+        "SELECT COUNT(*), COUNT(qty), AVG(qty), MIN(qty), CAST(ROUND(VAR(qty), 2) AS float) FROM sales WHERE "
+        "shop > 3"),
     "SELECT day % 2, COUNT(DISTINCT kind), MAX(qty) FROM sales GROUP BY day % 2",
     "SELECT town, SUM(qty) FROM sales s JOIN shops h ON h.shop = s.shop WHERE kind = 'A' GROUP BY town",
     "SELECT * FROM by_town",
@@ -78,8 +79,9 @@ TEST_CASE("Views and cached results agree with their queries after random change
       "INSERT sales SELECT value, value % 9, value % 6, 'a', value % {0} FROM GENERATE_SERIES(1, {0})",
       "UPDATE sales SET qty += {1}, day = {1} WHERE id % 7 = {1}",
       "DELETE sales WHERE qty = (SELECT MAX(qty) FROM sales) OR id % 50 = {1}",
-      ("MERGE sales USING (SELECT {0} AS id) s ON sales.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED "
-       "THEN INSERT VALUES (s.id, 1, 1, 'b', 50);"),
+      std::string("MERGE sales USING (SELECT {0} AS id) s ON sales.id = s.id WHEN MATCHED THEN DELETE WHEN "
+                  "NOT MATCHED "
+                  "THEN INSERT VALUES (s.id, 1, 1, 'b', 50);"),
       "UPDATE shops SET town = {1} WHERE shop = {0} % 9",
       "INSERT shops VALUES ({1}, 7)",
       "ALTER TABLE sales SWITCH PARTITION {2} TO aside PARTITION {2} WITH (TRUNCATE_TARGET = ON)",
