@@ -1,4 +1,5 @@
 // The commands that judge how tables are distributed.
+#include "messages/base/text_literal.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/cli/result_printer.hpp"

@@ -5,6 +5,7 @@
 #include "actors/lib/store/store_variables.hpp"
 #include "actors/lib/values/calendar.hpp"
 #include "actors/lib/values/convert.hpp"
+#include "messages/base/text_literal.hpp"
 #include "messages/base/words.hpp"
 #include "runtime/cli/result_printer.hpp"
 #include "runtime/cli/target.hpp"

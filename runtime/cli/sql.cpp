@@ -6,6 +6,7 @@
 
 #include "actors/lib/text/chunk_reader.hpp"
 #include "actors/lib/text/decoders.hpp"
+#include "messages/base/text_literal.hpp"
 #include "messages/base/words.hpp"
 #include "messages/types/unicode.hpp"
 #include "runtime/cli/result_file.hpp"

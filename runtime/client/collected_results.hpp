@@ -20,9 +20,9 @@ class collected_results : public result_sink {
   std::vector<std::string> messages;
 };
 
+/// The batch's error is thrown.
+collected_results execute(connection& session, std::string batch);
 /// The last result of a batch. Its error is thrown.
 collected_results::result fetch_all(connection& session, std::string batch);
-/// As T-SQL, whatever it holds.
-std::string text_literal(std::string_view text);
 
 }  // namespace sixty

@@ -11,6 +11,7 @@
 #include "runtime/client/diagnosis.hpp"
 #include "runtime/client/json.hpp"
 #include "runtime/console/editor_routes.hpp"
+#include "runtime/console/json_array.hpp"
 #include "runtime/console/page.hpp"
 #include "runtime/console/prometheus.hpp"
 #include "runtime/console/request_threads.hpp"
@@ -76,14 +77,9 @@ std::unique_ptr<httplib::Server> make_server(const console_settings& settings) {
   return server;
 }
 
-std::string json_of(const std::vector<finding>& findings) {
-  std::vector<std::string> all;
-  all.reserve(findings.size());
-  for (const auto& [is_alarm, seen, cause, remedy] : findings) {
-    all.push_back(fmt::format(R"({{"is_alarm":{},"seen":{},"cause":{},"remedy":{}}})", is_alarm,
-                              to_json(seen), to_json(cause), to_json(remedy)));
-  }
-  return fmt::format("[{}]", join(all, ","));
+std::string json_of(const finding& found) {
+  return fmt::format(R"({{"is_alarm":{},"seen":{},"cause":{},"remedy":{}}})", found.is_alarm,
+                     to_json(found.seen), to_json(found.cause), to_json(found.remedy));
 }
 
 }  // namespace
@@ -227,7 +223,7 @@ class web_console::server {
     const auto jobs = session->ask<jobs_report>(protocol::jobs());
     const std::scoped_lock lock(diagnosis_mutex_);
     const std::string findings =
-        json_of(diagnosis_.read(status, metrics, jobs, std::chrono::steady_clock::now()));
+        json_array(diagnosis_.read(status, metrics, jobs, std::chrono::steady_clock::now()), json_of);
     http::answer_json(to, fmt::format(R"({{"login":{},"standby":{},"findings":{},"status":{},"metrics":{}}})",
                                       to_json(logins_.login_of(token)), to_json(settings_.standby()),
                                       findings, report_to_json(status), report_to_json(metrics)));

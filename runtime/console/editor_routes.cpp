@@ -1,5 +1,6 @@
 #include "runtime/console/editor_routes.hpp"
 
+#include "messages/base/text_literal.hpp"
 #include "messages/catalog/schema.hpp"
 #include "runtime/client/collected_results.hpp"
 #include "runtime/client/json.hpp"
@@ -45,11 +46,6 @@ void note_failure(transcript& written, const std::function<void()>& work) {
   if (!fault || written.outcome.fault) return;
   written.outcome.how = run_outcome::ending::failed;
   written.outcome.fault = fault;
-}
-
-void execute(connection& session, std::string batch) {
-  collected_results none;
-  if (auto fault = session.run(std::move(batch), none)) throw failure(std::move(*fault));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "messages/base/words.hpp"
 #include "runtime/client/row_formats.hpp"
+#include "runtime/console/json_array.hpp"
 
 namespace sixty {
 namespace {
@@ -27,14 +28,6 @@ class page_rows : public json_rows {
 
   std::vector<std::size_t> ends;
 };
-
-template <class Items, class Write>
-std::string json_array(const Items& items, Write write) {
-  std::vector<std::string> written;
-  written.reserve(items.size());
-  for (const auto& each : items) written.push_back(write(each));
-  return fmt::format("[{}]", join(written, ","));
-}
 
 std::string json_of(const script_statement& statement) {
   return fmt::format(R"({{"line":{},"text":{},"commits":{}}})", statement.line, to_json(statement.text),

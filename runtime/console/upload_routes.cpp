@@ -9,6 +9,7 @@
 #include "messages/types/unicode.hpp"
 #include "runtime/client/json.hpp"
 #include "runtime/client/load_job.hpp"
+#include "runtime/console/json_array.hpp"
 #include "runtime/console/scratch_room.hpp"
 
 namespace sixty {
@@ -53,14 +54,11 @@ load_options options_in(const http::request& asked) {
 }
 
 std::string summary_of(const load_outcome& outcome) {
-  std::vector<std::string> messages;
-  messages.reserve(outcome.messages.size());
-  for (const auto& each : outcome.messages) messages.push_back(to_json(each));
   const load_totals& totals = outcome.totals;
   return fmt::format(
-      R"({{"table":{},"rows":{},"empty_rows":{},"rejects":{},"first_reject":{},"messages":[{}]}})",
+      R"({{"table":{},"rows":{},"empty_rows":{},"rejects":{},"first_reject":{},"messages":{}}})",
       to_json(outcome.table), totals.rows, totals.empty_rows, totals.rejects, to_json(totals.first_reject),
-      join(messages, ","));
+      json_array(outcome.messages, to_json));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "actors/lib/sql/binder/catalog_terms.hpp"
 #include "actors/lib/system_views/system_view.hpp"
 #include "actors/lib/values/to_text.hpp"
+#include "messages/base/text_literal.hpp"
 #include "messages/base/words.hpp"
 
 namespace sixty::system_views {
@@ -65,7 +66,6 @@ class definition_writer {
   }
 
  private:
-  static std::string quoted(std::string_view text) { return "N'" + replace_all(text, "'", "''") + "'"; }
   const column_definition& column_with(std::int32_t id) const {
     return table_.columns[table_.position_of(id)];
   }
@@ -83,7 +83,7 @@ class definition_writer {
     if (!column.collation_name.empty() && column.collation_name != collation_)
       text += " COLLATE " + column.collation_name;
     if (const std::string* mask = table_.mask_of(column.id))
-      text += fmt::format(" MASKED WITH (FUNCTION = {})", quoted(*mask));
+      text += fmt::format(" MASKED WITH (FUNCTION = {})", text_literal(*mask));
     if (const auto& rule = table_.identity; rule && rule->column_id == column.id)
       text += fmt::format(" IDENTITY({}, {})", rule->seed, rule->step);
     text += column.nullable ? " NULL" : " NOT NULL";
@@ -120,7 +120,7 @@ class definition_writer {
     if (type.is_number() || type.is_binary()) return spelt;
     // With a T, a moment reads the same under every DATEFORMAT.
     if (type.is_temporal() && spelt.find(' ') != std::string::npos) spelt[spelt.find(' ')] = 'T';
-    return quoted(type.is_temporal() ? replace_all(spelt, " ", "") : spelt);
+    return text_literal(type.is_temporal() ? replace_all(spelt, " ", "") : spelt);
   }
 
   const table_definition& table_;
